@@ -1,0 +1,1 @@
+//! Approval policies for clients, approval routing for servers, and a reference host.

@@ -1,0 +1,1 @@
+//! The wiredrift library.

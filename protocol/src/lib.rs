@@ -1,0 +1,1 @@
+//! The bundled approval and sidecar protocols.

@@ -1,0 +1,1 @@
+//! JSON-RPC frames, the method table and a typed two-way peer.

@@ -1,0 +1,1 @@
+//! Runs shell commands and asks the host before each program starts.

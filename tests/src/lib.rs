@@ -1,0 +1,65 @@
+//! What the cross-crate tests share: where things are, and the workspace's programs.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::Mutex;
+
+/// The root of this repository.
+pub fn repository() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("the tests crate is in a workspace")
+}
+
+/// A path under `../shared`, for tests behind the `corpus` feature.
+pub fn shared(path: &str) -> PathBuf {
+    let path = repository().join("../shared").join(path);
+    assert!(path.exists(), "{} is missing; the corpus tests need it", path.display());
+    path
+}
+
+/// Every well-formed protocol source of the corpus.
+pub fn corpus_sources() -> Vec<PathBuf> {
+    let is_source = |path: &PathBuf| {
+        let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
+        let is_codex = path.parent().is_some_and(|folder| folder.ends_with("codex"));
+        name == "schema.json" || name.ends_with("-openrpc.json") || (is_codex && name != "0.105.0.json")
+    };
+    let entries = walkdir::WalkDir::new(shared("corpus")).sort_by_file_name();
+    entries
+        .into_iter()
+        .map(|entry| entry.expect("the corpus is readable").into_path())
+        .filter(is_source)
+        .collect()
+}
+
+/// The target folder that crates made by tests share, so that their dependencies build once.
+pub fn scratch_target() -> PathBuf {
+    repository().join("target/scratch")
+}
+
+/// Builds one of the workspace's programs, once for each test process, and gives its path.
+pub fn program(package: &str, name: &str) -> PathBuf {
+    static BUILT: Mutex<BTreeMap<String, PathBuf>> = Mutex::new(BTreeMap::new());
+    let mut built = BUILT.lock().expect("an earlier build failed");
+    built.entry(name.to_owned()).or_insert_with(|| build(package, name)).clone()
+}
+
+/// The `wiredrift` command, with any crate that it builds going to [`scratch_target`].
+pub fn wiredrift() -> Command {
+    let mut command = Command::new(program("wiredrift", "wiredrift"));
+    command.env("CARGO_TARGET_DIR", scratch_target());
+    command
+}
+
+fn build(package: &str, name: &str) -> PathBuf {
+    let output = Command::new(env!("CARGO"))
+        .args(["build", "--message-format=json-render-diagnostics", "--package", package, "--bin", name])
+        .current_dir(repository())
+        .output()
+        .expect("cargo starts");
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    serde_json::Deserializer::from_slice(&output.stdout)
+        .into_iter::<serde_json::Value>()
+        .find_map(|message| message.ok()?["executable"].as_str().map(PathBuf::from))
+        .expect("cargo names the program")
+}
