@@ -1,1 +1,18 @@
-//! The bundled approval and sidecar protocols.
+//! The bundled protocols: how a coding agent asks a person before it runs a command.
+//!
+//! One command can start several programs, and each may need a decision. So every approval has an
+//! id of its own, apart from the id of the command: see [`ExecApprovalRequestEvent::approval_id`].
+//!
+//! These types are the source of truth for `schema/` and `typescript/`. They do no I/O.
+
+mod events;
+mod handshake;
+mod review;
+mod settings;
+pub mod v1;
+pub mod v2;
+
+pub use events::*;
+pub use handshake::*;
+pub use review::*;
+pub use settings::*;
