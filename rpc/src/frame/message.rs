@@ -1,0 +1,110 @@
+//! Frames with untyped payloads. All are written with `"jsonrpc": "2.0"`, and read with or without it.
+
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_json::Value;
+
+use super::{ErrorObject, RequestId, present};
+
+/// A request for any method.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "jsonrpc", rename = "2.0")]
+pub struct RawRequest {
+    /// The id that the reply carries.
+    pub id: RequestId,
+    /// The method's name.
+    pub method: String,
+    /// The params, if the member is there.
+    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    pub params: Option<Value>,
+}
+
+/// A notification for any method.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "jsonrpc", rename = "2.0")]
+pub struct RawNotification {
+    /// The method's name.
+    pub method: String,
+    /// The params, if the member is there.
+    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    pub params: Option<Value>,
+}
+
+/// The reply to a request.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Response {
+    /// The request's id.
+    pub id: RequestId,
+    /// The `result` or the `error` member.
+    pub outcome: Result<Value, ErrorObject>,
+}
+
+/// Any one frame.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum Message {
+    /// It has a `method` and an `id`.
+    Request(RawRequest),
+    /// It has a `method` and no `id`.
+    Notification(RawNotification),
+    /// It has no `method`.
+    Response(Response),
+}
+
+/// A reply as it is written.
+#[derive(Serialize)]
+#[serde(tag = "jsonrpc", rename = "2.0")]
+pub(crate) struct Reply<'a, T> {
+    id: &'a RequestId,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    result: Option<&'a T>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<&'a ErrorObject>,
+}
+
+impl<'a, T> Reply<'a, T> {
+    pub(crate) fn new(id: &'a RequestId, outcome: Result<&'a T, &'a ErrorObject>) -> Self {
+        Self { id, result: outcome.ok(), error: outcome.err() }
+    }
+}
+
+impl Serialize for Response {
+    fn serialize<S: Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
+        Reply::new(&self.id, self.outcome.as_ref()).serialize(output)
+    }
+}
+
+impl<'de> Deserialize<'de> for Response {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        match Message::deserialize(input)? {
+            Message::Response(response) => Ok(response),
+            _ => Err(Error::custom("expected a reply, found a frame with a `method`")),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Message {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        #[serde(expecting = "a JSON-RPC frame")]
+        struct Members {
+            #[serde(default, deserialize_with = "present")]
+            id: Option<RequestId>,
+            method: Option<String>,
+            #[serde(default, deserialize_with = "present")]
+            params: Option<Value>,
+            #[serde(default, deserialize_with = "present")]
+            result: Option<Value>,
+            error: Option<ErrorObject>,
+        }
+
+        let Members { id, method, params, result, error } = Members::deserialize(input)?;
+        match (id, method, error.map(Err).or(result.map(Ok))) {
+            (Some(id), Some(method), _) => Ok(Self::Request(RawRequest { id, method, params })),
+            (None, Some(method), _) => Ok(Self::Notification(RawNotification { method, params })),
+            (Some(id), None, Some(outcome)) => Ok(Self::Response(Response { id, outcome })),
+            (None, None, Some(_)) => Err(Error::missing_field("id")),
+            (_, None, None) => Err(Error::custom("a frame needs a `method`, a `result` or an `error`")),
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! JSON-RPC 2.0 frames, apart from any protocol's methods.
+
+use std::fmt;
+
+use serde::{Deserialize, Deserializer, Serialize};
+
+mod error;
+mod id;
+mod message;
+
+pub use error::ErrorObject;
+pub use id::RequestId;
+pub use message::{Message, RawNotification, RawRequest, Response};
+
+/// The value of the `jsonrpc` member.
+pub(crate) const VERSION: &str = "2.0";
+
+/// One end of a connection. Either end may send requests and notifications.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Side {
+    /// The end that connects.
+    Client,
+    /// The end that is connected to.
+    Server,
+}
+
+impl Side {
+    /// The other end.
+    #[must_use]
+    pub const fn other(self) -> Self {
+        match self {
+            Self::Client => Self::Server,
+            Self::Server => Self::Client,
+        }
+    }
+}
+
+impl fmt::Display for Side {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+/// Reads a member for which `null` is a value: only an absent one is `None`.
+pub(crate) fn present<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    input: D,
+) -> Result<Option<T>, D::Error> {
+    T::deserialize(input).map(Some)
+}

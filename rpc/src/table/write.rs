@@ -1,0 +1,92 @@
+//! Encodes one of a table's enums as a whole frame.
+
+use std::fmt::{self, Debug};
+
+use serde::Serializer;
+use serde::ser::SerializeMap;
+use serde_json::Value;
+
+use super::{Method, Union};
+use crate::RequestId;
+use crate::frame::VERSION;
+
+/// The body of an enum's `Serialize`.
+pub fn write_frame<U: Union, S: Serializer>(
+    union: &U,
+    id: Option<&RequestId>,
+    method: &str,
+    output: S,
+) -> Result<S::Ok, S::Error> {
+    let mut frame = output.serialize_map(None)?;
+    frame.serialize_entry("jsonrpc", VERSION)?;
+    if let Some(id) = id {
+        frame.serialize_entry("id", id)?;
+    }
+    frame.serialize_entry("method", method)?;
+    union.write_params(&mut frame)?;
+    frame.end()
+}
+
+/// JSON-RPC does not allow `"params": null`, so that is left out.
+pub fn write_params<M: Method, S: SerializeMap>(
+    frame: &mut S,
+    params: &M::Params,
+    is_null: bool,
+) -> Result<(), S::Error> {
+    if is_null { Ok(()) } else { frame.serialize_entry("params", params) }
+}
+
+/// Writes the params of an unknown method as they came.
+pub fn write_unknown<S: SerializeMap>(frame: &mut S, params: &Option<Value>) -> Result<(), S::Error> {
+    params.as_ref().map_or(Ok(()), |params| frame.serialize_entry("params", params))
+}
+
+/// Says whether params are written as `null`. The inherent methods win over [`NeverNull`], which picks
+/// out these types even behind an alias, and costs no second instance of the params' `Serialize`.
+pub struct Probe<'a, T>(pub &'a T);
+
+impl<T> Probe<'_, Option<T>> {
+    /// Whether it is written as `null`.
+    pub fn is_null(&self) -> bool {
+        self.0.is_none()
+    }
+}
+
+impl Probe<'_, ()> {
+    /// Whether it is written as `null`.
+    pub fn is_null(&self) -> bool {
+        true
+    }
+}
+
+impl Probe<'_, Value> {
+    /// Whether it is written as `null`.
+    pub fn is_null(&self) -> bool {
+        self.0.is_null()
+    }
+}
+
+/// The answer of [`Probe`] for all other types.
+pub trait NeverNull {
+    /// Always false.
+    fn is_null(&self) -> bool {
+        false
+    }
+}
+
+impl<T> NeverNull for Probe<'_, T> {}
+
+/// Formats a variant as `#[derive(Debug)]` would.
+pub fn debug(
+    f: &mut fmt::Formatter,
+    variant: &str,
+    id: Option<&RequestId>,
+    params: Option<&dyn Debug>,
+) -> fmt::Result {
+    match (id, params) {
+        (Some(id), Some(params)) => f.debug_struct(variant).field("id", id).field("params", params).finish(),
+        (Some(id), None) => f.debug_struct(variant).field("id", id).finish(),
+        (None, Some(params)) => f.debug_tuple(variant).field(params).finish(),
+        (None, None) => f.write_str(variant),
+    }
+}
