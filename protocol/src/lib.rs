@@ -9,6 +9,7 @@ mod events;
 mod handshake;
 mod review;
 mod settings;
+pub mod sidecar;
 pub mod v1;
 pub mod v2;
 
