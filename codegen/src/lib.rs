@@ -1,1 +1,11 @@
-//! The wiredrift library.
+//! The library behind the `wiredrift` command.
+//!
+//! Every source is read into one [`Contract`](contract::Contract). Everything else takes that:
+//! emitters write files from it, and judges hold it against another version, traffic or real types.
+
+pub mod contract;
+pub mod emit;
+mod error;
+pub mod finding;
+
+pub use error::{Error, Result};

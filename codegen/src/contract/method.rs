@@ -1,0 +1,112 @@
+//! Methods, and the four channels that they travel on.
+
+use heck::ToUpperCamelCase;
+use serde::{Deserialize, Serialize};
+use strum_macros::Display;
+
+use super::{About, Shape, TypeName};
+
+/// Who sends a message.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Display, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Side {
+    /// The side that opens the conversation.
+    Client,
+    /// The side that serves it.
+    Server,
+}
+
+impl Side {
+    /// The side that receives what this one sends.
+    pub fn other(self) -> Self {
+        match self {
+            Self::Client => Self::Server,
+            Self::Server => Self::Client,
+        }
+    }
+}
+
+/// A sender and a kind of message. It displays as the name of its union of frames.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Display, Serialize, Deserialize)]
+pub enum Channel {
+    /// Requests that the client sends.
+    ClientRequest,
+    /// Notifications that the client sends.
+    ClientNotification,
+    /// Requests that the server sends.
+    ServerRequest,
+    /// Notifications that the server sends.
+    ServerNotification,
+}
+
+impl Channel {
+    /// All four.
+    pub const ALL: [Self; 4] =
+        [Self::ClientRequest, Self::ClientNotification, Self::ServerRequest, Self::ServerNotification];
+
+    /// The channel of `sender`'s requests, or of its notifications.
+    pub fn new(sender: Side, is_request: bool) -> Self {
+        match (sender, is_request) {
+            (Side::Client, true) => Self::ClientRequest,
+            (Side::Client, false) => Self::ClientNotification,
+            (Side::Server, true) => Self::ServerRequest,
+            (Side::Server, false) => Self::ServerNotification,
+        }
+    }
+
+    /// Who sends on it.
+    pub fn sender(self) -> Side {
+        match self {
+            Self::ClientRequest | Self::ClientNotification => Side::Client,
+            Self::ServerRequest | Self::ServerNotification => Side::Server,
+        }
+    }
+
+    /// Whether its messages have an id and get a reply.
+    pub fn is_request(self) -> bool {
+        matches!(self, Self::ClientRequest | Self::ServerRequest)
+    }
+
+    /// The name of the type that holds its whole frames.
+    pub fn type_name(self) -> TypeName {
+        TypeName::root(self.to_string())
+    }
+}
+
+/// One method of one sender.
+///
+/// A payload's shape is a `Ref`, a nullable `Ref`, `Null` or `Any`: readers give all others a name.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Method {
+    /// The name on the wire.
+    pub name: String,
+    /// Who sends it, and whether it is a request.
+    pub channel: Channel,
+    /// Its params, unless it declares none.
+    pub params: Option<Shape>,
+    /// Whether a frame must have `params`.
+    pub params_required: bool,
+    /// Its result. `None` for a notification, and for a request whose source does not say.
+    pub result: Option<Shape>,
+    /// Its docs and status.
+    pub about: About,
+}
+
+impl Method {
+    /// A method with no params, result or docs yet.
+    pub fn new(name: impl Into<String>, channel: Channel) -> Self {
+        let about = About::default();
+        Self { name: name.into(), channel, params: None, params_required: false, result: None, about }
+    }
+
+    /// The name in PascalCase. It may be empty, start with a digit, or be shared with another method.
+    pub fn pascal_name(&self) -> String {
+        self.name.to_upper_camel_case()
+    }
+
+    /// Its params and its result, where it has them.
+    pub fn payloads(&self) -> impl Iterator<Item = &Shape> {
+        self.params.iter().chain(&self.result)
+    }
+}

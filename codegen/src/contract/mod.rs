@@ -1,0 +1,163 @@
+//! The one model in the middle: a list of methods and a graph of named types.
+//!
+//! Readers normalise once. Nothing downstream looks at JSON Schema again.
+
+mod combine;
+mod frames;
+mod matcher;
+mod method;
+mod name;
+pub(crate) mod number;
+mod pattern;
+mod publish;
+mod select;
+mod shape;
+mod tags;
+mod walk;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+pub use matcher::{Mismatch, same_value};
+pub use method::{Channel, Method, Side};
+pub use name::TypeName;
+pub use number::{Bound, Number, Width};
+pub use pattern::Pattern;
+pub use shape::{Array, Choice, Member, Object, Opaque, Shape, Text, Union, Variant};
+
+/// A protocol, or a plain schema with one root type.
+///
+/// Every reference leads to a type, and no type is defined only in terms of itself: following references,
+/// variants and parts without entering an object or array always ends.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Contract {
+    /// The protocol's name; empty if the source gives none.
+    pub name: String,
+    /// What the protocol is for.
+    pub docs: Option<String>,
+    /// The methods, ordered by channel and name.
+    pub methods: Vec<Method>,
+    /// Every named type. A protocol's four unions of whole frames are among them, built from `methods`.
+    pub types: BTreeMap<TypeName, Definition>,
+    /// Types that belong to no method but are judged all the same, such as stored events.
+    pub standalone: BTreeSet<TypeName>,
+    /// The root type of a plain schema, which has no methods and no unions of frames.
+    pub root: Option<TypeName>,
+    /// The members of each channel's frames besides `method` and `params`, such as `id` and `jsonrpc`.
+    pub envelopes: BTreeMap<Channel, Vec<Member>>,
+}
+
+/// A named type.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Definition {
+    /// What outputs publish: all that the type writes or reads, and as little more as possible.
+    pub shape: Shape,
+    /// What it writes and what it reads, where those differ.
+    pub forms: Option<Box<Forms>>,
+    /// Its docs and status.
+    pub about: About,
+}
+
+/// The two sides of a Rust type.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Forms {
+    /// What `Serialize` can produce.
+    pub written: Shape,
+    /// What `Deserialize` takes.
+    pub read: Shape,
+}
+
+/// Which of a type's shapes is meant. References inside a shape lead to the same form.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Form {
+    /// What outputs publish.
+    Published,
+    /// What the type writes.
+    Written,
+    /// What the type reads.
+    Read,
+}
+
+/// The docs and status of a method, type, member, variant or value.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct About {
+    /// Markdown, as the source gives it.
+    pub docs: Option<String>,
+    /// Whether it is on its way out.
+    pub deprecated: bool,
+    /// Whether it may change without notice.
+    pub experimental: bool,
+}
+
+impl About {
+    /// This, completed by what `other` says.
+    pub fn or(self, other: &Self) -> Self {
+        Self {
+            docs: self.docs.or_else(|| other.docs.clone()),
+            deprecated: self.deprecated || other.deprecated,
+            experimental: self.experimental || other.experimental,
+        }
+    }
+}
+
+impl Definition {
+    /// The shape of one form.
+    pub fn form(&self, form: Form) -> &Shape {
+        match (&self.forms, form) {
+            (Some(forms), Form::Written) => &forms.written,
+            (Some(forms), Form::Read) => &forms.read,
+            _ => &self.shape,
+        }
+    }
+
+    /// Every shape that it holds.
+    pub fn shapes(&self) -> impl Iterator<Item = &Shape> {
+        [&self.shape].into_iter().chain(self.forms.iter().flat_map(|forms| [&forms.written, &forms.read]))
+    }
+
+    fn shapes_mut(&mut self) -> impl Iterator<Item = &mut Shape> {
+        let forms = self.forms.as_deref_mut().into_iter().flat_map(|Forms { written, read }| [written, read]);
+        [&mut self.shape].into_iter().chain(forms)
+    }
+}
+
+impl From<Shape> for Definition {
+    fn from(shape: Shape) -> Self {
+        Self { shape, ..Self::default() }
+    }
+}
+
+impl Contract {
+    /// The methods of one channel.
+    pub fn methods_of(&self, channel: Channel) -> impl Iterator<Item = &Method> {
+        self.methods.iter().filter(move |method| method.channel == channel)
+    }
+
+    /// The method of this name on one channel.
+    pub fn method(&self, channel: Channel, name: &str) -> Option<&Method> {
+        let found = self.methods.binary_search_by(|m| (m.channel, m.name.as_str()).cmp(&(channel, name)));
+        found.ok().map(|index| &self.methods[index])
+    }
+
+    /// One form of a named type.
+    pub fn shape_of(&self, name: &TypeName, form: Form) -> &Shape {
+        self.types.get(name).map_or(&Shape::Never, |definition| definition.form(form))
+    }
+
+    /// Follows references to the first published shape that is not one.
+    pub fn resolve<'a>(&'a self, mut shape: &'a Shape) -> &'a Shape {
+        while let Shape::Ref(name) = shape {
+            shape = self.shape_of(name, Form::Published);
+        }
+        shape
+    }
+
+    /// Whether this is one of the four unions of whole frames.
+    pub fn is_frame_union(&self, name: &TypeName) -> bool {
+        self.root.is_none() && name.channel().is_some()
+    }
+
+    /// The type that displays as `name`, such as `v2/Thread`.
+    pub fn type_named(&self, name: &str) -> Option<&TypeName> {
+        self.types.keys().find(|candidate| candidate.to_string() == name)
+    }
+}

@@ -1,0 +1,73 @@
+//! Narrowing a contract to what a user wants of it.
+
+use std::collections::BTreeSet;
+
+use super::{Contract, Method, Shape, TypeName};
+use crate::{Error, Result};
+
+impl Contract {
+    /// Keeps the methods that `keep` picks, and only the types that they or the standalone types reach.
+    pub fn retain_methods(&mut self, keep: impl FnMut(&Method) -> bool) {
+        self.methods.retain(keep);
+        self.build_frame_unions();
+        let used = self.used_types();
+        self.types.retain(|name, _| used.contains(name));
+    }
+
+    /// Drops experimental methods, members, variants and values, and the types that only they reach.
+    pub fn drop_experimental(&mut self) {
+        let used_before = self.used_types();
+        self.methods.retain(|method| !method.about.experimental);
+        self.standalone.retain(|name| self.types.get(name).is_some_and(|t| !t.about.experimental));
+        for shape in self.types.values_mut().flat_map(|definition| definition.shapes_mut()) {
+            shape.edit(&mut |shape| match shape {
+                Shape::Object(object) => object.members.retain(|member| !member.about.experimental),
+                Shape::Enum(choices) => {
+                    choices.retain(|choice| !choice.about.experimental);
+                    if choices.is_empty() {
+                        *shape = Shape::Never;
+                    }
+                }
+                Shape::Union(union) => {
+                    union.variants.retain(|v| !v.about.experimental && v.shape != Shape::Never);
+                    if union.variants.is_empty() {
+                        *shape = Shape::Never;
+                    }
+                }
+                _ => {}
+            });
+        }
+        self.build_frame_unions();
+
+        // A foreign definition that no method ever reached stays, with all that it needs.
+        let used = self.used_types();
+        let kept = self.types.keys().filter(|name| used.contains(name) || !used_before.contains(name));
+        let kept: BTreeSet<_> = self.reachable(kept).into_iter().cloned().collect();
+        self.types.retain(|name, _| kept.contains(name));
+    }
+
+    /// Names the result of the requests called `method`, for a source that does not.
+    pub fn set_result(&mut self, method: &str, type_name: &str) -> Result<()> {
+        let result = self.type_named(type_name).cloned().ok_or_else(|| {
+            Error::new(format!("the source has no type `{type_name}`"))
+                .help("write the name with its namespace, such as `v2/ThreadStartResponse`")
+        })?;
+        let mut requests =
+            self.methods.iter_mut().filter(|m| m.name == method && m.channel.is_request()).peekable();
+        if requests.peek().is_none() {
+            return Err(
+                Error::new(format!("the source has no request `{method}`")).help("check its spelling")
+            );
+        }
+        requests.for_each(|request| request.result = Some(Shape::Ref(result.clone())));
+        Ok(())
+    }
+
+    fn used_types(&self) -> BTreeSet<TypeName> {
+        let payloads = self.methods.iter().flat_map(Method::payloads).flat_map(Shape::references);
+        let envelopes = self.envelopes.values().flatten().flat_map(|member| member.shape.references());
+        let unions = self.types.keys().filter(|name| self.is_frame_union(name));
+        let roots = payloads.chain(envelopes).chain(unions).chain(&self.standalone).chain(&self.root);
+        self.reachable(roots).into_iter().cloned().collect()
+    }
+}

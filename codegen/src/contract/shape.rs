@@ -1,0 +1,236 @@
+//! A shape is a set of JSON values.
+
+use serde_json::Value;
+
+use super::{About, Number, Pattern, TypeName};
+
+/// A set of JSON values. Each variant holds only values of its own JSON type.
+///
+/// Readers build shapes with [`Shape::any_of`], [`Shape::one_of`] and [`Shape::and`], which keep them small.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub enum Shape {
+    /// Every value.
+    #[default]
+    Any,
+    /// No value.
+    Never,
+    /// `null`. A nullable type is a union with this variant; see [`Shape::non_null`].
+    Null,
+    /// `true` and `false`.
+    Boolean,
+    /// Numbers or integers.
+    Number(Box<Number>),
+    /// Strings.
+    String(Box<Text>),
+    /// The listed values, none of them `null`. A constant is an enum of one.
+    Enum(Vec<Choice>),
+    /// Lists and tuples.
+    Array(Box<Array>),
+    /// Structs and maps.
+    Object(Box<Object>),
+    /// A named type, which the contract is sure to hold.
+    Ref(TypeName),
+    /// The values of any variant.
+    Union(Union),
+    /// The values that are in every part. Members beside a union are `[Object, Union]`;
+    /// [`Contract::merged`](super::Contract::merged) folds the parts together.
+    All(Vec<Shape>),
+    /// The values that are not in the shape.
+    Not(Box<Shape>),
+    /// A constraint that the model does not hold. Nothing may treat it as met.
+    Opaque(Box<Opaque>),
+}
+
+/// Constraints on a string. Lengths count code points.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Text {
+    /// The least length.
+    pub min_length: u64,
+    /// The greatest length.
+    pub max_length: Option<u64>,
+    /// Patterns that must each match somewhere in the string.
+    pub patterns: Vec<Pattern>,
+    /// A hint such as `uuid`. It constrains nothing.
+    pub format: Option<String>,
+}
+
+/// One value of an enum.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Choice {
+    /// The value on the wire; most often a string.
+    pub value: Value,
+    /// Its docs and status.
+    pub about: About,
+}
+
+/// Constraints on an array.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Array {
+    /// The shapes of the first items, by position. `min_items` says how many must be there.
+    pub prefix: Vec<Shape>,
+    /// The shape of the items after the prefix.
+    pub items: Shape,
+    /// The least length.
+    pub min_items: u64,
+    /// The greatest length.
+    pub max_items: Option<u64>,
+    /// Whether no two items may be equal.
+    pub unique: bool,
+}
+
+impl Array {
+    /// The shape of the item at `index`.
+    pub fn item(&self, index: usize) -> &Shape {
+        self.prefix.get(index).unwrap_or(&self.items)
+    }
+}
+
+/// Constraints on an object.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Object {
+    /// The named members, in the source's order.
+    pub members: Vec<Member>,
+    /// The shape of each member, named or not, whose name matches.
+    pub patterns: Vec<(Pattern, Shape)>,
+    /// The shape of all other members. `None` is a struct that ignores them and writes none,
+    /// `Some(Never)` one that denies them, and anything else a map.
+    pub rest: Option<Shape>,
+    /// The shape of every member's name.
+    pub keys: Shape,
+    /// The least number of members.
+    pub min_members: u64,
+    /// The greatest number of members.
+    pub max_members: Option<u64>,
+}
+
+impl Object {
+    /// The member of this name.
+    pub fn member(&self, name: &str) -> Option<&Member> {
+        self.members.iter().find(|member| member.name == name)
+    }
+
+    /// Every shape that the value of a member called `name` must have.
+    pub fn shapes_for(&self, name: &str) -> Vec<&Shape> {
+        let named = self.member(name).map(|member| &member.shape);
+        let matched = self.patterns.iter().filter(|(pattern, _)| pattern.matches(name));
+        let mut shapes: Vec<_> = named.into_iter().chain(matched.map(|(_, shape)| shape)).collect();
+        if shapes.is_empty() {
+            shapes.extend(&self.rest);
+        }
+        shapes
+    }
+}
+
+/// A named member of an object.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Member {
+    /// The name on the wire.
+    pub name: String,
+    /// The shape of its value. An optional member of shape `Never` must be absent.
+    pub shape: Shape,
+    /// Whether it must be there.
+    pub required: bool,
+    /// What a reader assumes when it is absent. The source may give one that does not fit `shape`.
+    pub default: Option<Value>,
+    /// Its docs and status.
+    pub about: About,
+}
+
+impl Member {
+    /// A member with no docs or default.
+    pub fn new(name: impl Into<String>, shape: Shape, required: bool) -> Self {
+        Self { name: name.into(), shape, required, ..Self::default() }
+    }
+}
+
+/// A choice between shapes.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Union {
+    /// The variants, in the source's order.
+    pub variants: Vec<Variant>,
+    /// Whether a value that fits two variants is refused. False wherever the variants plainly cannot overlap.
+    pub exclusive: bool,
+    /// The member that tells the variants apart. It is an index and adds no constraint: a value can fit only
+    /// the one variant that lists its tag, or a variant with no tags.
+    pub tag: Option<String>,
+}
+
+/// One variant of a union.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Variant {
+    /// The source's name for it.
+    pub title: Option<String>,
+    /// Its whole shape, with the tag member.
+    pub shape: Shape,
+    /// The values of the union's tag that lead here. Empty for a fallback, which may be of any JSON type.
+    pub tags: Vec<String>,
+    /// Its docs and status.
+    pub about: About,
+}
+
+impl From<Shape> for Variant {
+    fn from(shape: Shape) -> Self {
+        Self { shape, ..Self::default() }
+    }
+}
+
+/// A keyword that is kept but not understood.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Opaque {
+    /// The keyword, such as `$dynamicRef`.
+    pub keyword: String,
+    /// Its value in the source.
+    pub value: Value,
+}
+
+impl From<Object> for Shape {
+    fn from(object: Object) -> Self {
+        Self::Object(Box::new(object))
+    }
+}
+
+impl From<Array> for Shape {
+    fn from(array: Array) -> Self {
+        Self::Array(Box::new(array))
+    }
+}
+
+impl From<Text> for Shape {
+    fn from(text: Text) -> Self {
+        Self::String(Box::new(text))
+    }
+}
+
+impl From<Number> for Shape {
+    fn from(number: Number) -> Self {
+        Self::Number(Box::new(number))
+    }
+}
+
+impl Shape {
+    /// The shape of exactly this value.
+    pub fn constant(value: impl Into<Value>) -> Self {
+        match value.into() {
+            Value::Null => Self::Null,
+            value => Self::Enum(vec![Choice { value, about: About::default() }]),
+        }
+    }
+
+    /// An object with these members, which ignores others.
+    pub fn object(members: impl IntoIterator<Item = Member>) -> Self {
+        Object { members: members.into_iter().collect(), ..Object::default() }.into()
+    }
+
+    /// For a union with a `Null` variant, the same without it.
+    pub fn non_null(&self) -> Option<Shape> {
+        let Self::Union(union) = self else { return None };
+        let mut variants: Vec<_> = union.variants.iter().filter(|v| v.shape != Self::Null).cloned().collect();
+        if union.exclusive || variants.len() == union.variants.len() {
+            return None;
+        }
+        Some(match variants.len() {
+            1 if union.tag.is_none() => variants.remove(0).shape,
+            _ => Self::Union(Union { variants, exclusive: false, tag: union.tag.clone() }),
+        })
+    }
+}

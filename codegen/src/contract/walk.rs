@@ -1,0 +1,83 @@
+//! Visiting the shapes inside a shape.
+
+use std::collections::BTreeSet;
+
+use super::{Contract, Opaque, Shape, TypeName};
+
+impl Shape {
+    /// Calls `visit` on this shape and every shape inside it, outermost first. References are not followed.
+    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Shape)) {
+        visit(self);
+        match self {
+            Self::Array(array) => array.prefix.iter().chain([&array.items]).for_each(|item| item.walk(visit)),
+            Self::Object(object) => {
+                let members = object.members.iter().map(|member| &member.shape);
+                let patterns = object.patterns.iter().map(|(_, shape)| shape);
+                members.chain(patterns).chain(&object.rest).chain([&object.keys]).for_each(|s| s.walk(visit));
+            }
+            Self::Union(union) => union.variants.iter().for_each(|variant| variant.shape.walk(visit)),
+            Self::All(parts) => parts.iter().for_each(|part| part.walk(visit)),
+            Self::Not(inner) => inner.walk(visit),
+            _ => {}
+        }
+    }
+
+    /// Calls `edit` on every shape inside this one and then on this one. References are not followed.
+    pub fn edit(&mut self, edit: &mut impl FnMut(&mut Shape)) {
+        match self {
+            Self::Array(array) => {
+                array.prefix.iter_mut().chain([&mut array.items]).for_each(|s| s.edit(edit))
+            }
+            Self::Object(object) => {
+                let members = object.members.iter_mut().map(|member| &mut member.shape);
+                let patterns = object.patterns.iter_mut().map(|(_, shape)| shape);
+                let others = object.rest.iter_mut().chain([&mut object.keys]);
+                members.chain(patterns).chain(others).for_each(|shape| shape.edit(edit));
+            }
+            Self::Union(union) => union.variants.iter_mut().for_each(|variant| variant.shape.edit(edit)),
+            Self::All(parts) => parts.iter_mut().for_each(|part| part.edit(edit)),
+            Self::Not(inner) => inner.edit(edit),
+            _ => {}
+        }
+        edit(self);
+    }
+
+    /// The types that this shape names directly.
+    pub fn references(&self) -> BTreeSet<&TypeName> {
+        let mut names = BTreeSet::new();
+        self.walk(&mut |shape| {
+            if let Self::Ref(name) = shape {
+                names.insert(name);
+            }
+        });
+        names
+    }
+}
+
+impl Contract {
+    /// The given types and every type that they reach, in any form.
+    pub fn reachable<'a>(&'a self, from: impl IntoIterator<Item = &'a TypeName>) -> BTreeSet<&'a TypeName> {
+        let mut seen = BTreeSet::new();
+        let mut pending: Vec<_> = from.into_iter().collect();
+        while let Some(name) = pending.pop() {
+            if seen.insert(name) {
+                let shapes = self.types.get(name).into_iter().flat_map(|definition| definition.shapes());
+                pending.extend(shapes.flat_map(Shape::references));
+            }
+        }
+        seen
+    }
+
+    /// The first constraint that the model does not hold, and the type that has it.
+    pub fn first_opaque(&self) -> Option<(&TypeName, &Opaque)> {
+        self.types.iter().find_map(|(name, definition)| {
+            let mut found = None;
+            definition.shape.walk(&mut |shape| {
+                if let Shape::Opaque(opaque) = shape {
+                    found.get_or_insert((name, &**opaque));
+                }
+            });
+            found
+        })
+    }
+}
