@@ -1,5 +1,7 @@
 //! What the cross-crate tests share: where things are, and the workspace's programs.
 
+pub mod node;
+
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
