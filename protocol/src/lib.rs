@@ -5,8 +5,10 @@
 //!
 //! These types are the source of truth for `schema/` and `typescript/`. They do no I/O.
 
+pub mod app_server;
 mod events;
 mod handshake;
+mod notification;
 mod review;
 mod settings;
 pub mod sidecar;
@@ -15,5 +17,6 @@ pub mod v2;
 
 pub use events::*;
 pub use handshake::*;
+pub use notification::*;
 pub use review::*;
 pub use settings::*;
