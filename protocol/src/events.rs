@@ -10,6 +10,7 @@ use uuid::Uuid;
 use crate::{NetworkApprovalContext, ParsedCommand};
 
 /// Something that happened in a conversation.
+#[wiredrift_rpc::wire]
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum EventMsg {

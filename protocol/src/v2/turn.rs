@@ -44,6 +44,7 @@ pub struct TurnError {
 }
 
 /// One part of a user's message.
+#[wiredrift_rpc::wire]
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
 #[serde(tag = "type", rename_all = "camelCase")]
 pub enum UserInput {

@@ -3,9 +3,16 @@
 use proc_macro::TokenStream;
 
 mod table;
+mod wire;
 
 /// Declares the methods of a protocol.
 #[proc_macro]
 pub fn protocol(input: TokenStream) -> TokenStream {
     table::expand(&syn::parse_macro_input!(input)).into()
+}
+
+/// Records what schemars does not see of a type.
+#[proc_macro_attribute]
+pub fn wire(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    wire::expand(&arguments.into(), syn::parse_macro_input!(item)).into()
 }

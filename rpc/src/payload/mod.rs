@@ -29,6 +29,16 @@ pub(crate) fn read<'de, T: Deserialize<'de>, D: Deserializer<'de>>(
     }
 }
 
+/// Decodes any value. An error comes with the JSON pointer of its place.
+#[cfg(feature = "export")]
+pub(crate) fn read_located<'de, T: Deserialize<'de>>(
+    text: &'de str,
+) -> Result<T, (String, serde_json::Error)> {
+    let trail = Trail::default();
+    let read = T::deserialize(Tracked::new(&mut serde_json::Deserializer::from_str(text), &trail));
+    read.map_err(|cause| (trail.into_pointer(), cause))
+}
+
 fn describe(part: Part, method: &str, trail: Trail, cause: &dyn Display) -> String {
     let part = match part {
         Part::Params => "params",

@@ -1,0 +1,81 @@
+//! Reads the attributes of one type, variant or field, also those inside `cfg_attr`.
+
+use syn::punctuated::Punctuated;
+use syn::{Attribute, Expr, ExprLit, Lit, Meta, Token, parse_quote};
+
+type Metas = Punctuated<Meta, Token![,]>;
+
+/// The items of every attribute of one name, such as all that `#[serde(..)]` says.
+pub struct Items(Vec<Meta>);
+
+impl Items {
+    /// Malformed attributes are passed over: the macro that they are meant for reports them.
+    pub fn of(name: &str, attributes: &[Attribute]) -> Self {
+        let named = attributes.iter().flat_map(|attribute| unwrapped(&attribute.meta));
+        Self(named.filter(|meta| meta.path().is_ident(name)).flat_map(|meta| arguments(&meta)).collect())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Whether there is an item of this name, under any path.
+    pub fn has(&self, name: &str) -> bool {
+        self.0.iter().any(|meta| meta.path().segments.last().is_some_and(|last| last.ident == name))
+    }
+
+    /// The text of each `name = ".."`, and of each `name(serialize = "..")`.
+    pub fn texts(&self, name: &str) -> Vec<String> {
+        let text = |meta: &Meta| match meta {
+            Meta::NameValue(pair) => literal(&pair.value).into_iter().collect(),
+            list => Self(arguments(list)).texts("serialize"),
+        };
+        self.0.iter().filter(|meta| meta.path().is_ident(name)).flat_map(text).collect()
+    }
+
+    pub fn text(&self, name: &str) -> Option<String> {
+        self.texts(name).pop()
+    }
+}
+
+/// Removes every `#[wire(..)]`, which the compiler would not know, and returns them.
+pub fn take_wire(attributes: &mut Vec<Attribute>) -> Vec<Meta> {
+    let all = attributes.iter().flat_map(|attribute| unwrapped(&attribute.meta));
+    let taken = all.filter(|meta| meta.path().is_ident("wire")).collect();
+    attributes.retain_mut(|attribute| remove_wire(&mut attribute.meta));
+    taken
+}
+
+/// Says whether anything is left.
+fn remove_wire(meta: &mut Meta) -> bool {
+    if let Some((condition, mut inner)) = conditional(meta) {
+        inner.retain_mut(remove_wire);
+        *meta = parse_quote!(cfg_attr(#condition, #(#inner),*));
+        return !inner.is_empty();
+    }
+    !meta.path().is_ident("wire")
+}
+
+/// The attribute itself, or those in a `cfg_attr`, which are taken to be on.
+fn unwrapped(meta: &Meta) -> Vec<Meta> {
+    conditional(meta)
+        .map_or_else(|| vec![meta.clone()], |(_, inner)| inner.iter().flat_map(unwrapped).collect())
+}
+
+fn conditional(meta: &Meta) -> Option<(Meta, Vec<Meta>)> {
+    let mut parts = meta.path().is_ident("cfg_attr").then(|| arguments(meta))?.into_iter();
+    Some((parts.next()?, parts.collect()))
+}
+
+fn arguments(meta: &Meta) -> Vec<Meta> {
+    let parsed = meta.require_list().and_then(|list| list.parse_args_with(Metas::parse_terminated));
+    parsed.into_iter().flatten().collect()
+}
+
+fn literal(value: &Expr) -> Option<String> {
+    match value {
+        Expr::Lit(ExprLit { lit: Lit::Str(text), .. }) => Some(text.value()),
+        Expr::Group(group) => literal(&group.expr),
+        _ => None,
+    }
+}

@@ -1,0 +1,75 @@
+//! Hands a crate's tables to the `wiredrift` command.
+//!
+//! A table with `export;` gets a function `export`. The example that `wiredrift init` writes passes it on:
+//!
+//! ```no_run
+//! # mod my_crate { wiredrift_rpc::protocol! { export; client notifications { Ping = "ping"; } } }
+//! fn main() -> std::process::ExitCode {
+//!     wiredrift_rpc::export::main(&[("my-protocol", my_crate::export())])
+//! }
+//! ```
+//!
+//! This side only reports what schemars, serde and ts-rs say. The command makes the contract from that, so
+//! that the code which each user must compile stays small.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use serde_json::{Map, Value, json};
+
+mod forms;
+mod roundtrip;
+mod table;
+pub(crate) mod transforms;
+#[cfg(feature = "ts-rs")]
+mod ts;
+
+pub use table::Table;
+
+/// All that the expansion of `export;` names.
+#[doc(hidden)]
+pub mod private {
+    pub use super::table::{Method, Probe, WithoutTs, payload};
+}
+
+/// The version of what the example and the command say to each other.
+const VERSION: u32 = 1;
+
+/// The whole of an export example. Each table comes with the name that `wiredrift.toml` knows it by.
+pub fn main(tables: &[(&str, Table)]) -> ExitCode {
+    match answer(tables) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn answer(tables: &[(&str, Table)]) -> io::Result<()> {
+    let arguments: Vec<_> = std::env::args().skip(1).collect();
+    let body = match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        [] => describe(tables, false)?,
+        ["ts-rs"] => describe(tables, true)?,
+        ["roundtrip", name] => {
+            let table = tables.iter().find(|(candidate, _)| *candidate == name);
+            let (_, table) = table.ok_or_else(|| io::Error::other(format!("no table is called `{name}`")))?;
+            roundtrip::run(table, &io::read_to_string(io::stdin())?)?
+        }
+        _ => return Err(io::Error::other("this example is run by the `wiredrift` command")),
+    };
+    let mut answer = json!({ "wiredriftExport": VERSION });
+    answer["body"] = body;
+    // On a line of its own, whatever the user's code has printed.
+    io::stdout().write_all(format!("\n{answer}\n").as_bytes())
+}
+
+fn describe(tables: &[(&str, Table)], with_ts_rs: bool) -> io::Result<Value> {
+    let mut described = Map::new();
+    for (name, table) in tables {
+        if described.insert((*name).to_owned(), table.describe(with_ts_rs)?).is_some() {
+            return Err(io::Error::other(format!("the export example has two tables called `{name}`")));
+        }
+    }
+    Ok(described.into())
+}
