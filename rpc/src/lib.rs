@@ -1,5 +1,6 @@
 //! JSON-RPC frames, the method table and a typed two-way peer.
 
+pub mod bindings;
 #[cfg(feature = "export")]
 pub mod export;
 mod frame;

@@ -2,6 +2,7 @@
 
 use proc_macro::TokenStream;
 
+mod json;
 mod table;
 mod wire;
 
@@ -15,4 +16,10 @@ pub fn protocol(input: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn wire(arguments: TokenStream, item: TokenStream) -> TokenStream {
     wire::expand(&arguments.into(), syn::parse_macro_input!(item)).into()
+}
+
+/// Makes a generated type read and write itself.
+#[proc_macro_derive(Json, attributes(json))]
+pub fn json(input: TokenStream) -> TokenStream {
+    json::expand(&syn::parse_macro_input!(input)).unwrap_or_else(syn::Error::into_compile_error).into()
 }

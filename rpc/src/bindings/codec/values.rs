@@ -1,0 +1,248 @@
+//! The codecs of the types that generated ones are made of.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Map, Number, Value};
+
+use super::{Codec, Constant, Fault, Members, Outcome, Reader, Token, View};
+use crate::bindings::Maybe;
+
+/// From here on, a whole float may be an integer that the JSON parser had to round.
+const ROUNDED_INTEGERS: f64 = i64::MAX as f64;
+
+/// The value of `1` or `1.0`.
+pub(super) fn whole(number: &Number) -> Option<i128> {
+    let is_whole = |float: &f64| float.fract() == 0.0 && float.abs() < ROUNDED_INTEGERS;
+    number.as_i128().or_else(|| number.as_f64().filter(is_whole).map(|float| float as i128))
+}
+
+/// Reads what is left of an object into a map.
+pub(super) fn read_entries(
+    members: &mut dyn Members,
+    mut insert: impl FnMut(String, Token) -> Outcome,
+) -> Outcome {
+    while let Some(name) = members.name() {
+        let mut name = name.to_owned();
+        members.value(&mut |token| insert(std::mem::take(&mut name), token))?;
+    }
+    Ok(())
+}
+
+fn each_item(token: Token, reader: Reader) -> Outcome {
+    let Token::Array(items) = token else { return Err(Fault::mismatch("an array", &token)) };
+    while items.next(reader)? {}
+    Ok(())
+}
+
+fn each_member(token: Token, insert: &mut dyn FnMut(String, Token) -> Outcome) -> Outcome {
+    let Token::Object(members) = token else { return Err(Fault::mismatch("an object", &token)) };
+    read_entries(members, insert)
+}
+
+/// Implements a scalar by what it expects, how it takes a token, and its view.
+macro_rules! scalar {
+    ($type:ty = $blank:expr, $expected:expr, $token:pat => $read:expr, $this:pat => $view:expr) => {
+        impl Codec for $type {
+            #[inline]
+            fn blank() -> Self {
+                $blank
+            }
+
+            fn read(&mut self, token: Token) -> Outcome {
+                let value = if let $token = &token { $read } else { None };
+                *self = value.ok_or_else(|| Fault::mismatch($expected, &token))?;
+                Ok(())
+            }
+
+            fn view(&self) -> View<'_> {
+                let $this = self;
+                $view
+            }
+        }
+    };
+}
+
+scalar!(() = (), "null", Token::Null => Some(()), () => View::Exact(Constant::Null));
+scalar!(bool = false, "a boolean", Token::Bool(b) => Some(*b), b => View::Exact(Constant::Bool(*b)));
+scalar!(String = Self::new(), "a string", Token::Str(s) => Some((*s).to_owned()), s => View::Str(s));
+scalar!(f64 = 0.0, "a number", Token::Number(n) => n.as_f64(), n => View::Float(*n));
+scalar!(Number = 0.into(), "a number", Token::Number(n) => Some(n.clone()), n => View::Number(n));
+scalar!(
+    i128 = 0,
+    "an integer of at most 64 bits",
+    Token::Number(n) => whole(n),
+    n => View::Exact(Constant::Integer(*n))
+);
+
+macro_rules! integers {
+    ($($type:ty)*) => {$(
+        scalar!(
+            $type = 0,
+            format!("an integer from {} to {}", Self::MIN, Self::MAX),
+            Token::Number(n) => whole(n).and_then(|n| n.try_into().ok()),
+            n => View::Exact(Constant::Integer((*n).into()))
+        );
+    )*};
+}
+
+integers!(i8 i16 i32 i64 u8 u16 u32 u64);
+
+impl Codec for Value {
+    #[inline]
+    fn blank() -> Self {
+        Self::Null
+    }
+
+    fn read(&mut self, token: Token) -> Outcome {
+        *self = match token {
+            Token::Null => Self::Null,
+            Token::Bool(value) => Self::Bool(value),
+            Token::Number(number) => Self::Number(number),
+            Token::Str(text) => text.into(),
+            Token::Array(_) => Self::Array(read(token)?),
+            Token::Object(_) => Self::Object(read(token)?),
+        };
+        Ok(())
+    }
+
+    fn view(&self) -> View<'_> {
+        View::Raw(self)
+    }
+}
+
+fn read<T: Codec>(token: Token) -> Result<T, Fault> {
+    let mut value = T::blank();
+    value.read(token)?;
+    Ok(value)
+}
+
+/// A map that can hold the undeclared members of a struct.
+pub trait Entries: Codec {
+    /// Reads one entry.
+    fn read_entry(&mut self, name: String, token: Token) -> Outcome;
+}
+
+macro_rules! map {
+    ($(<$generic:ident>)? for $type:ty) => {
+        impl$(<$generic: Codec>)? Entries for $type {
+            fn read_entry(&mut self, name: String, token: Token) -> Outcome {
+                self.insert(name, read(token)?);
+                Ok(())
+            }
+        }
+
+        impl$(<$generic: Codec>)? Codec for $type {
+            fn blank() -> Self {
+                Self::new()
+            }
+
+            fn read(&mut self, token: Token) -> Outcome {
+                each_member(token, &mut |name, token| self.read_entry(name, token))
+            }
+
+            fn view(&self) -> View<'_> {
+                let mut members = Vec::with_capacity(self.len());
+                for (name, value) in self {
+                    members.push((name.as_str(), value.view()));
+                }
+                View::Object(members)
+            }
+        }
+    };
+}
+
+map!(for Map<String, Value>);
+map!(<T> for BTreeMap<String, T>);
+
+/// A list that can hold the items of an array after its first ones.
+pub trait List: Codec {
+    /// Reads one more item.
+    fn read_item(&mut self, token: Token) -> Outcome;
+}
+
+impl<T: Codec> List for Vec<T> {
+    fn read_item(&mut self, token: Token) -> Outcome {
+        self.push(read(token)?);
+        Ok(())
+    }
+}
+
+impl<T: Codec> Codec for Vec<T> {
+    fn blank() -> Self {
+        Self::new()
+    }
+
+    fn read(&mut self, token: Token) -> Outcome {
+        each_item(token, &mut |token| self.read_item(token))
+    }
+
+    fn view(&self) -> View<'_> {
+        // A loop compiles in a fraction of the time of `map` and `collect`, once for each type of item.
+        let mut items = Vec::with_capacity(self.len());
+        for item in self {
+            items.push(item.view());
+        }
+        View::Array(items)
+    }
+}
+
+impl<T: Codec> Codec for Box<T> {
+    fn blank() -> Self {
+        Self::new(T::blank())
+    }
+
+    fn read(&mut self, token: Token) -> Outcome {
+        T::read(self, token)
+    }
+
+    fn view(&self) -> View<'_> {
+        T::view(self)
+    }
+}
+
+impl<T: Codec> Codec for Option<T> {
+    fn blank() -> Self {
+        None
+    }
+
+    fn read(&mut self, token: Token) -> Outcome {
+        match token {
+            Token::Null => Ok(()),
+            token => self.read_present(token),
+        }
+    }
+
+    fn read_present(&mut self, token: Token) -> Outcome {
+        *self = Some(read(token)?);
+        Ok(())
+    }
+
+    fn view(&self) -> View<'_> {
+        match self {
+            Some(value) => value.view().present(),
+            None => View::Absent,
+        }
+    }
+}
+
+impl<T: Codec> Codec for Maybe<T> {
+    fn blank() -> Self {
+        Self::Absent
+    }
+
+    fn read(&mut self, token: Token) -> Outcome {
+        *self = match token {
+            Token::Null => Self::Null,
+            token => Self::Value(read(token)?),
+        };
+        Ok(())
+    }
+
+    fn view(&self) -> View<'_> {
+        match self {
+            Self::Absent => View::Absent,
+            Self::Null => View::Exact(Constant::Null),
+            Self::Value(value) => value.view().present(),
+        }
+    }
+}
