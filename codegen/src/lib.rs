@@ -7,5 +7,6 @@ pub mod contract;
 pub mod emit;
 mod error;
 pub mod finding;
+pub mod read;
 
 pub use error::{Error, Result};

@@ -20,7 +20,7 @@ impl Mismatch<'_> {
         self.steps
             .iter()
             .rev()
-            .map(|step| format!("/{}", step.replace('~', "~0").replace('/', "~1")))
+            .map(|step| format!("/{}", pointer_step(step)))
             .collect()
     }
 
@@ -28,6 +28,11 @@ impl Mismatch<'_> {
         self.steps.push(step.to_string());
         self
     }
+}
+
+/// A member's name as one step of a JSON pointer.
+pub fn pointer_step(name: &str) -> String {
+    name.replace('~', "~0").replace('/', "~1")
 }
 
 type Verdict<'a> = Result<(), Mismatch<'a>>;

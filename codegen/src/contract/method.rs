@@ -3,29 +3,9 @@
 use heck::ToUpperCamelCase;
 use serde::{Deserialize, Serialize};
 use strum_macros::Display;
+pub use wiredrift_rpc::Side;
 
 use super::{About, Shape, TypeName};
-
-/// Who sends a message.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Display, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-#[strum(serialize_all = "lowercase")]
-pub enum Side {
-    /// The side that opens the conversation.
-    Client,
-    /// The side that serves it.
-    Server,
-}
-
-impl Side {
-    /// The side that receives what this one sends.
-    pub fn other(self) -> Self {
-        match self {
-            Self::Client => Self::Server,
-            Self::Server => Self::Client,
-        }
-    }
-}
 
 /// A sender and a kind of message. It displays as the name of its union of frames.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Display, Serialize, Deserialize)]

@@ -17,7 +17,7 @@ mod walk;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-pub use matcher::{Mismatch, same_value};
+pub use matcher::{Mismatch, pointer_step, same_value};
 pub use method::{Channel, Method, Side};
 pub use name::TypeName;
 pub use number::{Bound, Number, Width};
@@ -141,6 +141,15 @@ impl Contract {
     /// One form of a named type.
     pub fn shape_of(&self, name: &TypeName, form: Form) -> &Shape {
         self.types.get(name).map_or(&Shape::Never, |definition| definition.form(form))
+    }
+
+    /// The forms that differ anywhere in this contract.
+    pub(crate) fn distinct_forms(&self) -> &'static [Form] {
+        if self.types.values().any(|definition| definition.forms.is_some()) {
+            &[Form::Published, Form::Written, Form::Read]
+        } else {
+            &[Form::Published]
+        }
     }
 
     /// Follows references to the first published shape that is not one.

@@ -34,10 +34,7 @@ const MOST_PAIRED_VARIANTS: usize = 256;
 impl Contract {
     /// Sets `tag`, `tags` and `exclusive` on every union.
     pub(crate) fn index_unions(&mut self) {
-        let has_forms = self.types.values().any(|definition| definition.forms.is_some());
-        let forms: &[_] =
-            if has_forms { &[Form::Published, Form::Written, Form::Read] } else { &[Form::Published] };
-        for &form in forms {
+        for &form in self.distinct_forms() {
             let mut outlines = Outlines { contract: self, form, known: HashMap::new() };
             let mut indexed = Vec::new();
             for (name, definition) in &self.types {

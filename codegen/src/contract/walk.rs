@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Contract, Opaque, Shape, TypeName};
+use super::{Contract, Definition, Opaque, Shape, TypeName};
 
 impl Shape {
     /// Calls `visit` on this shape and every shape inside it, outermost first. References are not followed.
@@ -66,6 +66,24 @@ impl Contract {
             }
         }
         seen
+    }
+
+    /// Gives a type another name, wherever it is used.
+    pub(crate) fn rename(&mut self, from: &TypeName, to: &TypeName) {
+        if let Some(definition) = self.types.remove(from) {
+            self.types.insert(to.clone(), definition);
+        }
+        if self.standalone.remove(from) {
+            self.standalone.insert(to.clone());
+        }
+        let payloads = self.methods.iter_mut().flat_map(|method| method.params.iter_mut().chain(&mut method.result));
+        let envelopes = self.envelopes.values_mut().flatten().map(|member| &mut member.shape);
+        for shape in self.types.values_mut().flat_map(Definition::shapes_mut).chain(payloads).chain(envelopes) {
+            shape.edit(&mut |shape| match shape {
+                Shape::Ref(name) if name == from => *name = to.clone(),
+                _ => {}
+            });
+        }
     }
 
     /// The first constraint that the model does not hold, and the type that has it.

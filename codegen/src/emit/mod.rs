@@ -1,5 +1,8 @@
 //! Emitters: pure functions from a contract to a set of files in memory.
 
+pub mod names;
+pub mod schema;
+
 use std::collections::BTreeMap;
 
 /// The text of each file, by its path from the output folder, with `/` between the parts.

@@ -1,0 +1,47 @@
+//! The contract file: all that `breaking` needs of a version, so that old code is never built.
+
+use serde_json::{Value, json};
+
+use super::writer::{Keywords, annotations, one, set};
+use super::{IN_DEFINITIONS, grouped, text};
+use crate::contract::{Contract, Definition, Form, Method, Shape};
+use crate::emit::MARKER;
+use crate::read::contract_file::VERSION;
+
+/// The text of the contract file.
+pub fn contract_file(contract: &Contract) -> String {
+    let reference = |name: &crate::contract::TypeName| IN_DEFINITIONS.schema(&Shape::Ref(name.clone()));
+    let envelopes = contract.envelopes.iter().filter(|(channel, members)| **members != channel.plain_envelope(false));
+    let envelopes: Keywords = envelopes
+        .map(|(channel, members)| (channel.to_string(), IN_DEFINITIONS.schema(&Shape::object(members.clone()))))
+        .collect();
+    let types = contract.types.iter().filter(|(name, _)| !contract.is_frame_union(name));
+
+    let mut file = one("$comment", MARKER);
+    set(&mut file, "wiredrift", Some(VERSION));
+    set(&mut file, "name", Some(contract.name.as_str()));
+    set(&mut file, "description", contract.docs.clone());
+    set(&mut file, "methods", Some(Value::from_iter(contract.methods.iter().map(method))));
+    set(&mut file, "envelopes", (!envelopes.is_empty()).then_some(envelopes));
+    set(&mut file, "standalone", Some(Value::from_iter(contract.standalone.iter().map(reference))));
+    set(&mut file, "root", contract.root.as_ref().map(reference));
+    set(&mut file, "definitions", Some(json!(grouped(types.map(|(name, definition)| (name, both_forms(definition)))))));
+    text(&file)
+}
+
+fn both_forms(definition: &Definition) -> Value {
+    let mut keywords = IN_DEFINITIONS.described(definition.form(Form::Read), &definition.about);
+    set(&mut keywords, "x-writes", definition.forms.as_ref().map(|forms| IN_DEFINITIONS.schema(&forms.written)));
+    keywords.into()
+}
+
+fn method(method: &Method) -> Keywords {
+    let mut entry = one("name", method.name.as_str());
+    set(&mut entry, "sender", Some(json!(method.channel.sender())));
+    set(&mut entry, "kind", Some(if method.channel.is_request() { "request" } else { "notification" }));
+    entry.append(&mut annotations(&method.about));
+    set(&mut entry, "params", method.params.as_ref().map(|params| IN_DEFINITIONS.schema(params)));
+    set(&mut entry, "paramsOptional", (method.params.is_some() && !method.params_required).then_some(true));
+    set(&mut entry, "result", method.result.as_ref().map(|result| IN_DEFINITIONS.schema(result)));
+    entry
+}

@@ -1,0 +1,203 @@
+//! A shape as draft-07 JSON Schema.
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::{Map, Value, json};
+
+use crate::contract::{About, Array, Choice, Member, Number, Object, Shape, Text, TypeName, Union, pointer_step};
+
+/// A schema that is an object.
+pub type Keywords = Map<String, Value>;
+
+const NOT_IN_FRAGMENTS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'_').remove(b'-').remove(b'.').remove(b'~').remove(b'$');
+
+/// `name` as one step of the JSON pointer in a `$ref`.
+pub fn reference_step(name: &str) -> String {
+    utf8_percent_encode(&pointer_step(name), NOT_IN_FRAGMENTS).to_string()
+}
+
+/// Writes shapes, given the `$ref` that leads to each type.
+pub struct Writer<'a>(pub &'a dyn Fn(&TypeName) -> String);
+
+impl Writer<'_> {
+    /// The schema of `shape`.
+    pub fn schema(&self, shape: &Shape) -> Value {
+        match shape {
+            Shape::Any => true.into(),
+            Shape::Never => false.into(),
+            shape => self.keywords(shape).into(),
+        }
+    }
+
+    /// The schema of `shape` with its docs and status in front.
+    pub fn described(&self, shape: &Shape, about: &About) -> Keywords {
+        self.annotated(annotations(about), shape)
+    }
+
+    /// The schema of `shape` after `notes`, which draft-07 would ignore beside a `$ref`.
+    pub fn annotated(&self, mut notes: Keywords, shape: &Shape) -> Keywords {
+        match shape {
+            Shape::Ref(_) if !notes.is_empty() => notes.extend(one("allOf", json!([self.schema(shape)]))),
+            shape => notes.append(&mut self.keywords(shape)),
+        }
+        notes
+    }
+
+    fn keywords(&self, shape: &Shape) -> Keywords {
+        match shape {
+            Shape::Any => Keywords::new(),
+            Shape::Never => one("not", json!({})),
+            Shape::Null => one("type", "null"),
+            Shape::Boolean => one("type", "boolean"),
+            Shape::Number(number) => number_keywords(number),
+            Shape::String(text) => text_keywords(text),
+            Shape::Enum(choices) => enum_keywords(choices),
+            Shape::Array(array) => self.array(array),
+            Shape::Object(object) => self.object(object),
+            Shape::Ref(name) => one("$ref", self.0(name)),
+            Shape::Union(union) => self.union(union),
+            Shape::All(parts) => self.all(parts),
+            Shape::Not(inner) => one("not", self.schema(inner)),
+            Shape::Opaque(opaque) => one("x-opaque", one(&opaque.keyword, opaque.value.clone())),
+        }
+    }
+
+    fn array(&self, array: &Array) -> Keywords {
+        let mut keywords = one("type", "array");
+        let items = (array.items != Shape::Any).then(|| self.schema(&array.items));
+        if array.prefix.is_empty() {
+            set(&mut keywords, "items", items);
+        } else {
+            set(&mut keywords, "items", Some(Value::from_iter(array.prefix.iter().map(|item| self.schema(item)))));
+            set(&mut keywords, "additionalItems", items);
+        }
+        set_range(&mut keywords, "Items", array.min_items, array.max_items);
+        set(&mut keywords, "uniqueItems", array.unique.then_some(true));
+        keywords
+    }
+
+    fn object(&self, object: &Object) -> Keywords {
+        let filled = |entries: Keywords| (!entries.is_empty()).then_some(entries);
+        let members = object.members.iter().map(|member| (member.name.clone(), self.member(member)));
+        let required: Vec<_> = object.members.iter().filter(|m| m.required).map(|m| m.name.as_str()).collect();
+        let patterns = object.patterns.iter().map(|(pattern, _)| {
+            let shapes = object.patterns.iter().filter(|(same, _)| same == pattern).map(|(_, shape)| shape.clone());
+            (pattern.source().to_owned(), self.schema(&shapes.fold(Shape::Any, Shape::and)))
+        });
+        let mut keywords = one("type", "object");
+        set(&mut keywords, "properties", filled(members.collect()));
+        set(&mut keywords, "required", (!required.is_empty()).then_some(required));
+        set(&mut keywords, "patternProperties", filled(patterns.collect()));
+        set(&mut keywords, "additionalProperties", object.rest.as_ref().map(|rest| self.schema(rest)));
+        set(&mut keywords, "propertyNames", (object.keys != Shape::Any).then(|| self.schema(&object.keys)));
+        set_range(&mut keywords, "Properties", object.min_members, object.max_members);
+        keywords
+    }
+
+    fn member(&self, member: &Member) -> Value {
+        let mut notes = annotations(&member.about);
+        set(&mut notes, "default", member.default.clone());
+        if notes.is_empty() { self.schema(&member.shape) } else { self.annotated(notes, &member.shape).into() }
+    }
+
+    fn union(&self, union: &Union) -> Keywords {
+        let mut variants: Vec<_> = Vec::with_capacity(union.variants.len());
+        for variant in &union.variants {
+            let mut notes = Keywords::new();
+            set(&mut notes, "title", variant.title.clone());
+            notes.append(&mut annotations(&variant.about));
+            variants.push(self.annotated(notes, &variant.shape));
+        }
+        if let [inner, null] = variants.as_mut_slice()
+            && !union.exclusive
+            && *null == one("type", "null")
+            && (union.variants[0].title.is_none() && union.variants[0].about == About::default())
+            && matches!(union.variants[0].shape, Shape::Boolean | Shape::Number(_) | Shape::String(_) | Shape::Array(_))
+        {
+            inner["type"] = json!([inner["type"], "null"]);
+            return variants.swap_remove(0);
+        }
+        let is_disjoint = union.exclusive || union.variants.iter().all(|variant| !variant.tags.is_empty());
+        one(if is_disjoint { "oneOf" } else { "anyOf" }, variants)
+    }
+
+    /// Members stand beside one union or negation, as schemars writes them; other parts go in `allOf`.
+    fn all(&self, parts: &[Shape]) -> Keywords {
+        let (mut keywords, mut others) = match parts {
+            [first @ Shape::Object(_), others @ ..] => (self.keywords(first), others),
+            others => (Keywords::new(), others),
+        };
+        if let [only @ (Shape::Union(_) | Shape::Not(_))] = others {
+            let mut beside = self.keywords(only);
+            if !beside.contains_key("type") {
+                keywords.append(&mut beside);
+                others = &[];
+            }
+        }
+        let others: Vec<_> = others.iter().map(|part| self.schema(part)).collect();
+        set(&mut keywords, "allOf", (!others.is_empty()).then_some(others));
+        keywords
+    }
+}
+
+/// The keywords that carry docs and status.
+pub fn annotations(about: &About) -> Keywords {
+    let mut keywords = Keywords::new();
+    set(&mut keywords, "description", about.docs.clone());
+    set(&mut keywords, "deprecated", about.deprecated.then_some(true));
+    set(&mut keywords, "x-experimental", about.experimental.then_some(true));
+    keywords
+}
+
+pub(super) fn one(keyword: &str, value: impl Into<Value>) -> Keywords {
+    Keywords::from_iter([(keyword.to_owned(), value.into())])
+}
+
+pub(super) fn set(keywords: &mut Keywords, keyword: &str, value: Option<impl Into<Value>>) {
+    keywords.extend(value.map(|value| (keyword.to_owned(), value.into())));
+}
+
+fn set_range(keywords: &mut Keywords, counted: &str, least: u64, most: Option<u64>) {
+    keywords.extend((least > 0).then(|| (format!("min{counted}"), least.into())));
+    keywords.extend(most.map(|most| (format!("max{counted}"), most.into())));
+}
+
+/// Validators ignore `format`, so a width is also written as bounds.
+fn number_keywords(number: &Number) -> Keywords {
+    let mut keywords = one("type", if number.integer { "integer" } else { "number" });
+    set(&mut keywords, "format", number.width.map(|width| width.to_string()));
+    for (bound, names) in [(&number.minimum, ["minimum", "exclusiveMinimum"]), (&number.maximum, ["maximum", "exclusiveMaximum"])] {
+        if let Some(bound) = bound {
+            set(&mut keywords, names[usize::from(bound.exclusive)], Some(bound.value.clone()));
+        }
+    }
+    set_each(&mut keywords, "multipleOf", number.multiple_of.iter().cloned());
+    keywords
+}
+
+fn text_keywords(text: &Text) -> Keywords {
+    let mut keywords = one("type", "string");
+    set(&mut keywords, "format", text.format.clone());
+    set_range(&mut keywords, "Length", text.min_length, text.max_length);
+    set_each(&mut keywords, "pattern", text.patterns.iter().map(|pattern| pattern.source()));
+    keywords
+}
+
+/// A keyword can stand only once, so its further values go in `allOf`.
+fn set_each(keywords: &mut Keywords, keyword: &str, mut values: impl Iterator<Item = impl Into<Value>>) {
+    set(keywords, keyword, values.next());
+    let further: Vec<_> = values.map(|value| one(keyword, value)).collect();
+    set(keywords, "allOf", (!further.is_empty()).then_some(further));
+}
+
+fn enum_keywords(choices: &[Choice]) -> Keywords {
+    let listed = |mut keywords: Keywords, choices: &[Choice]| {
+        set(&mut keywords, "type", choices.iter().all(|choice| choice.value.is_string()).then_some("string"));
+        set(&mut keywords, "enum", Some(Value::from_iter(choices.iter().map(|choice| choice.value.clone()))));
+        keywords
+    };
+    if choices.iter().all(|choice| choice.about == About::default()) {
+        return listed(Keywords::new(), choices);
+    }
+    let described = choices.iter().map(|choice| listed(annotations(&choice.about), std::slice::from_ref(choice)));
+    one("oneOf", Value::from_iter(described))
+}

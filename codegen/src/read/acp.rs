@@ -1,0 +1,50 @@
+//! Agent Client Protocol schemas. The agent is the server.
+
+use serde_json::Value;
+
+use super::schema::{Dialect, Node, Schemas};
+use crate::Result;
+use crate::contract::{About, Channel, Contract, Method, Shape, Side, TypeName};
+
+fn payloads(document: &Value) -> Vec<(&str, Node<'_>)> {
+    let root = Node::root(document);
+    let definitions = ["$defs", "definitions"].iter().flat_map(|container| root.entries(container).unwrap_or_default());
+    definitions.filter(|(_, schema)| schema.has("x-method")).collect()
+}
+
+pub fn recognises(document: &Value) -> bool {
+    !payloads(document).is_empty()
+}
+
+pub fn read(document: &Value) -> Result<Contract> {
+    let (results, messages): (Vec<_>, Vec<_>) =
+        payloads(document).into_iter().partition(|(name, _)| name.ends_with("Response"));
+    let mut methods = Vec::new();
+    for (type_name, params) in messages {
+        let name = params.need("x-method")?.string()?;
+        let handler = params.need("x-side")?;
+        let senders: &[Side] = match handler.string()? {
+            "agent" => &[Side::Client],
+            "client" => &[Side::Server],
+            "protocol" | "both" => &[Side::Client, Side::Server],
+            _ => return Err(handler.malformed("`agent`, `client` or `protocol`")),
+        };
+        let answers = || results.iter().filter(|(_, result)| result.text("x-method") == Some(name));
+        let result = answers().find(|(_, result)| result.text("x-side") == params.text("x-side")).or(answers().next());
+        let is_request = !type_name.ends_with("Notification") && (result.is_some() || type_name.ends_with("Request"));
+        methods.extend(senders.iter().map(|&sender| Method {
+            params: Some(Shape::Ref(TypeName::root(type_name))),
+            params_required: true,
+            result: result.filter(|_| is_request).map(|(name, _)| Shape::Ref(TypeName::root(*name))),
+            about: About { experimental: false, ..params.about() },
+            ..Method::new(name, Channel::new(sender, is_request))
+        }));
+    }
+    let schemas = Schemas::new(document, Dialect::of(document));
+    Ok(Contract {
+        name: Node::root(document).text("title").unwrap_or_default().to_owned(),
+        methods,
+        envelopes: Channel::ALL.map(|channel| (channel, channel.plain_envelope(true))).into(),
+        ..schemas.into_contract(|name| name.channel().is_some())?
+    })
+}

@@ -1,0 +1,74 @@
+//! Contract files, and the document that a crate exports, which has the same form.
+
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+
+use super::schema::{Dialect, Node, Schemas};
+use crate::Result;
+use crate::contract::{Channel, Contract, Method, Shape, Side, TypeName};
+
+/// The version of the format that this build writes. It reads every earlier one.
+pub const VERSION: u64 = 1;
+
+pub fn read(document: &Value) -> Result<Contract> {
+    let root = Node::root(document);
+    let version = root.count("wiredrift")?.unwrap_or_default();
+    if !(1..=VERSION).contains(&version) {
+        return Err(root
+            .need("wiredrift")?
+            .error(format!("this contract has format version {version}, and this wiredrift reads up to {VERSION}"))
+            .help("upgrade wiredrift"));
+    }
+    let mut schemas = Schemas::new(document, Dialect::Draft2020);
+    let methods = root.list("methods")?.iter().map(|entry| method(&mut schemas, entry)).collect::<Result<_>>()?;
+    let standalone = named_types(&mut schemas, root.list("standalone")?)?;
+    let root_type = named_types(&mut schemas, root.get("root"))?.pop_first();
+    let mut envelopes = Vec::new();
+    for channel in Channel::ALL.into_iter().filter(|_| root_type.is_none()) {
+        let stated = root.get("envelopes").and_then(|envelopes| envelopes.get(&channel.to_string()));
+        envelopes.push(match schemas.optional(stated)? {
+            Some(Shape::Object(envelope)) => (channel, envelope.members),
+            _ => (channel, channel.plain_envelope(false)),
+        });
+    }
+    Ok(Contract {
+        name: root.text("name").unwrap_or_default().to_owned(),
+        docs: root.about().docs,
+        methods,
+        standalone,
+        root: root_type,
+        envelopes: envelopes.into_iter().collect(),
+        ..schemas.into_contract(|_| false)?
+    })
+}
+
+/// The types that a list of references names.
+pub(super) fn named_types<'a>(
+    schemas: &mut Schemas<'a>,
+    references: impl IntoIterator<Item = Node<'a>>,
+) -> Result<BTreeSet<TypeName>> {
+    let named = |reference: Node<'a>| match schemas.shape(&reference)? {
+        Shape::Ref(name) => Ok(name),
+        _ => Err(reference.malformed("a `$ref` to a definition")),
+    };
+    references.into_iter().map(named).collect()
+}
+
+fn method<'a>(schemas: &mut Schemas<'a>, entry: &Node<'a>) -> Result<Method> {
+    let (sender, kind) = (entry.need("sender")?, entry.need("kind")?);
+    let sender: Side =
+        serde_json::from_value(sender.value.clone()).map_err(|_| sender.malformed("`client` or `server`"))?;
+    let is_request = match kind.string()? {
+        "request" => true,
+        "notification" => false,
+        _ => return Err(kind.malformed("`request` or `notification`")),
+    };
+    Ok(Method {
+        params: schemas.optional(entry.get("params"))?,
+        params_required: entry.has("params") && !entry.flag("paramsOptional"),
+        result: schemas.optional(entry.get("result").filter(|_| is_request))?,
+        about: entry.about(),
+        ..Method::new(entry.need("name")?.string()?, Channel::new(sender, is_request))
+    })
+}

@@ -1,0 +1,67 @@
+//! From a path to JSON.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use crate::{Error, Result};
+
+/// The size in bytes above which a source is refused.
+pub const LARGEST_SOURCE: u64 = 256 << 20;
+
+/// The file that `path` means. In a folder that is the contract file, or else the main bundle.
+pub fn locate(path: &Path) -> Result<PathBuf> {
+    let Ok(entries) = path.read_dir() else { return Ok(path.to_owned()) };
+    let names: Vec<_> = entries.flatten().filter_map(|entry| entry.file_name().into_string().ok()).collect();
+    // Codex writes a second, partial bundle under a longer name.
+    let shortest = |ending| names.iter().filter(|name| name.ends_with(ending)).min_by_key(|name| (name.len(), *name));
+    let found = ["contract.json", ".schemas.json", "schema.json"].into_iter().find_map(shortest);
+    found.map(|name| path.join(name)).ok_or_else(|| {
+        Error::new("this folder holds no contract file, `*.schemas.json` or `schema.json`")
+            .at(path.display())
+            .help("name the file itself")
+    })
+}
+
+pub fn load(path: &Path) -> Result<Vec<u8>> {
+    let unreadable = |cause| Error::new(format!("cannot read the source: {cause}")).help("check the path");
+    let file = File::open(path).map_err(unreadable)?;
+    let size = file.metadata().map_err(unreadable)?.len();
+    check_size(size)?;
+    // A pipe has no size beforehand.
+    let mut bytes = Vec::with_capacity(size as usize + 1);
+    file.take(LARGEST_SOURCE + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+    Ok(bytes)
+}
+
+fn check_size(size: u64) -> Result<()> {
+    if size > LARGEST_SOURCE {
+        let message = format!("the source is larger than the limit of {} MiB", LARGEST_SOURCE >> 20);
+        return Err(Error::new(message).help("split the protocol, or check that this is the right file"));
+    }
+    Ok(())
+}
+
+pub fn parse(bytes: &[u8]) -> Result<Value> {
+    check_size(bytes.len() as u64)?;
+    // Follows a byte-order mark, since PowerShell's `>` writes UTF-16.
+    let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    if is_malformed {
+        let line = text.split('\u{fffd}').next().unwrap_or_default().matches('\n').count() + 1;
+        return Err(Error::new(format!("the source is not valid {}", encoding.name()))
+            .at(format_args!("line {line}"))
+            .help("save it as UTF-8"));
+    }
+    serde_json::from_str(&text).map_err(|cause| {
+        let place = format!("line {} column {}", cause.line(), cause.column());
+        let cause = cause.to_string().replace(&format!(" at {place}"), "");
+        let help = if cause.contains("recursion limit") {
+            "JSON may nest 128 levels deep; move inner schemas to `definitions`"
+        } else {
+            "mend the file there; JSON has no comments and no trailing commas"
+        };
+        Error::new(format!("invalid JSON: {cause}")).at(place).help(help)
+    })
+}

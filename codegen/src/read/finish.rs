@@ -1,0 +1,97 @@
+//! The last steps of every reader, which make a contract's invariants hold.
+
+use foldhash::HashMap;
+
+use crate::contract::{Channel, Contract, Form, Shape, TypeName};
+use crate::{Error, Result};
+
+/// How deep types may be defined as, or as a union of, one another.
+const DEEPEST_ALIAS: usize = 128;
+
+pub fn finish(mut contract: Contract) -> Result<Contract> {
+    if contract.root.is_none() {
+        free_union_names(&mut contract);
+    }
+    name_payloads(&mut contract);
+    contract.build_frame_unions();
+    if let Some([twice, _]) = contract.methods.windows(2).find(|m| (m[0].channel, &m[0].name) == (m[1].channel, &m[1].name)) {
+        return Err(Error::new(format!("the method `{}` stands twice in `{}`", twice.name, twice.channel))
+            .help("declare each method once for each sender"));
+    }
+    for form in contract.distinct_forms() {
+        let mut depths = HashMap::default();
+        for name in contract.types.keys() {
+            alias_depth(&contract, *form, name, &mut Vec::new(), &mut depths)?;
+        }
+    }
+    contract.index_unions();
+    Ok(contract)
+}
+
+/// Renames a type that has the name of a union of frames without being one.
+fn free_union_names(contract: &mut Contract) {
+    for taken in Channel::ALL.map(Channel::type_name) {
+        if contract.types.contains_key(&taken) {
+            let free = TypeName::root(format!("{taken}Type")).made_unique(|name| contract.types.contains_key(name));
+            contract.rename(&taken, &free);
+        }
+    }
+}
+
+/// Gives a name to each params and result that is written in place.
+fn name_payloads(contract: &mut Contract) {
+    let is_named = |shape: &Shape| matches!(shape, Shape::Ref(_) | Shape::Null | Shape::Any);
+    contract.methods.sort_by(|a, b| (a.channel, &a.name).cmp(&(b.channel, &b.name)));
+    for method in &mut contract.methods {
+        let stem = method.pascal_name();
+        for (payload, suffix) in [(&mut method.params, "Params"), (&mut method.result, "Result")] {
+            let Some(shape) = payload.as_mut().filter(|s| !is_named(s) && !s.non_null().is_some_and(|s| is_named(&s))) else {
+                continue;
+            };
+            // A method that both sides send has one type for both.
+            let holds_another = |name: &TypeName| contract.types.get(name).is_some_and(|other| other.shape != *shape);
+            let name = TypeName::root(format!("{stem}{suffix}")).made_unique(holds_another);
+            let payload = std::mem::replace(shape, Shape::Ref(name.clone()));
+            contract.types.entry(name).or_insert_with(|| payload.into());
+        }
+    }
+}
+
+/// The length of the longest chain of references from `name` that enters no object or array.
+fn alias_depth<'a>(
+    contract: &'a Contract,
+    form: Form,
+    name: &'a TypeName,
+    chain: &mut Vec<&'a TypeName>,
+    depths: &mut HashMap<&'a TypeName, usize>,
+) -> Result<usize> {
+    if let Some(start) = chain.iter().position(|earlier| *earlier == name) {
+        let cycle: String = chain[start..].iter().map(|name| format!("{name} -> ")).collect();
+        return Err(Error::new(format!("a reference cycle with no content: {cycle}{name}"))
+            .at(format_args!("type `{name}`"))
+            .help("a type can hold itself only inside an object or an array"));
+    }
+    if chain.len() + depths.get(name).unwrap_or(&0) > DEEPEST_ALIAS {
+        return Err(Error::new(format!("references lead to references more than {DEEPEST_ALIAS} times in a row"))
+            .at(format_args!("type `{name}`"))
+            .help("refer to the last type of the chain directly"));
+    }
+    if let Some(&depth) = depths.get(name) {
+        return Ok(depth);
+    }
+    chain.push(name);
+    let mut depth = 0;
+    let mut pending = vec![contract.shape_of(name, form)];
+    while let Some(shape) = pending.pop() {
+        match shape {
+            Shape::Ref(next) => depth = depth.max(1 + alias_depth(contract, form, next, chain, depths)?),
+            Shape::Union(union) => pending.extend(union.variants.iter().map(|variant| &variant.shape)),
+            Shape::All(parts) => pending.extend(parts),
+            Shape::Not(inner) => pending.push(inner),
+            _ => {}
+        }
+    }
+    chain.pop();
+    depths.insert(name, depth);
+    Ok(depth)
+}

@@ -1,0 +1,65 @@
+//! The keywords for objects and arrays.
+
+use foldhash::HashSet;
+
+use super::{Dialect, Node, Schemas};
+use crate::Result;
+use crate::contract::{Array, Member, Object, Shape};
+
+impl<'a> Schemas<'a> {
+    pub(super) fn object(&mut self, schema: &Node<'a>) -> Result<Object> {
+        let required = schema.list("required")?.iter().map(Node::string).collect::<Result<Vec<_>>>()?;
+        let mut undeclared: HashSet<_> = required.iter().copied().collect();
+        let mut object = Object {
+            rest: self.optional(schema.get("additionalProperties"))?,
+            keys: self.optional(schema.get("propertyNames"))?.unwrap_or_default(),
+            min_members: schema.count("minProperties")?.unwrap_or(0),
+            max_members: schema.count("maxProperties")?,
+            ..Object::default()
+        };
+        for (source, inner) in schema.entries("patternProperties")? {
+            object.patterns.push((inner.pattern(source)?, self.shape(&inner)?));
+        }
+        let properties = schema.entries("properties")?;
+        object.members.reserve_exact(properties.len());
+        for (name, inner) in properties {
+            object.members.push(self.member(name, &inner, undeclared.remove(name))?);
+        }
+        for name in required.into_iter().filter(|name| undeclared.remove(name)) {
+            // Naming it must not lift what holds for unnamed members.
+            let is_matched = object.patterns.iter().any(|(pattern, _)| pattern.matches(name));
+            let shape = object.rest.clone().filter(|_| !is_matched).unwrap_or_default();
+            object.members.push(Member::new(name, shape, true));
+        }
+        Ok(object)
+    }
+
+    /// The member whose value `schema` describes.
+    pub fn member(&mut self, name: &str, schema: &Node<'a>, required: bool) -> Result<Member> {
+        Ok(Member {
+            default: schema.get("default").map(|default| default.value.clone()),
+            about: schema.about(),
+            ..Member::new(name, self.shape(schema)?, required)
+        })
+    }
+
+    pub(super) fn array(&mut self, schema: &Node<'a>) -> Result<Array> {
+        let (prefix, rest) = match schema.get("items") {
+            Some(items) if items.value.is_array() => (schema.list("items")?, schema.get("additionalItems")),
+            items if self.dialect == Dialect::Draft7 => (Vec::new(), items),
+            items => (schema.list("prefixItems")?, items),
+        };
+        Ok(Array {
+            prefix: prefix.iter().map(|item| self.shape(item)).collect::<Result<_>>()?,
+            items: self.optional(rest)?.unwrap_or_default(),
+            min_items: schema.count("minItems")?.unwrap_or(0),
+            max_items: schema.count("maxItems")?,
+            unique: schema.flag("uniqueItems"),
+        })
+    }
+
+    /// The shape of a schema that may be absent.
+    pub fn optional(&mut self, schema: Option<Node<'a>>) -> Result<Option<Shape>> {
+        schema.map(|schema| self.shape(&schema)).transpose()
+    }
+}

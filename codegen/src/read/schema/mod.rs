@@ -1,0 +1,115 @@
+//! JSON Schema, draft-07 and 2020-12, into shapes. Every reader goes through here.
+
+mod applicators;
+mod containers;
+mod node;
+mod references;
+mod scalars;
+mod types;
+mod unevaluated;
+
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+
+pub use node::{Node, is_schema};
+use references::Names;
+use types::Types;
+
+use crate::contract::{Contract, Definition, Opaque, Shape, TypeName};
+use crate::{Error, Result};
+
+/// Which draft's rules hold where the two differ.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Dialect {
+    /// Keywords beside `$ref` are ignored, and so are those of later drafts.
+    Draft7,
+    /// Keywords beside `$ref` apply. Older spellings, which mean nothing else here, are understood.
+    Draft2020,
+}
+
+impl Dialect {
+    /// The draft that `document` names. One that names none is taken by how it spells its definitions.
+    pub fn of(document: &Value) -> Self {
+        let is_old = match document["$schema"].as_str() {
+            Some(uri) => uri.contains("/draft-0"),
+            None => document.get("definitions").is_some() && document.get("$defs").is_none(),
+        };
+        if is_old { Self::Draft7 } else { Self::Draft2020 }
+    }
+}
+
+/// Reads the schemas of one document, and collects the types that they name.
+pub struct Schemas<'a> {
+    document: &'a Value,
+    dialect: Dialect,
+    names: Names<'a>,
+    dangling: BTreeSet<String>,
+}
+
+impl<'a> Schemas<'a> {
+    /// Takes everything in the document's `definitions` and `$defs` as a named type.
+    pub fn new(document: &'a Value, dialect: Dialect) -> Self {
+        let mut schemas = Self { document, dialect, names: Names::default(), dangling: BTreeSet::new() };
+        for container in ["/definitions", "/$defs"] {
+            schemas.define_all(container);
+        }
+        schemas
+    }
+
+    /// The shape of one schema.
+    pub fn shape(&mut self, schema: &Node<'a>) -> Result<Shape> {
+        self.shape_within(schema, Types::ALL)
+    }
+
+    /// A contract that holds every named type but those that `skip` picks, and no methods yet.
+    pub fn into_contract(mut self, skip: impl Fn(&TypeName) -> bool) -> Result<Contract> {
+        let mut contract = Contract::default();
+        while let Some((name, schema)) = self.names.next_unread() {
+            if !skip(&name) {
+                let read = self.shape(&schema)?;
+                let definition = match schema.get("x-writes") {
+                    Some(written) => Definition::with_forms(self.shape(&written)?, read, schema.about()),
+                    None => Definition { shape: read, forms: None, about: schema.about() },
+                };
+                contract.types.insert(name, definition);
+            }
+        }
+        if !self.dangling.is_empty() {
+            let list: String = self.dangling.iter().map(|reference| format!("\n    {reference}")).collect();
+            return Err(Error::new(format!("dangling `$ref`, which leads to nothing:{list}"))
+                .help("add the missing definitions, or use a release of the schema that has them"));
+        }
+        Ok(contract)
+    }
+
+    /// The shape of `schema`, for values that are already known to be of the `known` types.
+    fn shape_within(&mut self, schema: &Node<'a>, known: Types) -> Result<Shape> {
+        match schema.value {
+            Value::Bool(true) => return Ok(Shape::Any),
+            Value::Bool(false) => return Ok(Shape::Never),
+            Value::Object(_) => {}
+            _ => return Err(schema.malformed("a schema: an object, `true` or `false`")),
+        }
+        if self.dialect == Dialect::Draft7 && schema.has("$ref") {
+            return self.reference(schema);
+        }
+        let declared = Types::declared(schema)?;
+        let known = known & declared.unwrap_or(Types::ALL);
+        let own = self.own_shape(schema, declared.is_some(), known)?;
+        let shape = self.applied(schema, known)?.into_iter().fold(own, Shape::and);
+        Ok(match scalars::listed_values(schema)? {
+            Some(values) => values.and(shape),
+            None => shape,
+        })
+    }
+
+    /// A keyword that draft-07 does not have, and so ignores.
+    fn modern(&self, schema: &Node<'a>, keyword: &'a str) -> Option<Node<'a>> {
+        schema.get(keyword).filter(|_| self.dialect == Dialect::Draft2020)
+    }
+}
+
+fn opaque(keyword: &str, value: &Value) -> Shape {
+    Shape::Opaque(Box::new(Opaque { keyword: keyword.to_owned(), value: value.clone() }))
+}

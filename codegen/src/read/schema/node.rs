@@ -1,0 +1,145 @@
+//! A JSON value that knows its document, so that errors can say where it is.
+
+use std::ptr;
+
+use serde_json::Value;
+
+use crate::contract::{About, Pattern, pointer_step};
+use crate::{Error, Result};
+
+/// Whether `value` has the form of a schema.
+pub fn is_schema(value: &Value) -> bool {
+    value.is_object() || value.is_boolean()
+}
+
+/// A value in a document.
+#[derive(Debug, Clone, Copy)]
+pub struct Node<'a> {
+    document: &'a Value,
+    /// The value itself.
+    pub value: &'a Value,
+}
+
+impl<'a> Node<'a> {
+    /// The whole document.
+    pub fn root(document: &'a Value) -> Self {
+        Self { document, value: document }
+    }
+
+    /// Another value in the same document.
+    pub fn at(&self, value: &'a Value) -> Self {
+        Self { value, ..*self }
+    }
+
+    /// What tells this node from an equal one elsewhere.
+    pub fn identity(&self) -> *const Value {
+        self.value
+    }
+
+    /// A member of this object.
+    pub fn get(&self, name: &str) -> Option<Self> {
+        let members = self.value.as_object()?;
+        // A schema has few keywords, so comparing them all is quicker than hashing one.
+        let found = match members.len() {
+            ..=12 => members.iter().find(|(key, _)| *key == name).map(|(_, value)| value),
+            _ => members.get(name),
+        };
+        found.map(|value| self.at(value))
+    }
+
+    /// A member that must be there.
+    pub fn need(&self, name: &str) -> Result<Self> {
+        self.get(name).ok_or_else(|| self.malformed(&format!("an object with `{name}`")))
+    }
+
+    /// Whether this object has the member.
+    pub fn has(&self, name: &str) -> bool {
+        self.get(name).is_some()
+    }
+
+    /// A member that is a string.
+    pub fn text(&self, name: &str) -> Option<&'a str> {
+        self.get(name)?.value.as_str()
+    }
+
+    /// Whether a member is `true`.
+    pub fn flag(&self, name: &str) -> bool {
+        self.get(name).is_some_and(|node| node.value == true)
+    }
+
+    /// This value, which must be a string.
+    pub fn string(&self) -> Result<&'a str> {
+        self.value.as_str().ok_or_else(|| self.malformed("a string"))
+    }
+
+    /// The one string that this schema allows, by `const` or by an `enum` of one.
+    pub fn only_string(&self) -> Option<&'a str> {
+        self.text("const").or_else(|| match self.get("enum")?.value.as_array()?.as_slice() {
+            [only] => only.as_str(),
+            _ => None,
+        })
+    }
+
+    /// The items of the list `name`; none if it is absent.
+    pub fn list(&self, name: &str) -> Result<Vec<Self>> {
+        let Some(list) = self.get(name) else { return Ok(Vec::new()) };
+        let items = list.value.as_array().ok_or_else(|| list.malformed("a list"))?;
+        Ok(items.iter().map(|item| self.at(item)).collect())
+    }
+
+    /// The entries of the object `name`; none if it is absent.
+    pub fn entries(&self, name: &str) -> Result<Vec<(&'a str, Self)>> {
+        let Some(object) = self.get(name) else { return Ok(Vec::new()) };
+        let members = object.value.as_object().ok_or_else(|| object.malformed("an object"))?;
+        Ok(members.iter().map(|(key, value)| (key.as_str(), self.at(value))).collect())
+    }
+
+    /// A member that counts something.
+    pub fn count(&self, name: &str) -> Result<Option<u64>> {
+        let count = |node: Self| {
+            let whole = node.value.as_f64().filter(|n| *n >= 0.0 && n.fract() == 0.0).map(|n| n as u64);
+            node.value.as_u64().or(whole).ok_or_else(|| node.malformed("a whole number, 0 or more"))
+        };
+        self.get(name).map(count).transpose()
+    }
+
+    /// A regular expression that stands at this node.
+    pub fn pattern(&self, source: &str) -> Result<Pattern> {
+        Pattern::new(source).map_err(|cause| self.malformed(&format!("an ECMAScript regular expression ({cause})")))
+    }
+
+    /// The docs and status of this schema or method.
+    pub fn about(&self) -> About {
+        About {
+            docs: self.text("description").filter(|docs| !docs.is_empty()).map(|docs| docs.replace("\r\n", "\n")),
+            deprecated: self.flag("deprecated"),
+            experimental: self.flag("x-experimental") || self.flag("experimental"),
+        }
+    }
+
+    /// An error at this node.
+    pub fn error(&self, message: impl Into<String>) -> Error {
+        Error::new(message).at(self.pointer())
+    }
+
+    /// The error for a value that is not what its place calls for.
+    pub fn malformed(&self, expected: &str) -> Error {
+        let found: String = self.value.to_string().chars().take(60).collect();
+        self.error(format!("expected {expected}, found `{found}`")).help("mend the source there")
+    }
+
+    /// Where this node is. It is searched for, since only errors ask.
+    pub fn pointer(&self) -> String {
+        fn find(from: &Value, target: &Value) -> Option<String> {
+            match from {
+                _ if ptr::eq(from, target) => Some(String::new()),
+                Value::Array(items) => items.iter().enumerate().find_map(|(index, item)| find(item, target).map(|rest| format!("/{index}{rest}"))),
+                Value::Object(members) => members.iter().find_map(|(key, value)| {
+                    find(value, target).map(|rest| format!("/{}{rest}", pointer_step(key)))
+                }),
+                _ => None,
+            }
+        }
+        format!("#{}", find(self.document, self.value).unwrap_or_default())
+    }
+}

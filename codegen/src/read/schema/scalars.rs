@@ -1,0 +1,48 @@
+//! The keywords for strings, numbers and listed values.
+
+use serde_json::Value;
+
+use super::Node;
+use crate::Result;
+use crate::contract::{Bound, Number, Shape, Text};
+
+pub fn text(schema: &Node) -> Result<Text> {
+    let pattern = schema.get("pattern").map(|node| node.pattern(node.string()?)).transpose()?;
+    Ok(Text {
+        min_length: schema.count("minLength")?.unwrap_or(0),
+        max_length: schema.count("maxLength")?,
+        patterns: pattern.into_iter().collect(),
+        format: schema.text("format").map(str::to_owned),
+    })
+}
+
+pub fn number(schema: &Node) -> Result<Number> {
+    let width = schema.text("format").and_then(|format| format.parse().ok());
+    let mut number = width.map(Number::of_width).unwrap_or_default();
+    let given = |keyword| {
+        let number = |node: Node| node.value.as_number().cloned().ok_or_else(|| node.malformed("a number"));
+        schema.get(keyword).filter(|node| !node.value.is_boolean()).map(number).transpose()
+    };
+    // Draft-04 makes a bound exclusive with a flag beside it.
+    let bound = |keyword, exclusive| Ok(given(keyword)?.map(|value| Bound { value, exclusive }));
+    for (minimum, maximum) in [
+        (bound("minimum", schema.flag("exclusiveMinimum"))?, bound("maximum", schema.flag("exclusiveMaximum"))?),
+        (bound("exclusiveMinimum", true)?, bound("exclusiveMaximum", true)?),
+    ] {
+        number = number.and(Number { minimum, maximum, ..Number::default() });
+    }
+    if let Some(divisor) = given("multipleOf")? {
+        if divisor.as_f64().is_none_or(|divisor| divisor <= 0.0) {
+            return Err(schema.need("multipleOf")?.malformed("a number above 0"));
+        }
+        number.multiple_of.push(divisor);
+    }
+    Ok(number)
+}
+
+/// What `enum` and `const` allow, if either is there.
+pub fn listed_values(schema: &Node) -> Result<Option<Shape>> {
+    let constant = |node: Node| Shape::constant(Value::clone(node.value));
+    let listed = if schema.has("enum") { Some(Shape::any_of(schema.list("enum")?.into_iter().map(constant))) } else { None };
+    Ok(listed.into_iter().chain(schema.get("const").map(constant)).reduce(Shape::and))
+}

@@ -1,0 +1,141 @@
+//! `unevaluatedProperties` and `unevaluatedItems`, as closed objects and arrays where the cases are few.
+
+use std::collections::BTreeSet;
+
+use super::{Node, Schemas, Types, opaque};
+use crate::Result;
+use crate::contract::{Array, Member, Object, Pattern, Shape};
+
+const MOST_CASES: usize = 512;
+const MOST_STEPS: usize = 4096;
+/// An `anyOf` with no tag has a case for each set of its variants.
+const MOST_OVERLAPPING_VARIANTS: usize = 4;
+
+/// One way in which a value can pass a schema, and the members that the schema has then looked at.
+#[derive(Clone, Default)]
+struct Case<'a> {
+    condition: Shape,
+    names: BTreeSet<&'a str>,
+    patterns: Vec<Pattern>,
+    every_member: bool,
+}
+
+impl<'a> Case<'a> {
+    fn and(mut self, other: &Self) -> Self {
+        self.names.extend(&other.names);
+        self.patterns.extend(other.patterns.iter().cloned());
+        self.every_member |= other.every_member;
+        Self { condition: self.condition.and(other.condition.clone()), ..self }
+    }
+
+    fn given(condition: Shape) -> Self {
+        Self { condition, ..Self::default() }
+    }
+}
+
+/// The cases of a schema; `None` where they are too many, or hang on something else.
+type Cases<'a> = Option<Vec<Case<'a>>>;
+
+fn product<'a>(a: Cases<'a>, b: Cases<'a>) -> Cases<'a> {
+    let (a, b) = a.zip(b).filter(|(a, b)| a.len() * b.len() <= MOST_CASES)?;
+    Some(a.iter().flat_map(|a| b.iter().map(|b| a.clone().and(b))).collect())
+}
+
+fn either<'a>(a: Cases<'a>, b: Cases<'a>) -> Cases<'a> {
+    a.zip(b).map(|(a, b)| [a, b].concat())
+}
+
+impl<'a> Schemas<'a> {
+    pub(super) fn unevaluated_members(&mut self, schema: &Node<'a>, known: Types) -> Result<Shape> {
+        let keyword = schema.need("unevaluatedProperties")?;
+        let rest = self.shared_shape(&keyword, Types::ALL)?;
+        let cases = if rest == Shape::Any { Some(vec![Case::default()]) } else { self.cases(schema, &mut 0, 0)? };
+        let Some(cases) = cases else { return Ok(opaque("unevaluatedProperties", keyword.value)) };
+        let closed = cases.into_iter().map(|case| {
+            let object = Object {
+                members: case.names.iter().map(|name| Member::new(*name, Shape::Any, false)).collect(),
+                patterns: case.patterns.into_iter().map(|pattern| (pattern, Shape::Any)).collect(),
+                rest: (!case.every_member).then(|| rest.clone()),
+                ..Object::default()
+            };
+            case.condition.and(object.into())
+        });
+        let mut variants: Vec<_> = closed.chain(known.others(Types::OBJECT)).collect();
+        Ok(if variants.len() == 1 { variants.remove(0) } else { Shape::any_of(variants) })
+    }
+
+    fn cases(&mut self, schema: &Node<'a>, steps: &mut usize, depth: usize) -> Result<Cases<'a>> {
+        *steps += 1;
+        let hangs_on_more = ["dependentSchemas", "$dynamicRef", "$recursiveRef"].iter().any(|k| schema.has(k));
+        if *steps > MOST_STEPS || depth > 32 || hangs_on_more {
+            return Ok(None);
+        }
+        let patterns = schema.entries("patternProperties")?;
+        let mut cases = Some(vec![Case {
+            condition: Shape::Any,
+            names: schema.entries("properties")?.into_iter().map(|(name, _)| name).collect(),
+            patterns: patterns.iter().map(|(source, node)| node.pattern(source)).collect::<Result<_>>()?,
+            every_member: schema.has("additionalProperties") || (depth > 0 && schema.has("unevaluatedProperties")),
+        }]);
+        let target = if schema.has("$ref") { self.target(schema)? } else { None };
+        for part in schema.list("allOf")?.into_iter().chain(target) {
+            cases = product(cases, self.cases(&part, steps, depth + 1)?);
+        }
+        let mut passing = |schemas: &mut Self, inner: &Node<'a>| -> Result<Cases<'a>> {
+            let condition = Case::given(schemas.shared_shape(inner, Types::OBJECT)?);
+            Ok(product(Some(vec![condition]), schemas.cases(inner, steps, depth + 1)?))
+        };
+        for keyword in ["oneOf", "anyOf"].into_iter().filter(|keyword| schema.has(keyword)) {
+            let variants = schema.list(keyword)?;
+            let overlaps = keyword == "anyOf" && !have_a_tag(&variants);
+            if overlaps && variants.len() > MOST_OVERLAPPING_VARIANTS {
+                return Ok(None);
+            }
+            let mut chosen = Some(Vec::new());
+            for variant in &variants {
+                let alone = passing(self, variant)?;
+                let with_earlier = if overlaps { product(chosen.clone(), alone.clone()) } else { Some(Vec::new()) };
+                chosen = either(either(chosen, alone), with_earlier);
+            }
+            cases = product(cases, chosen);
+        }
+        if let Some(condition) = schema.get("if") {
+            let mut held = passing(self, &condition)?;
+            let mut failed = Some(vec![Case::given(self.shared_shape(&condition, Types::OBJECT)?.negated())]);
+            for (keyword, branch) in [("then", &mut held), ("else", &mut failed)] {
+                if let Some(inner) = schema.get(keyword) {
+                    *branch = product(branch.take(), self.cases(&inner, steps, depth + 1)?);
+                }
+            }
+            cases = product(cases, either(held, failed));
+        }
+        Ok(cases)
+    }
+
+    pub(super) fn unevaluated_items(&mut self, schema: &Node<'a>, known: Types) -> Result<Shape> {
+        let keyword = schema.need("unevaluatedItems")?;
+        let items = self.shape(&keyword)?;
+        if items == Shape::Any || schema.get("items").is_some_and(|items| !items.value.is_array()) {
+            return Ok(Shape::Any);
+        }
+        let others = ["items", "contains", "$ref", "$dynamicRef", "$recursiveRef", "allOf", "anyOf", "oneOf", "if"];
+        if others.iter().any(|keyword| schema.has(keyword)) {
+            return Ok(opaque("unevaluatedItems", keyword.value));
+        }
+        let array = Array { prefix: vec![Shape::Any; schema.list("prefixItems")?.len()], items, ..Array::default() };
+        Ok(Shape::any_of([array.into()].into_iter().chain(known.others(Types::ARRAY))))
+    }
+}
+
+/// Whether the variants each require one member to be a constant of their own.
+fn have_a_tag(variants: &[Node]) -> bool {
+    let tag = |variant: &Node, name: &str| {
+        let is_required = variant.list("required").ok()?.iter().any(|required| required.value == name);
+        variant.get("properties")?.get(name)?.only_string().filter(|_| is_required).map(str::to_owned)
+    };
+    let names = variants.first().and_then(|first| first.entries("properties").ok()).unwrap_or_default();
+    names.iter().any(|(name, _)| {
+        let tags: Option<BTreeSet<_>> = variants.iter().map(|variant| tag(variant, name)).collect();
+        tags.is_some_and(|tags| tags.len() == variants.len())
+    })
+}

@@ -1,0 +1,98 @@
+//! Methods from four unions of whole frames, which is how Codex and MCP list them.
+
+use serde_json::Value;
+
+use super::schema::{Dialect, Node, Schemas};
+use crate::Result;
+use crate::contract::{Channel, Contract, Member, Method, Shape};
+
+/// Whether the document is a bag of definitions with a union of frames among them.
+pub fn recognises(document: &Value) -> bool {
+    let has_root = ["$ref", "allOf", "anyOf", "oneOf", "properties", "items"].iter().any(|k| document.get(k).is_some());
+    !has_root && Channel::ALL.into_iter().any(|channel| union_of(document, channel).is_some())
+}
+
+fn union_of(document: &Value, channel: Channel) -> Option<Node<'_>> {
+    ["definitions", "$defs"].iter().find_map(|container| Node::root(document).get(container)?.get(&channel.to_string()))
+}
+
+/// Reads the methods. `result_of` finds the result of a request, given the schema of its frame.
+pub fn read<'a>(
+    document: &'a Value,
+    jsonrpc_required: bool,
+    mut result_of: impl FnMut(&mut Schemas<'a>, &Method, Node<'a>) -> Result<Option<Shape>>,
+) -> Result<Contract> {
+    let mut schemas = Schemas::new(document, Dialect::of(document));
+    let (mut methods, mut envelopes) = (Vec::new(), Vec::new());
+    for channel in Channel::ALL {
+        let mut envelope = Vec::new();
+        if let Some(union) = union_of(document, channel) {
+            let frames = frames_of(&mut schemas, union)?;
+            envelope = envelope_of(&mut schemas, union, &frames)?;
+            for frame in frames {
+                let mut method = method_of(&mut schemas, channel, frame)?;
+                if channel.is_request() {
+                    method.result = result_of(&mut schemas, &method, frame)?;
+                }
+                methods.push(method);
+            }
+        }
+        let mut complete = channel.plain_envelope(jsonrpc_required);
+        complete.retain(|plain| envelope.iter().all(|member| member.name != plain.name));
+        complete.append(&mut envelope);
+        complete.sort_by_key(|member| member.name != "jsonrpc");
+        envelopes.push((channel, complete));
+    }
+    let root = Node::root(document);
+    Ok(Contract {
+        name: root.text("title").unwrap_or_default().to_owned(),
+        docs: root.about().docs,
+        methods,
+        envelopes: envelopes.into_iter().collect(),
+        ..schemas.into_contract(|name| name.channel().is_some())?
+    })
+}
+
+fn frames_of<'a>(schemas: &mut Schemas<'a>, union: Node<'a>) -> Result<Vec<Node<'a>>> {
+    let mut frames = [union.list("oneOf")?, union.list("anyOf")?].concat();
+    if frames.is_empty() && (union.has("$ref") || property(&union, "method").is_some()) {
+        frames.push(union);
+    }
+    frames.into_iter().map(|frame| schemas.followed(frame)).collect()
+}
+
+fn property<'a>(frame: &Node<'a>, name: &str) -> Option<Node<'a>> {
+    frame.get("properties")?.get(name)
+}
+
+fn requires(frame: &Node, name: &str) -> bool {
+    frame.list("required").is_ok_and(|names| names.iter().any(|required| required.value == name))
+}
+
+fn method_of<'a>(schemas: &mut Schemas<'a>, channel: Channel, frame: Node<'a>) -> Result<Method> {
+    let name = property(&frame, "method").and_then(|method| method.only_string()).ok_or_else(|| {
+        frame
+            .error(format!("a variant of `{channel}` does not say which method it is"))
+            .help("give it a `method` property with a `const`, or an `enum` of one name")
+    })?;
+    Ok(Method {
+        params: schemas.optional(property(&frame, "params"))?,
+        params_required: requires(&frame, "params"),
+        about: frame.about(),
+        ..Method::new(name, channel)
+    })
+}
+
+/// The other members of the frames, whether they stand beside the union or in its variants.
+fn envelope_of<'a>(schemas: &mut Schemas<'a>, union: Node<'a>, frames: &[Node<'a>]) -> Result<Vec<Member>> {
+    let mut members: Vec<Member> = Vec::new();
+    for holder in [&union].into_iter().chain(frames) {
+        for (name, schema) in holder.entries("properties")? {
+            if name != "method" && name != "params" && members.iter().all(|known| known.name != name) {
+                let required = requires(&union, name) || frames.iter().all(|frame| requires(frame, name));
+                members.push(schemas.member(name, &schema, required)?);
+            }
+        }
+    }
+    Ok(members)
+}
