@@ -17,11 +17,7 @@ pub struct Mismatch<'a> {
 impl Mismatch<'_> {
     /// The place as a JSON pointer.
     pub fn pointer(&self) -> String {
-        self.steps
-            .iter()
-            .rev()
-            .map(|step| format!("/{}", pointer_step(step)))
-            .collect()
+        self.steps.iter().rev().map(|step| format!("/{}", pointer_step(step))).collect()
     }
 
     fn inside(mut self, step: impl ToString) -> Self {

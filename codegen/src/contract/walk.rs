@@ -76,9 +76,11 @@ impl Contract {
         if self.standalone.remove(from) {
             self.standalone.insert(to.clone());
         }
-        let payloads = self.methods.iter_mut().flat_map(|method| method.params.iter_mut().chain(&mut method.result));
+        let payloads =
+            self.methods.iter_mut().flat_map(|method| method.params.iter_mut().chain(&mut method.result));
         let envelopes = self.envelopes.values_mut().flatten().map(|member| &mut member.shape);
-        for shape in self.types.values_mut().flat_map(Definition::shapes_mut).chain(payloads).chain(envelopes) {
+        for shape in self.types.values_mut().flat_map(Definition::shapes_mut).chain(payloads).chain(envelopes)
+        {
             shape.edit(&mut |shape| match shape {
                 Shape::Ref(name) if name == from => *name = to.clone(),
                 _ => {}

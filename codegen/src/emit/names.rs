@@ -36,9 +36,13 @@ impl Scope {
     }
 
     /// Names every key. Numbers go to the later keys of a clash, and never take a name that another key wants.
-    pub fn claim_all<K: Ord>(&mut self, wanted: impl IntoIterator<Item = (K, String)>) -> BTreeMap<K, String> {
+    pub fn claim_all<K: Ord>(
+        &mut self,
+        wanted: impl IntoIterator<Item = (K, String)>,
+    ) -> BTreeMap<K, String> {
         let mut named: BTreeMap<K, String> = wanted.into_iter().collect();
-        let clashing: Vec<_> = named.values_mut().filter(|name| !self.taken.insert(name.to_lowercase())).collect();
+        let clashing: Vec<_> =
+            named.values_mut().filter(|name| !self.taken.insert(name.to_lowercase())).collect();
         for name in clashing {
             *name = self.claim(name);
         }

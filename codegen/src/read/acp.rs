@@ -8,7 +8,8 @@ use crate::contract::{About, Channel, Contract, Method, Shape, Side, TypeName};
 
 fn payloads(document: &Value) -> Vec<(&str, Node<'_>)> {
     let root = Node::root(document);
-    let definitions = ["$defs", "definitions"].iter().flat_map(|container| root.entries(container).unwrap_or_default());
+    let definitions =
+        ["$defs", "definitions"].iter().flat_map(|container| root.entries(container).unwrap_or_default());
     definitions.filter(|(_, schema)| schema.has("x-method")).collect()
 }
 
@@ -30,8 +31,10 @@ pub fn read(document: &Value) -> Result<Contract> {
             _ => return Err(handler.malformed("`agent`, `client` or `protocol`")),
         };
         let answers = || results.iter().filter(|(_, result)| result.text("x-method") == Some(name));
-        let result = answers().find(|(_, result)| result.text("x-side") == params.text("x-side")).or(answers().next());
-        let is_request = !type_name.ends_with("Notification") && (result.is_some() || type_name.ends_with("Request"));
+        let result =
+            answers().find(|(_, result)| result.text("x-side") == params.text("x-side")).or(answers().next());
+        let is_request =
+            !type_name.ends_with("Notification") && (result.is_some() || type_name.ends_with("Request"));
         methods.extend(senders.iter().map(|&sender| Method {
             params: Some(Shape::Ref(TypeName::root(type_name))),
             params_required: true,

@@ -17,11 +17,14 @@ pub fn read(document: &Value) -> Result<Contract> {
     if !(1..=VERSION).contains(&version) {
         return Err(root
             .need("wiredrift")?
-            .error(format!("this contract has format version {version}, and this wiredrift reads up to {VERSION}"))
+            .error(format!(
+                "this contract has format version {version}, and this wiredrift reads up to {VERSION}"
+            ))
             .help("upgrade wiredrift"));
     }
     let mut schemas = Schemas::new(document, Dialect::Draft2020);
-    let methods = root.list("methods")?.iter().map(|entry| method(&mut schemas, entry)).collect::<Result<_>>()?;
+    let methods =
+        root.list("methods")?.iter().map(|entry| method(&mut schemas, entry)).collect::<Result<_>>()?;
     let standalone = named_types(&mut schemas, root.list("standalone")?)?;
     let root_type = named_types(&mut schemas, root.get("root"))?.pop_first();
     let mut envelopes = Vec::new();

@@ -14,7 +14,9 @@ pub fn finish(mut contract: Contract) -> Result<Contract> {
     }
     name_payloads(&mut contract);
     contract.build_frame_unions();
-    if let Some([twice, _]) = contract.methods.windows(2).find(|m| (m[0].channel, &m[0].name) == (m[1].channel, &m[1].name)) {
+    if let Some([twice, _]) =
+        contract.methods.windows(2).find(|m| (m[0].channel, &m[0].name) == (m[1].channel, &m[1].name))
+    {
         return Err(Error::new(format!("the method `{}` stands twice in `{}`", twice.name, twice.channel))
             .help("declare each method once for each sender"));
     }
@@ -32,7 +34,8 @@ pub fn finish(mut contract: Contract) -> Result<Contract> {
 fn free_union_names(contract: &mut Contract) {
     for taken in Channel::ALL.map(Channel::type_name) {
         if contract.types.contains_key(&taken) {
-            let free = TypeName::root(format!("{taken}Type")).made_unique(|name| contract.types.contains_key(name));
+            let free =
+                TypeName::root(format!("{taken}Type")).made_unique(|name| contract.types.contains_key(name));
             contract.rename(&taken, &free);
         }
     }
@@ -45,11 +48,14 @@ fn name_payloads(contract: &mut Contract) {
     for method in &mut contract.methods {
         let stem = method.pascal_name();
         for (payload, suffix) in [(&mut method.params, "Params"), (&mut method.result, "Result")] {
-            let Some(shape) = payload.as_mut().filter(|s| !is_named(s) && !s.non_null().is_some_and(|s| is_named(&s))) else {
+            let Some(shape) =
+                payload.as_mut().filter(|s| !is_named(s) && !s.non_null().is_some_and(|s| is_named(&s)))
+            else {
                 continue;
             };
             // A method that both sides send has one type for both.
-            let holds_another = |name: &TypeName| contract.types.get(name).is_some_and(|other| other.shape != *shape);
+            let holds_another =
+                |name: &TypeName| contract.types.get(name).is_some_and(|other| other.shape != *shape);
             let name = TypeName::root(format!("{stem}{suffix}")).made_unique(holds_another);
             let payload = std::mem::replace(shape, Shape::Ref(name.clone()));
             contract.types.entry(name).or_insert_with(|| payload.into());
@@ -72,9 +78,11 @@ fn alias_depth<'a>(
             .help("a type can hold itself only inside an object or an array"));
     }
     if chain.len() + depths.get(name).unwrap_or(&0) > DEEPEST_ALIAS {
-        return Err(Error::new(format!("references lead to references more than {DEEPEST_ALIAS} times in a row"))
-            .at(format_args!("type `{name}`"))
-            .help("refer to the last type of the chain directly"));
+        return Err(Error::new(format!(
+            "references lead to references more than {DEEPEST_ALIAS} times in a row"
+        ))
+        .at(format_args!("type `{name}`"))
+        .help("refer to the last type of the chain directly"));
     }
     if let Some(&depth) = depths.get(name) {
         return Ok(depth);

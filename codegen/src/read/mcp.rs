@@ -27,7 +27,8 @@ pub fn read(document: &Value) -> Result<Contract> {
             return schemas.shape(&result).map(Some);
         }
         let is_empty = EMPTY_RESULTS.contains(&method.name.as_str());
-        let result = TypeName::root(if is_empty { "EmptyResult".to_owned() } else { format!("{stem}Result") });
+        let result =
+            TypeName::root(if is_empty { "EmptyResult".to_owned() } else { format!("{stem}Result") });
         Ok((schemas.defines(&result) && result.name != "Result").then_some(Shape::Ref(result)))
     })
 }

@@ -34,8 +34,9 @@ pub fn from_slice(bytes: &[u8]) -> Result<Contract> {
 /// Reads a source that is already parsed.
 pub fn from_value(document: &Value) -> Result<Contract> {
     let contract = if !schema::is_schema(document) {
-        return Err(Error::new("this JSON is neither a schema nor a protocol")
-            .help("give a contract file, a Codex bundle, an MCP, ACP or OpenRPC document, or a JSON Schema"));
+        return Err(Error::new("this JSON is neither a schema nor a protocol").help(
+            "give a contract file, a Codex bundle, an MCP, ACP or OpenRPC document, or a JSON Schema",
+        ));
     } else if document.get("wiredrift").is_some() {
         contract_file::read(document)
     } else if document.get("openrpc").is_some() {

@@ -8,12 +8,15 @@ use crate::contract::{Channel, Contract, Member, Method, Shape};
 
 /// Whether the document is a bag of definitions with a union of frames among them.
 pub fn recognises(document: &Value) -> bool {
-    let has_root = ["$ref", "allOf", "anyOf", "oneOf", "properties", "items"].iter().any(|k| document.get(k).is_some());
+    let has_root =
+        ["$ref", "allOf", "anyOf", "oneOf", "properties", "items"].iter().any(|k| document.get(k).is_some());
     !has_root && Channel::ALL.into_iter().any(|channel| union_of(document, channel).is_some())
 }
 
 fn union_of(document: &Value, channel: Channel) -> Option<Node<'_>> {
-    ["definitions", "$defs"].iter().find_map(|container| Node::root(document).get(container)?.get(&channel.to_string()))
+    ["definitions", "$defs"]
+        .iter()
+        .find_map(|container| Node::root(document).get(container)?.get(&channel.to_string()))
 }
 
 /// Reads the methods. `result_of` finds the result of a request, given the schema of its frame.

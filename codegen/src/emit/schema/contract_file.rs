@@ -11,9 +11,12 @@ use crate::read::contract_file::VERSION;
 /// The text of the contract file.
 pub fn contract_file(contract: &Contract) -> String {
     let reference = |name: &crate::contract::TypeName| IN_DEFINITIONS.schema(&Shape::Ref(name.clone()));
-    let envelopes = contract.envelopes.iter().filter(|(channel, members)| **members != channel.plain_envelope(false));
+    let envelopes =
+        contract.envelopes.iter().filter(|(channel, members)| **members != channel.plain_envelope(false));
     let envelopes: Keywords = envelopes
-        .map(|(channel, members)| (channel.to_string(), IN_DEFINITIONS.schema(&Shape::object(members.clone()))))
+        .map(|(channel, members)| {
+            (channel.to_string(), IN_DEFINITIONS.schema(&Shape::object(members.clone())))
+        })
         .collect();
     let types = contract.types.iter().filter(|(name, _)| !contract.is_frame_union(name));
 
@@ -25,13 +28,21 @@ pub fn contract_file(contract: &Contract) -> String {
     set(&mut file, "envelopes", (!envelopes.is_empty()).then_some(envelopes));
     set(&mut file, "standalone", Some(Value::from_iter(contract.standalone.iter().map(reference))));
     set(&mut file, "root", contract.root.as_ref().map(reference));
-    set(&mut file, "definitions", Some(json!(grouped(types.map(|(name, definition)| (name, both_forms(definition)))))));
+    set(
+        &mut file,
+        "definitions",
+        Some(json!(grouped(types.map(|(name, definition)| (name, both_forms(definition)))))),
+    );
     text(&file)
 }
 
 fn both_forms(definition: &Definition) -> Value {
     let mut keywords = IN_DEFINITIONS.described(definition.form(Form::Read), &definition.about);
-    set(&mut keywords, "x-writes", definition.forms.as_ref().map(|forms| IN_DEFINITIONS.schema(&forms.written)));
+    set(
+        &mut keywords,
+        "x-writes",
+        definition.forms.as_ref().map(|forms| IN_DEFINITIONS.schema(&forms.written)),
+    );
     keywords.into()
 }
 

@@ -30,13 +30,20 @@ const IN_DEFINITIONS: Writer = Writer(&|name| {
 /// The schema files of a contract.
 pub fn files(contract: &Contract) -> Result<Files> {
     if let Some((name, opaque)) = contract.first_opaque() {
-        return Err(Error::new(format!("`{}` cannot be written as draft-07 JSON Schema here", opaque.keyword))
-            .at(format_args!("type `{name}`"))
-            .help("say it with other keywords in the source, or leave out the methods that reach it"));
+        return Err(Error::new(format!(
+            "`{}` cannot be written as draft-07 JSON Schema here",
+            opaque.keyword
+        ))
+        .at(format_args!("type `{name}`"))
+        .help("say it with other keywords in the source, or leave out the methods that reach it"));
     }
-    let schemas: BTreeMap<_, Value> =
-        contract.types.iter().map(|(name, t)| (name, IN_DEFINITIONS.described(&t.shape, &t.about).into())).collect();
-    let references: BTreeMap<_, _> = contract.types.iter().map(|(name, t)| (name, t.shape.references())).collect();
+    let schemas: BTreeMap<_, Value> = contract
+        .types
+        .iter()
+        .map(|(name, t)| (name, IN_DEFINITIONS.described(&t.shape, &t.about).into()))
+        .collect();
+    let references: BTreeMap<_, _> =
+        contract.types.iter().map(|(name, t)| (name, t.shape.references())).collect();
     let mut files = Files::new();
     for (name, path) in paths(contract) {
         let mut reached = BTreeSet::new();
@@ -65,7 +72,8 @@ fn paths(contract: &Contract) -> BTreeMap<&TypeName, String> {
     for name in payloads.chain(unions).chain(&contract.standalone) {
         folders.entry(name.namespace.as_deref()).or_default().push((name, plain(&name.name)));
     }
-    let folder_names = Scope::of_files([]).claim_all(folders.keys().flatten().map(|name| (*name, plain(name))));
+    let folder_names =
+        Scope::of_files([]).claim_all(folders.keys().flatten().map(|name| (*name, plain(name))));
     let mut paths = BTreeMap::new();
     for (namespace, names) in folders {
         let folder = namespace.map_or(String::new(), |namespace| format!("{}/", folder_names[namespace]));
@@ -82,7 +90,11 @@ fn bundle(contract: &Contract, mut schemas: BTreeMap<&TypeName, Value>) -> Strin
     set(&mut keywords, "description", contract.docs.clone());
     match &contract.root {
         Some(root) => set(&mut keywords, "allOf", Some(vec![reference(root)])),
-        None => set(&mut keywords, "x-standalone", Some(Value::from_iter(contract.standalone.iter().map(reference)))),
+        None => set(
+            &mut keywords,
+            "x-standalone",
+            Some(Value::from_iter(contract.standalone.iter().map(reference))),
+        ),
     }
     for (name, schema) in &mut schemas {
         let Some(channel) = name.channel().filter(|_| contract.is_frame_union(name)) else { continue };

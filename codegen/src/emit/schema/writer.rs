@@ -3,12 +3,15 @@
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Map, Value, json};
 
-use crate::contract::{About, Array, Choice, Member, Number, Object, Shape, Text, TypeName, Union, pointer_step};
+use crate::contract::{
+    About, Array, Choice, Member, Number, Object, Shape, Text, TypeName, Union, pointer_step,
+};
 
 /// A schema that is an object.
 pub type Keywords = Map<String, Value>;
 
-const NOT_IN_FRAGMENTS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'_').remove(b'-').remove(b'.').remove(b'~').remove(b'$');
+const NOT_IN_FRAGMENTS: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'_').remove(b'-').remove(b'.').remove(b'~').remove(b'$');
 
 /// `name` as one step of the JSON pointer in a `$ref`.
 pub fn reference_step(name: &str) -> String {
@@ -67,7 +70,11 @@ impl Writer<'_> {
         if array.prefix.is_empty() {
             set(&mut keywords, "items", items);
         } else {
-            set(&mut keywords, "items", Some(Value::from_iter(array.prefix.iter().map(|item| self.schema(item)))));
+            set(
+                &mut keywords,
+                "items",
+                Some(Value::from_iter(array.prefix.iter().map(|item| self.schema(item)))),
+            );
             set(&mut keywords, "additionalItems", items);
         }
         set_range(&mut keywords, "Items", array.min_items, array.max_items);
@@ -78,9 +85,11 @@ impl Writer<'_> {
     fn object(&self, object: &Object) -> Keywords {
         let filled = |entries: Keywords| (!entries.is_empty()).then_some(entries);
         let members = object.members.iter().map(|member| (member.name.clone(), self.member(member)));
-        let required: Vec<_> = object.members.iter().filter(|m| m.required).map(|m| m.name.as_str()).collect();
+        let required: Vec<_> =
+            object.members.iter().filter(|m| m.required).map(|m| m.name.as_str()).collect();
         let patterns = object.patterns.iter().map(|(pattern, _)| {
-            let shapes = object.patterns.iter().filter(|(same, _)| same == pattern).map(|(_, shape)| shape.clone());
+            let shapes =
+                object.patterns.iter().filter(|(same, _)| same == pattern).map(|(_, shape)| shape.clone());
             (pattern.source().to_owned(), self.schema(&shapes.fold(Shape::Any, Shape::and)))
         });
         let mut keywords = one("type", "object");
@@ -96,7 +105,11 @@ impl Writer<'_> {
     fn member(&self, member: &Member) -> Value {
         let mut notes = annotations(&member.about);
         set(&mut notes, "default", member.default.clone());
-        if notes.is_empty() { self.schema(&member.shape) } else { self.annotated(notes, &member.shape).into() }
+        if notes.is_empty() {
+            self.schema(&member.shape)
+        } else {
+            self.annotated(notes, &member.shape).into()
+        }
     }
 
     fn union(&self, union: &Union) -> Keywords {
@@ -111,7 +124,10 @@ impl Writer<'_> {
             && !union.exclusive
             && *null == one("type", "null")
             && (union.variants[0].title.is_none() && union.variants[0].about == About::default())
-            && matches!(union.variants[0].shape, Shape::Boolean | Shape::Number(_) | Shape::String(_) | Shape::Array(_))
+            && matches!(
+                union.variants[0].shape,
+                Shape::Boolean | Shape::Number(_) | Shape::String(_) | Shape::Array(_)
+            )
         {
             inner["type"] = json!([inner["type"], "null"]);
             return variants.swap_remove(0);
@@ -165,7 +181,10 @@ fn set_range(keywords: &mut Keywords, counted: &str, least: u64, most: Option<u6
 fn number_keywords(number: &Number) -> Keywords {
     let mut keywords = one("type", if number.integer { "integer" } else { "number" });
     set(&mut keywords, "format", number.width.map(|width| width.to_string()));
-    for (bound, names) in [(&number.minimum, ["minimum", "exclusiveMinimum"]), (&number.maximum, ["maximum", "exclusiveMaximum"])] {
+    for (bound, names) in [
+        (&number.minimum, ["minimum", "exclusiveMinimum"]),
+        (&number.maximum, ["maximum", "exclusiveMaximum"]),
+    ] {
         if let Some(bound) = bound {
             set(&mut keywords, names[usize::from(bound.exclusive)], Some(bound.value.clone()));
         }
@@ -198,6 +217,7 @@ fn enum_keywords(choices: &[Choice]) -> Keywords {
     if choices.iter().all(|choice| choice.about == About::default()) {
         return listed(Keywords::new(), choices);
     }
-    let described = choices.iter().map(|choice| listed(annotations(&choice.about), std::slice::from_ref(choice)));
+    let described =
+        choices.iter().map(|choice| listed(annotations(&choice.about), std::slice::from_ref(choice)));
     one("oneOf", Value::from_iter(described))
 }

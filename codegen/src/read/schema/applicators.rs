@@ -25,14 +25,20 @@ impl<'a> Schemas<'a> {
                 "contains" if known.has(Types::ARRAY) => parts.push(self.contains(schema)?),
                 "dependencies" => parts.extend(self.dependencies(schema, keyword, known)?),
                 "x-opaque" => {
-                    parts.extend(schema.entries(keyword)?.iter().map(|(keyword, kept)| opaque(keyword, kept.value)));
+                    parts.extend(
+                        schema.entries(keyword)?.iter().map(|(keyword, kept)| opaque(keyword, kept.value)),
+                    );
                 }
                 _ if self.modern(schema, keyword).is_none() => {}
-                "dependentRequired" | "dependentSchemas" => parts.extend(self.dependencies(schema, keyword, known)?),
+                "dependentRequired" | "dependentSchemas" => {
+                    parts.extend(self.dependencies(schema, keyword, known)?)
+                }
                 "unevaluatedProperties" if known.has(Types::OBJECT) => {
                     parts.push(self.unevaluated_members(schema, known)?);
                 }
-                "unevaluatedItems" if known.has(Types::ARRAY) => parts.push(self.unevaluated_items(schema, known)?),
+                "unevaluatedItems" if known.has(Types::ARRAY) => {
+                    parts.push(self.unevaluated_items(schema, known)?)
+                }
                 "$dynamicRef" | "$recursiveRef" => parts.push(opaque(keyword, schema.need(keyword)?.value)),
                 _ => {}
             }
@@ -56,7 +62,8 @@ impl<'a> Schemas<'a> {
             return Ok(Shape::Any);
         }
         let condition = self.shared_shape(&schema.need("if")?, known)?;
-        let mut branch = |keyword| schema.get(keyword).map_or(Ok(Shape::Any), |inner| self.shape_within(&inner, known));
+        let mut branch =
+            |keyword| schema.get(keyword).map_or(Ok(Shape::Any), |inner| self.shape_within(&inner, known));
         Ok(Shape::any_of([condition.clone().and(branch("then")?), condition.negated().and(branch("else")?)]))
     }
 
@@ -66,9 +73,9 @@ impl<'a> Schemas<'a> {
         fn repeats(value: &Value) -> bool {
             match value {
                 Value::Array(items) => items.iter().any(repeats),
-                Value::Object(members) => {
-                    members.iter().any(|(key, inner)| key == "if" || key == "unevaluatedProperties" || repeats(inner))
-                }
+                Value::Object(members) => members
+                    .iter()
+                    .any(|(key, inner)| key == "if" || key == "unevaluatedProperties" || repeats(inner)),
                 _ => false,
             }
         }
@@ -100,7 +107,9 @@ impl<'a> Schemas<'a> {
         for (name, needed) in schema.entries(keyword)? {
             let needed = match needed.value.as_array() {
                 Some(names) => {
-                    let members = names.iter().map(|name| needed.at(name).string().map(|n| Shape::object([present(n)])));
+                    let members = names
+                        .iter()
+                        .map(|name| needed.at(name).string().map(|n| Shape::object([present(n)])));
                     members.collect::<Result<Vec<_>>>()?.into_iter().fold(Shape::Any, Shape::and)
                 }
                 None => self.shape_within(&needed, known & Types::OBJECT)?,

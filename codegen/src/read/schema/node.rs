@@ -105,13 +105,17 @@ impl<'a> Node<'a> {
 
     /// A regular expression that stands at this node.
     pub fn pattern(&self, source: &str) -> Result<Pattern> {
-        Pattern::new(source).map_err(|cause| self.malformed(&format!("an ECMAScript regular expression ({cause})")))
+        Pattern::new(source)
+            .map_err(|cause| self.malformed(&format!("an ECMAScript regular expression ({cause})")))
     }
 
     /// The docs and status of this schema or method.
     pub fn about(&self) -> About {
         About {
-            docs: self.text("description").filter(|docs| !docs.is_empty()).map(|docs| docs.replace("\r\n", "\n")),
+            docs: self
+                .text("description")
+                .filter(|docs| !docs.is_empty())
+                .map(|docs| docs.replace("\r\n", "\n")),
             deprecated: self.flag("deprecated"),
             experimental: self.flag("x-experimental") || self.flag("experimental"),
         }
@@ -133,7 +137,10 @@ impl<'a> Node<'a> {
         fn find(from: &Value, target: &Value) -> Option<String> {
             match from {
                 _ if ptr::eq(from, target) => Some(String::new()),
-                Value::Array(items) => items.iter().enumerate().find_map(|(index, item)| find(item, target).map(|rest| format!("/{index}{rest}"))),
+                Value::Array(items) => items
+                    .iter()
+                    .enumerate()
+                    .find_map(|(index, item)| find(item, target).map(|rest| format!("/{index}{rest}"))),
                 Value::Object(members) => members.iter().find_map(|(key, value)| {
                     find(value, target).map(|rest| format!("/{}{rest}", pointer_step(key)))
                 }),

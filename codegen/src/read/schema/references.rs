@@ -46,7 +46,8 @@ impl<'a> Schemas<'a> {
     /// Names each schema in the object at `pointer`, and each in a namespace there.
     pub fn define_all(&mut self, pointer: &str) {
         let root = Node::root(self.document);
-        for (name, schema) in self.document.pointer(pointer).and_then(Value::as_object).into_iter().flatten() {
+        for (name, schema) in self.document.pointer(pointer).and_then(Value::as_object).into_iter().flatten()
+        {
             let Some(members) = as_namespace(schema) else {
                 self.define(TypeName::root(name), root.at(schema));
                 continue;
@@ -85,7 +86,9 @@ impl<'a> Schemas<'a> {
         let written = schema.need("$ref")?.string()?;
         let Some(target) = self.target(schema)? else {
             // Finding a place takes a search, so a source full of them gets only the first few.
-            if self.dangling.len() < 20 && !self.dangling.iter().any(|known| known.starts_with(&format!("{written} "))) {
+            if self.dangling.len() < 20
+                && !self.dangling.iter().any(|known| known.starts_with(&format!("{written} ")))
+            {
                 self.dangling.insert(format!("{written} (first at {})", schema.pointer()));
             }
             return Ok(Shape::Never);
@@ -102,7 +105,8 @@ impl<'a> Schemas<'a> {
     pub fn followed(&mut self, node: Node<'a>) -> Result<Node<'a>> {
         let Some(written) = node.text("$ref") else { return Ok(node) };
         self.target(&node)?.ok_or_else(|| {
-            node.error(format!("dangling `$ref`, which leads to nothing: {written}")).help("add what it names")
+            node.error(format!("dangling `$ref`, which leads to nothing: {written}"))
+                .help("add what it names")
         })
     }
 
@@ -115,7 +119,8 @@ impl<'a> Schemas<'a> {
         let base = addresses.bases.get(&schema.identity());
         let absolute = join(base, address).filter(|_| base.is_some() || !address.is_empty());
         let absolute = absolute.as_ref().map_or(NO_ADDRESS, Uri::as_str);
-        let resource = addresses.targets.get(absolute).filter(|_| address.is_empty() || absolute != NO_ADDRESS);
+        let resource =
+            addresses.targets.get(absolute).filter(|_| address.is_empty() || absolute != NO_ADDRESS);
         let Some(resource) = resource else {
             return Err(schema
                 .error(format!("`$ref` leads to another document, and none is ever fetched: {written}"))
@@ -146,10 +151,15 @@ impl<'a> Addresses<'a> {
         let Value::Object(keywords) = schema.value else { return };
         let id = schema.text("$id").filter(|_| dialect == Dialect::Draft2020 || !schema.has("$ref"));
         let (address, anchor) = id.map_or(("", ""), |id| id.split_once('#').unwrap_or((id, "")));
-        let own = Some(address).filter(|address| !address.is_empty()).and_then(|address| join(outer, address));
+        let own =
+            Some(address).filter(|address| !address.is_empty()).and_then(|address| join(outer, address));
         self.targets.extend(own.as_ref().map(|uri| (uri.to_string(), schema.value)));
         let base = own.as_ref().or(outer);
-        let anchors = [Some(anchor).filter(|name| !name.is_empty()), schema.text("$anchor"), schema.text("$dynamicAnchor")];
+        let anchors = [
+            Some(anchor).filter(|name| !name.is_empty()),
+            schema.text("$anchor"),
+            schema.text("$dynamicAnchor"),
+        ];
         for anchor in anchors.into_iter().flatten() {
             self.targets.insert(format!("{}#{anchor}", base.map_or(NO_ADDRESS, Uri::as_str)), schema.value);
         }
@@ -174,7 +184,8 @@ fn join(base: Option<&Uri<String>>, address: &str) -> Option<Uri<String>> {
 }
 
 fn as_namespace(group: &Value) -> Option<&serde_json::Map<String, Value>> {
-    let is_keyword = |name: &str| name.starts_with("x-") || KEYWORDS_WITH_OBJECTS.split(' ').any(|k| k == name);
+    let is_keyword =
+        |name: &str| name.starts_with("x-") || KEYWORDS_WITH_OBJECTS.split(' ').any(|k| k == name);
     let members = group.as_object().filter(|members| !members.is_empty())?;
     (members.values().all(is_schema) && !members.keys().any(|name| is_keyword(name))).then_some(members)
 }

@@ -26,7 +26,10 @@ pub fn number(schema: &Node) -> Result<Number> {
     // Draft-04 makes a bound exclusive with a flag beside it.
     let bound = |keyword, exclusive| Ok(given(keyword)?.map(|value| Bound { value, exclusive }));
     for (minimum, maximum) in [
-        (bound("minimum", schema.flag("exclusiveMinimum"))?, bound("maximum", schema.flag("exclusiveMaximum"))?),
+        (
+            bound("minimum", schema.flag("exclusiveMinimum"))?,
+            bound("maximum", schema.flag("exclusiveMaximum"))?,
+        ),
         (bound("exclusiveMinimum", true)?, bound("exclusiveMaximum", true)?),
     ] {
         number = number.and(Number { minimum, maximum, ..Number::default() });
@@ -43,6 +46,10 @@ pub fn number(schema: &Node) -> Result<Number> {
 /// What `enum` and `const` allow, if either is there.
 pub fn listed_values(schema: &Node) -> Result<Option<Shape>> {
     let constant = |node: Node| Shape::constant(Value::clone(node.value));
-    let listed = if schema.has("enum") { Some(Shape::any_of(schema.list("enum")?.into_iter().map(constant))) } else { None };
+    let listed = if schema.has("enum") {
+        Some(Shape::any_of(schema.list("enum")?.into_iter().map(constant)))
+    } else {
+        None
+    };
     Ok(listed.into_iter().chain(schema.get("const").map(constant)).reduce(Shape::and))
 }

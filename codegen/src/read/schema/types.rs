@@ -49,7 +49,12 @@ impl Types {
 
     /// Every value of these types but `except`.
     pub fn others(self, except: Self) -> Vec<Shape> {
-        Self(self.0 & !except.0).shapes(Object::default(), Array::default(), Text::default(), Number::default())
+        Self(self.0 & !except.0).shapes(
+            Object::default(),
+            Array::default(),
+            Text::default(),
+            Number::default(),
+        )
     }
 
     fn shapes(self, object: Object, array: Array, text: Text, number: Number) -> Vec<Shape> {
@@ -124,7 +129,9 @@ impl<'a> Schemas<'a> {
         match Types::declared(schema)? {
             _ if depth == 0 => Ok(Types::ALL),
             // Whether keywords beside a reference count depends on the draft.
-            _ if schema.has("$ref") => self.target(schema)?.map_or(Ok(Types::ALL), |t| self.possible_types(&t, depth - 1)),
+            _ if schema.has("$ref") => {
+                self.target(schema)?.map_or(Ok(Types::ALL), |t| self.possible_types(&t, depth - 1))
+            }
             Some(types) => Ok(types),
             None => self.implied_types(schema, depth - 1),
         }

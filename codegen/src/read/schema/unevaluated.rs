@@ -49,7 +49,8 @@ impl<'a> Schemas<'a> {
     pub(super) fn unevaluated_members(&mut self, schema: &Node<'a>, known: Types) -> Result<Shape> {
         let keyword = schema.need("unevaluatedProperties")?;
         let rest = self.shared_shape(&keyword, Types::ALL)?;
-        let cases = if rest == Shape::Any { Some(vec![Case::default()]) } else { self.cases(schema, &mut 0, 0)? };
+        let cases =
+            if rest == Shape::Any { Some(vec![Case::default()]) } else { self.cases(schema, &mut 0, 0)? };
         let Some(cases) = cases else { return Ok(opaque("unevaluatedProperties", keyword.value)) };
         let closed = cases.into_iter().map(|case| {
             let object = Object {
@@ -66,7 +67,8 @@ impl<'a> Schemas<'a> {
 
     fn cases(&mut self, schema: &Node<'a>, steps: &mut usize, depth: usize) -> Result<Cases<'a>> {
         *steps += 1;
-        let hangs_on_more = ["dependentSchemas", "$dynamicRef", "$recursiveRef"].iter().any(|k| schema.has(k));
+        let hangs_on_more =
+            ["dependentSchemas", "$dynamicRef", "$recursiveRef"].iter().any(|k| schema.has(k));
         if *steps > MOST_STEPS || depth > 32 || hangs_on_more {
             return Ok(None);
         }
@@ -75,7 +77,8 @@ impl<'a> Schemas<'a> {
             condition: Shape::Any,
             names: schema.entries("properties")?.into_iter().map(|(name, _)| name).collect(),
             patterns: patterns.iter().map(|(source, node)| node.pattern(source)).collect::<Result<_>>()?,
-            every_member: schema.has("additionalProperties") || (depth > 0 && schema.has("unevaluatedProperties")),
+            every_member: schema.has("additionalProperties")
+                || (depth > 0 && schema.has("unevaluatedProperties")),
         }]);
         let target = if schema.has("$ref") { self.target(schema)? } else { None };
         for part in schema.list("allOf")?.into_iter().chain(target) {
@@ -94,7 +97,8 @@ impl<'a> Schemas<'a> {
             let mut chosen = Some(Vec::new());
             for variant in &variants {
                 let alone = passing(self, variant)?;
-                let with_earlier = if overlaps { product(chosen.clone(), alone.clone()) } else { Some(Vec::new()) };
+                let with_earlier =
+                    if overlaps { product(chosen.clone(), alone.clone()) } else { Some(Vec::new()) };
                 chosen = either(either(chosen, alone), with_earlier);
             }
             cases = product(cases, chosen);
@@ -118,11 +122,13 @@ impl<'a> Schemas<'a> {
         if items == Shape::Any || schema.get("items").is_some_and(|items| !items.value.is_array()) {
             return Ok(Shape::Any);
         }
-        let others = ["items", "contains", "$ref", "$dynamicRef", "$recursiveRef", "allOf", "anyOf", "oneOf", "if"];
+        let others =
+            ["items", "contains", "$ref", "$dynamicRef", "$recursiveRef", "allOf", "anyOf", "oneOf", "if"];
         if others.iter().any(|keyword| schema.has(keyword)) {
             return Ok(opaque("unevaluatedItems", keyword.value));
         }
-        let array = Array { prefix: vec![Shape::Any; schema.list("prefixItems")?.len()], items, ..Array::default() };
+        let array =
+            Array { prefix: vec![Shape::Any; schema.list("prefixItems")?.len()], items, ..Array::default() };
         Ok(Shape::any_of([array.into()].into_iter().chain(known.others(Types::ARRAY))))
     }
 }

@@ -1,0 +1,4 @@
+//! Reading sources into the contract, and writing it back as JSON Schema.
+
+#[cfg(feature = "corpus")]
+mod corpus;
