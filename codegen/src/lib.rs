@@ -7,6 +7,7 @@ pub mod contract;
 pub mod emit;
 mod error;
 pub mod finding;
+pub mod project;
 pub mod read;
 
 pub use error::{Error, Result};

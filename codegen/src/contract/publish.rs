@@ -1,6 +1,10 @@
-//! The one shape that outputs publish for a type that writes and reads differently.
+//! The one shape that outputs publish for a type that writes and reads differently: all that it writes or reads,
+//! and as little more as possible.
+//!
+//! The plain union of the two forms would be exact, but would make every struct with an `Option` a union of two
+//! objects. So the forms are joined member by member, unless each requires a member that the other lacks.
 
-use super::{About, Definition, Forms, Shape};
+use super::{About, Array, Definition, Forms, Member, Object, Shape, Variant};
 
 impl Definition {
     /// A type with these two forms.
@@ -8,7 +12,186 @@ impl Definition {
         if written == read {
             return Self { shape: read, forms: None, about };
         }
-        let shape = Shape::any_of([read.clone(), written.clone()]);
-        Self { shape, forms: Some(Box::new(Forms { written, read })), about }
+        Self { shape: join(&written, &read), forms: Some(Box::new(Forms { written, read })), about }
     }
+}
+
+/// A shape that holds the values of both.
+fn join(written: &Shape, read: &Shape) -> Shape {
+    let joined = match (written, read) {
+        _ if written == read => Some(read.clone()),
+        (Shape::Any, _) | (_, Shape::Any) => Some(Shape::Any),
+        (Shape::Union(union), _) | (_, Shape::Union(union)) if union.exclusive => None,
+        (Shape::Union(_), _) | (_, Shape::Union(_)) => {
+            Some(join_variants(&variants(written), &variants(read)))
+        }
+        (Shape::All(_), _) | (_, Shape::All(_)) => join_parts(parts(written), parts(read)),
+        (Shape::Object(written), Shape::Object(read)) => join_objects(written, read),
+        (Shape::Array(written), Shape::Array(read)) => join_arrays(written, read),
+        _ => None,
+    };
+    joined.unwrap_or_else(|| Shape::any_of([written.clone(), read.clone()]))
+}
+
+fn variants(shape: &Shape) -> Vec<Variant> {
+    match shape {
+        Shape::Union(union) => union.variants.clone(),
+        shape => vec![shape.clone().into()],
+    }
+}
+
+fn parts(shape: &Shape) -> &[Shape] {
+    match shape {
+        Shape::All(parts) => parts,
+        shape => std::slice::from_ref(shape),
+    }
+}
+
+/// Joins each variant with its twin in the other form, and keeps those that have none.
+fn join_variants(written: &[Variant], read: &[Variant]) -> Shape {
+    let mut unpaired: Vec<_> = read.iter().collect();
+    let mut joined = Vec::new();
+    for variant in written {
+        let twin = unpaired
+            .iter()
+            .position(|other| other.title == variant.title && are_twins(&variant.shape, &other.shape));
+        joined.push(match twin.map(|index| unpaired.remove(index)) {
+            Some(twin) => Variant { shape: join(&variant.shape, &twin.shape), ..twin.clone() },
+            None => variant.clone(),
+        });
+    }
+    Shape::any_of(joined.into_iter().chain(unpaired.into_iter().cloned()))
+}
+
+/// Whether two shapes look like the two forms of one variant. A wrong answer loses no value.
+fn are_twins(written: &Shape, read: &Shape) -> bool {
+    match (parts(written).first(), parts(read).first()) {
+        (Some(Shape::Object(written)), Some(Shape::Object(read))) => {
+            !are_rivals(written, read) && !differ_in_tag(written, read)
+        }
+        (Some(Shape::Array(_)), Some(Shape::Array(_))) | (Some(Shape::Union(_)), Some(Shape::Union(_))) => {
+            true
+        }
+        _ => written == read,
+    }
+}
+
+/// Whether each requires a member that the other lacks, as after a rename in one direction.
+fn are_rivals(a: &Object, b: &Object) -> bool {
+    let needs_more =
+        |a: &Object, b: &Object| a.members.iter().any(|m| m.required && b.member(&m.name).is_none());
+    needs_more(a, b) && needs_more(b, a)
+}
+
+fn differ_in_tag(written: &Object, read: &Object) -> bool {
+    written.members.iter().any(|member| match (&member.shape, read.member(&member.name).map(|m| &m.shape)) {
+        (Shape::Enum(tags), Some(Shape::Enum(others))) => {
+            !tags.iter().any(|tag| others.iter().any(|o| o.value == tag.value))
+        }
+        (Shape::Enum(_), Some(Shape::String(_) | Shape::All(_))) => true,
+        _ => false,
+    })
+}
+
+/// Joins two intersections part by part. What the read form asks of aliases stays where the writer meets it.
+fn join_parts(written: &[Shape], read: &[Shape]) -> Option<Shape> {
+    let (conditions, read): (Vec<_>, Vec<_>) = read.iter().partition(|part| is_about_presence(part));
+    let (Some(Shape::Object(members)), true) = (written.first(), written.len() == read.len()) else {
+        return None;
+    };
+    let met = conditions.into_iter().filter(|condition| always_meets(members, condition)).cloned();
+    let joined: Vec<_> =
+        written.iter().zip(read).map(|(written, read)| join(written, read)).chain(met).collect();
+    joined.into_iter().reduce(Shape::and)
+}
+
+/// Whether a shape only says which members are there.
+fn is_about_presence(shape: &Shape) -> bool {
+    match shape {
+        Shape::Not(inner) => required_names(inner).is_some(),
+        Shape::Union(union) => union.variants.iter().all(|variant| required_names(&variant.shape).is_some()),
+        _ => false,
+    }
+}
+
+/// The members of an object that requires them and says nothing else.
+fn required_names(shape: &Shape) -> Option<&[Member]> {
+    let Shape::Object(object) = shape else { return None };
+    let is_bare = |member: &Member| member.required && member.shape == Shape::Any;
+    (object.rest.is_none() && object.members.iter().all(is_bare)).then_some(&object.members)
+}
+
+fn always_meets(written: &Object, condition: &Shape) -> bool {
+    let has_all = |shape, is_there: fn(&Member) -> bool| {
+        required_names(shape)
+            .is_some_and(|names| names.iter().all(|m| written.member(&m.name).is_some_and(is_there)))
+    };
+    match condition {
+        Shape::Not(together) => !has_all(together, |_| true),
+        Shape::Union(union) => {
+            union.variants.iter().any(|variant| has_all(&variant.shape, |member| member.required))
+        }
+        _ => false,
+    }
+}
+
+fn join_objects(written: &Object, read: &Object) -> Option<Shape> {
+    let same_patterns = written.patterns.iter().map(|(p, _)| p).eq(read.patterns.iter().map(|(p, _)| p));
+    if are_rivals(written, read) || !same_patterns {
+        return None;
+    }
+    let alone = |member: &Member, other: &Object| {
+        let as_map_entry = other.shapes_for(&member.name).into_iter().filter(|shape| **shape != Shape::Never);
+        let shape =
+            as_map_entry.filter(|shape| **shape != Shape::Any).fold(member.shape.clone(), |a, b| join(&a, b));
+        Member { shape, required: false, ..member.clone() }
+    };
+    let both = written.members.iter().map(|member| match read.member(&member.name) {
+        Some(twin) => Member {
+            shape: join(&member.shape, &twin.shape),
+            required: member.required && twin.required,
+            ..twin.clone()
+        },
+        None => alone(member, read),
+    });
+    let only_read = read.members.iter().filter(|member| written.member(&member.name).is_none());
+    let patterns = written.patterns.iter().zip(&read.patterns);
+    Some(Shape::from(Object {
+        members: both.chain(only_read.map(|member| alone(member, written))).collect(),
+        patterns: patterns
+            .map(|((pattern, written), (_, read))| (pattern.clone(), join(written, read)))
+            .collect(),
+        rest: match (&written.rest, &read.rest) {
+            (Some(written), Some(read)) => Some(join(written, read)),
+            (Some(rest), None) | (None, Some(rest)) => {
+                Some(rest.clone()).filter(|rest| *rest != Shape::Never)
+            }
+            (None, None) => None,
+        },
+        keys: join(&written.keys, &read.keys),
+        min_members: written.min_members.min(read.min_members),
+        max_members: greatest(written.max_members, read.max_members),
+    }))
+}
+
+fn join_arrays(written: &Array, read: &Array) -> Option<Shape> {
+    (written.prefix.len() == read.prefix.len()).then(|| {
+        Shape::from(Array {
+            prefix: written
+                .prefix
+                .iter()
+                .zip(&read.prefix)
+                .map(|(written, read)| join(written, read))
+                .collect(),
+            items: join(&written.items, &read.items),
+            min_items: written.min_items.min(read.min_items),
+            max_items: greatest(written.max_items, read.max_items),
+            unique: written.unique && read.unique,
+        })
+    })
+}
+
+/// No limit is the greatest.
+fn greatest(a: Option<u64>, b: Option<u64>) -> Option<u64> {
+    Some(a?.max(b?))
 }

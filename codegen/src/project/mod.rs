@@ -1,0 +1,55 @@
+//! From a user's crate to its contracts, through the export example that `init` writes.
+//!
+//! The example reports what schemars says of each type as it is read and as it is written. `names` gives the
+//! types their names, `plain` corrects the schemas to what serde does, and `table` makes the contract.
+
+mod cargo;
+mod names;
+mod plain;
+mod table;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+pub use self::table::Table;
+use crate::{Error, Result};
+
+/// The name of the export example, unless the config gives another.
+pub const DEFAULT_EXAMPLE: &str = "wiredrift";
+
+/// A crate that exports contracts.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Crate {
+    /// The folder of its manifest.
+    pub folder: PathBuf,
+    /// The example that exports them.
+    pub example: String,
+    /// The features to build it with.
+    pub features: Vec<String>,
+}
+
+/// The tables of one export example, by the names that it gives them.
+#[derive(Debug, serde::Deserialize)]
+pub struct Export(BTreeMap<String, Table>);
+
+impl Crate {
+    /// Builds and runs the example, once for all its tables. Cargo's progress is shown if that takes long.
+    pub fn export(&self, with_ts_rs: bool) -> Result<Export> {
+        let mut export: Export = self.ask(if with_ts_rs { &["ts-rs"] } else { &[] }, "")?;
+        export.0.iter_mut().for_each(|(name, table)| table.name.clone_from(name));
+        Ok(export)
+    }
+}
+
+impl Export {
+    /// The table called `table`. Without that, the only one, or else the one that is named like the protocol.
+    pub fn table(&self, table: Option<&str>, protocol: &str) -> Result<&Table> {
+        let wanted = table.unwrap_or(protocol);
+        let only = self.0.values().next().filter(|_| table.is_none() && self.0.len() == 1);
+        only.or_else(|| self.0.get(wanted)).ok_or_else(|| {
+            let names: Vec<_> = self.0.keys().map(|name| format!("`{name}`")).collect();
+            Error::new(format!("the export example has no table called `{wanted}`"))
+                .help(format!("add it there, or set `table` to one that it has: {}", names.join(", ")))
+        })
+    }
+}
