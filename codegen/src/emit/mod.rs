@@ -2,6 +2,7 @@
 
 pub mod names;
 pub mod schema;
+pub mod typescript;
 
 use std::collections::BTreeMap;
 

@@ -1,0 +1,46 @@
+//! `methods.ts`: for each channel, a map from a method to its params and result.
+
+use super::module::Module;
+use super::names::Names;
+use super::syntax::{docs, indented, string};
+use crate::contract::{Channel, Method, Shape};
+
+/// The name of a channel's map, such as `ClientRequests`.
+pub fn map_name(channel: Channel) -> String {
+    format!("{channel}s")
+}
+
+/// The whole file.
+pub fn file(names: &Names) -> String {
+    let mut module = Module::new(names, None);
+    let maps = Channel::ALL.map(|channel| module.method_map(channel));
+    module.finish(&maps.join("\n"))
+}
+
+impl Module<'_> {
+    fn method_map(&mut self, channel: Channel) -> String {
+        let entries = self.contract.methods_of(channel).map(|method| indented(&self.method_entry(method)));
+        let entries: String = entries.collect();
+        let (kind, parts) =
+            if channel.is_request() { ("request", "params and result") } else { ("notification", "params") };
+        let (sender, name, end) =
+            (channel.sender(), map_name(channel), if entries.is_empty() { "" } else { "\n" });
+        format!(
+            "/** The {parts} of each {kind} that the {sender} sends, by method. */\n\
+             export interface {name} {{{entries}{end}}}\n"
+        )
+    }
+
+    fn method_entry(&mut self, method: &Method) -> String {
+        let params = match &method.params {
+            Some(shape) if method.params_required => format!("params: {}", self.type_of(shape)),
+            Some(shape) => format!("params?: {}", self.type_of(shape)),
+            None => "params?: undefined".into(),
+        };
+        let result = match &method.result {
+            _ if !method.channel.is_request() => String::new(),
+            shape => format!("; result: {}", self.type_of(shape.as_ref().unwrap_or(&Shape::Any))),
+        };
+        format!("\n{}{}: {{ {params}{result} }};", docs(&method.about, None), string(&method.name))
+    }
+}

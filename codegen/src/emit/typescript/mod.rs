@@ -1,0 +1,62 @@
+//! TypeScript: for each type a file with its declaration, its guard and its parser.
+//!
+//! A guard is a plain function that only says yes or no, so that it is fast and small. A parser runs the guard,
+//! and only after a refusal walks the rules that find the fault. Those rules take their tests of single values
+//! from the guard's emitter, so each constraint is translated once.
+
+mod condition;
+mod guards;
+mod indexes;
+mod methods;
+mod module;
+mod names;
+mod parsers;
+mod syntax;
+mod types;
+mod variants;
+mod wording;
+
+use self::module::Module;
+use self::names::Names;
+use super::{Files, MARKER};
+use crate::contract::{Contract, Definition, TypeName};
+use crate::{Error, Result};
+
+const RUNTIME: [(&str, &str); 4] = [
+    ("runtime/json.ts", include_str!("runtime/json.ts")),
+    ("runtime/parse.ts", include_str!("runtime/parse.ts")),
+    ("runtime/rules.ts", include_str!("runtime/rules.ts")),
+    ("runtime/tags.ts", include_str!("runtime/tags.ts")),
+];
+
+/// The TypeScript of a contract. It fails on a constraint that no guard could check.
+pub fn files(contract: &Contract) -> Result<Files> {
+    if let Some((name, opaque)) = contract.first_opaque() {
+        return Err(Error::new(format!("a TypeScript guard cannot check the keyword `{}`", opaque.keyword))
+            .at(format_args!("type {name}"))
+            .help("state the constraint with other keywords, or leave out the methods that use this type"));
+    }
+    let names = Names::new(contract);
+    let mut files: Files = RUNTIME.into_iter().map(|(path, source)| (path.into(), marked(source))).collect();
+    for (name, definition) in &contract.types {
+        files.insert(format!("{}.ts", names.path(name)), type_file(&names, name, definition));
+    }
+    if contract.root.is_none() {
+        files.insert("methods.ts".into(), methods::file(&names));
+    }
+    files.extend(indexes::files(&names));
+    Ok(files)
+}
+
+fn type_file(names: &Names, name: &TypeName, definition: &Definition) -> String {
+    let mut module = Module::new(names, Some(name));
+    let declaration = module.declare_type(name, definition);
+    let guard = module.declare_guard(name, &definition.shape);
+    let parser = module.declare_parser(name, &definition.shape);
+    module.finish(&format!("{declaration}\n{guard}\n{parser}"))
+}
+
+/// A whole file: the marker, then `source` with the same line ends however it was checked out.
+fn marked(source: &str) -> String {
+    format!("// {MARKER}\n\n{}", source.replace("\r\n", "\n"))
+}

@@ -1,0 +1,131 @@
+//! One file being written: what it imports, and the local functions that its guard needs.
+
+use std::collections::{BTreeMap, HashMap};
+use std::fmt::Write;
+
+use super::names::Names;
+use super::{marked, syntax};
+use crate::contract::{Contract, TypeName};
+
+/// One of the three things that a type's file exports.
+#[derive(Debug, Clone, Copy)]
+pub enum Export {
+    Type,
+    Guard,
+    Parser,
+}
+
+impl Export {
+    pub const ALL: [Self; 3] = [Self::Type, Self::Guard, Self::Parser];
+
+    /// Its name, for the type called `identifier`.
+    pub fn of(self, identifier: &str) -> String {
+        match self {
+            Self::Type => identifier.to_owned(),
+            Self::Guard => format!("is{identifier}"),
+            Self::Parser => format!("parse{identifier}"),
+        }
+    }
+}
+
+/// A file of the runtime.
+#[derive(Debug, Clone, Copy)]
+pub enum Runtime {
+    Json,
+    Rules,
+    Tags,
+}
+
+/// What each file of the runtime is imported as, and its stem.
+const RUNTIME_IMPORTS: [(&str, &str); 3] =
+    [("* as json", "json"), ("* as rule", "rules"), ("type * as tags", "tags")];
+
+/// A file being written.
+pub struct Module<'a> {
+    pub contract: &'a Contract,
+    names: &'a Names<'a>,
+    /// The type that it declares.
+    own: Option<&'a TypeName>,
+    runtime: [bool; 3],
+    imports: BTreeMap<&'a TypeName, [bool; 3]>,
+    /// The name of each local, by the text after that name.
+    locals: HashMap<String, String>,
+    uses_of_name: HashMap<String, usize>,
+    local_text: String,
+}
+
+impl<'a> Module<'a> {
+    /// The file of the type `own`, or else some other file at the root.
+    pub fn new(names: &'a Names<'a>, own: Option<&'a TypeName>) -> Self {
+        Self {
+            contract: names.contract,
+            names,
+            own,
+            runtime: [false; 3],
+            imports: BTreeMap::new(),
+            locals: HashMap::new(),
+            uses_of_name: HashMap::new(),
+            local_text: String::new(),
+        }
+    }
+
+    /// Imports a file of the runtime.
+    pub fn uses(&mut self, runtime: Runtime) {
+        self.runtime[runtime as usize] = true;
+    }
+
+    /// Imports one export of a type, and gives its name in this file.
+    pub fn import(&mut self, name: &TypeName, export: Export) -> String {
+        if let Some((name, _)) = self.contract.types.get_key_value(name)
+            && self.own != Some(name)
+        {
+            self.imports.entry(name).or_default()[export as usize] = true;
+        }
+        export.of(self.names.seen_from(self.own, name))
+    }
+
+    /// Declares `{keyword} {name}{rest}` once, and gives the name, which is numbered if it was taken.
+    pub fn local(&mut self, keyword: &str, name: String, rest: String) -> String {
+        let name = self.locals.entry(rest).or_insert_with_key(|rest| {
+            let uses = self.uses_of_name.entry(name.clone()).and_modify(|uses| *uses += 1).or_insert(1);
+            let name = if *uses == 1 { name } else { format!("{name}${uses}") };
+            let _ = writeln!(self.local_text, "\n{keyword} {name}{rest}");
+            name
+        });
+        name.clone()
+    }
+
+    /// The whole file around `body`.
+    pub fn finish(self, body: &str) -> String {
+        let folder = self.own.and_then(|own| self.names.folder(own));
+        let root = if folder.is_some() { "../" } else { "./" };
+        let mut text = String::new();
+        for ((clause, stem), _) in RUNTIME_IMPORTS.iter().zip(self.runtime).filter(|(_, is_used)| *is_used) {
+            let _ = writeln!(text, "import {clause} from \"{root}runtime/{stem}.js\";");
+        }
+        for (name, used) in &self.imports {
+            let path = if self.names.folder(name) == folder {
+                format!("./{}.js", self.names.stem(name))
+            } else {
+                format!("{root}{}.js", self.names.path(name))
+            };
+            let _ =
+                writeln!(text, "import {} from {};", self.import_clause(name, *used), syntax::string(&path));
+        }
+        let gap = if text.is_empty() { "" } else { "\n" };
+        marked(&format!("{text}{gap}{body}{}", self.local_text))
+    }
+
+    fn import_clause(&self, name: &TypeName, used: [bool; 3]) -> String {
+        let (exported, local) = (self.names.identifier(name), self.names.seen_from(self.own, name));
+        let is_type_only = used == [true, false, false];
+        let item = |export: Export| {
+            let modifier = if matches!(export, Export::Type) && !is_type_only { "type " } else { "" };
+            let alias = if exported == local { String::new() } else { format!(" as {}", export.of(local)) };
+            format!("{modifier}{}{alias}", export.of(exported))
+        };
+        let items: Vec<_> =
+            Export::ALL.into_iter().filter(|&export| used[export as usize]).map(item).collect();
+        format!("{}{{ {} }}", if is_type_only { "type " } else { "" }, items.join(", "))
+    }
+}

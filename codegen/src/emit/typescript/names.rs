@@ -1,0 +1,148 @@
+//! The identifier and the file of each type.
+//!
+//! No type's identifier starts with a lowercase letter, and all else that a file declares or imports does. So a
+//! type never clashes with a keyword, a guard or the runtime. Nor with a global, since the files name none.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use unicode_ident::{is_xid_continue, is_xid_start};
+
+use super::indexes::extra_exports;
+use super::module::Export;
+use crate::contract::{Contract, TypeName};
+use crate::emit::names::{Scope, plain};
+
+/// The files at the root that hold no type.
+const RESERVED_STEMS: [&str; 4] = ["index", "methods", "client", "node"];
+
+/// The folders that hold no namespace.
+const RESERVED_FOLDERS: [&str; 3] = ["runtime", "rpc", "node_modules"];
+
+/// Where each type of a contract is, and what it is called.
+pub struct Names<'a> {
+    pub contract: &'a Contract,
+    types: HashMap<&'a TypeName, Place>,
+    /// For each namespace, what the root exports it as, and its folder.
+    namespaces: BTreeMap<&'a str, (String, String)>,
+    root_identifiers: HashSet<String>,
+}
+
+struct Place {
+    identifier: String,
+    /// What it is imported as outside its namespace, where the identifier could mean something else.
+    alias: Option<String>,
+    stem: String,
+}
+
+impl<'a> Names<'a> {
+    /// Names everything in `contract`.
+    pub fn new(contract: &'a Contract) -> Self {
+        let all: Vec<_> = contract.types.keys().collect();
+        let mut types: HashMap<_, _> =
+            all.chunk_by(|a, b| a.namespace == b.namespace).flat_map(places).collect();
+        let at_root = types.iter().filter(|(name, _)| name.namespace.is_none());
+        let root_identifiers: HashSet<_> = at_root.map(|(_, place)| place.identifier.clone()).collect();
+        let namespaces = namespaces(contract, &root_identifiers);
+
+        let mut bearers: HashMap<String, usize> = HashMap::new();
+        for identifier in types.values().map(|place| place.identifier.clone()).chain(extra_exports()) {
+            *bearers.entry(identifier).or_default() += 1;
+        }
+        for (name, place) in types.iter_mut().filter(|(_, place)| bearers[&place.identifier] > 1) {
+            let namespace = name.namespace.as_deref().map_or("", |namespace| &namespaces[namespace].0);
+            place.alias = Some(format!("{}${namespace}", place.identifier));
+        }
+        Self { contract, types, namespaces, root_identifiers }
+    }
+
+    /// What a type's own file calls it.
+    pub fn identifier(&self, name: &TypeName) -> &str {
+        &self.types[name].identifier
+    }
+
+    /// What a type is called in the file of the type `own`, or else in some other file at the root.
+    pub fn seen_from(&self, own: Option<&TypeName>, name: &TypeName) -> &str {
+        let place = &self.types[name];
+        let is_neighbour = own.is_some_and(|own| own.namespace == name.namespace);
+        place.alias.as_ref().filter(|_| !is_neighbour).unwrap_or(&place.identifier)
+    }
+
+    /// The folder of a type, unless it is at the root.
+    pub fn folder(&self, name: &TypeName) -> Option<&str> {
+        Some(&self.namespaces[name.namespace.as_deref()?].1)
+    }
+
+    /// The name of a type's file, without the extension.
+    pub fn stem(&self, name: &TypeName) -> &str {
+        &self.types[name].stem
+    }
+
+    /// The path of a type's file from the root, without the extension.
+    pub fn path(&self, name: &TypeName) -> String {
+        self.folder(name).into_iter().chain([self.stem(name)]).collect::<Vec<_>>().join("/")
+    }
+
+    /// The identifier and the folder of each namespace.
+    pub fn namespaces(&self) -> impl Iterator<Item = &(String, String)> {
+        self.namespaces.values()
+    }
+
+    /// Whether a type at the root has this identifier.
+    pub fn is_root_type(&self, identifier: &str) -> bool {
+        self.root_identifiers.contains(identifier)
+    }
+}
+
+/// Places the types of one namespace. A name that TypeScript can use as it is always stays.
+fn places<'a>(names: &[&'a TypeName]) -> Vec<(&'a TypeName, Place)> {
+    let (usable, unusable): (Vec<&TypeName>, Vec<_>) = names.iter().partition(|name| is_usable(&name.name));
+    let made = |name: &'a TypeName| match word(&name.name) {
+        word if is_usable(&word) => (name, word),
+        word => (name, format!("Type{word}")),
+    };
+    let mut identifiers = Scope::reserving(usable.iter().map(|name| name.name.as_str()))
+        .claim_all(unusable.into_iter().map(made));
+    identifiers.extend(usable.into_iter().map(|name| (name, name.name.clone())));
+
+    let reserved = if names[0].namespace.is_none() { &RESERVED_STEMS[..] } else { &RESERVED_STEMS[..1] };
+    let wanted = identifiers.iter().map(|(name, identifier)| (*name, plain(identifier)));
+    let stems = Scope::of_files(reserved.iter().copied()).claim_all(wanted).into_values();
+    let place = |((name, identifier), stem)| (name, Place { identifier, alias: None, stem });
+    identifiers.into_iter().zip(stems).map(place).collect()
+}
+
+fn namespaces<'a>(contract: &'a Contract, at_root: &HashSet<String>) -> BTreeMap<&'a str, (String, String)> {
+    let wanted =
+        contract.types.keys().filter_map(|name| name.namespace.as_deref()).map(|name| (name, plain(name)));
+    let folders = Scope::of_files(RESERVED_FOLDERS).claim_all(wanted);
+    let exports = at_root.iter().flat_map(|identifier| Export::ALL.map(|export| export.of(identifier)));
+    let mut taken: HashSet<_> = exports.chain(extra_exports()).collect();
+    let name = |(namespace, folder): (_, String)| {
+        let mut identifier = folder.clone();
+        while !taken.insert(identifier.clone()) {
+            identifier.push('_');
+        }
+        (namespace, (identifier, folder))
+    };
+    folders.into_iter().map(name).collect()
+}
+
+fn is_usable(name: &str) -> bool {
+    name.starts_with(|c: char| c == '_' || (is_xid_start(c) && !c.is_ascii_lowercase()))
+        && name.chars().all(is_in_word)
+}
+
+/// Beyond the basic plane, compilers disagree on what a letter is.
+fn is_in_word(c: char) -> bool {
+    is_xid_continue(c) && c.len_utf16() == 1 && (c == '_' || c.is_alphanumeric())
+}
+
+/// The letters and digits of `text`, with each run of them capitalised.
+pub fn word(text: &str) -> String {
+    let mut word = String::with_capacity(text.len());
+    for run in text.split(|c| c == '_' || !is_in_word(c)) {
+        let mut letters = run.chars();
+        word.extend(letters.next().map(|first| first.to_ascii_uppercase()).into_iter().chain(letters));
+    }
+    word
+}

@@ -1,0 +1,68 @@
+/** What every `parse` function takes and throws. */
+
+import { isObject } from "./json.js";
+
+/** How strictly a value is parsed. */
+export interface ParseOptions {
+  /**
+   * Lets through what a newer peer may send: an unknown member, enum value, variant or method.
+   * A member that is missing or of the wrong type is still an error.
+   */
+  readonly lenient?: boolean | undefined;
+}
+
+/** The place where a value leaves its type. */
+export interface Fault {
+  /** Member names and indexes, from the innermost out. */
+  readonly steps: string[];
+  readonly expected: string;
+  readonly value: unknown;
+}
+
+/** Finds out why a value does not fit. */
+export interface Rule {
+  /** What fits, in words. */
+  expected(): string;
+  /** The first fault of the value, if it has one. */
+  check(value: unknown, lenient: boolean): Fault | undefined;
+}
+
+/** Returns the value it is given, typed, or throws a {@link MismatchError}. */
+export interface Parser<T> extends Rule {
+  (value: unknown, options?: ParseOptions): T;
+}
+
+/** A value does not have the type that it was parsed as. */
+export class MismatchError extends Error {
+  override readonly name: string = "MismatchError";
+  /** Where, as a JSON pointer such as `/turn/items/0/id`. Empty for the value itself. */
+  readonly path: string;
+  /** What should be there, such as `a string or null`. */
+  readonly expected: string;
+  /** What is there, such as `42`, `an array` or `nothing`. */
+  readonly found: string;
+
+  constructor(type: string, { steps, expected, value }: Fault) {
+    const path = steps.reduce((inner, step) => `/${step.replace(/~/g, "~0").replace(/\//g, "~1")}${inner}`, "");
+    const found = describe(value);
+    super(`invalid ${type}${path && ` at ${path}`}: expected ${expected}, found ${found}`);
+    this.path = path;
+    this.expected = expected;
+    this.found = found;
+  }
+}
+
+const LONGEST_QUOTE = 60;
+
+/** A value in a few words. */
+export function describe(value: unknown): string {
+  if (value === undefined) return "nothing";
+  if (isObject(value)) return "an object";
+  if (Array.isArray(value)) return `an array of length ${value.length}`;
+  if (typeof value === "string") {
+    return JSON.stringify(value.length > LONGEST_QUOTE ? `${value.slice(0, LONGEST_QUOTE)}…` : value);
+  }
+  return value === null || typeof value === "number" || typeof value === "boolean"
+    ? String(value)
+    : `a ${typeof value}`;
+}

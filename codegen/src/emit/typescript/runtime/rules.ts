@@ -1,0 +1,198 @@
+/** The rules that parsers are made of. They run only on a value that its guard has refused. */
+
+import { type JsonObject, type Test, isAmong, isObject, isPresent, isString, namesOf, own } from "./json.js";
+import { type Fault, MismatchError, type ParseOptions, type Parser, type Rule, describe } from "./parse.js";
+
+export type { Parser };
+
+/** The parser of a type. Its rule is built at first use, so that types may refer to each other. */
+export function parser<T>(type: string, guard: Test, build: () => Rule): Parser<T> {
+  let built: Rule | undefined;
+  const rule: Rule = {
+    expected: () => (built ??= build()).expected(),
+    check: (value, lenient) => (guard(value) ? undefined : (built ??= build()).check(value, lenient)),
+  };
+  const parse = (value: unknown, options?: ParseOptions): T => {
+    const found = rule.check(value, options?.lenient === true);
+    if (found) throw new MismatchError(type, found);
+    return value as T;
+  };
+  return Object.assign(parse, rule);
+}
+
+function fault(expected: string, value: unknown): Fault {
+  return { steps: [], expected, value };
+}
+
+/** The first fault that `check` finds in any of `items`. */
+function first<T>(items: Iterable<T>, check: (item: T) => Fault | undefined): Fault | undefined {
+  for (const item of items) {
+    const found = check(item);
+    if (found) return found;
+  }
+  return undefined;
+}
+
+function inside(step: string, found: Fault | undefined): Fault | undefined {
+  found?.steps.push(step);
+  return found;
+}
+
+/** Values that pass `test`; in lenient mode, also those that pass `tolerated`. */
+export function leaf(expected: string, test: Test, tolerated?: Test): Rule {
+  return {
+    expected: () => expected,
+    check: (value, lenient) => (test(value) || (lenient && tolerated?.(value)) ? undefined : fault(expected, value)),
+  };
+}
+
+/** Any string. */
+export const string: Rule = /* @__PURE__ */ leaf("a string", isString);
+
+/** `true` or `false`. */
+export const boolean: Rule = /* @__PURE__ */ leaf("a boolean", (value) => typeof value === "boolean");
+
+/** A constraint that lenient mode drops. */
+export function strict(expected: string, test: Test): Rule {
+  return leaf(expected, test, isPresent);
+}
+
+/** The other members of an object that denies them. */
+export const denied: Rule = /* @__PURE__ */ strict("no such member", () => false);
+
+const MOST_LISTED = 8;
+
+function listed(values: readonly unknown[]): string {
+  const shown = values.slice(0, MOST_LISTED).map((value) => JSON.stringify(value));
+  const more = values.length > MOST_LISTED ? ` and ${values.length - MOST_LISTED} more` : "";
+  return `${values.length > 1 ? "one of " : ""}${shown.join(", ") || describe(undefined)}${more}`;
+}
+
+/** The listed values. In lenient mode, an enum of strings or of numbers may have gained one. */
+export function among(choices: readonly unknown[]): Rule {
+  const mayBeNew: Test = (value) =>
+    (typeof value === "string" || Number.isFinite(value)) && choices.some((known) => typeof known === typeof value);
+  return leaf(listed(choices), (value) => isAmong(value, choices), mayBeNew);
+}
+
+/** Values that fit every part. */
+export function all(parts: readonly [Rule, ...Rule[]]): Rule {
+  return {
+    expected: () => parts[0].expected(),
+    check: (value, lenient) => first(parts, (part) => part.check(value, lenient)),
+  };
+}
+
+/** An array whose first items fit `prefix`, and the others `items`. */
+export function array(items: Rule, prefix: readonly Rule[] = []): Rule {
+  return {
+    expected: () => "an array",
+    check: (value, lenient) =>
+      Array.isArray(value)
+        ? first(value.keys(), (index) => inside(String(index), (prefix[index] ?? items).check(value[index], lenient)))
+        : fault("an array", value),
+  };
+}
+
+/** A member that may be absent. */
+export function optional(rule: Rule): Rule {
+  return {
+    expected: () => rule.expected(),
+    check: (value, lenient) => (value === undefined ? undefined : rule.check(value, lenient)),
+  };
+}
+
+/** What an object asks besides its named members. */
+interface Unnamed {
+  /** For the name of each member. */
+  readonly names?: Rule;
+  /** For each member whose name matches. */
+  readonly patterns?: readonly (readonly [Test, Rule])[];
+  /** For all other members. */
+  readonly rest?: Rule;
+}
+
+/** An object with these members. */
+export function object(members: { readonly [name: string]: Rule }, { names, patterns = [], rest }: Unnamed = {}): Rule {
+  const named = Object.entries(members);
+  const checkUnnamed = (value: JsonObject, name: string, lenient: boolean): Fault | undefined => {
+    const misnamed = names?.check(name, lenient);
+    if (misnamed) return fault(`a name that is ${misnamed.expected}`, name);
+    const rules = patterns.filter(([matches]) => matches(name)).map(([, rule]) => rule);
+    if (rest && rules.length === 0 && !own(members, name)) rules.push(rest);
+    return first(rules, (rule) => rule.check(value[name], lenient));
+  };
+  return {
+    expected: () => "an object",
+    check: (value, lenient) =>
+      isObject(value)
+        ? (first(named, ([name, rule]) => inside(name, rule.check(own(value, name), lenient))) ??
+          first(namesOf(value), (name) => inside(name, checkUnnamed(value, name, lenient))))
+        : fault("an object", value),
+  };
+}
+
+/** Values that fit any variant. The fault is that of the variant which the value came closest to. */
+export function anyOf(variants: readonly Rule[]): Rule {
+  const expected = (): string => [...new Set(variants.map((variant) => variant.expected()))].join(" or ");
+  const closeness = ({ steps, value }: Fault): number => 2 * steps.length + (value === undefined ? 0 : 1);
+  return {
+    expected,
+    check(value, lenient) {
+      let closest: Fault | undefined;
+      for (const variant of variants) {
+        const found = variant.check(value, lenient);
+        if (!found) return undefined;
+        const isTelling = found.steps.length > 0 || found.expected !== variant.expected();
+        if (isTelling && (!closest || closeness(found) > closeness(closest))) closest = found;
+      }
+      return closest ?? fault(expected(), value);
+    },
+  };
+}
+
+/** `null`, or what fits `rule`. */
+export function nullable(rule: Rule): Rule {
+  return anyOf([rule, among([null])]);
+}
+
+/** A variant, after the tags that lead to it. */
+type Case = readonly [tags: readonly string[], rule: Rule];
+
+/** A union whose variants differ in one member, and the variants that have no such tag. */
+export function tagged(member: string, cases: readonly Case[], others: readonly Rule[] = []): Rule {
+  const unknown = object({ [member]: leaf(listed(cases.flatMap(([tags]) => tags)), () => false) });
+  return dispatch((value) => (isObject(value) ? own(value, member) : undefined), cases, unknown, others);
+}
+
+/** A union whose variants are objects of one member, named after the variant, or are just that name. */
+export function keyed(cases: readonly Case[], others: readonly Rule[] = []): Rule {
+  const known = cases.flatMap(([tags]) => tags);
+  const tagOf = (value: unknown): unknown => {
+    if (!isObject(value)) return value;
+    const names = namesOf(value);
+    return names.length === 1 ? names[0] : names.find((name) => known.includes(name));
+  };
+  return dispatch(tagOf, cases, leaf(`an object with the member ${listed(known)}`, () => false), others);
+}
+
+function dispatch(
+  tagOf: (value: unknown) => unknown,
+  cases: readonly Case[],
+  unknown: Rule,
+  others: readonly Rule[],
+): Rule {
+  const unlisted = anyOf([unknown, ...others]);
+  return {
+    expected: () => unlisted.expected(),
+    check(value, lenient) {
+      const tag = tagOf(value);
+      if (typeof tag !== "string") return unlisted.check(value, lenient);
+      const chosen = cases.filter(([tags]) => tags.includes(tag)).map(([, rule]) => rule);
+      if (chosen.length === 0) return lenient ? undefined : unlisted.check(value, false);
+      // Leniency must not let a broken known variant pass as some other one.
+      const found = anyOf(chosen).check(value, lenient);
+      return found && others.every((other) => other.check(value, false)) ? found : undefined;
+    },
+  };
+}

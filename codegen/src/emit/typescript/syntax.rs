@@ -1,0 +1,151 @@
+//! Pieces of TypeScript text. All text from a source goes through here, so that it stays text.
+
+use serde_json::Value;
+
+use crate::contract::About;
+use crate::contract::number::float;
+
+/// A list longer than this gets a line for each item.
+const LONGEST_LIST: usize = 72;
+
+/// The members that every object inherits, and that therefore seem to be there when they are not.
+const INHERITED: [&str; 7] = [
+    "constructor",
+    "hasOwnProperty",
+    "isPrototypeOf",
+    "propertyIsEnumerable",
+    "toLocaleString",
+    "toString",
+    "valueOf",
+];
+
+/// The same, for those that TypeScript's own declarations leave out.
+const INHERITED_UNDECLARED: [&str; 5] =
+    ["__proto__", "__defineGetter__", "__defineSetter__", "__lookupGetter__", "__lookupSetter__"];
+
+/// Whether the compiler takes every object to have this member.
+pub fn seems_present(name: &str) -> bool {
+    INHERITED.contains(&name)
+}
+
+/// An expression that reads an object's own member.
+pub fn own_member(object: &str, name: &str) -> String {
+    if seems_present(name) || INHERITED_UNDECLARED.contains(&name) {
+        format!("json.own({object}, {})", string(name))
+    } else {
+        format!("{object}[{}]", string(name))
+    }
+}
+
+/// A string literal.
+pub fn string(text: &str) -> String {
+    let quoted = Value::from(text).to_string();
+    if quoted.is_ascii() {
+        quoted
+    } else {
+        quoted.replace('\u{2028}', "\\u2028").replace('\u{2029}', "\\u2029")
+    }
+}
+
+/// An array literal of strings.
+pub fn strings(texts: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    array(texts.into_iter().map(|text| string(text.as_ref())))
+}
+
+/// The key of a member, in an object literal or type.
+pub fn key(name: &str) -> String {
+    let is_plain = name.starts_with(|c: char| !c.is_ascii_digit())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '$');
+    match name {
+        // Any other spelling would set the literal's prototype.
+        "__proto__" => format!("[{}]", string(name)),
+        _ if is_plain => name.to_owned(),
+        _ => string(name),
+    }
+}
+
+/// A number literal: the float that JavaScript would read.
+pub fn number(n: &serde_json::Number) -> String {
+    match float(n) {
+        0.0 => "0".into(),
+        n if (1e-6..1e21).contains(&n.abs()) => n.to_string(),
+        n => format!("{n:e}"),
+    }
+}
+
+/// A JSON value, as an expression or as the type of just that value.
+pub fn literal(value: &Value) -> String {
+    match value {
+        Value::Number(n) => number(n),
+        Value::String(text) => string(text),
+        Value::Array(items) => array(items.iter().map(literal)),
+        Value::Object(members) => object(members.iter().map(|(name, value)| (name, literal(value)))),
+        Value::Null | Value::Bool(_) => value.to_string(),
+    }
+}
+
+/// An array literal or tuple type.
+pub fn array(items: impl IntoIterator<Item = String>) -> String {
+    list(&items.into_iter().collect::<Vec<_>>(), "[", "", "]")
+}
+
+/// An object literal.
+pub fn object(members: impl IntoIterator<Item = (impl AsRef<str>, String)>) -> String {
+    let members: Vec<_> =
+        members.into_iter().map(|(name, value)| format!("{}: {value}", key(name.as_ref()))).collect();
+    if members.is_empty() { "{}".into() } else { list(&members, "{", " ", "}") }
+}
+
+fn list(items: &[String], open: &str, padding: &str, close: &str) -> String {
+    if fits_a_line(items) {
+        format!("{open}{padding}{}{padding}{close}", items.join(", "))
+    } else {
+        format!("{open}\n  {},\n{close}", indented(&items.join(",\n")))
+    }
+}
+
+/// Whether the items read well side by side.
+pub fn fits_a_line(items: &[String]) -> bool {
+    items.iter().map(|item| item.len() + 2).sum::<usize>() <= LONGEST_LIST
+        && !items.iter().any(|item| item.contains('\n'))
+}
+
+/// `text` one level deeper. Its first line is the caller's to place.
+pub fn indented(text: &str) -> String {
+    text.replace('\n', "\n  ")
+}
+
+/// The JSDoc of an item with the line end after it, or nothing.
+pub fn docs(about: &About, default: Option<&Value>) -> String {
+    let text = about.docs.as_deref().unwrap_or_default().trim();
+    let mut lines: Vec<_> = text.lines().map(comment_line).collect();
+    lines.extend(default.map(|value| format!("@default {}", comment_line(&value.to_string()))));
+    lines.extend(about.deprecated.then(|| "@deprecated".into()));
+    lines.extend(about.experimental.then(|| "@experimental".into()));
+    match lines.as_slice() {
+        [] => String::new(),
+        [line] => format!("/** {line} */\n"),
+        _ => {
+            let starred =
+                |line: &String| if line.is_empty() { " *\n".into() } else { format!(" * {line}\n") };
+            format!("/**\n{} */\n", lines.iter().map(starred).collect::<String>())
+        }
+    }
+}
+
+/// A line that cannot end its comment or start a tag, such as `@ts-ignore`.
+fn comment_line(line: &str) -> String {
+    let mut safe = String::with_capacity(line.len());
+    let mut previous = ' ';
+    for c in line.trim_end().chars() {
+        let is_blank =
+            c.is_whitespace() || c.is_control() || matches!(c, '\u{180e}' | '\u{200b}' | '\u{feff}');
+        let c = if is_blank { ' ' } else { c };
+        if matches!((previous, c), ('*', '/') | (' ' | '*', '@')) {
+            safe.push('\\');
+        }
+        safe.push(c);
+        previous = c;
+    }
+    safe
+}

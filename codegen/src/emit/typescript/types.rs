@@ -1,0 +1,245 @@
+//! Shapes as TypeScript types. A type holds every value of its shape, and as few others as it can.
+
+use std::collections::HashSet;
+use std::fmt;
+
+use super::module::{Export, Module, Runtime};
+use super::syntax::{self, docs, fits_a_line, indented};
+use super::variants::refused_tags;
+use crate::contract::{Array, Choice, Definition, Member, Object, Shape, TypeName, Union, Variant};
+
+/// An array of a fixed length up to this is a tuple.
+const LONGEST_REPEATED_TUPLE: u64 = 8;
+
+/// Above this many prefixes of known tags, spelling out all other strings would slow the compiler down.
+const MOST_TAG_PREFIXES: usize = 128;
+
+/// The compiler cannot take a longer tag apart.
+const LONGEST_TAG: usize = 500;
+
+/// A type expression.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Type {
+    /// One that needs no parentheses anywhere.
+    Atom(String),
+    /// An intersection.
+    And(String),
+    /// A union: the JSDoc and the text of each alternative.
+    Or(Vec<(String, String)>),
+}
+
+impl Type {
+    fn atom(text: &str) -> Self {
+        Self::Atom(text.into())
+    }
+
+    fn unknown() -> Self {
+        Self::atom("unknown")
+    }
+
+    /// The union of types, each after its JSDoc.
+    fn any_of(types: impl IntoIterator<Item = (String, Self)>) -> Self {
+        let mut flat = Vec::new();
+        for (docs, alternative) in types {
+            match alternative {
+                Self::Or(inner) => flat.extend(inner),
+                Self::And(text) => flat.push((docs, format!("({text})"))),
+                Self::Atom(text) if text == "unknown" => return Self::unknown(),
+                Self::Atom(text) => flat.push((docs, text)),
+            }
+        }
+        let mut seen = HashSet::new();
+        flat.retain(|(_, text)| text != "never" && seen.insert(text.clone()));
+        // Beside a bare `string` the compiler would forget the literals, and editors could not offer them.
+        if flat.iter().any(|(_, text)| text.starts_with('"')) {
+            flat.iter_mut()
+                .filter(|(_, text)| text == "string")
+                .for_each(|(_, text)| *text = "(string & {})".into());
+        }
+        match flat.as_slice() {
+            [] => Self::atom("never"),
+            [(docs, only)] if docs.is_empty() => Self::atom(only),
+            _ => Self::Or(flat),
+        }
+    }
+
+    fn all_of(parts: impl IntoIterator<Item = Self>) -> Self {
+        let mut parts: Vec<_> = parts.into_iter().filter(|part| *part != Self::unknown()).collect();
+        match parts.len() {
+            0 | 1 => parts.pop().unwrap_or_else(Self::unknown),
+            _ => Self::And(parts.iter().map(Self::tight).collect::<Vec<_>>().join(" & ")),
+        }
+    }
+
+    /// In parentheses, where an operator would bind more tightly.
+    fn tight(&self) -> String {
+        match (self, self.to_string()) {
+            (Self::Atom(_), text) => text,
+            (_, text) if text.starts_with('\n') => format!("({text}\n)"),
+            (_, text) => format!("({text})"),
+        }
+    }
+
+    /// As it stands after `:` or `=`.
+    fn spaced(&self) -> String {
+        let text = self.to_string();
+        if text.starts_with('\n') { text } else { format!(" {text}") }
+    }
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let alternatives = match self {
+            Self::Atom(text) | Self::And(text) => return f.write_str(text),
+            Self::Or(alternatives) => alternatives,
+        };
+        let texts: Vec<_> = alternatives.iter().map(|(_, text)| text.clone()).collect();
+        if fits_a_line(&texts) && alternatives.iter().all(|(docs, _)| docs.is_empty()) {
+            return f.write_str(&texts.join(" | "));
+        }
+        alternatives
+            .iter()
+            .try_for_each(|(docs, text)| f.write_str(&indented(&format!("\n{docs}| {}", indented(text)))))
+    }
+}
+
+impl Module<'_> {
+    /// The declaration of a type.
+    pub fn declare_type(&mut self, name: &TypeName, definition: &Definition) -> String {
+        let (identifier, body) = (self.import(name, Export::Type), self.type_of(&definition.shape));
+        format!("{}export type {identifier} ={};\n", docs(&definition.about, None), body.spaced())
+    }
+
+    /// The type of a shape.
+    pub fn type_of(&mut self, shape: &Shape) -> Type {
+        match shape {
+            _ if holds_everything(shape) => Type::unknown(),
+            Shape::Any | Shape::Not(_) | Shape::Opaque(_) => Type::unknown(),
+            Shape::Never => Type::atom("never"),
+            Shape::Null => Type::atom("null"),
+            Shape::Boolean => Type::atom("boolean"),
+            Shape::Number(_) => Type::atom("number"),
+            Shape::String(_) => Type::atom("string"),
+            Shape::Enum(choices) => {
+                let choice =
+                    |choice: &Choice| (docs(&choice.about, None), Type::Atom(syntax::literal(&choice.value)));
+                Type::any_of(choices.iter().map(choice))
+            }
+            Shape::Array(array) => self.array_type(array),
+            Shape::Object(object) => self.object_type(object),
+            Shape::Ref(name) => Type::Atom(self.import(name, Export::Type)),
+            Shape::Union(union) => {
+                let variant =
+                    |variant: &Variant| (docs(&variant.about, None), self.variant_type(union, variant));
+                Type::any_of(union.variants.iter().map(variant))
+            }
+            Shape::All(parts) => Type::all_of(parts.iter().map(|part| self.type_of(part))),
+        }
+    }
+
+    fn variant_type(&mut self, union: &Union, variant: &Variant) -> Type {
+        let declared = self.type_of(&variant.shape);
+        let known = refused_tags(self.contract, union, variant);
+        let Some(tag) = &union.tag else { return declared };
+        if known.is_empty() || known.iter().any(|tag| tag.len() > LONGEST_TAG) {
+            return declared;
+        }
+        let prefixes: HashSet<_> =
+            known.iter().flat_map(|tag| (1..=tag.len()).map(|end| &tag.as_bytes()[..end])).collect();
+        let starts = if prefixes.len() > MOST_TAG_PREFIXES { ", \"\"" } else { "" };
+        let known = Type::any_of(known.iter().map(|tag| (String::new(), Type::Atom(syntax::string(tag)))));
+        self.uses(Runtime::Tags);
+        let other = format!("{}: tags.OtherThan<{known}{starts}>", syntax::key(tag));
+        Type::all_of([declared, braced(&[other])])
+    }
+
+    fn array_type(&mut self, array: &Array) -> Type {
+        let most = array.max_items.unwrap_or(u64::MAX);
+        let prefix = array.prefix.iter().take(usize::try_from(most).unwrap_or(usize::MAX));
+        let mut items: Vec<_> = (1..)
+            .zip(prefix.map(|item| self.type_of(item)))
+            .map(|(count, item)| if count <= array.min_items { item.to_string() } else { item.tight() + "?" })
+            .collect();
+        if array.items != Shape::Never && (items.len() as u64) < most {
+            let item = self.type_of(&array.items).tight();
+            let is_fixed = array.min_items == most && most <= LONGEST_REPEATED_TUPLE;
+            if is_fixed && fits_a_line(std::slice::from_ref(&item)) {
+                items.resize(most as usize, item);
+            } else if items.is_empty() {
+                return Type::Atom(item + "[]");
+            } else {
+                items.push(format!("...{item}[]"));
+            }
+        }
+        Type::Atom(syntax::array(items))
+    }
+
+    fn object_type(&mut self, object: &Object) -> Type {
+        let types: Vec<_> = object.members.iter().map(|member| self.member_type(member)).collect();
+        let line = |(member, declared): (&Member, &Type)| {
+            let docs = docs(&member.about, member.default.as_ref());
+            let mark = if member.required { "" } else { "?" };
+            format!("{docs}{}{mark}:{}", syntax::key(&member.name), declared.spaced())
+        };
+        let mut lines: Vec<_> = object.members.iter().zip(&types).map(line).collect();
+        let is_struct = object.patterns.is_empty() && matches!(object.rest, None | Some(Shape::Never));
+        if lines.is_empty() || !is_struct {
+            lines.push(self.index_signature(object, types));
+        }
+        braced(&lines)
+    }
+
+    fn member_type(&mut self, member: &Member) -> Type {
+        let declared = self.type_of(&member.shape);
+        if member.required || !syntax::seems_present(&member.name) || declared == Type::unknown() {
+            return declared;
+        }
+        self.uses(Runtime::Json);
+        let inherited = Type::Atom(format!("json.Inherited<{}>", syntax::string(&member.name)));
+        Type::any_of([declared, inherited].map(|alternative| (String::new(), alternative)))
+    }
+
+    /// An index signature covers the named members too, so their types join that of the others.
+    fn index_signature(&mut self, object: &Object, mut types: Vec<Type>) -> String {
+        let others = object
+            .patterns
+            .iter()
+            .map(|(_, shape)| shape)
+            .chain([object.rest.as_ref().unwrap_or(&Shape::Any)]);
+        // Repeating a long type here would double the text at each level of nesting.
+        let is_long_or_unknown =
+            |member: &Type| *member == Type::unknown() || member.to_string().contains('\n');
+        if others.clone().any(holds_everything) || types.iter().any(is_long_or_unknown) {
+            return "[key: string]: unknown".into();
+        }
+        types.splice(..0, others.map(|shape| self.type_of(shape)));
+        types.extend(object.members.iter().any(|member| !member.required).then(|| Type::atom("undefined")));
+        let values = Type::any_of(types.into_iter().map(|value| (String::new(), value))).spaced();
+        let is_name =
+            |choice: &Choice| choice.value.as_str().is_some_and(|name| !syntax::seems_present(name));
+        match self.contract.resolve(&object.keys) {
+            Shape::Enum(names) if object.members.is_empty() && names.iter().all(is_name) => {
+                format!("[key in{}]?:{values}", self.type_of(&object.keys).spaced())
+            }
+            _ => format!("[key: string]:{values}"),
+        }
+    }
+}
+
+/// Whether the shape's type is `unknown`. Asking first keeps a file from importing types that it then drops.
+fn holds_everything(shape: &Shape) -> bool {
+    match shape {
+        Shape::Any | Shape::Not(_) | Shape::Opaque(_) => true,
+        Shape::Union(union) => union.variants.iter().any(|variant| holds_everything(&variant.shape)),
+        Shape::All(parts) => parts.iter().all(holds_everything),
+        _ => false,
+    }
+}
+
+fn braced(members: &[String]) -> Type {
+    Type::Atom(if fits_a_line(members) {
+        format!("{{ {} }}", members.join("; "))
+    } else {
+        format!("{{\n  {};\n}}", indented(&members.join(";\n")))
+    })
+}

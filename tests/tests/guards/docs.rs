@@ -1,0 +1,24 @@
+//! The examples of `docs/typescript.md`.
+
+use pretty_assertions::assert_eq;
+use wiredrift_tests::node;
+
+use crate::project::{Project, STRICTEST, notes};
+
+/// Each example compiles, and prints what its `// →` comments say.
+#[test]
+fn examples_print_what_they_say() {
+    let page = std::fs::read_to_string(wiredrift_tests::repository().join("docs/typescript.md")).unwrap();
+    let examples: Vec<_> = page.split("```").filter_map(|block| block.strip_prefix("ts")).collect();
+    assert!(!examples.is_empty());
+    let project = Project::of(&notes());
+    for (index, example) in examples.iter().enumerate() {
+        project.write(&format!("example{index}.ts"), example);
+    }
+    project.compile(STRICTEST);
+    for (index, example) in examples.iter().enumerate() {
+        let said: Vec<_> = example.lines().filter_map(|line| Some(line.split_once("// → ")?.1)).collect();
+        let printed = node::run(project.path(), &format!("import './example{index}.js';"));
+        assert_eq!(printed.lines().collect::<Vec<_>>(), said);
+    }
+}

@@ -1,0 +1,12 @@
+//! The generated TypeScript types, guards and parsers, judged by the compiler, Node and another validator.
+
+#[cfg(feature = "corpus")]
+mod corpus;
+mod docs;
+mod hostile;
+mod output;
+mod parse;
+mod project;
+mod properties;
+mod random;
+mod types;
