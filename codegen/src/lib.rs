@@ -3,6 +3,7 @@
 //! Every source is read into one [`Contract`](contract::Contract). Everything else takes that:
 //! emitters write files from it, and judges hold it against another version, traffic or real types.
 
+pub mod cli;
 pub mod contract;
 pub mod emit;
 mod error;

@@ -1,6 +1,8 @@
 //! Emitters: pure functions from a contract to a set of files in memory.
 
+pub mod markdown;
 pub mod names;
+pub mod openrpc;
 pub mod schema;
 pub mod typescript;
 

@@ -1,12 +1,12 @@
 //! Contract files, and the document that a crate exports, which has the same form.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
 use super::schema::{Dialect, Node, Schemas};
 use crate::Result;
-use crate::contract::{Channel, Contract, Method, Shape, Side, TypeName};
+use crate::contract::{Channel, Contract, Member, Method, Shape, Side, TypeName};
 
 /// The version of the format that this build writes. It reads every earlier one.
 pub const VERSION: u64 = 1;
@@ -27,23 +27,34 @@ pub fn read(document: &Value) -> Result<Contract> {
         root.list("methods")?.iter().map(|entry| method(&mut schemas, entry)).collect::<Result<_>>()?;
     let standalone = named_types(&mut schemas, root.list("standalone")?)?;
     let root_type = named_types(&mut schemas, root.get("root"))?.pop_first();
-    let mut envelopes = Vec::new();
-    for channel in Channel::ALL.into_iter().filter(|_| root_type.is_none()) {
-        let stated = root.get("envelopes").and_then(|envelopes| envelopes.get(&channel.to_string()));
-        envelopes.push(match schemas.optional(stated)? {
-            Some(Shape::Object(envelope)) => (channel, envelope.members),
-            _ => (channel, channel.plain_envelope(false)),
-        });
-    }
+    let envelopes = match root_type {
+        Some(_) => BTreeMap::new(),
+        None => envelopes(&mut schemas, root.get("envelopes"), false)?,
+    };
     Ok(Contract {
         name: root.text("name").unwrap_or_default().to_owned(),
         docs: root.about().docs,
         methods,
         standalone,
         root: root_type,
-        envelopes: envelopes.into_iter().collect(),
+        envelopes,
         ..schemas.into_contract(|_| false)?
     })
+}
+
+/// Each channel's envelope: the one that is `stated`, or else the plain one.
+pub(super) fn envelopes<'a>(
+    schemas: &mut Schemas<'a>,
+    stated: Option<Node<'a>>,
+    jsonrpc_required: bool,
+) -> Result<BTreeMap<Channel, Vec<Member>>> {
+    let envelope = |channel: Channel| {
+        Ok(match schemas.optional(stated.and_then(|stated| stated.get(&channel.to_string())))? {
+            Some(Shape::Object(envelope)) => (channel, envelope.members),
+            _ => (channel, channel.plain_envelope(jsonrpc_required)),
+        })
+    };
+    Channel::ALL.into_iter().map(envelope).collect()
 }
 
 /// The types that a list of references names.

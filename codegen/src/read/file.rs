@@ -15,15 +15,19 @@ pub const LARGEST_SOURCE: u64 = 256 << 20;
 pub fn locate(path: &Path) -> Result<PathBuf> {
     let Ok(entries) = path.read_dir() else { return Ok(path.to_owned()) };
     let names: Vec<_> = entries.flatten().filter_map(|entry| entry.file_name().into_string().ok()).collect();
-    // Codex writes a second, partial bundle under a longer name.
-    let shortest =
-        |ending| names.iter().filter(|name| name.ends_with(ending)).min_by_key(|name| (name.len(), *name));
-    let found = ["contract.json", ".schemas.json", "schema.json"].into_iter().find_map(shortest);
-    found.map(|name| path.join(name)).ok_or_else(|| {
+    main_file(&names).map(|name| path.join(name)).ok_or_else(|| {
         Error::new("this folder holds no contract file, `*.schemas.json` or `schema.json`")
             .at(path.display())
             .help("name the file itself")
     })
+}
+
+/// The file that a folder means, given the names in it.
+pub fn main_file(names: &[String]) -> Option<&String> {
+    // Codex writes a second, partial bundle under a longer name.
+    let shortest =
+        |ending| names.iter().filter(|name| name.ends_with(ending)).min_by_key(|name| (name.len(), *name));
+    ["contract.json", ".schemas.json", "schema.json"].into_iter().find_map(shortest)
 }
 
 pub fn load(path: &Path) -> Result<Vec<u8>> {

@@ -16,6 +16,7 @@ use std::path::Path;
 use serde_json::Value;
 
 pub use file::LARGEST_SOURCE;
+pub(crate) use file::{locate, main_file};
 
 use crate::contract::Contract;
 use crate::{Error, Result};

@@ -1,47 +1,70 @@
-//! OpenRPC documents.
+//! OpenRPC documents, with the `x-` members in which `emit/openrpc.rs` keeps what the format cannot say.
+
+use std::collections::BTreeMap;
 
 use serde_json::Value;
 
+use super::contract_file::{envelopes, named_types};
 use super::schema::{Dialect, Node, Schemas};
 use crate::Result;
-use crate::contract::{About, Array, Channel, Contract, Member, Method, Shape, Side};
+use crate::contract::{About, Array, Channel, Contract, Member, Method, Shape, Side, TypeName};
 
 pub fn read(document: &Value) -> Result<Contract> {
     let root = Node::root(document);
     let mut schemas = Schemas::new(document, Dialect::Draft7);
-    schemas.define_all("/components/schemas");
-    let methods = root.list("methods")?.into_iter().map(|entry| method(&mut schemas, entry));
-    let methods = methods.collect::<Result<_>>()?;
+    for (key, schema) in root.get("components").map(|c| c.entries("schemas")).transpose()?.unwrap_or_default()
+    {
+        let namespace = schema.text("x-namespace").map(str::to_owned);
+        schemas.define(TypeName { namespace, name: schema.text("x-name").unwrap_or(key).to_owned() }, schema);
+    }
+    let entries = root.list("methods")?.into_iter().chain(root.list("x-more-methods")?);
+    let methods = entries.map(|entry| method(&mut schemas, entry)).collect::<Result<_>>()?;
+    let root_type = named_types(&mut schemas, root.get("x-root"))?.pop_first();
     let info = root.get("info");
     Ok(Contract {
         name: info.and_then(|info| info.text("title")).unwrap_or_default().to_owned(),
         docs: info.and_then(|info| info.about().docs),
         methods,
-        envelopes: Channel::ALL.map(|channel| (channel, channel.plain_envelope(true))).into(),
+        standalone: named_types(&mut schemas, root.list("x-standalone")?)?,
+        envelopes: match root_type {
+            Some(_) => BTreeMap::new(),
+            None => envelopes(&mut schemas, root.get("x-envelopes"), true)?,
+        },
+        root: root_type,
         ..schemas.into_contract(|_| false)?
     })
 }
 
 fn method<'a>(schemas: &mut Schemas<'a>, entry: Node<'a>) -> Result<Method> {
     let entry = schemas.followed(entry)?;
+    let (params, params_required) =
+        match entry.get("x-params").map(|whole| described(schemas, whole)).transpose()? {
+            Some(whole) => (Some(whole.shape), whole.required),
+            None => listed_params(schemas, &entry)?,
+        };
+    let sender = if entry.text("x-sender") == Some("server") { Side::Server } else { Side::Client };
+    let result = entry.get("result").filter(|result| !result.flag("x-untyped"));
+    Ok(Method {
+        params,
+        params_required,
+        result: result.map(|result| described(schemas, result)).transpose()?.map(|result| result.shape),
+        about: about(&entry),
+        ..Method::new(entry.need("name")?.string()?, Channel::new(sender, entry.has("result")))
+    })
+}
+
+/// The shape that a method's list of params makes, and whether a frame must have it.
+fn listed_params<'a>(schemas: &mut Schemas<'a>, entry: &Node<'a>) -> Result<(Option<Shape>, bool)> {
     let params = entry.list("params")?.into_iter().map(|param| described(schemas, param));
     let params = params.collect::<Result<Vec<_>>>()?;
-    let result = entry.get("result").map(|result| described(schemas, result)).transpose()?;
-    let params_required = params.iter().any(|param| param.required);
-    let params = match entry.text("paramStructure") {
+    let is_required = params.iter().any(|param| param.required);
+    let shape = match entry.text("paramStructure") {
         _ if params.is_empty() => None,
         Some("by-name") => Some(Shape::object(params)),
         Some("by-position") => Some(by_position(&params)),
         _ => Some(Shape::any_of([Shape::object(params.clone()), by_position(&params)])),
     };
-    let channel = Channel::new(Side::Client, result.is_some());
-    Ok(Method {
-        params,
-        params_required,
-        result: result.map(|result| result.shape),
-        about: about(&entry),
-        ..Method::new(entry.need("name")?.string()?, channel)
-    })
+    Ok((shape, is_required))
 }
 
 /// A content descriptor: a param, or the result.

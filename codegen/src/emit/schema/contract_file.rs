@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::writer::{Keywords, annotations, one, set};
+use super::writer::{Keywords, Writer, annotations, one, set};
 use super::{IN_DEFINITIONS, grouped, text};
 use crate::contract::{Contract, Definition, Form, Method, Shape};
 use crate::emit::MARKER;
@@ -11,13 +11,6 @@ use crate::read::contract_file::VERSION;
 /// The text of the contract file.
 pub fn contract_file(contract: &Contract) -> String {
     let reference = |name: &crate::contract::TypeName| IN_DEFINITIONS.schema(&Shape::Ref(name.clone()));
-    let envelopes =
-        contract.envelopes.iter().filter(|(channel, members)| **members != channel.plain_envelope(false));
-    let envelopes: Keywords = envelopes
-        .map(|(channel, members)| {
-            (channel.to_string(), IN_DEFINITIONS.schema(&Shape::object(members.clone())))
-        })
-        .collect();
     let types = contract.types.iter().filter(|(name, _)| !contract.is_frame_union(name));
 
     let mut file = one("$comment", MARKER);
@@ -25,7 +18,7 @@ pub fn contract_file(contract: &Contract) -> String {
     set(&mut file, "name", Some(contract.name.as_str()));
     set(&mut file, "description", contract.docs.clone());
     set(&mut file, "methods", Some(Value::from_iter(contract.methods.iter().map(method))));
-    set(&mut file, "envelopes", (!envelopes.is_empty()).then_some(envelopes));
+    set(&mut file, "envelopes", envelopes(contract, &IN_DEFINITIONS, false));
     set(&mut file, "standalone", Some(Value::from_iter(contract.standalone.iter().map(reference))));
     set(&mut file, "root", contract.root.as_ref().map(reference));
     set(
@@ -34,6 +27,19 @@ pub fn contract_file(contract: &Contract) -> String {
         Some(json!(grouped(types.map(|(name, definition)| (name, both_forms(definition)))))),
     );
     text(&file)
+}
+
+/// The envelopes that are not the plain one, if there are any.
+pub(crate) fn envelopes(
+    contract: &Contract,
+    writer: &Writer<'_>,
+    jsonrpc_required: bool,
+) -> Option<Keywords> {
+    let unusual =
+        contract.envelopes.iter().filter(|(c, members)| **members != c.plain_envelope(jsonrpc_required));
+    let schemas = unusual
+        .map(|(channel, members)| (channel.to_string(), writer.schema(&Shape::object(members.clone()))));
+    Some(schemas.collect::<Keywords>()).filter(|schemas| !schemas.is_empty())
 }
 
 fn both_forms(definition: &Definition) -> Value {

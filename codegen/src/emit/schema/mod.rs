@@ -9,8 +9,9 @@ use serde::Serialize;
 use serde_json::Value;
 
 pub use contract_file::contract_file;
+pub(crate) use contract_file::envelopes;
 pub use writer::{Keywords, Writer, annotations, reference_step};
-use writer::{one, set};
+pub(crate) use writer::{one, set};
 
 use super::names::{Scope, plain};
 use super::{Files, MARKER};
@@ -29,14 +30,7 @@ const IN_DEFINITIONS: Writer = Writer(&|name| {
 
 /// The schema files of a contract.
 pub fn files(contract: &Contract) -> Result<Files> {
-    if let Some((name, opaque)) = contract.first_opaque() {
-        return Err(Error::new(format!(
-            "`{}` cannot be written as draft-07 JSON Schema here",
-            opaque.keyword
-        ))
-        .at(format_args!("type `{name}`"))
-        .help("say it with other keywords in the source, or leave out the methods that reach it"));
-    }
+    refuse_opaque(contract)?;
     let schemas: BTreeMap<_, Value> = contract
         .types
         .iter()
@@ -62,6 +56,19 @@ pub fn files(contract: &Contract) -> Result<Files> {
     }
     files.insert(BUNDLE.to_owned(), bundle(contract, schemas));
     Ok(files)
+}
+
+/// Fails on a constraint that the model does not hold, since a schema without it would lie.
+pub(crate) fn refuse_opaque(contract: &Contract) -> Result<()> {
+    if let Some((name, opaque)) = contract.first_opaque() {
+        return Err(Error::new(format!(
+            "`{}` cannot be written as draft-07 JSON Schema here",
+            opaque.keyword
+        ))
+        .at(format_args!("type `{name}`"))
+        .help("say it with other keywords in the source, or leave out the methods that reach it"));
+    }
+    Ok(())
 }
 
 /// The types that get a file of their own, and where.

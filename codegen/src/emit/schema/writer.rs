@@ -164,11 +164,11 @@ pub fn annotations(about: &About) -> Keywords {
     keywords
 }
 
-pub(super) fn one(keyword: &str, value: impl Into<Value>) -> Keywords {
+pub(crate) fn one(keyword: &str, value: impl Into<Value>) -> Keywords {
     Keywords::from_iter([(keyword.to_owned(), value.into())])
 }
 
-pub(super) fn set(keywords: &mut Keywords, keyword: &str, value: Option<impl Into<Value>>) {
+pub(crate) fn set(keywords: &mut Keywords, keyword: &str, value: Option<impl Into<Value>>) {
     keywords.extend(value.map(|value| (keyword.to_owned(), value.into())));
 }
 

@@ -67,7 +67,7 @@ impl<'a> Schemas<'a> {
         let mut contract = Contract::default();
         while let Some((name, schema)) = self.names.next_unread() {
             if !skip(&name) {
-                let read = self.shape(&schema)?;
+                let read = self.shape(&schema.get("x-reads").unwrap_or(schema))?;
                 let definition = match schema.get("x-writes") {
                     Some(written) => Definition::with_forms(self.shape(&written)?, read, schema.about()),
                     None => Definition { shape: read, forms: None, about: schema.about() },

@@ -1,0 +1,165 @@
+//! `wiredrift.toml`: the protocols of a project, and what to make of each.
+
+mod file;
+mod selection;
+
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use strum_macros::Display;
+
+pub use self::selection::{Named, Selection};
+use super::text_file::TextFile;
+use crate::project::Crate;
+use crate::{Error, Result};
+
+/// The name of the config.
+pub const FILE_NAME: &str = "wiredrift.toml";
+
+/// The name of the contract file in a schema folder.
+pub const CONTRACT_FILE_NAME: &str = "contract.json";
+
+/// A project. Every path in it leads from the working directory.
+pub struct Config {
+    /// The file that it was read from.
+    pub path: PathBuf,
+    /// The branch that changes are merged into, if it is not found by its name.
+    pub main_branch: Option<String>,
+    /// The file of accepted breaks.
+    pub accepted_breaks: PathBuf,
+    /// Its protocols, by name.
+    pub protocols: Vec<Protocol>,
+}
+
+/// One protocol, from the config or from the command line.
+pub struct Protocol {
+    /// Its name in the config; empty for a source on the command line.
+    pub name: String,
+    /// Where its contract comes from.
+    pub origin: Origin,
+    /// What is written, and where.
+    pub outputs: Vec<(Output, PathBuf)>,
+    /// Whether the outputs hold what is experimental.
+    pub experimental: bool,
+    /// What the user says about its methods.
+    pub selection: Selection,
+    /// What `breaking` holds it to.
+    pub policy: Policy,
+}
+
+/// Where a contract comes from.
+pub enum Origin {
+    /// A crate, and the name of its table where that is not the protocol's.
+    Crate(Crate, Option<String>),
+    /// A contract file or somebody else's schema.
+    Source(PathBuf),
+}
+
+/// A kind of output. It displays as its key in the config.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Display)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Output {
+    /// A folder of JSON Schema.
+    Schema,
+    /// The contract file.
+    Contract,
+    /// A folder of TypeScript types, guards and a client.
+    Typescript,
+    /// A folder of ts-rs's own declarations.
+    TsRs,
+    /// A folder of Rust bindings.
+    Rust,
+    /// A reference in one Markdown file.
+    Markdown,
+    /// An OpenRPC document.
+    Openrpc,
+}
+
+/// What `breaking` holds a protocol to.
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields, default, rename_all = "kebab-case")]
+pub struct Policy {
+    /// Whose old releases must keep working.
+    pub protect: Protect,
+    /// Whether what is experimental is judged too.
+    pub experimental: bool,
+    /// Whether a finding of level `source` fails.
+    pub fail_on_source: bool,
+}
+
+/// Whose old releases must keep working.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Protect {
+    /// Old clients and old servers
+    #[default]
+    Both,
+    /// Old clients; servers are always upgraded first
+    Clients,
+    /// Old servers; clients are always upgraded first
+    Servers,
+}
+
+impl Config {
+    /// Reads the nearest config in or above the working directory.
+    pub fn find() -> Result<Self> {
+        let here = std::env::current_dir()
+            .map_err(|error| Error::new(format!("cannot read the working directory: {error}")))?;
+        let Some(levels) = here.ancestors().position(|folder| folder.join(FILE_NAME).exists()) else {
+            return Err(Error::new(format!("there is no {FILE_NAME} in this folder or above it"))
+                .at(here.display())
+                .help("run `wiredrift init` in your crate, or name a SOURCE (see `--help`)"));
+        };
+        Self::read(&std::iter::repeat_n("..", levels).chain([FILE_NAME]).collect::<PathBuf>())
+    }
+
+    /// Reads the config at `path`.
+    pub fn read(path: &Path) -> Result<Self> {
+        Self::parse(path, &TextFile::read(path)?)
+    }
+}
+
+impl Protocol {
+    /// A source that the command line names, with no outputs yet.
+    pub fn of_source(path: &Path, selection: Selection) -> Self {
+        Self {
+            name: String::new(),
+            origin: Origin::Source(path.to_owned()),
+            outputs: Vec::new(),
+            experimental: false,
+            selection,
+            policy: Policy::default(),
+        }
+    }
+
+    /// Where one kind of output goes, if it is wanted.
+    pub fn output(&self, kind: Output) -> Option<&Path> {
+        self.outputs.iter().find(|(output, _)| *output == kind).map(|(_, path)| path.as_path())
+    }
+
+    /// The crate that exports it, if one does.
+    pub fn project(&self) -> Option<&Crate> {
+        match &self.origin {
+            Origin::Crate(project, _) => Some(project),
+            Origin::Source(_) => None,
+        }
+    }
+
+    /// The file or folder that it is read from, unless that is a crate.
+    pub fn source(&self) -> Option<&Path> {
+        match &self.origin {
+            Origin::Source(path) => Some(path),
+            Origin::Crate(..) => None,
+        }
+    }
+}
+
+/// The places of the outputs that have one. The contract file goes to the schema folder unless it has its own.
+pub fn outputs(places: impl IntoIterator<Item = (Output, Option<PathBuf>)>) -> Vec<(Output, PathBuf)> {
+    let mut outputs: Vec<_> = places.into_iter().filter_map(|(kind, path)| Some((kind, path?))).collect();
+    let place_of = |wanted| outputs.iter().find(|(kind, _)| *kind == wanted).map(|(_, path)| path);
+    if let (Some(folder), None) = (place_of(Output::Schema), place_of(Output::Contract)) {
+        outputs.push((Output::Contract, folder.join(CONTRACT_FILE_NAME)));
+    }
+    outputs
+}

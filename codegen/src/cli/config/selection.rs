@@ -1,0 +1,91 @@
+//! What a user says about a source's methods: which are used, which are experimental, and their results.
+
+use std::collections::BTreeSet;
+
+use crate::contract::{Contract, Method};
+use crate::{Error, Result};
+
+/// How alike two names must be, from 0 to 1, for one to be offered in place of the other.
+const LIKELY_TYPO: f64 = 0.6;
+
+/// What a user says about a source's methods.
+#[derive(Default)]
+pub struct Selection {
+    /// The methods to keep. Empty keeps all.
+    pub methods: Vec<Named>,
+    /// The methods to treat as experimental.
+    pub experimental: Vec<Named>,
+    /// The result type of each request whose source does not say.
+    pub results: Vec<(Named, String)>,
+}
+
+/// A method's name, or with a `*` at its end the start of several, and where the user wrote it.
+pub struct Named {
+    /// The name as written.
+    pub name: String,
+    /// A file and line, or a flag.
+    pub place: String,
+}
+
+impl Named {
+    fn matches(&self, method: &Method) -> bool {
+        method.name == self.name
+            || self.name.strip_suffix('*').is_some_and(|start| method.name.starts_with(start))
+    }
+}
+
+impl Selection {
+    /// The names of `--method` flags.
+    pub fn of_flags(methods: &[String]) -> Self {
+        let named = |name: &String| Named { name: name.clone(), place: "--method".into() };
+        Self { methods: methods.iter().map(named).collect(), ..Self::default() }
+    }
+
+    /// Refuses a name that is in none of the versions. One that only the old version has is a finding.
+    pub fn verify(&self, versions: &[&Contract]) -> Result<()> {
+        let methods = || versions.iter().flat_map(|contract| &contract.methods);
+        let requests = self.results.iter().map(|(request, _)| request);
+        let mut names = self.methods.iter().chain(&self.experimental).chain(requests);
+        if let Some(unknown) = names.find(|named| !methods().any(|method| named.matches(method))) {
+            let names: BTreeSet<_> = methods().map(|method| &method.name).collect();
+            let scored =
+                names.iter().map(|name| (strsim::normalized_damerau_levenshtein(name, &unknown.name), name));
+            let help = match scored.max_by(|a, b| a.0.total_cmp(&b.0)) {
+                Some((score, name)) if score >= LIKELY_TYPO => format!("did you mean `{name}`?"),
+                _ => "write the name as it is on the wire, or remove it if the method is gone".into(),
+            };
+            let message = format!("the protocol has no method `{}`", unknown.name);
+            return Err(Error::new(message).at(&unknown.place).help(help));
+        }
+        Ok(())
+    }
+
+    /// Gives each request that the contract has the result that the user names.
+    pub fn name_results(&self, contract: &mut Contract) -> Result<()> {
+        for (request, result) in &self.results {
+            if contract.methods.iter().any(|method| request.matches(method)) {
+                contract.set_result(&request.name, result).map_err(|error| error.at(&request.place))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The same for an old version, in which a named type need not exist yet.
+    pub fn name_known_results(&self, contract: &mut Contract) {
+        for (request, result) in &self.results {
+            let _ = contract.set_result(&request.name, result);
+        }
+    }
+
+    /// Marks the experimental methods, and drops those that are not used.
+    pub fn narrow(&self, contract: &mut Contract) {
+        for method in &mut contract.methods {
+            method.about.experimental |= self.experimental.iter().any(|named| named.matches(method));
+        }
+        if !self.methods.is_empty() {
+            contract.retain_methods(|method| self.methods.iter().any(|named| named.matches(method)));
+        } else if !self.experimental.is_empty() {
+            contract.build_frame_unions();
+        }
+    }
+}

@@ -1,0 +1,39 @@
+//! From a protocol of the config to its contract.
+
+use super::config::{Origin, Output, Protocol};
+use crate::contract::Contract;
+use crate::project::{Crate, Export, Table};
+use crate::{Result, read};
+
+/// What the crates of some protocols export. Each crate is built and run once.
+pub struct Exports<'a>(Vec<(&'a Crate, Export)>);
+
+impl<'a> Exports<'a> {
+    /// Runs the crates. ts-rs's declarations are asked for only `for_outputs`.
+    pub fn of(protocols: &'a [Protocol], for_outputs: bool) -> Result<Self> {
+        let mut exports = Vec::new();
+        for project in protocols.iter().filter_map(Protocol::project) {
+            if exports.iter().all(|(done, _)| *done != project) {
+                let mut own = protocols.iter().filter(|protocol| protocol.project() == Some(project));
+                let with_ts_rs = for_outputs && own.any(|protocol| protocol.output(Output::TsRs).is_some());
+                exports.push((project, project.export(with_ts_rs)?));
+            }
+        }
+        Ok(Self(exports))
+    }
+
+    /// A protocol's contract as its origin gives it: whole, and with all that is experimental.
+    pub fn contract(&self, protocol: &Protocol) -> Result<Contract> {
+        match &protocol.origin {
+            Origin::Crate(project, table) => {
+                self.table(project, table.as_deref(), &protocol.name)?.contract(&protocol.name)
+            }
+            Origin::Source(path) => read::from_path(path),
+        }
+    }
+
+    fn table(&self, project: &Crate, table: Option<&str>, protocol: &str) -> Result<&Table> {
+        let (_, export) = self.0.iter().find(|(done, _)| *done == project).expect("every crate was run");
+        export.table(table, protocol)
+    }
+}

@@ -1,0 +1,109 @@
+//! The command line. Each command is a module with its `Args` and a `run` that adds findings to a report.
+
+mod config;
+mod generate;
+mod load;
+mod output;
+mod paths;
+mod report;
+mod text_file;
+mod threads;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand, ValueHint};
+
+use self::config::Config;
+use self::generate::Mode;
+use self::report::{Format, Report};
+use crate::{Error, Result};
+
+/// JSON Schema, TypeScript and Rust from a JSON-RPC protocol, with drift and breaking-change checks.
+#[derive(Parser)]
+#[command(
+    name = "wiredrift",
+    version,
+    after_help = "\
+Examples:
+  wiredrift init        Set a crate up
+  wiredrift generate    Write its schemas and TypeScript
+  wiredrift check       Fail if they are out of date
+  wiredrift breaking    Fail if old clients or servers would break
+
+Exit codes: 0 fine, 1 findings that fail, 2 could not run."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    global: Global,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Write every output of every protocol in wiredrift.toml, or of one source
+    #[command(after_help = "\
+Examples:
+  wiredrift generate
+  wiredrift generate mcp/schema.json --typescript web/src/mcp --rust src/mcp")]
+    Generate(generate::Args),
+
+    /// Report the files that `generate` would change, and write nothing
+    #[command(after_help = "\
+Examples:
+  wiredrift check --format github
+  wiredrift check mcp/schema.json --typescript web/src/mcp")]
+    Check(generate::Args),
+
+    /// Print a script that completes this command in a shell
+    #[command(after_help = "\
+Examples:
+  wiredrift completions bash > ~/.local/share/bash-completion/completions/wiredrift
+  wiredrift completions fish > ~/.config/fish/completions/wiredrift.fish")]
+    Completions {
+        /// The shell to write it for
+        shell: clap_complete::Shell,
+    },
+}
+
+/// The options that every command takes.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Global options")]
+struct Global {
+    /// The form of the report
+    #[arg(long, global = true, value_enum, default_value_t)]
+    format: Format,
+
+    /// The config to use, instead of the nearest wiredrift.toml in or above this folder
+    #[arg(long, global = true, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    config: Option<PathBuf>,
+}
+
+impl Global {
+    fn config(&self) -> Result<Config> {
+        match &self.config {
+            Some(path) => Config::read(path),
+            None => Config::find(),
+        }
+    }
+}
+
+/// Runs the command that the process's arguments name.
+pub fn main() -> ExitCode {
+    let Cli { command, global } = Cli::parse();
+    let mut report = Report::new(global.format);
+    let outcome = threads::with_deep_stack(|| match command {
+        Command::Generate(args) => generate::run(args, Mode::Write, &global, &mut report),
+        Command::Check(args) => generate::run(args, Mode::Check, &global, &mut report),
+        Command::Completions { shell } => completions(shell, &mut report),
+    });
+    report.finish(outcome)
+}
+
+fn completions(shell: clap_complete::Shell, report: &mut Report) -> Result<()> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "wiredrift", &mut script);
+    report.document(&String::from_utf8(script).map_err(|error| Error::new(error.to_string()))?);
+    Ok(())
+}

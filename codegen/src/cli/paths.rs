@@ -1,0 +1,23 @@
+//! One spelling for each path, so that paths can be compared.
+
+use std::path::{Component, Path, PathBuf};
+
+/// The absolute path with no symbolic links or `..`, also where its end does not exist yet.
+pub fn resolved(path: &Path) -> PathBuf {
+    let path = std::path::absolute(Path::new(".").join(path)).unwrap_or_else(|_| path.to_owned());
+    let existing =
+        path.ancestors().find_map(|start| Some((start.canonicalize().ok()?, path.strip_prefix(start).ok()?)));
+    existing.map_or_else(|| path.clone(), |(start, rest)| joined(start, rest))
+}
+
+/// `path` as seen from `folder`, with each `..` taken by its spelling alone.
+pub fn joined(mut folder: PathBuf, path: &Path) -> PathBuf {
+    for part in path.components() {
+        match part {
+            Component::ParentDir => drop(folder.pop()),
+            Component::CurDir => {}
+            part => folder.push(part),
+        }
+    }
+    folder
+}

@@ -1,0 +1,153 @@
+//! What a command prints, in each format, and the exit code that follows from it.
+//!
+//! Findings are written as they are added, so a report of any length takes the same memory.
+
+mod github;
+mod text;
+
+use std::io::{self, BufWriter, Stdout, Write};
+use std::process::ExitCode;
+
+use serde::Serialize;
+
+use crate::finding::{Finding, Level};
+use crate::{Error, Result};
+
+/// The form of a report.
+#[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    /// For people
+    #[default]
+    Text,
+    /// One object on standard output
+    Json,
+    /// Annotations for GitHub Actions
+    Github,
+}
+
+/// A finding, with what only the command knows about it.
+#[derive(Serialize)]
+pub struct Entry {
+    /// The finding.
+    #[serde(flatten)]
+    pub finding: Finding,
+    /// The name in the config of the protocol that it is about.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub protocol: String,
+    /// The start of a unified diff from the file as it is to the file as it should be.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub diff: Option<String>,
+    /// The reason for which a break was accepted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub accepted: Option<String>,
+    /// Whether it makes the command fail.
+    #[serde(skip)]
+    pub fails: bool,
+}
+
+impl From<Finding> for Entry {
+    fn from(finding: Finding) -> Self {
+        let fails = finding.level < Level::Source;
+        Self { finding, protocol: String::new(), diff: None, accepted: None, fails }
+    }
+}
+
+/// The standard output of one run.
+pub struct Report {
+    format: Format,
+    has_colour: bool,
+    out: BufWriter<Stdout>,
+    /// The first error of writing, after which nothing more is tried.
+    lost: Option<io::Error>,
+    entries: usize,
+    fails: bool,
+    is_document: bool,
+}
+
+impl Report {
+    /// A report that has printed nothing yet.
+    pub fn new(format: Format) -> Self {
+        let has_colour = format == Format::Text && wants_colour(&io::stdout());
+        let out = BufWriter::with_capacity(1 << 16, io::stdout());
+        Self { format, has_colour, out, lost: None, entries: 0, fails: false, is_document: false }
+    }
+
+    /// Prints a finding.
+    pub fn add(&mut self, entry: impl Into<Entry>) {
+        let entry = entry.into();
+        let printed = match self.format {
+            Format::Text => text::entry(&entry, self.has_colour),
+            Format::Github => github::annotation(&entry),
+            Format::Json => {
+                let opening = if self.entries == 0 { "{\"findings\": [" } else { "," };
+                format!("{opening}\n  {}", serde_json::to_string(&entry).expect("a finding is JSON"))
+            }
+        };
+        self.print(&printed);
+        self.entries += 1;
+        self.fails |= entry.fails;
+    }
+
+    /// Prints one line for people, such as a summary. The JSON report leaves it out.
+    pub fn say(&mut self, line: impl AsRef<str>) {
+        if self.format != Format::Json {
+            self.print(&format!("{}\n", text::inert(line.as_ref())));
+        }
+    }
+
+    /// Prints the tool's own text as it is, in place of a report.
+    pub fn document(&mut self, text: &str) {
+        self.is_document = true;
+        self.print(text);
+    }
+
+    /// Whether a finding that fails was added.
+    pub fn fails(&self) -> bool {
+        self.fails
+    }
+
+    /// Ends the report of a command that came to `outcome`.
+    pub fn finish(mut self, outcome: Result<()>) -> ExitCode {
+        // Whoever reads only the findings must not take a run that failed for a clean one.
+        if let (Err(error), Format::Json | Format::Github) = (&outcome, self.format) {
+            let place = error.place.as_ref().map(|place| format!("{place}: ")).unwrap_or_default();
+            let finding = Finding::new(Level::Error, "could-not-run", place + &error.message);
+            self.add(Finding { help: error.help.clone(), ..finding });
+        }
+        if self.format == Format::Json && !self.is_document {
+            self.print(if self.entries == 0 { "{\"findings\": []}\n" } else { "\n]}\n" });
+        }
+        let lost = self.lost.take().or_else(|| self.out.flush().err());
+        let delivered = match lost {
+            // A reader such as `head` has seen all that it wants.
+            Some(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+                Err(Error::new(format!("cannot write the report: {error}")))
+            }
+            _ => Ok(()),
+        };
+        match outcome.and(delivered) {
+            Ok(()) => ExitCode::from(u8::from(self.fails)),
+            Err(error) => {
+                let mut stderr = io::stderr();
+                // There is nowhere left to report a failure to print this.
+                let _ = stderr.write_all(text::error(&error, wants_colour(&io::stderr())).as_bytes());
+                ExitCode::from(2)
+            }
+        }
+    }
+
+    fn print(&mut self, text: &str) {
+        if self.lost.is_none() {
+            self.lost = self.out.write_all(text.as_bytes()).err();
+        }
+    }
+}
+
+/// `1 file` or `2 files`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+fn wants_colour(stream: &impl anstream::stream::RawStream) -> bool {
+    anstream::AutoStream::choice(stream) != anstream::ColorChoice::Never
+}

@@ -1,0 +1,194 @@
+//! Findings and errors for people, laid out like rustc's.
+
+use std::borrow::Cow;
+
+use anstyle::{AnsiColor, Style};
+use serde_json::Value;
+
+use super::Entry;
+use crate::Error;
+use crate::finding::{Affected, Finding, Level, Part};
+
+/// The columns that one line of an example may fill.
+const EXAMPLE_WIDTH: usize = 96;
+/// The methods that are named for one finding. The JSON report has them all.
+const MOST_AFFECTED: usize = 8;
+
+const BOLD: Style = Style::new().bold();
+const GUTTER: Style = AnsiColor::Blue.on_default().bold();
+
+/// A whole finding, with the blank line after it.
+pub fn entry(entry: &Entry, has_colour: bool) -> String {
+    let Finding { level, rule, message, .. } = &entry.finding;
+    let mut page = Page { text: String::new(), has_colour };
+    page.heading(*level, &format!("{level}[{rule}]"), message);
+    page.details(entry);
+    page.text + "\n"
+}
+
+/// All of a finding but its level and rule, with no colour.
+pub fn body(entry: &Entry) -> String {
+    let mut page = Page { text: String::new(), has_colour: false };
+    page.paragraph(Style::new(), &entry.finding.message);
+    page.details(entry);
+    page.text
+}
+
+/// What stopped a command.
+pub fn error(error: &Error, has_colour: bool) -> String {
+    let mut page = Page { text: String::new(), has_colour };
+    page.heading(Level::Error, "error", &error.message);
+    error.place.iter().for_each(|place| page.place(place));
+    error.help.iter().for_each(|help| page.remark("help", help));
+    page.text
+}
+
+/// One line that can do nothing to a terminal or a CI log. The escapes are JSON's, so an example stays valid.
+pub fn inert(text: &str) -> Cow<'_, str> {
+    let is_active = |c: char| {
+        let turns_text = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        (c.is_control() && c != '\t') || turns_text || matches!(c, '\u{2028}' | '\u{2029}')
+    };
+    // The runner of GitHub Actions takes `##[` anywhere in a line for the start of a command.
+    if !text.contains(is_active) && !text.contains("##[") {
+        return text.into();
+    }
+    let escaped = |c: char| if is_active(c) { format!("\\u{:04x}", u32::from(c)) } else { c.into() };
+    text.chars().map(escaped).collect::<String>().replace("##[", "##\\u005b").into()
+}
+
+/// Text being laid out. Each line starts with words of ours, never with a source's.
+struct Page {
+    text: String,
+    has_colour: bool,
+}
+
+impl Page {
+    fn put(&mut self, style: Style, text: &str) {
+        let style = if self.has_colour { style } else { Style::new() };
+        self.text += &format!("{style}{}{style:#}", inert(text));
+    }
+
+    fn paragraph(&mut self, style: Style, text: &str) {
+        let mut lines = text.lines();
+        self.put(style, lines.next().unwrap_or_default());
+        self.text.push('\n');
+        lines.for_each(|line| self.quote(Style::new(), line));
+    }
+
+    fn heading(&mut self, level: Level, label: &str, message: &str) {
+        let colour = match level {
+            Level::Error | Level::Break => AnsiColor::Red,
+            Level::Unknown | Level::Lossy | Level::Source => AnsiColor::Yellow,
+            Level::Note => AnsiColor::Green,
+        };
+        self.put(colour.on_default().bold(), label);
+        self.put(BOLD, ": ");
+        self.paragraph(BOLD, message);
+    }
+
+    fn place(&mut self, place: &str) {
+        self.put(GUTTER, "  --> ");
+        self.paragraph(Style::new(), place);
+    }
+
+    fn quote(&mut self, style: Style, line: &str) {
+        self.put(GUTTER, if line.is_empty() { "   |" } else { "   | " });
+        self.put(style, line);
+        self.text.push('\n');
+    }
+
+    fn remark(&mut self, label: &str, text: &str) {
+        self.put(GUTTER, "   = ");
+        self.put(BOLD, label);
+        self.text += ": ";
+        self.paragraph(Style::new(), text);
+    }
+
+    fn details(&mut self, entry: &Entry) {
+        let finding = &entry.finding;
+        place(finding).iter().for_each(|place| self.place(place));
+        for line in entry.diff.iter().flat_map(|diff| diff.lines()) {
+            let style = match line.chars().next() {
+                Some('+') => AnsiColor::Green.on_default(),
+                Some('-') => AnsiColor::Red.on_default(),
+                _ => Style::new(),
+            };
+            self.quote(style, line);
+        }
+        if let Some(example) = &finding.example {
+            fitted(example, 0, 0).lines().for_each(|line| self.quote(Style::new(), line));
+        }
+        if let Some(affects) = finding.affects.as_deref().filter(|affects| !affects.is_empty()) {
+            self.remark("affects", &affected(affects));
+        }
+        entry.accepted.iter().for_each(|reason| self.remark("accepted", reason));
+        finding.help.iter().for_each(|help| self.remark("help", help));
+    }
+}
+
+/// `log.jsonl:3, v2/Thread at /id`, as far as the finding says.
+fn place(finding: &Finding) -> Option<String> {
+    let file = finding.file.as_ref().map(|file| match finding.line {
+        Some(line) => format!("{file}:{line}"),
+        None => file.clone(),
+    });
+    let named: Vec<_> = file.into_iter().chain(finding.type_name.clone()).collect();
+    let path = finding.path.iter().filter(|path| !path.is_empty()).cloned();
+    let parts: Vec<_> = (!named.is_empty()).then(|| named.join(", ")).into_iter().chain(path).collect();
+    (!parts.is_empty()).then(|| parts.join(" at "))
+}
+
+fn affected(affects: &[Affected]) -> String {
+    let name = |affected: &Affected| match affected.part {
+        Part::Method => format!("{} from the {}", affected.method, affected.sender),
+        part => format!("{} ({part})", affected.method),
+    };
+    let names = affects.iter().take(MOST_AFFECTED).map(name).collect::<Vec<_>>().join(", ");
+    match affects.len().saturating_sub(MOST_AFFECTED) {
+        0 => names,
+        others => format!("{names} and {others} more"),
+    }
+}
+
+/// JSON in which each part that fits on the rest of its line stays on one line.
+fn fitted(value: &Value, indent: usize, taken: usize) -> String {
+    let line = value.to_string();
+    let inner = indent + 2;
+    let (open, parts, close): (_, Vec<_>, _) = match value {
+        _ if indent + taken + line.len() <= EXAMPLE_WIDTH => return line,
+        Value::Array(items) if !items.is_empty() => {
+            ('[', items.iter().map(|item| fitted(item, inner, 0)).collect(), ']')
+        }
+        Value::Object(members) if !members.is_empty() => {
+            let member = |(name, value): (&String, _)| {
+                let label = format!("{}: ", Value::from(name.as_str()));
+                format!("{label}{}", fitted(value, inner, label.len()))
+            };
+            ('{', members.iter().map(member).collect(), '}')
+        }
+        _ => return line,
+    };
+    format!("{open}\n{:inner$}{}\n{:indent$}{close}", "", parts.join(&format!(",\n{:inner$}", "")), "")
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn an_example_stays_the_same_json_when_wrapped_and_made_inert() {
+        let example = json!({"a\u{1b}[2J": ["\u{9b}\u{202e}##[error]", "x".repeat(120), {}], "b": {"c": []}});
+        let shown: String = fitted(&example, 0, 0).lines().map(inert).collect();
+        assert!(shown.is_ascii() && !shown.contains("##[") && !shown.contains('\u{1b}'), "{shown}");
+        assert_eq!(serde_json::from_str::<Value>(&shown).unwrap(), example);
+    }
+
+    #[test]
+    fn a_source_cannot_start_a_line() {
+        let finding = Finding::new(Level::Break, "rule", "`a\n::error::b\rc` is gone");
+        assert_eq!(entry(&finding.into(), false), "break[rule]: `a\n   | ::error::b\\u000dc` is gone\n\n");
+    }
+}

@@ -1,0 +1,57 @@
+//! A TOML file that a person edits, with errors that name its lines.
+
+use std::ops::Range;
+use std::path::Path;
+
+use serde::de::DeserializeOwned;
+
+use crate::{Error, Result};
+
+/// The text of a file, and the name that errors give it.
+pub struct TextFile {
+    name: String,
+    text: String,
+}
+
+impl TextFile {
+    /// Reads the file at `path`.
+    pub fn read(path: &Path) -> Result<Self> {
+        let bytes = std::fs::read(path)
+            .map_err(|error| Error::new(format!("cannot read the file: {error}")).at(path.display()))?;
+        Self::new(path.display().to_string(), bytes)
+    }
+
+    /// A file that was read from somewhere else, such as a commit.
+    pub fn new(name: String, bytes: Vec<u8>) -> Result<Self> {
+        match String::from_utf8(bytes) {
+            Ok(text) => Ok(Self { name, text }),
+            Err(error) => Err(Error::new(format!("the file is not UTF-8: {}", error.utf8_error()))
+                .at(name)
+                .help("save it as UTF-8")),
+        }
+    }
+
+    /// Decodes it as TOML.
+    pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
+        toml::from_str(&self.text).map_err(|error| {
+            let message = error.message().replace("unknown field", "unknown key");
+            let message = message.replace("missing field", "missing key");
+            Error::new(message).at(error.span().map_or_else(|| self.name.clone(), |span| self.place(span)))
+        })
+    }
+
+    /// The text itself.
+    pub fn into_text(self) -> String {
+        self.text
+    }
+
+    /// The line on which `span` starts, from 1.
+    pub fn line(&self, span: Range<usize>) -> u64 {
+        self.text.bytes().take(span.start).filter(|&byte| byte == b'\n').count() as u64 + 1
+    }
+
+    /// `wiredrift.toml:12`.
+    pub fn place(&self, span: Range<usize>) -> String {
+        format!("{}:{}", self.name, self.line(span))
+    }
+}

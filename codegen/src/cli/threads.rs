@@ -1,0 +1,40 @@
+//! Running work on threads whose stacks hold the most deeply nested source.
+
+use std::thread::{self, Scope, ScopedJoinHandle};
+
+/// Readers, emitters and the checker recurse. Only the pages that they touch take memory.
+const STACK_SIZE: usize = 64 << 20;
+
+/// Runs `work`, with the same stack on every platform.
+pub fn with_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    thread::scope(|scope| join(spawn(scope, work)))
+}
+
+/// Runs `first` and `second` at the same time.
+pub fn both<A, B: Send>(first: impl FnOnce() -> A, second: impl FnOnce() -> B + Send) -> (A, B) {
+    thread::scope(|scope| {
+        let second = spawn(scope, second);
+        (first(), join(second))
+    })
+}
+
+/// Maps a few large items at the same time, and keeps their order.
+pub fn map<I: Sync, T: Send>(items: &[I], work: &(impl Fn(&I) -> T + Sync)) -> Vec<T> {
+    let Some((first, others)) = items.split_first() else { return Vec::new() };
+    thread::scope(|scope| {
+        let others: Vec<_> = others.iter().map(|item| spawn(scope, move || work(item))).collect();
+        [work(first)].into_iter().chain(others.into_iter().map(join)).collect()
+    })
+}
+
+fn spawn<'scope, T: Send + 'scope>(
+    scope: &'scope Scope<'scope, '_>,
+    work: impl FnOnce() -> T + Send + 'scope,
+) -> ScopedJoinHandle<'scope, T> {
+    let builder = thread::Builder::new().stack_size(STACK_SIZE);
+    builder.spawn_scoped(scope, work).expect("the system can start a thread")
+}
+
+fn join<T>(thread: ScopedJoinHandle<'_, T>) -> T {
+    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}

@@ -1,0 +1,160 @@
+//! An OpenRPC 1.3 document.
+//!
+//! OpenRPC knows only calls from a client, with a flat list of params. Whatever else the contract holds goes in
+//! `x-` members, which other tools skip and the reader in `read/openrpc.rs` takes back.
+
+use std::collections::{BTreeMap, HashSet};
+
+use serde_json::{Value, json};
+
+use super::MARKER;
+use super::names::{Scope, plain};
+use super::schema::{self, Keywords, Writer, annotations, one, set};
+use crate::Result;
+use crate::contract::{Contract, Member, Method, Shape, Side, TypeName};
+
+/// The whole document.
+pub fn file(contract: &Contract) -> Result<String> {
+    schema::refuse_opaque(contract)?;
+    // The unions of frames follow from the methods, so they are written only where a type needs them.
+    let is_own = |name: &&TypeName| !contract.is_frame_union(name);
+    let payloads = contract.methods.iter().flat_map(Method::payloads).flat_map(Shape::references);
+    let names = contract.reachable(contract.types.keys().filter(is_own).chain(payloads));
+    let key = |name: &TypeName| {
+        name.namespace.iter().chain([&name.name]).map(|part| plain(part)).collect::<Vec<_>>()
+    };
+    let keys = Scope::default().claim_all(names.into_iter().map(|name| (name, key(name).join("."))));
+    let address = |name: &TypeName| format!("#/components/schemas/{}", keys[name]);
+    let writer = Writer(&address);
+    let reference = |name: &TypeName| writer.schema(&Shape::Ref(name.clone()));
+
+    // A name may stand only once in `methods`, but both sides can send it.
+    let mut seen = HashSet::new();
+    let (first, twins): (Vec<_>, Vec<_>) =
+        contract.methods.iter().partition(|m| !m.name.is_empty() && seen.insert(&m.name));
+    let entries =
+        |methods: Vec<&Method>| Value::from_iter(methods.into_iter().map(|m| method(contract, &writer, m)));
+
+    let mut info = one("title", contract.name.as_str());
+    set(&mut info, "description", contract.docs.clone());
+    // The format needs a version, and a contract has none.
+    set(&mut info, "version", Some("0.0.0"));
+
+    let mut document = one("x-generated", MARKER);
+    set(&mut document, "openrpc", Some("1.3.2"));
+    set(&mut document, "info", Some(info));
+    set(&mut document, "methods", Some(entries(first)));
+    set(&mut document, "x-more-methods", (!twins.is_empty()).then(|| entries(twins)));
+    set(&mut document, "x-envelopes", schema::envelopes(contract, &writer, true));
+    let standalone = &contract.standalone;
+    set(
+        &mut document,
+        "x-standalone",
+        (!standalone.is_empty()).then(|| Value::from_iter(standalone.iter().map(reference))),
+    );
+    set(&mut document, "x-root", contract.root.as_ref().map(reference));
+    set(&mut document, "components", Some(one("schemas", components(contract, &writer, &keys))));
+    Ok(format!("{:#}\n", Value::from(document)))
+}
+
+fn components(contract: &Contract, writer: &Writer<'_>, keys: &BTreeMap<&TypeName, String>) -> Keywords {
+    let component = |(name, key): (&&TypeName, &String)| {
+        let definition = &contract.types[*name];
+        let mut notes = annotations(&definition.about);
+        set(&mut notes, "x-namespace", name.namespace.clone());
+        set(&mut notes, "x-name", (name.name != *key).then_some(name.name.as_str()));
+        if let Some(forms) = &definition.forms {
+            set(&mut notes, "x-reads", (forms.read != definition.shape).then(|| writer.schema(&forms.read)));
+            set(&mut notes, "x-writes", Some(writer.schema(&forms.written)));
+        }
+        (key.clone(), writer.annotated(notes, &definition.shape).into())
+    };
+    keys.iter().map(component).collect()
+}
+
+fn method(contract: &Contract, writer: &Writer<'_>, method: &Method) -> Keywords {
+    let mut entry = one("name", method.name.as_str());
+    entry.append(&mut annotations(&method.about));
+    if method.channel.sender() == Side::Server {
+        set(&mut entry, "x-sender", Some(json!(Side::Server)));
+        set(&mut entry, "tags", Some(json!([{"name": "sent by the server"}])));
+    }
+    let (structure, params) = listed_params(contract, method.params.as_ref().unwrap_or(&Shape::Never));
+    set(&mut entry, "paramStructure", Some(structure));
+    set(&mut entry, "params", Some(Value::from_iter(params.iter().map(|param| descriptor(writer, param)))));
+    let whole = method.params.clone().map(|shape| Member::new("params", shape, method.params_required));
+    set(&mut entry, "x-params", whole.map(|whole| descriptor(writer, &whole)));
+    if method.channel.is_request() {
+        let mut result =
+            descriptor(writer, &Member::new("result", method.result.clone().unwrap_or_default(), false));
+        set(&mut result, "x-untyped", method.result.is_none().then_some(true));
+        set(&mut entry, "result", Some(result));
+    }
+    entry
+}
+
+fn descriptor(writer: &Writer<'_>, member: &Member) -> Keywords {
+    let mut descriptor = one("name", member.name.as_str());
+    descriptor.append(&mut annotations(&member.about));
+    set(&mut descriptor, "required", member.required.then_some(true));
+    let mut notes = Keywords::new();
+    set(&mut notes, "default", member.default.clone());
+    set(&mut descriptor, "schema", Some(writer.annotated(notes, &member.shape)));
+    descriptor
+}
+
+/// The `paramStructure` and the flat list that come nearest to `params` without refusing a valid call.
+fn listed_params(contract: &Contract, params: &Shape) -> (&'static str, Vec<Member>) {
+    let mut forms = Vec::new();
+    alternatives(contract, params, &mut HashSet::new(), &mut forms);
+    let objects: Vec<_> =
+        forms.iter().filter_map(|form| if let Shape::Object(o) = form { Some(o) } else { None }).collect();
+    let array = forms.iter().find_map(|form| if let Shape::Array(array) = form { Some(array) } else { None });
+
+    let mut seen = HashSet::new();
+    let members = objects.iter().flat_map(|object| &object.members);
+    let members =
+        members.filter(|member| !member.name.is_empty() && seen.insert(&member.name)).map(|member| {
+            let twins: Vec<_> = objects.iter().filter_map(|object| object.member(&member.name)).collect();
+            let required = twins.len() == objects.len() && twins.iter().all(|twin| twin.required);
+            let is_same = twins.iter().all(|twin| twin.shape == member.shape);
+            let shape = if is_same {
+                member.shape.clone()
+            } else {
+                Shape::any_of(twins.iter().map(|twin| twin.shape.clone()))
+            };
+            Member { shape, required, ..member.clone() }
+        });
+    let mut members: Vec<_> = members.collect();
+    match array {
+        Some(array) if objects.is_empty() => {
+            let item = |(index, shape): (usize, &Shape)| {
+                Member::new(format!("param{}", index + 1), shape.clone(), (index as u64) < array.min_items)
+            };
+            ("by-position", array.prefix.iter().enumerate().map(item).collect())
+        }
+        Some(array) if array.prefix.iter().eq(members.iter().map(|member| &member.shape)) => {
+            ("either", members)
+        }
+        _ => {
+            // The format wants optional params last.
+            members.sort_by_key(|member| !member.required);
+            ("by-name", members)
+        }
+    }
+}
+
+/// Collects the shapes that `shape` is a choice between.
+fn alternatives(contract: &Contract, shape: &Shape, seen: &mut HashSet<TypeName>, found: &mut Vec<Shape>) {
+    if matches!(shape, Shape::Ref(name) if !seen.insert(name.clone())) {
+        return;
+    }
+    match contract.merged(contract.resolve(shape)) {
+        Shape::Union(union) => {
+            union.variants.iter().for_each(|v| alternatives(contract, &v.shape, seen, found))
+        }
+        // What could not be folded only narrows the first part.
+        Shape::All(parts) => parts.iter().take(1).for_each(|part| alternatives(contract, part, seen, found)),
+        shape => found.push(shape),
+    }
+}

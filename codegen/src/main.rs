@@ -1,0 +1,5 @@
+//! The `wiredrift` command.
+
+fn main() -> std::process::ExitCode {
+    wiredrift::cli::main()
+}
