@@ -195,7 +195,7 @@ fn emit_one(kind: Output, contract: &Contract) -> Result<Emitted> {
         Output::Schema => folder("json", emit::schema::BUNDLE, emit::schema::files(contract)?),
         Output::Contract => Emitted::File(emit::schema::contract_file(contract)),
         Output::Typescript => folder("ts", "runtime/parse.ts", emit::typescript::files(contract)?),
-        Output::Rust => return Err(Error::new("this build has no Rust output")),
+        Output::Rust => folder("rs", "mod.rs", emit::rust::files(contract)?),
         Output::Markdown => Emitted::File(emit::markdown::file(contract)),
         Output::Openrpc => Emitted::File(emit::openrpc::file(contract)?),
         Output::TsRs => return Err(Error::new("this build has no ts-rs output")),

@@ -3,6 +3,7 @@
 pub mod markdown;
 pub mod names;
 pub mod openrpc;
+pub mod rust;
 pub mod schema;
 pub mod typescript;
 

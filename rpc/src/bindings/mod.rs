@@ -26,7 +26,7 @@ pub use maybe::Maybe;
 /// | | `rest` | Holds all other members or items. |
 /// | enum | `tag = "type"` | The member that names the variant. |
 /// | | `overlapping` | A value that names one variant may still belong to an untagged one. |
-/// | variant | `value = "accept"`, `null` | Exactly this value. |
+/// | variant | `value = "accept"` | Exactly this value. |
 /// | | `case = "text"` | An object with this tag. The payload holds the other members. |
 /// | | `holding = "text"` | An object with this tag. The payload holds it whole. |
 /// | | `member = "custom"` | An object of this one member. The payload holds its value. |

@@ -104,7 +104,6 @@ impl<'a> Variant<'a> {
         options(&variant.attrs, |option, meta| {
             keeps_unknown = matches!(option, "unknown" | "other");
             layout = match option {
-                "null" => quote!(Value(__json::Constant::Null)),
                 "value" => constant(meta.value()?.parse()?).map(|value| quote!(Value(#value)))?,
                 "case" => meta.value()?.parse().map(|case: LitStr| quote!(Case(#case)))?,
                 "member" => meta.value()?.parse().map(|name: LitStr| quote!(Member(#name)))?,

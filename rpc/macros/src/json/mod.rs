@@ -21,7 +21,7 @@ pub fn expand(input: &DeriveInput) -> Result<TokenStream> {
         Data::Union(_) => return Err(Error::new(ident.span(), "expected a struct or an enum")),
     };
     Ok(quote! {
-        #[allow(deprecated)]
+        #[allow(deprecated, clippy::all, clippy::pedantic)]
         const _: () = {
             use ::wiredrift_rpc::bindings::__private as __json;
 

@@ -90,7 +90,6 @@ fn constructor(fields: &[Field]) -> TokenStream {
     quote! {
         /// Makes one from its required members. The others are absent.
         #[inline]
-        #[allow(clippy::too_many_arguments)]
         pub fn new(#(#parameters),*) -> Self { Self { #(#values),* } }
     }
 }

@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::fault::{Cause, Fault};
 use super::held::{Held, size};
 use super::union::{Enum, Union, Variant};
-use super::{Constant, View};
+use super::{Codec, Constant, View};
 
 /// What is known of the parts of one value in memory. Without it, nested unions would take exponential time.
 #[derive(Default)]
@@ -92,35 +92,32 @@ impl Contest<'_> {
     }
 
     fn verdict(&self) -> Result<usize, Fault> {
-        let last = self.union.variants.len().saturating_sub(1);
-        let unknown = matches!(self.union.variants.last(), Some(Variant::Unknown | Variant::Other));
+        let unknown = self.union.variants.iter().position(|v| matches!(v, Variant::Unknown | Variant::Other));
         let best = self.entries.fits.iter().min_by_key(|fit| Reverse((fit.score.kept, fit.score.typed)));
-        let mut verdicts = self.held.verdicts.borrow_mut();
-        let is_kept_whole = verdicts.kept_whole.contains(&ptr::from_ref(self.held.value));
-        match best {
-            Some(Fit { remains: Some(remains), .. })
-                if unknown && (is_kept_whole || self.is_a_loss(remains)) =>
-            {
-                verdicts.kept_whole.insert(self.held.value);
-                Ok(last)
-            }
-            Some(fit) => Ok(fit.index),
-            None if unknown && is_kept_whole => Ok(last),
-            None => match self.fault() {
-                Some(fault) => Err(fault),
-                None if unknown && self.may_be_new() => Ok(last),
-                None => Err(self.mismatch()),
-            },
+        if let Some(unknown) = unknown
+            && self.would_lose(best)
+        {
+            self.held.verdicts.borrow_mut().kept_whole.insert(self.held.value);
+            return Ok(unknown);
+        }
+        match (best, self.fault()) {
+            (Some(best), _) => Ok(best.index),
+            (None, Some(fault)) => Err(fault),
+            (None, None) => unknown.filter(|_| self.may_be_new()).ok_or_else(|| self.mismatch()),
         }
     }
 
-    /// Whether what the best variant drops may be more than members that nobody has declared.
-    fn is_a_loss(&self, remains: &Value) -> bool {
-        let mut others = self.entries.fits.iter().filter_map(|fit| fit.remains.as_ref());
+    /// Whether the best variant, or an error, would lose more than members that nobody has declared.
+    fn would_lose(&self, best: Option<&Fit>) -> bool {
         let is_named = |variant: &Variant| matches!(variant, Variant::Member(name) if self.has(name));
-        let names_another =
-            self.union.tag.is_some_and(|tag| self.has(tag)) || self.union.variants.iter().any(is_named);
-        (names_another && self.named.is_none())
+        let names_several = self.named.is_none() && self.union.variants.iter().any(is_named);
+        let is_ambiguous =
+            names_several || self.held.verdicts.borrow().kept_whole.contains(&ptr::from_ref(self.held.value));
+        let Some(best) = best else { return is_ambiguous };
+        let Some(remains) = &best.remains else { return false };
+        let mut others = self.entries.fits.iter().filter_map(|fit| fit.remains.as_ref());
+        is_ambiguous
+            || (self.named != Some(best.index) && self.tag().is_some())
             || self.entries.faults.iter().any(|(_, fault)| fault.depth() > 0)
             || others.any(|other| !covers(remains, other))
     }
@@ -136,7 +133,9 @@ impl Contest<'_> {
         // A member that every variant requires cannot be missing because the variant is new.
         let mut causes = self.refusals().cloned().collect::<Vec<_>>();
         match self.union.tag.filter(|_| self.held.value.is_object()) {
-            Some(tag) if self.has(tag) => return None,
+            Some(tag) if let Some(member) = self.tag() => {
+                return member.feed(&mut |token| String::new().read(token)).err().map(|f| f.inside(&tag));
+            }
             Some(tag) => causes.push(Cause::Missing(tag)),
             None if self.entries.has_stranger || self.has_member_variants() => return None,
             None => {}
@@ -164,7 +163,6 @@ impl Contest<'_> {
     /// Says that no variant takes a value of this JSON type.
     fn mismatch(&self) -> Fault {
         let of_named = self.union.variants.iter().filter_map(|variant| match variant {
-            Variant::Value(Constant::Null) => Some("null"),
             Variant::Value(Constant::Bool(_)) => Some("a boolean"),
             Variant::Value(Constant::Integer(_)) => Some("an integer"),
             Variant::Value(Constant::Str(_)) => Some("a string"),
@@ -184,6 +182,10 @@ impl Contest<'_> {
     fn refusals(&self) -> impl Iterator<Item = &Cause> {
         let causes = self.entries.faults.iter().map(|(_, fault)| fault.cause());
         causes.filter(|cause| !matches!(cause, Cause::Mismatch { .. }))
+    }
+
+    fn tag(&self) -> Option<Held<'_>> {
+        self.held.member(self.union.tag?)
     }
 
     fn has(&self, member: &str) -> bool {

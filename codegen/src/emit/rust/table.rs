@@ -1,0 +1,53 @@
+//! The `protocol!` table.
+
+use super::docs::{self, code};
+use super::ident;
+use super::model::{Docs, Payloads};
+use super::write::{Writer, literal};
+use crate::contract::{About, Channel, Contract, Method, Side};
+
+pub fn write(writer: &mut Writer, contract: &Contract) {
+    if contract.methods.is_empty() {
+        writer.line(0, "");
+        return writer.line(0, "wiredrift_rpc::protocol! {}");
+    }
+    writer.line(0, "");
+    writer.line(0, "wiredrift_rpc::protocol! {");
+    let mut is_first = true;
+    for sender in [Side::Client, Side::Server] {
+        let methods = contract.methods.iter().zip(&writer.bindings.payloads);
+        let methods: Vec<_> = methods.filter(|(method, _)| method.channel.sender() == sender).collect();
+        let idents = ident::variants(methods.iter().map(|(method, _)| method.name.as_str()));
+        let rows: Vec<_> = methods.iter().zip(idents).collect();
+        for (is_request, kind) in [(true, "requests"), (false, "notifications")] {
+            let channel = Channel::new(sender, is_request);
+            let mut section = rows.iter().filter(|((method, _), _)| method.channel == channel).peekable();
+            if section.peek().is_none() {
+                continue;
+            }
+            if !std::mem::take(&mut is_first) {
+                writer.line(0, "");
+            }
+            writer.line(1, &format!("{sender} {kind} {{"));
+            section.for_each(|((method, payloads), ident)| row(writer, method, payloads, ident));
+            writer.line(1, "}");
+        }
+    }
+    writer.line(0, "}");
+}
+
+fn row(writer: &mut Writer, method: &Method, payloads: &Payloads, ident: &str) {
+    // The macro documents a bare method by its name in backticks, which this one would break out of.
+    let summary = method.name.contains('`').then(|| format!("The method {}.", code(&method.name)));
+    let about = About { experimental: false, ..method.about.clone() };
+    let is_untyped = method.channel.is_request() && method.result.is_none();
+    let untyped = is_untyped.then(|| "The source does not say what the result is.".to_owned());
+    let docs = Docs { about, summary, unchecked: Vec::new() };
+    writer.docs(2, &docs::lines(&docs, untyped), &docs.about);
+    if method.about.experimental {
+        writer.line(2, "#[experimental]");
+    }
+    let params = payloads.params.as_ref().map(|ty| format!(" ({})", writer.ty(ty))).unwrap_or_default();
+    let result = payloads.result.as_ref().map(|ty| format!(" -> {}", writer.ty(ty))).unwrap_or_default();
+    writer.line(2, &format!("{ident} = {}{params}{result};", literal(&method.name)));
+}
