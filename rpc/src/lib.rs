@@ -5,7 +5,11 @@ pub mod bindings;
 pub mod export;
 mod frame;
 mod payload;
+#[cfg(feature = "peer")]
+pub mod peer;
 mod table;
+#[cfg(feature = "peer")]
+pub mod transport;
 #[doc(hidden)]
 pub mod wire_support;
 

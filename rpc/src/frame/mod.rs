@@ -10,6 +10,8 @@ mod message;
 
 pub use error::ErrorObject;
 pub use id::RequestId;
+#[cfg(feature = "peer")]
+pub(crate) use message::Reply;
 pub use message::{Message, RawNotification, RawRequest, Response};
 
 /// The value of the `jsonrpc` member.

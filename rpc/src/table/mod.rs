@@ -6,7 +6,7 @@ use serde::{Deserializer, Serialize};
 
 use crate::{RequestId, Side};
 
-mod read;
+pub(crate) mod read;
 mod write;
 
 /// A type that can be a method's params or result: any that serde writes and reads.

@@ -104,10 +104,7 @@ impl Union<'_> {
                 /// The name of the result's type, without its module. `None` for an unknown method.
                 #[inline]
                 pub fn result_type(&self) -> __rpc::Option<&'static str> {
-                    __rpc::Some(match self {
-                        #(Self::#idents { .. } => #results,)*
-                        Self::Unknown(_) => return __rpc::None,
-                    })
+                    match self { #(Self::#idents { .. } => __rpc::Some(#results),)* Self::Unknown(_) => __rpc::None }
                 }
             }
         });

@@ -1,0 +1,71 @@
+use std::io;
+use std::sync::Arc;
+
+use crate::{ErrorObject, RequestId};
+
+/// Why a call or a notification failed.
+#[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The other side answered with an error.
+    #[error(transparent)]
+    Remote(ErrorObject),
+    /// The other side answered with something that is neither the method's result nor an error.
+    #[error("{0}")]
+    InvalidReply(String),
+    /// The link closed first.
+    #[error(transparent)]
+    Closed(#[from] Closed),
+    /// No reply came in time.
+    #[error("no reply came in time")]
+    Timeout,
+    /// A method that does not wait found no room: see [`Limits`](super::Limits).
+    #[error("too many calls or bytes wait for the other side; try again later, or raise the limits")]
+    Full,
+    /// The reply cannot be reached, because nothing takes the events that came before it.
+    #[error("the reply is behind too many unread events; keep reading `Incoming` during a call, or drop it")]
+    Backlog,
+    /// A pending call has this id.
+    #[error("a pending call already has the id {0}")]
+    IdInUse(RequestId),
+    /// The params cannot be written as JSON, or are larger than a frame may be.
+    #[error("{0}")]
+    Unsendable(String),
+}
+
+/// Lets a handler use `?` on a call of its own.
+impl From<Error> for ErrorObject {
+    fn from(error: Error) -> Self {
+        Self::internal(error)
+    }
+}
+
+/// Why a link closed.
+#[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Closed {
+    /// The other side ended its output. On a stream of lines it may still be reading.
+    #[error("the other side closed the link")]
+    Ended,
+    /// This side closed the link, or dropped every handle to it.
+    #[error("this side closed the link")]
+    Local,
+    /// The other side sent a frame over [`Limits::frame_bytes`](super::Limits::frame_bytes).
+    #[error("a frame is larger than the limit of {limit} bytes")]
+    FrameTooLarge {
+        /// The limit, in bytes.
+        limit: usize,
+    },
+    /// The other side read nothing for [`Limits::write_timeout`](super::Limits::write_timeout).
+    #[error("the other side stopped reading")]
+    Stalled,
+    /// The transport failed.
+    #[error("the link failed: {0}")]
+    Io(Arc<io::Error>),
+}
+
+impl From<io::Error> for Closed {
+    fn from(error: io::Error) -> Self {
+        Self::Io(Arc::new(error))
+    }
+}

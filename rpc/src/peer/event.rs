@@ -1,0 +1,148 @@
+use std::sync::atomic::Ordering;
+
+use serde::Serialize;
+
+use super::Peer;
+use super::link::{Invocation, ReplyTo};
+use crate::payload::{self, Part};
+use crate::{ErrorObject, Method, Notification, Request, RequestId, Union, table};
+
+/// Something that the other side sent, other than the reply to a call.
+#[derive(Debug)]
+pub enum Event {
+    /// A request, to be answered.
+    Request(IncomingRequest),
+    /// A notification.
+    Notification(IncomingNotification),
+    /// A frame that could not be read, by this side or the other. Any reply that JSON-RPC asks for is
+    /// already sent, so this is for the log.
+    Fault(String),
+}
+
+/// A request from the other side. It may be moved to another task, and answered at any time.
+///
+/// An answer is queued at once, so it is written before anything that is sent after it; in a batch, it
+/// waits for the batch's other answers. Dropping the request answers it with an error.
+#[derive(Debug)]
+pub struct IncomingRequest {
+    peer: Peer,
+    call: Invocation,
+    reply_to: ReplyTo,
+    answered: bool,
+}
+
+impl IncomingRequest {
+    pub(super) fn new(peer: Peer, call: Invocation, reply_to: ReplyTo) -> Self {
+        peer.link().inbox.unanswered.fetch_add(1, Ordering::Relaxed);
+        Self { peer, call, reply_to, answered: false }
+    }
+
+    /// The id. The other side may send a pending request again, with the same one.
+    pub fn id(&self) -> &RequestId {
+        &self.reply_to.id
+    }
+
+    /// The method's name.
+    pub fn method(&self) -> &str {
+        &self.call.method
+    }
+
+    /// The JSON text of the params, if there are any.
+    pub fn raw_params(&self) -> Option<&str> {
+        self.call.params.as_deref()
+    }
+
+    /// Decodes the params as those of `M`. The error is fit to be the answer.
+    pub fn params<M: Request>(&self) -> Result<M::Params, ErrorObject> {
+        params::<M>(&self.call)
+    }
+
+    /// Decodes it as a table's `ClientRequest` or `ServerRequest`. The error is fit to be the answer.
+    pub fn decode<U: Union>(&self) -> Result<U, ErrorObject> {
+        let mut request: U = decode(&self.call)?;
+        if let Some(id) = request.id_mut() {
+            id.clone_from(self.id());
+        }
+        Ok(request)
+    }
+
+    /// Answers with the result of `M`, or an error.
+    pub fn reply<M: Request>(self, outcome: Result<M::Result, ErrorObject>) {
+        self.reply_raw(outcome);
+    }
+
+    /// Answers with any result, or an error.
+    pub fn reply_raw(mut self, outcome: Result<impl Serialize, ErrorObject>) {
+        self.take_reply_to().answer(self.peer.link(), outcome.as_ref());
+    }
+
+    /// Answers with an error.
+    pub fn fail(self, error: ErrorObject) {
+        self.reply_raw(Err::<(), _>(error));
+    }
+
+    /// Sends no answer: for a request that is a repeat, or that the other side has withdrawn.
+    pub fn dismiss(mut self) {
+        self.take_reply_to().settle(self.peer.link(), None);
+    }
+
+    /// Frees the request's slot before the reply is queued, or the caller's next request could find it taken.
+    fn take_reply_to(&mut self) -> ReplyTo {
+        self.answered = true;
+        self.peer.link().inbox.unanswered.fetch_sub(1, Ordering::Relaxed);
+        std::mem::replace(&mut self.reply_to, ReplyTo::new(RequestId::Null, None))
+    }
+}
+
+impl Drop for IncomingRequest {
+    fn drop(&mut self) {
+        if self.answered {
+            return;
+        }
+        let error = if std::thread::panicking() {
+            ErrorObject::internal(format_args!("the handler of `{}` panicked", self.method()))
+        } else {
+            ErrorObject::new(ErrorObject::CANCELLED, format_args!("`{}` was cancelled", self.method()))
+        };
+        self.take_reply_to().fail(self.peer.link(), &error);
+    }
+}
+
+/// A notification from the other side.
+#[derive(Debug)]
+pub struct IncomingNotification(pub(super) Invocation);
+
+impl IncomingNotification {
+    /// The method's name.
+    pub fn method(&self) -> &str {
+        &self.0.method
+    }
+
+    /// The JSON text of the params, if there are any.
+    pub fn raw_params(&self) -> Option<&str> {
+        self.0.params.as_deref()
+    }
+
+    /// Decodes the params as those of `M`.
+    pub fn params<M: Notification>(&self) -> Result<M::Params, ErrorObject> {
+        params::<M>(&self.0)
+    }
+
+    /// Decodes it as a table's `ClientNotification` or `ServerNotification`.
+    pub fn decode<U: Union>(&self) -> Result<U, ErrorObject> {
+        decode(&self.0)
+    }
+}
+
+fn params<M: Method>(call: &Invocation) -> Result<M::Params, ErrorObject> {
+    let text = call.params.as_deref().filter(|_| M::TAKES_PARAMS);
+    payload::with_stand_ins(text, |input| payload::read(input, Part::Params, M::NAME)).map_err(invalid_params)
+}
+
+fn decode<U: Union>(call: &Invocation) -> Result<U, ErrorObject> {
+    table::read::from_text(&call.method, call.params.as_deref()).map_err(invalid_params)
+}
+
+fn invalid_params(error: serde_json::Error) -> ErrorObject {
+    ErrorObject::invalid_params(payload::without_position(&error))
+}

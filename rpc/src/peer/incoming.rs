@@ -1,0 +1,92 @@
+use std::sync::atomic::Ordering;
+use std::task::Poll;
+
+use super::link::Received;
+use super::{Event, IncomingNotification, IncomingRequest, Peer};
+use crate::ErrorObject;
+
+/// The receiving end of a connection: requests and notifications, in the order in which they were sent.
+///
+/// Leaving it unread makes the other side wait. Once it is dropped, requests are answered with
+/// "unknown method" and notifications are discarded.
+#[derive(Debug)]
+pub struct Incoming {
+    peer: Peer,
+}
+
+impl Incoming {
+    pub(super) fn new(peer: Peer) -> Self {
+        Self { peer }
+    }
+
+    /// The sending end of the same connection.
+    pub fn peer(&self) -> &Peer {
+        &self.peer
+    }
+
+    /// The next event, or `None` when the link has closed and all that came before is taken.
+    /// No event is lost if the future is dropped.
+    pub async fn next(&mut self) -> Option<Event> {
+        let inbox = &self.peer.link().inbox;
+        loop {
+            tokio::task::coop::consume_budget().await;
+            match inbox.pop(self.may_reply()) {
+                Poll::Ready(received) => match self.admit(received?) {
+                    Some(event) => return Some(event),
+                    None => continue,
+                },
+                Poll::Pending => inbox.wake_consumer.notified().await,
+            }
+        }
+    }
+
+    /// The next request, ahead of any notifications, once this side has started a call since `started`.
+    pub(super) async fn next_callback(&mut self, started: i64) -> Event {
+        let link = self.peer.link();
+        loop {
+            let is_due = link.calls.started() != started && self.may_reply();
+            match is_due.then(|| link.inbox.pop_request()).flatten() {
+                Some(request) => match self.admit(request) {
+                    Some(event) => return event,
+                    None => continue,
+                },
+                None => link.inbox.wake_consumer.notified().await,
+            }
+        }
+    }
+
+    /// Replies never wait for room, so a side that does not read them gets no more requests served.
+    fn may_reply(&self) -> bool {
+        let link = self.peer.link();
+        link.outbox.reply_bytes() < link.limits.queue_bytes
+    }
+
+    /// Refuses a request that is over the limit. Making it wait would hold up the notifications behind it.
+    fn admit(&self, received: Received) -> Option<Event> {
+        let link = self.peer.link();
+        link.wake_reader.notify_one();
+        let limit = link.limits.in_flight;
+        match received {
+            Received::Request(_, reply_to) if link.inbox.unanswered.load(Ordering::Relaxed) >= limit => {
+                let message = format!("{limit} requests are already in flight; try again later");
+                reply_to.fail(link, &ErrorObject::new(ErrorObject::SERVER_ERROR, message));
+                None
+            }
+            Received::Request(call, reply_to) => {
+                Some(Event::Request(IncomingRequest::new(self.peer.clone(), call, reply_to)))
+            }
+            Received::Notification(call) => Some(Event::Notification(IncomingNotification(call))),
+            Received::Fault(message) => Some(Event::Fault(message)),
+        }
+    }
+}
+
+impl Drop for Incoming {
+    fn drop(&mut self) {
+        let link = self.peer.link();
+        for event in link.inbox.ignore() {
+            link.deliver(event);
+        }
+        link.wake_reader.notify_one();
+    }
+}

@@ -1,0 +1,135 @@
+//! Says what an incoming frame is, without decoding its payload.
+
+use std::fmt;
+
+use serde::de::{IgnoredAny, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+use serde_json::value::RawValue;
+
+use super::{Invocation, Outcome};
+use crate::frame::{VERSION, present};
+use crate::payload::without_position;
+use crate::peer::Error;
+use crate::{ErrorObject, RequestId};
+
+pub enum Frame {
+    Request(RequestId, Invocation),
+    Notification(Invocation),
+    Reply(RequestId, Outcome),
+    /// An id and nothing else: a broken reply if a call has that id, and else a broken request.
+    Bare(RequestId),
+    /// To be answered with this error.
+    Invalid(RequestId, ErrorObject),
+}
+
+#[derive(Deserialize)]
+struct Members<'a> {
+    #[serde(borrow)]
+    jsonrpc: Option<&'a RawValue>,
+    #[serde(borrow, default, deserialize_with = "present")]
+    id: Option<&'a RawValue>,
+    #[serde(borrow)]
+    method: Option<&'a RawValue>,
+    #[serde(borrow, default, deserialize_with = "present")]
+    params: Option<&'a RawValue>,
+    #[serde(borrow, default, deserialize_with = "present")]
+    result: Option<&'a RawValue>,
+    #[serde(borrow)]
+    error: Option<&'a RawValue>,
+}
+
+pub fn invalid_request(reason: impl fmt::Display) -> ErrorObject {
+    ErrorObject::new(ErrorObject::INVALID_REQUEST, format_args!("invalid request: {reason}"))
+}
+
+pub fn not_json(reason: impl fmt::Display) -> ErrorObject {
+    ErrorObject::new(ErrorObject::PARSE_ERROR, format_args!("the frame is not JSON: {reason}"))
+}
+
+/// `text` starts with no white space.
+pub fn frame(text: &str) -> Frame {
+    let reason = match text.starts_with('{').then(|| serde_json::from_str(text)) {
+        Some(Ok(members)) => return by_members(&members),
+        Some(Err(error)) => without_position(&error),
+        None => "a frame is an object".to_owned(),
+    };
+    let error = serde_json::from_str::<IgnoredAny>(text).map_or_else(not_json, |_| invalid_request(reason));
+    Frame::Invalid(RequestId::Null, error)
+}
+
+fn by_members(members: &Members) -> Frame {
+    let id = members.id.map(|id| serde_json::from_str::<RequestId>(id.get())).transpose();
+    let Some(method) = members.method else {
+        // A reply is never answered, however broken, or two peers could trade errors for ever.
+        return match (outcome(members), id.ok().flatten()) {
+            (Some(outcome), id) => Frame::Reply(id.unwrap_or(RequestId::Null), outcome),
+            (None, id) => Frame::Bare(id.unwrap_or(RequestId::Null)),
+        };
+    };
+    let Ok(id) = id else {
+        return Frame::Invalid(RequestId::Null, invalid_request("`id` must be a string, a number or null"));
+    };
+    let invalid =
+        |id: Option<_>, reason| Frame::Invalid(id.unwrap_or(RequestId::Null), invalid_request(reason));
+    if members.jsonrpc.is_some_and(|version| !is_version(version.get())) {
+        return invalid(id, "`jsonrpc` must be \"2.0\"");
+    }
+    let Ok(method) = serde_json::from_str(method.get()) else {
+        return invalid(id, "`method` must be a string");
+    };
+    let invocation = Invocation { method, params: members.params.map(|params| params.get().into()) };
+    match id {
+        Some(id) => Frame::Request(id, invocation),
+        None => Frame::Notification(invocation),
+    }
+}
+
+fn is_version(json: &str) -> bool {
+    serde_json::from_str::<&str>(json).is_ok_and(|version| version == VERSION)
+}
+
+/// An error wins over a result, since some servers write `"result": null` beside it.
+fn outcome(members: &Members) -> Option<Outcome> {
+    let Some(error) = members.error else {
+        return members.result.map(|result| Ok(result.get().into()));
+    };
+    Some(Err(match serde_json::from_str(error.get()) {
+        Ok(error) => Error::Remote(error),
+        Err(cause) => {
+            Error::InvalidReply(format!("invalid `error` in a reply: {}", without_position(&cause)))
+        }
+    }))
+}
+
+/// The frames of a batch, of which there may be `limit`.
+pub fn batch(text: &str, limit: usize) -> Result<Vec<&RawValue>, ErrorObject> {
+    let mut input = serde_json::Deserializer::from_str(text);
+    let frames = input.deserialize_seq(FirstFrames(limit + 1)).map_err(not_json)?;
+    input.end().map_err(not_json)?;
+    match frames.len() {
+        0 => Err(invalid_request("the batch is empty")),
+        length if length > limit => Err(invalid_request(format_args!("a batch may have {limit} frames"))),
+        _ => Ok(frames),
+    }
+}
+
+/// Keeps no more than this many, so that a long batch of tiny items takes no memory.
+struct FirstFrames(usize);
+
+impl<'de> Visitor<'de> for FirstFrames {
+    type Value = Vec<&'de RawValue>;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a batch")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Self::Value, A::Error> {
+        let mut frames = Vec::new();
+        while let Some(frame) = items.next_element()? {
+            if frames.len() < self.0 {
+                frames.push(frame);
+            }
+        }
+        Ok(frames)
+    }
+}

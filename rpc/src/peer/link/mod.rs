@@ -1,0 +1,115 @@
+//! The state of one connection, and the two tasks that move its frames.
+//!
+//! ```text
+//! Peer ──────────► outbox ─► writer ─► transport
+//! Call ◄────────── calls ◄─┐
+//! Incoming ◄────── inbox ◄─┴ reader ◄─ transport
+//! ```
+//!
+//! No lock is held while another is taken, except that a batch's reply is queued under the batch's lock.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+
+use futures_util::{Sink, Stream};
+use tokio::sync::{Notify, SetOnce};
+use tokio_util::bytes::Bytes;
+
+use super::{Closed, Error, Incoming, Limits, Peer};
+
+mod answer;
+mod calls;
+mod classify;
+mod inbox;
+mod outbox;
+mod reader;
+mod writer;
+
+pub(super) use answer::ReplyTo;
+pub(super) use calls::Outcome;
+pub(super) use inbox::{Invocation, Received};
+
+/// What a transport hands to [`start`].
+pub(crate) struct Halves<R, W> {
+    /// Whole frames.
+    pub input: R,
+    pub output: W,
+    /// Grows as the other side takes bytes.
+    pub written: Arc<AtomicU64>,
+    /// Whether the output can still be read when the input has ended.
+    pub half_closes: bool,
+}
+
+pub(super) struct Link {
+    pub limits: Limits,
+    pub outbox: outbox::Outbox,
+    pub inbox: inbox::Inbox,
+    pub calls: calls::Calls,
+    /// The first reason for closing.
+    pub closed: SetOnce<Closed>,
+    /// Set when the writer has stopped: whether all output was written.
+    pub flushed: SetOnce<Result<(), Closed>>,
+    /// Set when the last handle is dropped.
+    pub abandoned: SetOnce<()>,
+    /// Tells a paused reader to look again.
+    pub wake_reader: Notify,
+}
+
+pub(crate) fn start<R, W>(halves: Halves<R, W>, limits: Limits) -> (Peer, Incoming)
+where
+    R: Stream<Item = Result<Bytes, Closed>> + Send + Unpin + 'static,
+    W: Sink<String, Error = Closed> + Send + Unpin + 'static,
+{
+    let queue_bytes = limits.queue_bytes.clamp(1, 1 << 28);
+    let limits = Limits {
+        queue_bytes,
+        backlog_bytes: limits.backlog_bytes.max(queue_bytes),
+        in_flight: limits.in_flight.clamp(1, 1 << 28),
+        ..limits
+    };
+    let link = Arc::new(Link {
+        limits,
+        outbox: outbox::Outbox::new(limits.queue_bytes),
+        inbox: inbox::Inbox::default(),
+        calls: calls::Calls::new(limits.in_flight),
+        closed: SetOnce::new(),
+        flushed: SetOnce::new(),
+        abandoned: SetOnce::new(),
+        wake_reader: Notify::new(),
+    });
+    tokio::spawn(reader::run(link.clone(), halves.input, halves.half_closes));
+    tokio::spawn(writer::run(link.clone(), halves.output, halves.written));
+    let peer = Peer::new(link);
+    (peer.clone(), Incoming::new(peer))
+}
+
+impl Link {
+    /// Stops the reader, and the writer once it has written what is queued.
+    pub fn close(&self, reason: Closed) {
+        _ = self.closed.set(reason);
+        self.outbox.close();
+    }
+
+    pub fn closed_error(&self) -> Error {
+        Error::Closed(self.closed.get().cloned().unwrap_or(Closed::Local))
+    }
+
+    /// Queues a frame when there is room for it.
+    pub async fn send(&self, frame: String) -> Result<(), Error> {
+        let queued = self.outbox.send(frame).await;
+        self.after_send(queued)
+    }
+
+    /// Queues a frame at once, unless the backlog is full.
+    pub fn try_send(&self, frame: String) -> Result<(), Error> {
+        if self.outbox.unsent_bytes() >= self.limits.backlog_bytes {
+            return Err(Error::Full);
+        }
+        self.after_send(self.outbox.send_now(frame))
+    }
+
+    fn after_send(&self, queued: bool) -> Result<(), Error> {
+        self.wake_reader.notify_one();
+        if queued { Ok(()) } else { Err(self.closed_error()) }
+    }
+}

@@ -1,0 +1,76 @@
+//! Ways to connect. Each gives a [`Peer`] and its [`Incoming`], and must be called inside a tokio runtime
+//! that has I/O and time enabled.
+
+use std::io;
+use std::process::Stdio;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::process::{Child, Command};
+use tokio_util::codec::{FramedRead, FramedWrite};
+use tokio_util::io::InspectWriter;
+
+use crate::peer::link::{self, Halves};
+use crate::peer::{Incoming, Limits, Peer};
+
+mod detached;
+mod line_codec;
+#[cfg(feature = "websocket")]
+pub mod websocket;
+
+use detached::Detached;
+use line_codec::LineCodec;
+
+/// How much is read or written at a time: the capacity of a pipe.
+const CHUNK_BYTES: usize = 64 * 1024;
+
+/// One frame a line, over any pair of streams. CRLF, blank lines and a byte-order mark are accepted.
+pub fn lines(
+    reader: impl AsyncRead + Send + Unpin + 'static,
+    writer: impl AsyncWrite + Send + Unpin + 'static,
+    limits: Limits,
+) -> (Peer, Incoming) {
+    let codec = LineCodec::new(limits.frame_bytes);
+    let (writer, written) = metered(writer);
+    let input = FramedRead::with_capacity(reader, codec, CHUNK_BYTES);
+    let mut output = FramedWrite::new(writer, codec);
+    output.set_backpressure_boundary(CHUNK_BYTES);
+    link::start(Halves { input, output, written, half_closes: true }, limits)
+}
+
+/// Lines on this process's standard input and output, which nothing else may then use.
+/// Await [`Peer::close`] before the process exits, or the last frames may not be written.
+pub fn stdio(limits: Limits) -> (Peer, Incoming) {
+    lines(Detached(tokio::io::stdin()), Detached(tokio::io::stdout()), limits)
+}
+
+/// Starts `command`, and speaks lines on its standard input and output. Closing the link ends the
+/// child's input; waiting for it, or killing it, is left to the caller.
+pub fn child(command: &mut Command, limits: Limits) -> io::Result<(Peer, Incoming, Child)> {
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().map_err(|error| {
+        io::Error::new(
+            error.kind(),
+            format!("cannot start {}: {error}", command.as_std().get_program().display()),
+        )
+    })?;
+    let (reader, writer) = child.stdout.take().zip(child.stdin.take()).expect("both were set to be piped");
+    let (peer, incoming) = lines(reader, writer, limits);
+    Ok((peer, incoming, child))
+}
+
+/// Both ends of a connection within this process. Frames still travel as JSON.
+pub fn memory(limits: Limits) -> [(Peer, Incoming); 2] {
+    <[_; 2]>::from(tokio::io::duplex(CHUNK_BYTES)).map(|stream| {
+        let (reader, writer) = tokio::io::split(stream);
+        lines(reader, writer, limits)
+    })
+}
+
+/// Counts the bytes that `stream` takes, which tells a slow reader from one that has stopped.
+fn metered<S: AsyncWrite>(stream: S) -> (InspectWriter<S, impl FnMut(&[u8]) + Unpin>, Arc<AtomicU64>) {
+    let written = Arc::new(AtomicU64::new(0));
+    let counter = written.clone();
+    let count = move |bytes: &[u8]| _ = counter.fetch_add(bytes.len() as u64, Ordering::Relaxed);
+    (InspectWriter::new(stream, count), written)
+}

@@ -1,0 +1,104 @@
+//! The line transport, and a child process.
+
+use serde_json::json;
+use serde_json::value::RawValue;
+use tokio::io::AsyncWriteExt;
+use tokio::process::Command;
+use wiredrift_rpc::peer::{Closed, Error, Event, Limits};
+use wiredrift_rpc::{ErrorObject, transport};
+
+use crate::support::*;
+
+fn frames_of(frame_bytes: usize) -> Limits {
+    Limits { frame_bytes, ..Limits::default() }
+}
+
+#[tokio::test(start_paused = true)]
+async fn lines_are_read_as_people_write_them_however_they_are_cut() {
+    let input = "\u{feff}{\"method\":\"é\"}\r\n\r\n \t\n\n  {\"method\":\"b\"} \n{\"method\":\"c\"}";
+    for size in [1, 2, 7, 100] {
+        let (_, mut incoming, mut remote) = by_hand(Limits::default());
+        for piece in input.as_bytes().chunks(size) {
+            remote.writer.write_all(piece).await.unwrap();
+            tokio::task::yield_now().await;
+        }
+        remote.writer.shutdown().await.unwrap();
+        for method in ["é", "b", "c"] {
+            assert_eq!(notification(&mut incoming).await.method(), method);
+        }
+        assert!(incoming.next().await.is_none());
+        assert_eq!(remote.receive().await, None);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_line_that_is_not_utf8_costs_only_itself() {
+    let (_, mut incoming, mut remote) = by_hand(Limits::default());
+    remote.writer.write_all(b"{\"method\":\"\xff\"}\n{\"method\":\"next\"}\n").await.unwrap();
+    assert_eq!(remote.receive().await.unwrap()["error"]["code"], ErrorObject::PARSE_ERROR);
+    assert!(matches!(incoming.next().await, Some(Event::Fault(_))));
+    assert_eq!(notification(&mut incoming).await.method(), "next");
+}
+
+#[tokio::test(start_paused = true)]
+async fn raw_params_with_line_breaks_stay_one_frame() {
+    let (peer, _, mut remote) = by_hand(Limits::default());
+    peer.notify_raw("m", &RawValue::from_string("[\r\n\"a\\n\"\n]".into()).unwrap()).await.unwrap();
+    assert_eq!(remote.receive().await.unwrap()["params"], json!(["a\n"]));
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_oversized_frame_is_refused_before_its_end() {
+    let (peer, mut incoming, mut remote) = by_hand(frames_of(1000));
+    remote.send(format!("{:1000}\r", json!({"method": "fits"}).to_string())).await;
+    assert_eq!(notification(&mut incoming).await.method(), "fits");
+
+    remote.writer.write_all(&[b'x'; 1001]).await.unwrap();
+    assert!(matches!(peer.closed().await, Closed::FrameTooLarge { limit: 1000 }));
+    let refusal = remote.receive().await.unwrap();
+    assert_eq!(
+        refusal["error"]["message"],
+        "invalid request: a frame is larger than the limit of 1000 bytes"
+    );
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_oversized_frame_is_never_sent() {
+    let [(client, _), (_, incoming)] = transport::memory(frames_of(1000));
+    serve(
+        server().on_request::<client::Echo>(|params, _| async move { Ok(text(params.text.repeat(9))) }),
+        incoming,
+    );
+    let echo = async |bytes| client.call::<client::Echo>(&text("x".repeat(bytes))).await;
+    assert!(matches!(echo(1000).await, Err(Error::Unsendable(_))));
+    assert!(
+        matches!(echo(200).await, Err(Error::Remote(error)) if error.message.contains("limit of 1000 bytes"))
+    );
+    echo(1).await.unwrap();
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn a_child_is_spoken_to_and_sees_the_end_of_its_input() {
+    // `cat` turns each request around, so this side answers itself.
+    let (peer, incoming, mut child) = transport::child(&mut Command::new("cat"), Limits::default()).unwrap();
+    serve(server(), incoming);
+    let large = text("x".repeat(1 << 20));
+    assert_eq!(peer.call::<client::Echo>(&large).await.unwrap(), large);
+    peer.close().await.unwrap();
+    assert!(child.wait().await.unwrap().success());
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn a_child_that_dies_fails_the_call() {
+    let (peer, _, _child) =
+        transport::child(Command::new("sh").args(["-c", "read line"]), Limits::default()).unwrap();
+    assert!(matches!(peer.call::<client::Ping>(&()).await, Err(Error::Closed(Closed::Ended))));
+}
+
+#[tokio::test]
+async fn a_child_that_cannot_start_is_named() {
+    let error = transport::child(&mut Command::new("./no-such-server"), Limits::default()).unwrap_err();
+    assert!(error.to_string().starts_with("cannot start ./no-such-server: "));
+}

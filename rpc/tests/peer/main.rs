@@ -1,0 +1,11 @@
+//! The peer and its transports. Most tests run on a paused clock, where a timeout passes only once
+//! nothing else can move.
+
+mod calls;
+mod closing;
+mod flow;
+mod lines;
+mod router;
+mod spec;
+mod support;
+mod websocket;
