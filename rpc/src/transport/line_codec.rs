@@ -1,45 +1,62 @@
 //! One frame a line. tokio-util's `LinesCodec` searches a byte at a time, copies each line, and ends the
 //! stream at a line that is not UTF-8, which deserves an error reply.
 
-use tokio_util::bytes::{BufMut, Bytes, BytesMut};
+use tokio_util::bytes::{Buf, BufMut, BytesMut};
 use tokio_util::codec::{Decoder, Encoder};
 
 use crate::peer::Closed;
+use crate::peer::link::Input;
 
 #[derive(Clone, Copy)]
 pub(super) struct LineCodec {
     limit: usize,
     /// How much of the buffer is known to have no line break.
     searched: usize,
+    /// Whether the buffer starts inside an oversized line.
+    skipping: bool,
 }
 
 impl LineCodec {
     pub(super) fn new(limit: usize) -> Self {
-        Self { limit, searched: 0 }
+        Self { limit, searched: 0, skipping: false }
     }
 }
 
 impl Decoder for LineCodec {
-    type Item = Bytes;
+    type Item = Input;
     type Error = Closed;
 
-    fn decode(&mut self, buffer: &mut BytesMut) -> Result<Option<Bytes>, Closed> {
+    fn decode(&mut self, buffer: &mut BytesMut) -> Result<Option<Input>, Closed> {
         let end = memchr::memchr(b'\n', &buffer[self.searched..]).map(|offset| self.searched + offset);
-        let line = &buffer[..end.unwrap_or(buffer.len())];
-        if line.strip_suffix(b"\r").unwrap_or(line).len() > self.limit {
-            *buffer = BytesMut::new();
-            self.searched = 0;
-            return Err(Closed::FrameTooLarge { limit: self.limit });
+        let length = end.map_or(buffer.len(), |end| end + 1);
+        self.searched = 0;
+        if self.skipping {
+            self.skipping = end.is_none();
+            buffer.advance(length);
+            return if self.skipping { Ok(None) } else { self.decode(buffer) };
         }
-        self.searched = if end.is_some() { 0 } else { buffer.len() };
-        Ok(end.map(|end| buffer.split_to(end + 1).freeze()))
+        let line = &buffer[..end.unwrap_or(length)];
+        if line.strip_suffix(b"\r").unwrap_or(line).len() > self.limit {
+            self.skipping = end.is_none();
+            // A new buffer gives the old one's memory back.
+            let mut fresh = BytesMut::with_capacity(super::CHUNK_BYTES);
+            fresh.put_slice(&buffer[length..]);
+            *buffer = fresh;
+            return Ok(Some(Input::Oversized));
+        }
+        if end.is_none() {
+            self.searched = length;
+            return Ok(None);
+        }
+        Ok(Some(Input::Frame(buffer.split_to(length).freeze())))
     }
 
     /// The last line needs no line break.
-    fn decode_eof(&mut self, buffer: &mut BytesMut) -> Result<Option<Bytes>, Closed> {
-        let line = self.decode(buffer)?;
-        self.searched = 0;
-        Ok(line.or_else(|| (!buffer.is_empty()).then(|| buffer.split().freeze())))
+    fn decode_eof(&mut self, buffer: &mut BytesMut) -> Result<Option<Input>, Closed> {
+        if buffer.last().is_some_and(|&last| last != b'\n') {
+            buffer.put_u8(b'\n');
+        }
+        self.decode(buffer)
     }
 }
 

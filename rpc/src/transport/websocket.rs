@@ -18,7 +18,7 @@ use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
 use tokio_tungstenite::tungstenite::{ClientRequestBuilder, Error, Message};
 
 use super::metered;
-use crate::peer::link::{self, Halves};
+use crate::peer::link::{self, Halves, Input};
 use crate::peer::{Closed, Incoming, Limits, Peer};
 
 const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
@@ -164,7 +164,9 @@ where
     let (output, input) = socket.split();
     let input = input.filter_map(|message| {
         ready(match message {
-            Ok(message @ (Message::Text(_) | Message::Binary(_))) => Some(Ok(message.into_data())),
+            Ok(message @ (Message::Text(_) | Message::Binary(_))) => {
+                Some(Ok(Input::Frame(message.into_data())))
+            }
             Ok(_) => None,
             Err(error) => Some(Err(closed(error))),
         })

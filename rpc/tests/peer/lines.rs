@@ -54,12 +54,22 @@ async fn an_oversized_frame_is_refused_before_its_end() {
     assert_eq!(notification(&mut incoming).await.method(), "fits");
 
     remote.writer.write_all(&[b'x'; 1001]).await.unwrap();
-    assert!(matches!(peer.closed().await, Closed::FrameTooLarge { limit: 1000 }));
     let refusal = remote.receive().await.unwrap();
     assert_eq!(
         refusal["error"]["message"],
         "invalid request: a frame is larger than the limit of 1000 bytes"
     );
+
+    remote.send("x".repeat(100_000)).await;
+    remote.send(format!("{}\n{}", "x".repeat(1001), json!({"method": "next"}))).await;
+    for _ in 0..2 {
+        assert!(matches!(incoming.next().await, Some(Event::Fault(_))));
+    }
+    assert_eq!(notification(&mut incoming).await.method(), "next");
+
+    let call = peer.start::<client::Echo>(&text("")).unwrap();
+    remote.send(json!({"id": call.id(), "result": text("x".repeat(1000))})).await;
+    assert!(matches!(call.await, Err(Error::Closed(Closed::FrameTooLarge { limit: 1000 }))));
 }
 
 #[tokio::test(start_paused = true)]

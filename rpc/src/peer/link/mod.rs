@@ -29,9 +29,15 @@ pub(super) use answer::ReplyTo;
 pub(super) use calls::Outcome;
 pub(super) use inbox::{Invocation, Received};
 
+/// What a transport reads.
+pub(crate) enum Input {
+    Frame(Bytes),
+    /// A frame over the limit, which the transport is able to skip.
+    Oversized,
+}
+
 /// What a transport hands to [`start`].
 pub(crate) struct Halves<R, W> {
-    /// Whole frames.
     pub input: R,
     pub output: W,
     /// Grows as the other side takes bytes.
@@ -57,7 +63,7 @@ pub(super) struct Link {
 
 pub(crate) fn start<R, W>(halves: Halves<R, W>, limits: Limits) -> (Peer, Incoming)
 where
-    R: Stream<Item = Result<Bytes, Closed>> + Send + Unpin + 'static,
+    R: Stream<Item = Result<Input, Closed>> + Send + Unpin + 'static,
     W: Sink<String, Error = Closed> + Send + Unpin + 'static,
 {
     let queue_bytes = limits.queue_bytes.clamp(1, 1 << 28);

@@ -5,11 +5,10 @@ use std::time::Duration;
 
 use futures_util::{Stream, StreamExt};
 use tokio::time::{sleep, timeout};
-use tokio_util::bytes::Bytes;
 
 use super::answer::BatchReply;
 use super::classify::{self, Frame};
-use super::{Link, Received, ReplyTo};
+use super::{Input, Link, Received, ReplyTo};
 use crate::peer::{Closed, Error};
 use crate::{ErrorObject, RequestId};
 
@@ -24,7 +23,7 @@ const LINGER: Duration = Duration::from_secs(1);
 
 pub async fn run(
     link: Arc<Link>,
-    mut input: impl Stream<Item = Result<Bytes, Closed>> + Unpin,
+    mut input: impl Stream<Item = Result<Input, Closed>> + Unpin,
     half_closes: bool,
 ) {
     let reason = tokio::select! {
@@ -61,7 +60,7 @@ impl Link {
         Closed::Local
     }
 
-    async fn read(&self, input: &mut (impl Stream<Item = Result<Bytes, Closed>> + Unpin)) -> Closed {
+    async fn read(&self, input: &mut (impl Stream<Item = Result<Input, Closed>> + Unpin)) -> Closed {
         loop {
             self.room_to_read().await;
             let silent_after_failure = async {
@@ -74,7 +73,15 @@ impl Link {
                 () = silent_after_failure => None,
             };
             match frame {
-                Some(Ok(frame)) => self.receive(&frame),
+                Some(Ok(Input::Frame(frame))) => self.receive(&frame),
+                Some(Ok(Input::Oversized)) => {
+                    let reason = Closed::FrameTooLarge { limit: self.limits.frame_bytes };
+                    // It may be a reply, whose call would wait for ever.
+                    if self.calls.pending() > 0 {
+                        return reason;
+                    }
+                    self.refuse(RequestId::Null, None, &classify::invalid_request(reason));
+                }
                 Some(Err(reason)) => return reason,
                 None => return Closed::Ended,
             }
