@@ -4,6 +4,7 @@
 //! and only after a refusal walks the rules that find the fault. Those rules take their tests of single values
 //! from the guard's emitter, so each constraint is translated once.
 
+mod client;
 mod condition;
 mod guards;
 mod indexes;
@@ -43,6 +44,7 @@ pub fn files(contract: &Contract) -> Result<Files> {
     }
     if contract.root.is_none() {
         files.insert("methods.ts".into(), methods::file(&names));
+        files.extend(client::files(&names));
     }
     files.extend(indexes::files(&names));
     Ok(files)

@@ -1,0 +1,90 @@
+import { ProtocolError, RpcError, TimeoutError } from "./errors.js";
+import { isRecord, read, type Parser } from "./protocol.js";
+
+/** When to stop waiting for a reply. */
+export interface RequestOptions {
+  /** Rejects the call with the signal's reason. */
+  signal?: AbortSignal | undefined;
+  /** Rejects the call with a `TimeoutError`. It overrides the client's; `Infinity` is none. */
+  timeoutMs?: number | undefined;
+}
+
+interface Call {
+  readonly method: string;
+  readonly parse: Parser;
+  readonly resolve: (result: unknown) => void;
+  readonly reject: (error: unknown) => void;
+  timer?: ReturnType<typeof setTimeout>;
+  unwatch?: () => void;
+}
+
+/** `setTimeout` fires at once for anything longer. */
+const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
+
+/** The client's requests that wait for a reply. */
+export class Calls {
+  readonly #pending = new Map<unknown, Call>();
+  readonly #onAbandoned: (id: number) => void;
+
+  /** `onAbandoned` hears of each call that is aborted or times out. */
+  constructor(onAbandoned: (id: number) => void) {
+    this.#onAbandoned = onAbandoned;
+  }
+
+  /** Waits for the reply to request `id`. */
+  expect(id: number, method: string, parse: Parser, { signal, timeoutMs }: RequestOptions): Promise<unknown> {
+    return new Promise((resolve, reject) => {
+      const call: Call = { method, parse, resolve, reject };
+      this.#pending.set(id, call);
+      if (timeoutMs !== undefined && timeoutMs <= LONGEST_TIMEOUT_MS) {
+        call.timer = setTimeout(() => this.#abandon(id, new TimeoutError(method, timeoutMs)), timeoutMs);
+      }
+      if (signal) {
+        const abort = (): void => this.#abandon(id, signal.reason);
+        signal.addEventListener("abort", abort);
+        call.unwatch = () => signal.removeEventListener("abort", abort);
+      }
+    });
+  }
+
+  /** Settles the call that a reply belongs to, and says whether one was still waiting. */
+  settle(reply: Record<string, unknown>): boolean {
+    const call = this.#take(reply["id"]);
+    if (!call) return false;
+    try {
+      if (reply["error"] != null) throw errorOf(reply["error"]);
+      if (!("result" in reply)) throw new ProtocolError(`the reply to \`${call.method}\` has no result or error`);
+      call.resolve(read(call.parse, call.method, "result", reply["result"]));
+    } catch (error) {
+      call.reject(error);
+    }
+    return true;
+  }
+
+  /** Rejects every call. */
+  rejectAll(error: Error): void {
+    for (const id of this.#pending.keys()) this.#take(id)?.reject(error);
+  }
+
+  #abandon(id: number, reason: unknown): void {
+    this.#take(id)?.reject(reason);
+    this.#onAbandoned(id);
+  }
+
+  #take(id: unknown): Call | undefined {
+    const call = this.#pending.get(id);
+    if (!call) return undefined;
+    this.#pending.delete(id);
+    clearTimeout(call.timer);
+    call.unwatch?.();
+    return call;
+  }
+}
+
+/** What the `error` member of a reply stands for. */
+export function errorOf(error: unknown): RpcError | ProtocolError {
+  if (isRecord(error) && typeof error["code"] === "number" && typeof error["message"] === "string") {
+    return new RpcError(error["code"], error["message"], error["data"]);
+  }
+  return new ProtocolError("an error reply has no code or no message", { cause: error });
+}

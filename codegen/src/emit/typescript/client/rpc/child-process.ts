@@ -1,0 +1,79 @@
+import { readLines, writeLines, type ReadableLike, type WritableLike } from "./lines.js";
+import type { Transport } from "./transport.js";
+
+/** How to start and stop a server. */
+export interface ChildProcessOptions {
+  /** Its folder. By default, this process's. */
+  cwd?: string | URL | undefined;
+  /** Its whole environment. By default, this process's. */
+  env?: Record<string, string | undefined> | undefined;
+  /** Where its standard error goes. By default, to this process's. */
+  stderr?: "inherit" | "ignore" | undefined;
+  /** How long it has to exit after its input ends, and again after `SIGTERM`: 2,000 by default. */
+  graceMs?: number | undefined;
+}
+
+// Node's API is spelled out here and fetched at run time, so that this compiles without @types/node.
+interface Child {
+  readonly stdin: WritableLike;
+  readonly stdout: ReadableLike & { destroy(): void };
+  on(event: "error", listener: (error: Error) => void): void;
+  on(event: "exit" | "close", listener: (code: number | null, signal: string | null) => void): void;
+  kill(signal: string): void;
+}
+
+interface NodeGlobals {
+  process?: { getBuiltinModule?(name: string): unknown };
+}
+
+/** How long the end of a server's output and its exit wait for each other. */
+const SETTLE_MS = 250;
+
+/** Starts a server, with no shell, and carries one frame a line over its standard input and output. */
+export function childProcess(command: string, args: readonly string[] = [], options: ChildProcessOptions = {}): Transport {
+  const { cwd, env, stderr = "inherit", graceMs = 2000 } = options;
+  return (receiver) => {
+    const child = spawn(command, args, { cwd, env, stdio: ["pipe", "pipe", stderr], windowsHide: true });
+    const timers: ReturnType<typeof setTimeout>[] = [];
+    let reason = `\`${command}\` closed its input or output`;
+
+    // Either can come alone: a server may close its output and live on, or leave it open in a child of its own.
+    const closeSoon = (): void => void timers.push(setTimeout(() => receiver.closed(reason), SETTLE_MS));
+    const exited = new Promise<void>((resolve) => {
+      child.on("exit", (code, signal) => {
+        reason = signal ? `\`${command}\` was ended by ${signal}` : `\`${command}\` exited with status ${code}`;
+        closeSoon();
+        resolve();
+      });
+      child.on("error", (error) => {
+        const place = cwd === undefined ? "" : ` in ${String(cwd)}`;
+        receiver.closed(`could not run \`${command}\`${place}: ${error.message}`, error);
+        resolve();
+      });
+    });
+    child.on("close", () => receiver.closed(reason));
+    readLines(child.stdout, receiver);
+    child.stdout.on("end", closeSoon);
+    child.stdout.on("error", closeSoon);
+    child.stdin.on("error", closeSoon);
+
+    const link = writeLines(child.stdin);
+    return {
+      send: link.send,
+      async close() {
+        link.close();
+        timers.push(setTimeout(() => child.kill("SIGTERM"), graceMs));
+        timers.push(setTimeout(() => child.kill("SIGKILL"), 2 * graceMs));
+        await exited;
+        child.stdout.destroy();
+        for (const timer of timers) clearTimeout(timer);
+      },
+    };
+  };
+}
+
+function spawn(command: string, args: readonly string[], options: object): Child {
+  const module = (globalThis as NodeGlobals).process?.getBuiltinModule?.("node:child_process");
+  if (!module) throw new TypeError("a child process needs Node 20.16 or later");
+  return (module as { spawn: typeof spawn }).spawn(command, args, options);
+}

@@ -1,0 +1,89 @@
+import { MismatchError } from "../runtime/parse.js";
+import { InvalidPayloadError } from "./errors.js";
+
+/** Pairs a reply with its request. Each side numbers its own. */
+export type RequestId = string | number | null;
+
+/** A protocol's four maps from a method to its `params` and `result`. */
+export interface Methods {
+  clientRequests: object;
+  clientNotifications: object;
+  serverRequests: object;
+  serverNotifications: object;
+}
+
+/** The names in a map of methods. */
+export type NameIn<Map> = keyof Map & string;
+
+/** The params of an entry in a map of methods. */
+export type ParamsOf<Entry> = Entry extends { params?: unknown } ? Entry["params"] : undefined;
+
+/** The result of an entry in a map of methods. */
+export type ResultOf<Entry> = Entry extends { result: infer Result } ? Result : unknown;
+
+/** A method's params as an argument, which is optional where they are, and then `Rest`. */
+export type ArgumentsOf<Entry, Rest extends unknown[] = []> = Entry extends { params: infer Params }
+  ? [params: Params, ...Rest]
+  : [params?: ParamsOf<Entry>, ...Rest];
+
+/** Gives back a payload that fits its type, or throws a `MismatchError`. */
+export type Parser = (value: unknown, options: { lenient: true }) => unknown;
+
+/** A notification that takes a request back. */
+export interface Cancellation {
+  /** Its name. */
+  readonly method: string;
+  /** The member of its params that holds the request's id. */
+  readonly member: string;
+  /** Whether the request must still get a reply. */
+  readonly needsReply: boolean;
+}
+
+/** What a client knows of its protocol at run time. */
+export interface Protocol {
+  /** The parser of each client request's result. */
+  readonly results: ReadonlyMap<string, Parser>;
+  /** The parser of each server request's params. */
+  readonly serverRequests: ReadonlyMap<string, Parser>;
+  /** The parser of each server notification's params. */
+  readonly serverNotifications: ReadonlyMap<string, Parser>;
+  /** How the client takes a request back, if it can. */
+  readonly clientCancellation?: Cancellation;
+  /** How the server takes a request back, if it can. */
+  readonly serverCancellation?: Cancellation;
+}
+
+/** The parser of a payload whose type the protocol leaves open. */
+export const unchecked: Parser = (value) => value;
+
+/** The parser of a method that has no params. What a newer server puts there is dropped. */
+export const absent: Parser = () => undefined;
+
+/** Extends a parser to params that are left out, which some servers write as `null`. */
+export function optional(parse: Parser): Parser {
+  return (value, options) => {
+    if (value === undefined) return undefined;
+    try {
+      return parse(value, options);
+    } catch (error) {
+      if (value === null) return undefined;
+      throw error;
+    }
+  };
+}
+
+const LENIENT = { lenient: true } as const;
+
+/** Checks a payload from the server, letting pass what a newer server may have added. */
+export function read(parse: Parser, method: string, part: "params" | "result", payload: unknown): unknown {
+  try {
+    return parse(payload, LENIENT);
+  } catch (error) {
+    throw error instanceof MismatchError ? new InvalidPayloadError(method, part, payload, error) : error;
+  }
+}
+
+/** Whether a JSON value is an object. */
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}

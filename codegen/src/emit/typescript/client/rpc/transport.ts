@@ -1,0 +1,29 @@
+/** Opens a connection that carries frames as text. It calls `receiver` only after it has returned. */
+export type Transport = (receiver: Receiver) => Link;
+
+/** The client's end of a transport. */
+export interface Receiver {
+  /** The size of the largest frame, so that a transport need not gather a larger one. */
+  readonly maxFrameBytes: number;
+  /** Takes one whole frame. */
+  frame(text: string): void;
+  /** Ends the connection, because a frame has grown past `maxFrameBytes`. */
+  oversized(): void;
+  /** Ends the connection, once the frames so far are delivered. Only the first call counts. */
+  closed(reason: string, cause?: unknown): void;
+}
+
+/** An opened transport. */
+export interface Link {
+  /** Sends a frame, or queues it until the connection is ready. */
+  send(text: string): void;
+  /** Frees the connection. It is called once, whoever ended it. */
+  close(): void | Promise<void>;
+}
+
+/** Whether `text` takes more than `maxBytes` in UTF-8. */
+export function exceeds(text: string, maxBytes: number): boolean {
+  // A UTF-16 unit takes one to three bytes, so the length alone nearly always tells.
+  if (text.length * 3 <= maxBytes) return false;
+  return text.length > maxBytes || new TextEncoder().encode(text).length > maxBytes;
+}
