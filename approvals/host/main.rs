@@ -1,0 +1,69 @@
+//! The reference host: an app server whose agent runs the text of each turn in zsh, and asks the
+//! client before each program starts.
+
+use std::io;
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use clap::Parser;
+use wiredrift_rpc::peer::Limits;
+use wiredrift_rpc::transport;
+
+mod connection;
+mod registry;
+mod shell;
+mod thread;
+mod websocket;
+
+use registry::Registry;
+use shell::SidecarCommand;
+
+/// Serves the app-server protocol by running each turn's text in zsh, with an approval for each program.
+#[derive(Parser)]
+#[command(
+    name = "wiredrift-host",
+    version,
+    after_help = "Example:\n  wiredrift-host --listen 127.0.0.1:0 --allow-origin http://127.0.0.1:8080"
+)]
+struct Args {
+    /// Serve WebSocket on this loopback address instead of stdio, and print the URL with its token.
+    /// Port 0 takes a free one.
+    #[arg(long, value_name = "ADDRESS", value_parser = websocket::loopback_address)]
+    listen: Option<SocketAddr>,
+    /// Let pages from this origin connect. No page may by default.
+    #[arg(long, value_name = "ORIGIN", requires = "listen", value_parser = websocket::origin)]
+    allow_origin: Vec<String>,
+    /// The zsh-sidecar program [default: the one beside this program]
+    #[arg(long, value_name = "PATH")]
+    sidecar: Option<PathBuf>,
+    /// The zsh to run commands in [default: the one on PATH]
+    #[arg(long, value_name = "PATH")]
+    zsh_path: Option<PathBuf>,
+}
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() -> ExitCode {
+    match run(Args::parse()).await {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::from(2)
+        }
+    }
+}
+
+async fn run(args: Args) -> io::Result<()> {
+    let threads = Registry::new(SidecarCommand::find(args.sidecar, args.zsh_path)?);
+    // A client that reads nothing holds up its threads, so after a while it counts as gone.
+    let limits = Limits { write_timeout: Some(Duration::from_secs(30)), ..Limits::default() };
+    if let Some(address) = args.listen {
+        return websocket::serve(address, args.allow_origin, limits, threads).await;
+    }
+    let (peer, incoming) = transport::stdio(limits);
+    connection::serve(incoming, &threads).await;
+    threads.close().await;
+    _ = peer.close().await;
+    Ok(())
+}

@@ -1,0 +1,48 @@
+//! All threads of this host. They last until it exits, so that a client can come back to one.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use tokio::task::JoinHandle;
+use wiredrift_rpc::ErrorObject;
+
+use crate::shell::SidecarCommand;
+use crate::thread::{self, History, Mailbox};
+
+type Threads = HashMap<String, (Mailbox, JoinHandle<()>)>;
+
+#[derive(Clone)]
+pub struct Registry {
+    pub sidecar: Arc<SidecarCommand>,
+    threads: Arc<Mutex<Threads>>,
+}
+
+impl Registry {
+    pub fn new(sidecar: SidecarCommand) -> Self {
+        Self { sidecar: Arc::new(sidecar), threads: Arc::default() }
+    }
+
+    pub fn create(&self, history: History) -> Mailbox {
+        let id = history.id.to_string();
+        let (mailbox, task) = thread::spawn(history, self.clone());
+        self.threads().insert(id, (mailbox.clone(), task));
+        mailbox
+    }
+
+    pub fn find(&self, id: &str) -> Result<Mailbox, ErrorObject> {
+        let mailbox = self.threads().get(id).map(|(mailbox, _)| mailbox.clone());
+        mailbox.ok_or_else(|| ErrorObject::invalid_params(format_args!("this host has no thread {id:?}")))
+    }
+
+    /// Waits until every thread has answered what it was sent, and has ended its processes.
+    pub async fn close(&self) {
+        let tasks: Vec<_> = self.threads().drain().map(|(_, (_, task))| task).collect();
+        for task in tasks {
+            _ = task.await;
+        }
+    }
+
+    fn threads(&self) -> MutexGuard<'_, Threads> {
+        self.threads.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

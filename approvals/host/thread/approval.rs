@@ -1,0 +1,93 @@
+//! From the sidecar's question to the clients, and from their decision back.
+
+use wiredrift_approvals::Resolution;
+use wiredrift_protocol::sidecar::server::RequestApproval;
+use wiredrift_protocol::sidecar::{ApprovalDecision, RequestApprovalResponse, ServerRequest};
+use wiredrift_protocol::{EventMsg, ExecApprovalRequestEvent, Op, ParsedCommand, ReviewDecision};
+use wiredrift_rpc::ErrorObject;
+use wiredrift_rpc::peer::IncomingRequest;
+
+use super::Thread;
+use super::execution::Gated;
+
+impl Thread {
+    pub(super) async fn ask(&mut self, request: IncomingRequest) {
+        let params = match request.decode() {
+            Ok(ServerRequest::RequestApproval { params, .. }) => params,
+            Ok(ServerRequest::Unknown(unknown)) => {
+                return request.fail(ErrorObject::method_not_found(&unknown.method));
+            }
+            Err(error) => return request.fail(error),
+        };
+        let running =
+            self.running.as_mut().filter(|turn| turn.item_id == params.exec_id && !turn.is_interrupted);
+        let Some(running) = running else { return answer(request, ApprovalDecision::Abort) };
+
+        let approval_id = params.approval_id;
+        let event = ExecApprovalRequestEvent {
+            call_id: params.exec_id,
+            approval_id: approval_id.clone(),
+            turn_id: running.turn_id.clone(),
+            parsed_cmd: vec![ParsedCommand::Unknown { cmd: shell_words::join(&params.command) }],
+            command: params.command,
+            program: Some(params.program.into()),
+            cwd: params.cwd.into(),
+            reason: params.reason,
+            network_approval_context: None,
+            proposed_execpolicy_amendment: params
+                .proposed_execpolicy_amendment
+                .map(|rule| rule.command_prefix),
+        };
+        let proposed_amendment = event.proposed_execpolicy_amendment.clone();
+        running.gated.insert(approval_id.clone(), Gated { request, proposed_amendment });
+        self.history.events.push(EventMsg::ExecApprovalRequest(event.clone()));
+        self.router.open(event);
+        self.publish_status().await;
+        self.audience.ask(&self.router, &approval_id);
+    }
+
+    pub(super) async fn decide(&mut self, approval_id: &str, decision: ReviewDecision) {
+        let ends_turn = decision == ReviewDecision::Abort;
+        if let Some(resolution) = self.router.resolve(approval_id, decision) {
+            self.settle(resolution).await;
+            if ends_turn {
+                self.interrupt().await;
+            }
+        }
+    }
+
+    pub(super) async fn deny_open_approvals(&mut self) {
+        for resolution in self.router.deny_all() {
+            self.settle(resolution).await;
+        }
+    }
+
+    /// Only programs under a started command are asked about, so no decision ends the item.
+    async fn settle(&mut self, resolution: Resolution) {
+        let Op::ExecApproval { id, decision, .. } = resolution.op else { return };
+        if let Some(running) = &mut self.running
+            && let Some(Gated { request, proposed_amendment }) = running.gated.remove(&id)
+        {
+            let decision = match decision {
+                ReviewDecision::Approved => ApprovalDecision::Approved,
+                ReviewDecision::ApprovedForSession => ApprovalDecision::ApprovedForSession,
+                ReviewDecision::ApprovedExecpolicyAmendment { proposed_execpolicy_amendment: accepted }
+                    if proposed_amendment.as_ref() == Some(&accepted) =>
+                {
+                    ApprovalDecision::ApprovedExecpolicyAmendment
+                }
+                // The sidecar can adopt only its own proposal, which may allow more than the client meant.
+                ReviewDecision::ApprovedExecpolicyAmendment { .. } => ApprovalDecision::Approved,
+                // After a plain denial the script would go on until the interrupt's signal arrives.
+                ReviewDecision::Denied if !running.is_interrupted => ApprovalDecision::Denied,
+                ReviewDecision::Denied | ReviewDecision::Abort => ApprovalDecision::Abort,
+            };
+            answer(request, decision);
+        }
+        self.audience.withdraw(self.history.id, &id).await;
+    }
+}
+
+fn answer(request: IncomingRequest, decision: ApprovalDecision) {
+    request.reply::<RequestApproval>(Ok(RequestApprovalResponse { decision }));
+}

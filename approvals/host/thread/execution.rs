@@ -1,0 +1,100 @@
+//! The state of the running turn. A turn is the user's message and one command.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::time::Instant;
+
+use uuid::Uuid;
+use wiredrift_protocol::{ExecCommandBeginEvent, ParsedCommand, v2};
+use wiredrift_rpc::peer::IncomingRequest;
+
+use super::output::Output;
+
+pub struct Execution {
+    pub turn_id: String,
+    message_id: String,
+    /// The command's item id, and its `execId` in the sidecar.
+    pub item_id: String,
+    pub script: String,
+    cwd: PathBuf,
+    started: Instant,
+    pub output: Output,
+    /// The sidecar's open requests, by approval id.
+    pub gated: HashMap<String, Gated>,
+    pub is_interrupted: bool,
+}
+
+/// A program that waits for a decision.
+pub struct Gated {
+    pub request: IncomingRequest,
+    pub proposed_amendment: Option<Vec<String>>,
+}
+
+impl Execution {
+    pub fn new(script: String, cwd: &str) -> Self {
+        let [turn_id, message_id, item_id] = [(); 3].map(|()| Uuid::new_v4().to_string());
+        Self {
+            turn_id,
+            message_id,
+            item_id,
+            script,
+            cwd: cwd.into(),
+            started: Instant::now(),
+            output: Output::new(),
+            gated: HashMap::new(),
+            is_interrupted: false,
+        }
+    }
+
+    pub fn begin_event(&self) -> ExecCommandBeginEvent {
+        ExecCommandBeginEvent {
+            call_id: self.item_id.clone(),
+            turn_id: self.turn_id.clone(),
+            // No startup files: the environment is the host's, and their programs would each need an approval.
+            command: ["zsh", "-fc", "--", &self.script].map(str::to_owned).into(),
+            cwd: self.cwd.clone(),
+            parsed_cmd: vec![ParsedCommand::Unknown { cmd: self.script.clone() }],
+        }
+    }
+
+    pub fn new_turn(&self) -> v2::Turn {
+        v2::Turn {
+            id: self.turn_id.clone(),
+            items: Vec::new(),
+            status: v2::TurnStatus::InProgress,
+            error: None,
+        }
+    }
+
+    pub fn turn_so_far(&self) -> v2::Turn {
+        let items = vec![self.message(), v2::ThreadItem::CommandExecution(self.command())];
+        v2::Turn { items, ..self.new_turn() }
+    }
+
+    pub fn message(&self) -> v2::ThreadItem {
+        let content = vec![v2::UserInput::Text { text: self.script.clone() }];
+        v2::ThreadItem::UserMessage(v2::UserMessageItem { id: self.message_id.clone(), content })
+    }
+
+    pub fn command(&self) -> v2::CommandExecutionItem {
+        v2::CommandExecutionItem {
+            id: self.item_id.clone(),
+            command: self.script.clone(),
+            cwd: self.cwd.clone(),
+            status: v2::CommandExecutionStatus::InProgress,
+            command_actions: vec![v2::CommandAction::Unknown { command: self.script.clone() }],
+            aggregated_output: Some(self.output.aggregated()),
+            exit_code: None,
+            duration_ms: None,
+        }
+    }
+
+    pub fn ended_command(&self, exit_code: Option<i32>) -> v2::CommandExecutionItem {
+        let status = match exit_code {
+            Some(0) => v2::CommandExecutionStatus::Completed,
+            _ => v2::CommandExecutionStatus::Failed,
+        };
+        let duration_ms = self.started.elapsed().as_millis().try_into().ok();
+        v2::CommandExecutionItem { status, exit_code, duration_ms, ..self.command() }
+    }
+}
