@@ -1,0 +1,96 @@
+//! A command's input: chunks are written in order, and each is acknowledged once it is written.
+
+use std::io;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use tokio::io::AsyncWriteExt;
+use tokio::net::unix::pipe::Sender;
+use tokio::sync::{SetOnce, mpsc};
+use wiredrift_protocol::sidecar::client::ExecStdin;
+use wiredrift_protocol::sidecar::{EmptyResponse, ExecStdinParams};
+use wiredrift_rpc::ErrorObject;
+use wiredrift_rpc::peer::IncomingRequest;
+
+use super::not_accepted;
+
+/// Control-D.
+const END_OF_FILE: u8 = 4;
+
+const ENDED: &str = "the command has ended";
+
+/// Takes chunks from the host. The link's limit on unanswered requests bounds it.
+pub struct Queue(Option<mpsc::UnboundedSender<Chunk>>);
+
+/// Writes the queued chunks.
+pub struct Feeder {
+    chunks: mpsc::UnboundedReceiver<Chunk>,
+    stream: Option<Sender>,
+    is_terminal: bool,
+    is_mid_line: bool,
+}
+
+struct Chunk {
+    bytes: Vec<u8>,
+    is_last: bool,
+    request: IncomingRequest,
+}
+
+/// Both halves of the way to `stream`. With no stream, every chunk is refused.
+pub fn channel(stream: Option<Sender>, is_terminal: bool) -> (Queue, Feeder) {
+    let (sender, chunks) = mpsc::unbounded_channel();
+    (Queue(stream.is_some().then_some(sender)), Feeder { chunks, stream, is_terminal, is_mid_line: false })
+}
+
+impl Queue {
+    /// Queues the chunk of `request`, or refuses it.
+    pub fn push(&mut self, params: &ExecStdinParams, request: IncomingRequest) {
+        let Some(sender) = &self.0 else {
+            return request
+                .fail(not_accepted("the command's input is closed, or it was started without `stdin`"));
+        };
+        let bytes = match BASE64_STANDARD.decode(&params.chunk_base64) {
+            Ok(bytes) => bytes,
+            Err(error) => {
+                return request.fail(ErrorObject::invalid_params(format_args!("`chunkBase64`: {error}")));
+            }
+        };
+        let is_last = params.close == Some(true);
+        if let Err(unsent) = sender.send(Chunk { bytes, is_last, request }) {
+            unsent.0.request.fail(not_accepted(ENDED));
+        }
+        self.0.take_if(|_| is_last);
+    }
+}
+
+impl Feeder {
+    /// Writes chunks until the last, or until the command has `ended`.
+    pub async fn run(mut self, ended: &SetOnce<()>) {
+        loop {
+            let chunk = tokio::select! {
+                biased;
+                Some(chunk) = self.chunks.recv() => chunk,
+                _ = ended.wait() => return,
+            };
+            let written = tokio::select! {
+                biased;
+                _ = ended.wait() => Err(not_accepted(ENDED)),
+                written = self.write(&chunk) => {
+                    written.map_err(|error| not_accepted(format_args!("the command takes no more input: {error}")))
+                }
+            };
+            chunk.request.reply::<ExecStdin>(written.map(|()| EmptyResponse {}));
+        }
+    }
+
+    async fn write(&mut self, chunk: &Chunk) -> io::Result<()> {
+        let stream = self.stream.as_mut().ok_or(io::ErrorKind::BrokenPipe)?;
+        stream.write_all(&chunk.bytes).await?;
+        self.is_mid_line = chunk.bytes.last().map_or(self.is_mid_line, |last| !b"\r\n".contains(last));
+        if chunk.is_last && self.is_terminal {
+            // A terminal cannot be half closed. In the middle of a line, the first of these only sends that.
+            stream.write_all(&[END_OF_FILE; 2][..1 + usize::from(self.is_mid_line)]).await?;
+        }
+        self.stream.take_if(|_| chunk.is_last);
+        Ok(())
+    }
+}

@@ -1,0 +1,67 @@
+//! Taking trapped calls without blocking, and answering them.
+
+use std::io;
+
+use libc::{seccomp_notif, seccomp_notif_resp};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::io::{Errno, retry_on_intr};
+
+pub use crate::sys::seccomp::Listener;
+
+/// What becomes of a trapped call.
+pub enum Answer {
+    /// The kernel carries it out.
+    Continue,
+    /// It returns 0, having done nothing.
+    Succeed,
+    /// It fails.
+    Fail(Errno),
+}
+
+impl Listener {
+    /// Waits for the next call.
+    pub async fn next(&self) -> io::Result<seccomp_notif> {
+        loop {
+            let mut ready = self.descriptor().readable().await?;
+            // Receiving ignores O_NONBLOCK, so look first.
+            let mut state = [PollFd::new(self.descriptor(), PollFlags::IN)];
+            retry_on_intr(|| poll(&mut state, Some(&Timespec::default())))?;
+            match state[0].revents() {
+                events if events.contains(PollFlags::IN) => match uninterrupted(|| self.receive()) {
+                    // The caller was killed in the meantime.
+                    Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+                    call => return call,
+                },
+                // No process is left under the filter.
+                events if events.contains(PollFlags::HUP) => return std::future::pending().await,
+                // A signal cut the look short.
+                events if events.contains(PollFlags::ERR) => {}
+                _ => ready.clear_ready(),
+            }
+        }
+    }
+
+    /// Whether the call `id` still waits, so that its thread's id has not been reused.
+    pub fn is_waiting(&self, id: u64) -> bool {
+        uninterrupted(|| self.confirm(id)).is_ok()
+    }
+
+    /// Answers the call `id`, unless its caller has been killed.
+    pub fn answer(&self, id: u64, answer: Answer) {
+        let (error, flags) = match answer {
+            Answer::Continue => (0, libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32),
+            Answer::Succeed => (0, 0),
+            Answer::Fail(errno) => (-errno.raw_os_error(), 0),
+        };
+        let _ = uninterrupted(|| self.send(seccomp_notif_resp { id, val: 0, error, flags }));
+    }
+}
+
+fn uninterrupted<T>(call: impl Fn() -> io::Result<T>) -> io::Result<T> {
+    loop {
+        match call() {
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            result => return result,
+        }
+    }
+}

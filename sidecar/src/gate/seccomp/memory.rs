@@ -1,0 +1,86 @@
+//! Reading an exec's path and arguments out of the process that waits.
+
+use std::ffi::{CStr, OsString};
+use std::fs::File;
+use std::os::unix::ffi::OsStringExt;
+use std::os::unix::fs::FileExt;
+
+use rustix::io::{Errno, Result};
+
+/// The smallest page. An aligned read of this size is either all mapped or not at all.
+const PAGE: usize = 4096;
+
+/// The most that Linux takes for the arguments and their pointers, whatever the stack limit.
+const MAX_ARGUMENTS: usize = 6 << 20;
+
+/// The memory of another process.
+pub struct Memory {
+    file: File,
+    page: [u8; PAGE],
+    /// Where `page` was read from. Neighbouring arguments then cost one read, not one each.
+    page_address: Option<u64>,
+}
+
+impl Memory {
+    /// Reads through `file`, a `/proc/PID/mem`.
+    pub fn new(file: File) -> Self {
+        Self { file, page: [0; PAGE], page_address: None }
+    }
+
+    /// The path at `address`.
+    pub fn path(&mut self, address: u64) -> Result<OsString> {
+        self.string(address, libc::PATH_MAX as usize)?.ok_or(Errno::NAMETOOLONG)
+    }
+
+    /// The strings of the null-terminated array at `address`.
+    pub fn arguments(&mut self, address: u64, pointer_size: usize) -> Result<Vec<OsString>> {
+        let pointers = self.pointers(address, pointer_size)?;
+        let mut room = MAX_ARGUMENTS - pointers.len() * pointer_size;
+        let read = |pointer| {
+            let argument = self.string(pointer, room)?.ok_or(Errno::TOOBIG)?;
+            room -= argument.len() + 1;
+            Ok(argument)
+        };
+        pointers.into_iter().map(read).collect()
+    }
+
+    fn pointers(&mut self, mut address: u64, size: usize) -> Result<Vec<u64>> {
+        let mut pointers = Vec::new();
+        // Linux takes a null array for an empty one.
+        while address != 0 {
+            let mut bytes = [0; 8];
+            for byte in &mut bytes[..size] {
+                *byte = self.rest_of_page(address)?[0];
+                address += 1;
+            }
+            match u64::from_le_bytes(bytes) {
+                0 => break,
+                _ if pointers.len() >= MAX_ARGUMENTS / size => return Err(Errno::TOOBIG),
+                pointer => pointers.push(pointer),
+            }
+        }
+        Ok(pointers)
+    }
+
+    /// The string at `address`, if with its null it fits in `room`.
+    fn string(&mut self, address: u64, room: usize) -> Result<Option<OsString>> {
+        let mut string = Vec::new();
+        while string.len() < room {
+            let bytes = self.rest_of_page(address + string.len() as u64)?;
+            if let Ok(end) = CStr::from_bytes_until_nul(bytes) {
+                string.extend(end.to_bytes());
+                break;
+            }
+            string.extend(bytes);
+        }
+        Ok((string.len() < room).then(|| OsString::from_vec(string)))
+    }
+
+    fn rest_of_page(&mut self, address: u64) -> Result<&[u8]> {
+        let offset = address % PAGE as u64;
+        if self.page_address.replace(address - offset) != Some(address - offset) {
+            self.file.read_exact_at(&mut self.page, address - offset).map_err(|_| Errno::ACCESS)?;
+        }
+        Ok(&self.page[offset as usize..])
+    }
+}

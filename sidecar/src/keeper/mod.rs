@@ -1,0 +1,58 @@
+//! Each command runs under a keeper: a second process of this program, which starts the command,
+//! adopts its orphans and kills them when it ends.
+//!
+//! Only a process can adopt orphans, so this is what tells one command's from another's, however
+//! they detach. And since a keeper acts when its socket closes, nothing outlives a killed sidecar.
+//!
+//! On that socket the sidecar sends the command's three streams, a [`Launch`], then any [`Stop`]s.
+//! The keeper sends the seccomp listener if there is one, how the start went, then the wait status.
+
+mod descriptors;
+mod handle;
+pub mod orphans;
+mod process;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+pub use handle::{Keeper, Stopper};
+pub use process::main;
+use serde::{Deserialize, Serialize};
+
+/// The zeroth argument that makes this program a keeper.
+pub const NAME: &str = "zsh-sidecar-keeper";
+
+/// A command, ready to start.
+#[derive(Serialize, Deserialize)]
+pub struct Launch {
+    /// The file to run, or a name to look up on the command's `PATH`.
+    pub program: PathBuf,
+    /// Its zeroth argument.
+    pub name: String,
+    /// The other arguments.
+    pub arguments: Vec<String>,
+    /// The folder to run in.
+    pub cwd: PathBuf,
+    /// The whole environment.
+    pub env: BTreeMap<String, String>,
+    /// Whether its streams are a terminal.
+    pub terminal: bool,
+    /// Whether to put it under the seccomp filter.
+    pub seccomp: bool,
+    /// A folder of the gate's, to remove at the end.
+    pub scratch: Option<PathBuf>,
+}
+
+/// A signal for a command's process group.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub enum Stop {
+    /// `SIGINT`.
+    Interrupt,
+    /// `SIGTERM`.
+    Terminate,
+    /// `SIGKILL`.
+    Kill,
+}
+
+/// How a start went: nothing, or a message for the host.
+pub type Start = Result<(), String>;

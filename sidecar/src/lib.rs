@@ -1,1 +1,0 @@
-//! Runs shell commands and asks the host before each program starts.

@@ -1,0 +1,57 @@
+//! The connection to the host, on standard input and output.
+
+use std::io;
+use std::os::fd::{AsFd, BorrowedFd};
+use std::time::Duration;
+
+use rustix::fs::{FileType, OFlags, fcntl_getfl, fcntl_setfl, fstat};
+use rustix::stdio::{stdin, stdout};
+use tokio::net::unix::pipe;
+use wiredrift_rpc::peer::{Incoming, Limits};
+use wiredrift_rpc::transport;
+
+/// The longest frame, and the most that may queue up from the host.
+const FRAME_BYTES: usize = 8 << 20;
+
+/// An open connection.
+pub struct Link {
+    /// What the host sends, and through its peer the way back.
+    pub incoming: Incoming,
+    /// The flags that the streams get back, since other processes may share them.
+    original_flags: Vec<(BorrowedFd<'static>, OFlags)>,
+}
+
+impl Link {
+    /// Connects. The link closes if the host reads nothing for `patience` while output waits.
+    pub fn open(patience: Duration) -> io::Result<Self> {
+        let limits = Limits {
+            frame_bytes: FRAME_BYTES,
+            backlog_bytes: FRAME_BYTES,
+            write_timeout: Some(patience),
+            ..Limits::default()
+        };
+        if !(can_poll(stdin())? && can_poll(stdout())?) {
+            return Ok(Self { incoming: transport::stdio(limits).1, original_flags: Vec::new() });
+        }
+        // `stdio` reads and writes on other threads, which would double the cost of an approval.
+        let original_flags = vec![(stdin(), fcntl_getfl(stdin())?), (stdout(), fcntl_getfl(stdout())?)];
+        for &(stream, flags) in &original_flags {
+            fcntl_setfl(stream, flags | OFlags::NONBLOCK)?;
+        }
+        let reader = pipe::Receiver::from_owned_fd_unchecked(stdin().try_clone_to_owned()?)?;
+        let writer = pipe::Sender::from_owned_fd_unchecked(stdout().try_clone_to_owned()?)?;
+        Ok(Self { incoming: transport::lines(reader, writer, limits).1, original_flags })
+    }
+}
+
+impl Drop for Link {
+    fn drop(&mut self) {
+        for &(stream, flags) in &self.original_flags {
+            let _ = fcntl_setfl(stream, flags);
+        }
+    }
+}
+
+fn can_poll(stream: impl AsFd) -> io::Result<bool> {
+    Ok(matches!(FileType::from_raw_mode(fstat(stream)?.st_mode), FileType::Fifo | FileType::Socket))
+}

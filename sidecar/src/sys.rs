@@ -1,0 +1,97 @@
+//! The system calls that have no safe binding. This is the only `unsafe` code in the workspace.
+
+#![allow(unsafe_code)]
+
+use std::os::unix::process::CommandExt;
+use std::process::Command;
+
+/// Keeps the files that this process has inherited, beyond the standard three, from its children.
+pub fn withhold_inherited_files() -> std::io::Result<()> {
+    let listing = if cfg!(target_os = "linux") { "/proc/self/fd" } else { "/dev/fd" };
+    let descriptors =
+        std::fs::read_dir(listing)?.filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok());
+    for descriptor in descriptors.filter(|&descriptor| descriptor > libc::STDERR_FILENO) {
+        // SAFETY: this touches no memory, and no code here relies on a child inheriting a file.
+        unsafe { libc::fcntl(descriptor, libc::F_SETFD, libc::FD_CLOEXEC) };
+    }
+    Ok(())
+}
+
+/// Makes `command` lead a session of its own. With `terminal`, its input is its controlling terminal.
+pub fn lead_session(command: &mut Command, terminal: bool) {
+    let lead = move || {
+        rustix::process::setsid()?;
+        if terminal {
+            rustix::process::ioctl_tiocsctty(rustix::stdio::stdin())?;
+        }
+        Ok(())
+    };
+    // SAFETY: between fork and exec, the closure makes two system calls and takes no lock or memory.
+    unsafe { command.pre_exec(lead) };
+}
+
+/// Seccomp user notification, as seccomp_unotify(2) describes it.
+#[cfg(target_os = "linux")]
+pub mod seccomp {
+    use std::io;
+    use std::os::fd::{AsRawFd, FromRawFd, OwnedFd, RawFd};
+
+    use libc::{seccomp_notif, seccomp_notif_resp, sock_filter, sock_fprog};
+    use tokio::io::Interest;
+    use tokio::io::unix::AsyncFd;
+
+    /// Puts this thread and all that it starts under `filter`, and gives the filter's listener.
+    pub fn install(filter: &[sock_filter]) -> io::Result<OwnedFd> {
+        let len = filter.len().try_into().map_err(io::Error::other)?;
+        let program = sock_fprog { len, filter: filter.as_ptr().cast_mut() };
+        // Without the second flag, any signal would fail or repeat a call that waits for its answer.
+        let flags = libc::SECCOMP_FILTER_FLAG_NEW_LISTENER | libc::SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV;
+        // SAFETY: `program` describes a live slice, which the kernel only copies.
+        match unsafe { libc::syscall(libc::SYS_seccomp, libc::SECCOMP_SET_MODE_FILTER, flags, &program) } {
+            -1 => Err(io::Error::last_os_error()),
+            // SAFETY: the call returned a new descriptor, which nothing else owns.
+            listener => Ok(unsafe { OwnedFd::from_raw_fd(listener as RawFd) }),
+        }
+    }
+
+    /// Where the system calls that a filter traps wait for an answer.
+    pub struct Listener(AsyncFd<OwnedFd>);
+
+    impl Listener {
+        /// Takes over a descriptor that [`install`] gave.
+        pub fn new(listener: OwnedFd) -> io::Result<Self> {
+            // SAFETY: an `OwnedFd` stays open, and the same, until it is dropped.
+            Ok(Self(unsafe { AsyncFd::register_with_interest(listener, Interest::READABLE) }?))
+        }
+
+        /// The descriptor, to wait on.
+        pub fn descriptor(&self) -> &AsyncFd<OwnedFd> {
+            &self.0
+        }
+
+        /// Takes the next call. Blocks if there is none.
+        pub fn receive(&self) -> io::Result<seccomp_notif> {
+            // SAFETY: the type is all integers, and the kernel wants it zeroed.
+            let mut call: seccomp_notif = unsafe { std::mem::zeroed() };
+            // SAFETY: this request writes one `seccomp_notif`.
+            check(unsafe { libc::ioctl(self.0.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_RECV, &mut call) })?;
+            Ok(call)
+        }
+
+        /// Succeeds if the call `id` still waits.
+        pub fn confirm(&self, id: u64) -> io::Result<()> {
+            // SAFETY: this request reads one `u64`.
+            check(unsafe { libc::ioctl(self.0.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_ID_VALID, &id) })
+        }
+
+        /// Answers a call.
+        pub fn send(&self, mut answer: seccomp_notif_resp) -> io::Result<()> {
+            // SAFETY: this request reads one `seccomp_notif_resp`.
+            check(unsafe { libc::ioctl(self.0.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SEND, &mut answer) })
+        }
+    }
+
+    fn check(status: libc::c_int) -> io::Result<()> {
+        if status == -1 { Err(io::Error::last_os_error()) } else { Ok(()) }
+    }
+}
