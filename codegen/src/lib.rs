@@ -4,6 +4,7 @@
 //! emitters write files from it, and judges hold it against another version, traffic or real types.
 
 pub mod cli;
+pub mod compat;
 pub mod contract;
 pub mod emit;
 mod error;

@@ -12,6 +12,7 @@ mod pattern;
 mod publish;
 mod select;
 mod shape;
+mod summary;
 mod tags;
 mod walk;
 

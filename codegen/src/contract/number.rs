@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use strum_macros::{Display, EnumString};
 
 /// Constraints on a number.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub struct Number {
     /// Whether it must be whole. `1.0` is.
     pub integer: bool,
@@ -20,7 +20,7 @@ pub struct Number {
 }
 
 /// One end of a range.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Bound {
     /// The number at the end.
     pub value: serde_json::Number,
@@ -29,7 +29,7 @@ pub struct Bound {
 }
 
 /// A machine type, displayed as its JSON Schema `format`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Display, EnumString)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Display, EnumString)]
 #[strum(serialize_all = "lowercase")]
 #[allow(missing_docs)]
 pub enum Width {

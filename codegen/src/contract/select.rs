@@ -1,8 +1,9 @@
 //! Narrowing a contract to what a user wants of it.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-use super::{Contract, Method, Shape, TypeName};
+use super::{Contract, Form, Method, Shape, TypeName};
 use crate::{Error, Result};
 
 impl Contract {
@@ -44,6 +45,18 @@ impl Contract {
         let kept = self.types.keys().filter(|name| used.contains(name) || !used_before.contains(name));
         let kept: BTreeSet<_> = self.reachable(kept).into_iter().cloned().collect();
         self.types.retain(|name, _| kept.contains(name));
+    }
+
+    /// This contract with one form in place of each published shape.
+    pub fn in_form(&self, form: Form) -> Cow<'_, Self> {
+        let mut contract = Cow::Borrowed(self);
+        if self.distinct_forms().len() > 1 {
+            for definition in contract.to_mut().types.values_mut() {
+                definition.shape = definition.form(form).clone();
+                definition.forms = None;
+            }
+        }
+        contract
     }
 
     /// Names the result of the requests called `method`, for a source that does not.

@@ -42,7 +42,7 @@ pub enum Shape {
 }
 
 /// Constraints on a string. Lengths count code points.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub struct Text {
     /// The least length.
     pub min_length: u64,
@@ -175,11 +175,11 @@ impl From<Shape> for Variant {
 }
 
 /// A keyword that is kept but not understood.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Opaque {
     /// The keyword, such as `$dynamicRef`.
     pub keyword: String,
-    /// Its value in the source.
+    /// The whole schema in which it stands, since its meaning can hang on the keywords beside it.
     pub value: Value,
 }
 

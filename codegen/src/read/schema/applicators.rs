@@ -39,7 +39,7 @@ impl<'a> Schemas<'a> {
                 "unevaluatedItems" if known.has(Types::ARRAY) => {
                     parts.push(self.unevaluated_items(schema, known)?)
                 }
-                "$dynamicRef" | "$recursiveRef" => parts.push(opaque(keyword, schema.need(keyword)?.value)),
+                "$dynamicRef" | "$recursiveRef" => parts.push(opaque(keyword, schema.value)),
                 _ => {}
             }
         }
@@ -86,8 +86,8 @@ impl<'a> Schemas<'a> {
     }
 
     fn contains(&mut self, schema: &Node<'a>) -> Result<Shape> {
-        if let Some(most) = self.modern(schema, "maxContains") {
-            return Ok(opaque("maxContains", most.value));
+        if self.modern(schema, "maxContains").is_some() {
+            return Ok(opaque("maxContains", schema.value));
         }
         let least = self.modern(schema, "minContains");
         Ok(match least.map(|_| schema.count("minContains")).transpose()?.flatten() {
@@ -96,7 +96,7 @@ impl<'a> Schemas<'a> {
                 let items = self.shape(&schema.need("contains")?)?.negated();
                 Shape::from(Array { items, ..Array::default() }).negated()
             }
-            Some(least) => opaque("minContains", &least.into()),
+            Some(_) => opaque("minContains", schema.value),
         })
     }
 

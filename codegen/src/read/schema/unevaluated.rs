@@ -51,7 +51,7 @@ impl<'a> Schemas<'a> {
         let rest = self.shared_shape(&keyword, Types::ALL)?;
         let cases =
             if rest == Shape::Any { Some(vec![Case::default()]) } else { self.cases(schema, &mut 0, 0)? };
-        let Some(cases) = cases else { return Ok(opaque("unevaluatedProperties", keyword.value)) };
+        let Some(cases) = cases else { return Ok(opaque("unevaluatedProperties", schema.value)) };
         let closed = cases.into_iter().map(|case| {
             let object = Object {
                 members: case.names.iter().map(|name| Member::new(*name, Shape::Any, false)).collect(),
@@ -125,7 +125,7 @@ impl<'a> Schemas<'a> {
         let others =
             ["items", "contains", "$ref", "$dynamicRef", "$recursiveRef", "allOf", "anyOf", "oneOf", "if"];
         if others.iter().any(|keyword| schema.has(keyword)) {
-            return Ok(opaque("unevaluatedItems", keyword.value));
+            return Ok(opaque("unevaluatedItems", schema.value));
         }
         let array =
             Array { prefix: vec![Shape::Any; schema.list("prefixItems")?.len()], items, ..Array::default() };

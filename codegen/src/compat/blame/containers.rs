@@ -1,0 +1,162 @@
+//! The differences between two objects, or two arrays.
+
+use serde_json::{Map, Value};
+
+use super::{Blame, Cause, Context, Lead, Place, READ_BACK, WRITTEN};
+use crate::compat::rules::{self, Rule};
+use crate::contract::{Array, Contract, Member, Object, Shape};
+use crate::finding::Version;
+
+fn both(shapes: Vec<&Shape>) -> Option<Shape> {
+    shapes.into_iter().cloned().reduce(Shape::and)
+}
+
+impl Blame<'_> {
+    pub(super) fn objects(&mut self, written: &Object, read: &Object, place: &Place) -> Vec<Lead> {
+        let Some(base) = self.base_object(written, read) else { return Vec::new() };
+        let mut leads = Vec::new();
+        let cause = |(rule, change): (&'static Rule, &str), name: &str| Cause {
+            rule,
+            place: place.member(name),
+            change: change.to_owned(),
+        };
+        for wanted in &read.members {
+            let sent = written.member(&wanted.name).filter(|member| member.shape != Shape::Never);
+            let change = match sent {
+                Some(sent) if sent.required || !wanted.required => continue,
+                Some(_) => self.by_writer(
+                    (rules::MEMBER_MADE_OPTIONAL, "was made optional"),
+                    (rules::MEMBER_MADE_REQUIRED, "was made required"),
+                ),
+                None if wanted.required => self.by_writer(
+                    (rules::REQUIRED_MEMBER_REMOVED, "was required, and is no longer written"),
+                    (rules::REQUIRED_MEMBER_ADDED, "was added as required"),
+                ),
+                None if self.is_only_read_now(place, &wanted.name) => {
+                    (rules::MEMBER_NOT_WRITTEN, "is no longer written")
+                }
+                None => continue,
+            };
+            let mut without = base.clone();
+            without.shift_remove(&wanted.name);
+            leads.push(Lead::Here(cause(change, &wanted.name), Some(without.into())));
+        }
+
+        let base = Value::from(base);
+        let entry = self.entry_name(written, read);
+        let named =
+            written.members.iter().chain(read.members.iter().filter(|m| written.member(&m.name).is_none()));
+        let names = named
+            .map(|member| (&*member.name, &*member.name))
+            .chain(entry.as_deref().map(|name| (name, "*")));
+        for (name, step) in names {
+            let Some(sent) = both(written.shapes_for(name)).filter(|shape| *shape != Shape::Never) else {
+                continue;
+            };
+            let context = Context::Member(base.clone(), name.to_owned());
+            let change = match both(read.shapes_for(name)) {
+                Some(Shape::Never) => {
+                    (rules::UNKNOWN_MEMBER_DENIED, self.by_writer("was added", "is now denied"))
+                }
+                Some(wanted) => {
+                    leads.extend(
+                        self.pair(&sent, &wanted, &place.member(step))
+                            .map(|pair| Lead::Inside(pair, context)),
+                    );
+                    continue;
+                }
+                None if sent == Shape::Null || step == "*" || self.was_ignored_before(place, name) => {
+                    continue;
+                }
+                None => {
+                    self.by_writer((rules::MEMBER_ADDED, "was added"), (rules::MEMBER_REMOVED, "was removed"))
+                }
+            };
+            let value = self.harmless(&sent, &Shape::Null.negated()).map(|value| context.around(value));
+            leads.push(Lead::Here(cause(change, step), value));
+        }
+
+        let Object { keys, min_members, max_members, .. } = read.clone();
+        let rest = Object { keys, min_members, max_members, ..Object::default() };
+        if rest != Object::default() {
+            leads.extend(self.whole(&written.clone().into(), &rest.into(), place));
+        }
+        leads
+    }
+
+    /// An object that the writer can send, with what the reader requires wherever the writer has it.
+    fn base_object(&mut self, written: &Object, read: &Object) -> Option<Map<String, Value>> {
+        let mut base = Map::new();
+        for member in &written.members {
+            let wanted = read.member(&member.name);
+            if member.required || wanted.is_some_and(|wanted| wanted.required) {
+                match self.harmless(&member.shape, wanted.map_or(&Shape::Any, |wanted| &wanted.shape)) {
+                    Some(value) => drop(base.insert(member.name.clone(), value)),
+                    None if member.required => return None,
+                    None => {}
+                }
+            }
+        }
+        Some(base)
+    }
+
+    /// The name of a map entry that the writer can send and neither side lists.
+    fn entry_name(&mut self, written: &Object, read: &Object) -> Option<String> {
+        if written.patterns.is_empty() && written.rest.as_ref().is_none_or(|rest| *rest == Shape::Never) {
+            return None;
+        }
+        let listed =
+            written.members.iter().chain(read.members.iter().filter(|m| written.member(&m.name).is_none()));
+        let members = listed.map(|member| Member::new(&member.name, Shape::Never, false)).collect();
+        let entries = Object { members, min_members: 1, max_members: None, ..written.clone() };
+        self.harmless(&entries.into(), &Shape::Any)?.as_object()?.keys().next().cloned()
+    }
+
+    /// Whether the old version wrote this member, and the new one only reads it.
+    fn is_only_read_now(&self, place: &Place, name: &str) -> bool {
+        self.writer == Version::New
+            && mentions(self.written_back, place, name)
+            && mentions(self.views[READ_BACK], place, name)
+            && !mentions(self.views[WRITTEN], place, name)
+    }
+
+    /// Whether both versions write this member, so that its not being read is no change.
+    fn was_ignored_before(&self, place: &Place, name: &str) -> bool {
+        mentions(self.written_back, place, name)
+            && !mentions(self.views[READ_BACK], place, name)
+            && mentions(self.views[WRITTEN], place, name)
+    }
+
+    pub(super) fn arrays(&mut self, written: &Array, read: &Array, place: &Place) -> Vec<Lead> {
+        let mut leads = Vec::new();
+        let positions = written.prefix.len().max(read.prefix.len());
+        for index in 0..=positions {
+            let long_enough = Array { min_items: written.min_items.max(index as u64 + 1), ..written.clone() };
+            let Some(base) = self.harmless(&long_enough.into(), &read.clone().into()) else { break };
+            if *read.item(index) != Shape::Never {
+                let place = place.member(&if index < positions { index.to_string() } else { "*".to_owned() });
+                let pair = self.pair(written.item(index), read.item(index), &place);
+                leads.extend(pair.map(|pair| Lead::Inside(pair, Context::Item(base, index))));
+            }
+        }
+        let closed_at =
+            (0..=positions).find(|index| *read.item(*index) == Shape::Never).map(|index| index as u64);
+        let max_items = read.max_items.into_iter().chain(closed_at).min();
+        let rest = Array { min_items: read.min_items, max_items, unique: read.unique, ..Array::default() };
+        if rest != Array::default() {
+            leads.extend(self.whole(&written.clone().into(), &rest.into(), place));
+        }
+        leads
+    }
+}
+
+/// Whether the type of `place` has a member of this name anywhere.
+fn mentions(contract: &Contract, place: &Place, name: &str) -> bool {
+    let mut found = false;
+    if let Some(definition) = place.type_name.as_ref().and_then(|type_name| contract.types.get(type_name)) {
+        definition.shape.walk(&mut |shape| {
+            found |= matches!(shape, Shape::Object(object) if object.member(name).is_some())
+        });
+    }
+    found
+}

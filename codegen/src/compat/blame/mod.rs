@@ -1,0 +1,192 @@
+//! Walks a writer's and a reader's shapes side by side, to find the places where they part.
+//!
+//! This only proposes causes. A wrong guess costs a vaguer finding, never a wrong verdict.
+
+mod containers;
+mod counterpart;
+mod place;
+mod wording;
+
+use foldhash::HashMap;
+use serde_json::Value;
+
+pub use place::Place;
+
+use super::rules::{self, Rule};
+use super::search::{DEEPEST_VALUE, Demand, Id, Outcome, Search, View};
+use crate::contract::{Contract, Form, Shape};
+use crate::finding::Version;
+
+pub const WRITTEN: View = 0;
+/// What the writer's own version reads.
+pub const READ_BACK: View = 1;
+pub const READ: View = 2;
+
+/// One difference at one place.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Cause {
+    pub rule: &'static Rule,
+    pub place: Place,
+    /// The change, in words that follow the name of the place.
+    pub change: String,
+}
+
+/// What is known of one pair of shapes.
+pub enum Lead {
+    /// They differ here, and this value of the writer's shape shows it.
+    Here(Cause, Option<Value>),
+    /// They may differ in an inner pair.
+    Inside(usize, Context),
+}
+
+/// How a value of an inner pair becomes one of the outer.
+pub enum Context {
+    Same,
+    Member(Value, String),
+    Item(Value, usize),
+    /// Its members join those of this object.
+    Beside(Value),
+}
+
+impl Context {
+    pub fn around(&self, inner: Value) -> Value {
+        let (Self::Member(outer, _) | Self::Item(outer, _) | Self::Beside(outer)) = self else {
+            return inner;
+        };
+        let mut outer = outer.clone();
+        match (self, &mut outer, inner) {
+            (Self::Member(_, name), Value::Object(members), inner) => {
+                drop(members.insert(name.clone(), inner))
+            }
+            (Self::Item(_, index), Value::Array(items), inner) if *index < items.len() => {
+                items[*index] = inner
+            }
+            (Self::Beside(_), Value::Object(members), Value::Object(inner)) => members.extend(inner),
+            (_, _, inner) => return inner,
+        }
+        outer
+    }
+}
+
+pub struct Blame<'a> {
+    pub writer: Version,
+    pub views: [&'a Contract; 3],
+    pub search: Search<'a>,
+    /// The leads of each pair.
+    pub pairs: Vec<Vec<Lead>>,
+    /// What the reader's version writes.
+    written_back: &'a Contract,
+    known: HashMap<(Id, Id, Place), usize>,
+    depth: usize,
+}
+
+impl<'a> Blame<'a> {
+    pub fn new(writer: Version, views: [&'a Contract; 3], written_back: &'a Contract) -> Self {
+        let search = Search::new(views.to_vec());
+        Self { writer, views, search, pairs: Vec::new(), written_back, known: HashMap::default(), depth: 0 }
+    }
+
+    /// The pair of these shapes, unless they are plainly the same.
+    pub fn pair(&mut self, written: &Shape, read: &Shape, place: &Place) -> Option<usize> {
+        let (written_id, read_id) = (self.search.node(WRITTEN, written), self.search.node(READ, read));
+        let place = place.entering(self.by_writer([written, read], [read, written]));
+        // Where both versions read alike, all that the reader refuses the writer's own version refuses too.
+        let reads_alike = matches!(written, Shape::Ref(_)) && self.search.node(READ_BACK, written) == read_id;
+        let writes_alike = || self.views[WRITTEN].resolve(written) == self.written_back.resolve(read);
+        if written_id == read_id || (reads_alike && writes_alike()) || self.depth > DEEPEST_VALUE {
+            return None;
+        }
+        let key = (written_id, read_id, place.clone());
+        if let Some(&pair) = self.known.get(&key) {
+            return Some(pair);
+        }
+        let pair = self.pairs.len();
+        self.pairs.push(Vec::new());
+        self.known.insert(key, pair);
+        self.depth += 1;
+        self.pairs[pair] = self.leads(written, read, &place);
+        self.depth -= 1;
+        Some(pair)
+    }
+
+    fn leads(&mut self, written: &Shape, read: &Shape, place: &Place) -> Vec<Lead> {
+        let opened = |view: View, shape| match shape {
+            &Shape::Ref(ref name) => self.views[view].shape_of(name, Form::Published),
+            shape => shape,
+        };
+        let mut leads = match (opened(WRITTEN, written), opened(READ, read)) {
+            (written @ Shape::Ref(_), read) | (written, read @ Shape::Ref(_)) => {
+                self.same(written, read, place)
+            }
+            (written @ Shape::All(_), read) | (written, read @ Shape::All(_)) => {
+                self.parts(written, read, place)
+            }
+            (Shape::Union(union), _) => {
+                let mut leads = Vec::new();
+                for variant in &union.variants {
+                    leads.append(&mut self.variant(&variant.shape, Some((union, variant)), read, place));
+                }
+                leads
+            }
+            (written, Shape::Union(_)) => self.variant(written, None, read, place),
+            (Shape::Object(written), Shape::Object(read)) => self.objects(written, read, place),
+            (Shape::Array(written), Shape::Array(read)) => self.arrays(written, read, place),
+            _ => Vec::new(),
+        };
+        if leads.is_empty() {
+            leads.extend(self.whole(written, read, place));
+        }
+        leads
+    }
+
+    fn same(&mut self, written: &Shape, read: &Shape, place: &Place) -> Vec<Lead> {
+        self.pair(written, read, place).map(|pair| Lead::Inside(pair, Context::Same)).into_iter().collect()
+    }
+
+    /// The lead that blames the two shapes as a whole, if they do differ.
+    fn whole(&mut self, written: &Shape, read: &Shape, place: &Place) -> Option<Lead> {
+        match self.difference(written, read) {
+            Outcome::Empty => None,
+            Outcome::Unknown(why) => Some(Lead::Here(undecided(place, &why), None)),
+            Outcome::Found(example) => {
+                let (rule, change) = self.describe(written, read, &example.value);
+                Some(Lead::Here(Cause { rule, place: place.clone(), change }, Some(example.value.clone())))
+            }
+        }
+    }
+
+    fn difference(&mut self, written: &Shape, read: &Shape) -> Outcome {
+        let demands = [
+            Demand::Written(self.search.node(WRITTEN, written)),
+            Demand::Refused(self.search.node(READ, read)),
+        ];
+        self.search.find(&demands)
+    }
+
+    /// A value of `written` that, if possible, `read` takes, so that an example has only one thing wrong.
+    fn harmless(&mut self, written: &Shape, read: &Shape) -> Option<Value> {
+        let written = Demand::Written(self.search.node(WRITTEN, written));
+        let read = Demand::Fits(self.search.node(READ, read));
+        self.search
+            .find(&[written, read])
+            .value()
+            .cloned()
+            .or_else(|| self.search.find(&[written]).value().cloned())
+    }
+
+    fn accepts(&self, view: View, shape: &Shape, value: &Value) -> bool {
+        self.views[view].accepts(shape, Form::Published, value)
+    }
+
+    fn by_writer<T>(&self, if_new: T, if_old: T) -> T {
+        if self.writer == Version::New { if_new } else { if_old }
+    }
+}
+
+pub fn undecided(place: &Place, why: &str) -> Cause {
+    Cause {
+        rule: rules::UNDECIDED,
+        place: place.clone(),
+        change: format!("changed, and cannot be judged because {why}"),
+    }
+}

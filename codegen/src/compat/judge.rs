@@ -1,0 +1,189 @@
+//! Judges every message of one version against the other, and confirms each cause with a whole message.
+
+use std::collections::VecDeque;
+
+use foldhash::HashMap;
+use serde_json::Value;
+
+use super::blame::{self, Blame, Cause, Context, Lead, Place, READ, READ_BACK, WRITTEN};
+use super::search::{Demand, Outcome};
+use super::{frames, rules};
+use crate::contract::{Contract, Form, Method, Shape, TypeName};
+use crate::finding::{Affected, Level, Part, Version};
+
+/// Something that is sent or stored as a whole.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Subject {
+    Method(Affected),
+    Standalone(TypeName),
+}
+
+/// A cause, shown to reach one subject.
+pub struct Confirmed {
+    pub cause: Cause,
+    pub writer: Version,
+    pub subject: Subject,
+    pub example: Option<Value>,
+}
+
+/// All that goes wrong when `writing` sends to `reading`.
+pub fn judge(writer: Version, writing: &Contract, reading: &Contract) -> Vec<Confirmed> {
+    let (written, read_back) = (writing.in_form(Form::Written), writing.in_form(Form::Read));
+    let (read, written_back) = (reading.in_form(Form::Read), reading.in_form(Form::Written));
+    let mut judge =
+        Judge { blame: Blame::new(writer, [&written, &read_back, &read], &written_back), found: Vec::new() };
+
+    for ours in &writing.methods {
+        let Some(theirs) = reading.method(ours.channel, &ours.name) else { continue };
+        let subject = |part| {
+            Subject::Method(Affected { method: ours.name.clone(), sender: ours.channel.sender(), part })
+        };
+        let (sent, wanted) = frames_to_compare((writing, ours), (reading, theirs));
+        judge.subject(subject(Part::Params), &sent, &wanted, &|frame| {
+            frames::in_wire_order(writing, ours, frame)
+        });
+        match (&ours.result, &theirs.result) {
+            (Some(sent), Some(wanted)) => {
+                judge.subject(subject(Part::Result), sent, wanted, &|result| {
+                    frames::reply(writing, ours, result)
+                });
+            }
+            (None, Some(_)) => {
+                let why = format!("the {writer} version does not say what the result of `{}` is", ours.name);
+                let cause = blame::undecided(&Place::default().member("result"), &why);
+                judge.found.push(Confirmed { cause, writer, subject: subject(Part::Result), example: None });
+            }
+            _ => {}
+        }
+    }
+
+    let is_in_both = |name: &&TypeName| writing.types.contains_key(name) && reading.types.contains_key(name);
+    let standalone: Vec<_> = match (&writing.root, &reading.root) {
+        (Some(ours), Some(theirs)) => vec![(ours, theirs)],
+        _ => writing
+            .standalone
+            .union(&reading.standalone)
+            .filter(is_in_both)
+            .map(|name| (name, name))
+            .collect(),
+    };
+    for (ours, theirs) in standalone {
+        let subject = Subject::Standalone(if writer == Version::New { ours } else { theirs }.clone());
+        judge.subject(subject, &Shape::Ref(ours.clone()), &Shape::Ref(theirs.clone()), &|value| value);
+    }
+    judge.found
+}
+
+/// The frames of a method, less what JSON-RPC itself fixes and what only the writer's envelope has.
+fn frames_to_compare(ours: (&Contract, &Method), theirs: (&Contract, &Method)) -> (Shape, Shape) {
+    let (mut sent, mut wanted) = (ours.0.frame(ours.1), theirs.0.frame(theirs.1));
+    if let (Shape::Object(sent), Shape::Object(wanted)) = (&mut sent, &mut wanted) {
+        wanted.members.retain(|member| member.name != "id" && member.name != "jsonrpc");
+        let is_compared = |name: &str| name == "params" || wanted.member(name).is_some();
+        sent.members.retain(|member| member.required || is_compared(&member.name));
+        wanted.members.extend(
+            sent.members
+                .iter()
+                .filter(|member| !is_compared(&member.name))
+                .map(|member| crate::contract::Member::new(&member.name, Shape::Any, false))
+                .collect::<Vec<_>>(),
+        );
+    }
+    (sent, wanted)
+}
+
+struct Judge<'a> {
+    blame: Blame<'a>,
+    found: Vec<Confirmed>,
+}
+
+impl Judge<'_> {
+    fn subject(&mut self, subject: Subject, sent: &Shape, wanted: &Shape, as_frame: &dyn Fn(Value) -> Value) {
+        let search = &mut self.blame.search;
+        let [written, read_back] = [WRITTEN, READ_BACK].map(|view| search.node(view, sent));
+        let mut demands = vec![Demand::Written(written), Demand::Refused(search.node(READ, wanted))];
+        demands.extend((read_back != written).then_some(Demand::Fits(read_back)));
+        let verdict = search.find(&demands);
+        let root = self.blame.pair(sent, wanted, &Place::default());
+
+        let accepts =
+            |view: usize, shape, value: &Value| self.blame.views[view].accepts(shape, Form::Published, value);
+        let is_sent = |value: &Value| accepts(WRITTEN, sent, value) && accepts(READ_BACK, sent, value);
+        let mut causes = root.map(|root| self.reached(root)).unwrap_or_default();
+        causes.retain_mut(|(cause, example)| {
+            let refused =
+                example.as_ref().filter(|value| is_sent(value)).map(|value| !accepts(READ, wanted, value));
+            match cause.rule.level {
+                Level::Break => verdict.value().is_some() && refused == Some(true),
+                Level::Unknown => !verdict.is_empty(),
+                level => {
+                    example.take_if(|_| level == Level::Note || refused != Some(false));
+                    true
+                }
+            }
+        });
+
+        let has = |level| causes.iter().any(|(cause, _)| cause.rule.level == level);
+        let place = || {
+            Place::default().entering(if self.blame.writer == Version::New {
+                [sent, wanted]
+            } else {
+                [wanted, sent]
+            })
+        };
+        let unexplained = match &verdict {
+            Outcome::Found(_) if has(Level::Break) => None,
+            Outcome::Found(example) if is_sent(&example.value) && !accepts(READ, wanted, &example.value) => {
+                let mismatch = self.blame.views[READ].check(wanted, Form::Published, &example.value).err();
+                let place = Place {
+                    path: mismatch.map(|mismatch| mismatch.pointer()).unwrap_or_default(),
+                    ..place()
+                };
+                let is_new = self.blame.writer == Version::New;
+                let rule = if is_new { rules::CONSTRAINT_LOOSENED } else { rules::CONSTRAINT_TIGHTENED };
+                Some((Cause { rule, place, change: "changed".to_owned() }, Some(example.value.clone())))
+            }
+            _ if has(Level::Unknown) => None,
+            Outcome::Found(_) => {
+                Some((blame::undecided(&place(), "its example could not be confirmed"), None))
+            }
+            Outcome::Unknown(why) => Some((blame::undecided(&place(), why), None)),
+            Outcome::Empty => None,
+        };
+        let writer = self.blame.writer;
+        self.found.extend(causes.into_iter().chain(unexplained).map(|(cause, example)| Confirmed {
+            cause,
+            writer,
+            subject: subject.clone(),
+            example: example.map(as_frame),
+        }));
+    }
+
+    /// Every cause under `root`, with its example wrapped along the shortest way there.
+    fn reached(&self, root: usize) -> Vec<(Cause, Option<Value>)> {
+        let mut ways_in: HashMap<usize, Option<(usize, &Context)>> = HashMap::from_iter([(root, None)]);
+        let mut queue = VecDeque::from([root]);
+        let mut causes = Vec::new();
+        while let Some(pair) = queue.pop_front() {
+            for lead in &self.blame.pairs[pair] {
+                match lead {
+                    Lead::Inside(inner, context) => {
+                        ways_in.entry(*inner).or_insert_with(|| {
+                            queue.push_back(*inner);
+                            Some((pair, context))
+                        });
+                    }
+                    Lead::Here(cause, value) => {
+                        let outward = std::iter::successors(ways_in[&pair], |(outer, _)| ways_in[outer]);
+                        let value = value.clone().filter(|_| cause.rule.level != Level::Note);
+                        causes.push((
+                            cause.clone(),
+                            value.map(|v| outward.fold(v, |v, (_, context)| context.around(v))),
+                        ));
+                    }
+                }
+            }
+        }
+        causes
+    }
+}

@@ -1,0 +1,168 @@
+//! One finding for each cause, in plain words.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::blame::Place;
+use super::judge::{Confirmed, Subject};
+use super::rules::{self, Rule};
+use super::{Options, Samples};
+use crate::contract::{Contract, Form, Method, Shape, Side, TypeName};
+use crate::finding::{Affected, Finding, Level, Part, Version};
+
+/// The findings for what one version writes.
+pub fn of_causes(mut confirmed: Vec<Confirmed>, options: &Options) -> Vec<(Place, Finding)> {
+    confirmed.retain(|found| match &found.subject {
+        Subject::Method(_) if found.cause.rule.level == Level::Note => true,
+        Subject::Method(affected) if found.writer == Version::Old => {
+            options.protect.contains(&affected.written_by())
+        }
+        Subject::Method(affected) => options.protect.contains(&affected.written_by().other()),
+        Subject::Standalone(_) => true,
+    });
+    let mut groups: BTreeMap<_, Vec<&Confirmed>> = BTreeMap::new();
+    for found in &confirmed {
+        groups.entry((&found.cause.place, found.cause.rule.id, &found.cause.change)).or_default().push(found);
+    }
+    groups.into_values().filter_map(|group| finding(&group)).collect()
+}
+
+fn finding(group: &[&Confirmed]) -> Option<(Place, Finding)> {
+    // The shortest example is the one to show, so its method comes first.
+    let shown = group.iter().min_by_key(|found| {
+        let length = found.example.as_ref().map_or(usize::MAX, |example| example.to_string().len());
+        (matches!(found.subject, Subject::Standalone(_)), length, &found.subject)
+    })?;
+    let (mut affects, mut stored) = (Vec::new(), Vec::new());
+    let others: BTreeSet<_> =
+        group.iter().map(|found| &found.subject).filter(|s| **s != shown.subject).collect();
+    for subject in [&shown.subject].into_iter().chain(others) {
+        match subject {
+            Subject::Method(affected) => affects.push(affected.clone()),
+            Subject::Standalone(name) => stored.push(name),
+        }
+    }
+    let Confirmed { cause, writer, example, .. } = shown;
+    let senders: BTreeSet<_> = affects.iter().map(Affected::written_by).collect();
+    let message =
+        format!("{} {}{}", cause.place, cause.change, consequence(cause.rule, *writer, &senders, &stored));
+    let is_note = cause.rule.level == Level::Note;
+    let finding = Finding {
+        type_name: cause.place.type_name.as_ref().map(TypeName::to_string),
+        path: Some(cause.place.path.clone()),
+        writer: (!is_note).then_some(*writer),
+        affects: Some(affects),
+        example: example.clone(),
+        help: (!is_note)
+            .then(|| format!("{}{}", cause.rule.fix, upgrade_order(cause.rule, *writer, &senders))),
+        ..Finding::new(cause.rule.level, cause.rule.id, message)
+    };
+    Some((cause.place.clone(), finding))
+}
+
+fn peer(version: Version, side: Side) -> String {
+    format!("{} {version} {side}", if version == Version::Old { "an" } else { "a" })
+}
+
+/// Who breaks: `: a new client refuses this from an old server`.
+fn consequence(rule: &Rule, writer: Version, senders: &BTreeSet<Side>, stored: &[&TypeName]) -> String {
+    let verb = match rule.level {
+        Level::Break => "refuses this",
+        Level::Lossy => "silently loses its value",
+        Level::Unknown => "may refuse it",
+        _ => return String::new(),
+    };
+    let reader = writer.other();
+    let on_wire = senders
+        .iter()
+        .map(|side| format!("{} {verb} from {}", peer(reader, side.other()), peer(writer, *side)));
+    let stored: Vec<_> = stored.iter().map(|name| format!("`{name}`")).collect();
+    let stored = (!stored.is_empty()).then(|| {
+        format!("the {reader} version {verb} in {} as the {writer} one wrote it", stored.join(" and "))
+    });
+    format!(": {}", on_wire.chain(stored).collect::<Vec<_>>().join(", and "))
+}
+
+fn upgrade_order(rule: &Rule, writer: Version, senders: &BTreeSet<Side>) -> String {
+    match senders.first().filter(|_| senders.len() == 1 && rule.level == Level::Break) {
+        Some(&sender) => {
+            let first = if writer == Version::New { sender.other() } else { sender };
+            format!("; as it stands, {first}s must upgrade first")
+        }
+        None => String::new(),
+    }
+}
+
+/// The findings for methods and types that only one version has.
+pub fn of_lists(old: &Contract, new: &Contract, options: &Options) -> Vec<Finding> {
+    let is_in =
+        |contract: &Contract, method: &Method| contract.method(method.channel, &method.name).is_some();
+    let about = |rule: &Rule, method: &Method, change: String| {
+        let (sender, kind) =
+            (method.channel.sender(), if method.channel.is_request() { "request" } else { "notification" });
+        Finding {
+            affects: Some(vec![Affected { method: method.name.clone(), sender, part: Part::Method }]),
+            ..Finding::new(rule.level, rule.id, format!("the {sender} {kind} `{}` {change}", method.name))
+        }
+    };
+    let mut findings = Vec::new();
+    let written = old.in_form(Form::Written);
+    let mut samples = Samples::new(&written);
+    let (kept, gone): (Vec<_>, Vec<_>) = old.methods.iter().partition(|method| is_in(new, method));
+    for method in &gone {
+        let sender = method.channel.sender();
+        // An old client can also depend on what a server no longer sends.
+        let change = if options.protect.contains(&sender) {
+            format!(
+                "was removed: {} refuses this from {}",
+                peer(Version::New, sender.other()),
+                peer(Version::Old, sender)
+            )
+        } else if sender == Side::Server && options.protect.contains(&Side::Client) {
+            "was removed: an old client never gets it from a new server".to_owned()
+        } else {
+            continue;
+        };
+        let (example, help) = (samples.frame(method), Some(rules::METHOD_REMOVED.fix.to_owned()));
+        findings.push(Finding {
+            writer: Some(Version::Old),
+            example,
+            help,
+            ..about(rules::METHOD_REMOVED, method, change)
+        });
+    }
+    let added = new.methods.iter().filter(|method| !is_in(old, method));
+    findings.extend(added.map(|method| about(rules::METHOD_ADDED, method, "was added".to_owned())));
+
+    // A type that goes with its method is no news.
+    let types_of = |methods: Vec<_>| {
+        old.reachable(methods.into_iter().flat_map(Method::payloads).flat_map(Shape::references))
+    };
+    let (still_used, used_by_gone) = (types_of(kept), types_of(gone));
+    let removed =
+        old.types.keys().filter(|name| !new.types.contains_key(name) && old.root.as_ref() != Some(name));
+    for name in removed.filter(|name| still_used.contains(name) || !used_by_gone.contains(name)) {
+        let rule = rules::TYPE_REMOVED;
+        findings.push(Finding {
+            type_name: Some(name.to_string()),
+            help: Some(rule.fix.to_owned()),
+            ..Finding::new(
+                rule.level,
+                rule.id,
+                format!("the type `{name}` is gone: code that imports it stops compiling"),
+            )
+        });
+    }
+    findings
+}
+
+/// All findings, gravest first, without the milder ones about a member that also breaks.
+pub fn in_order(mut placed: Vec<(Place, Finding)>, mut findings: Vec<Finding>) -> Vec<Finding> {
+    placed.sort_by(|(a, _), (b, _)| a.cmp(b));
+    for here in placed.chunk_by(|(a, _), (b, _)| a == b) {
+        let breaks = here.iter().any(|(_, finding)| finding.level == Level::Break);
+        findings
+            .extend(here.iter().map(|(_, f)| f).filter(|f| !breaks || f.level <= Level::Unknown).cloned());
+    }
+    findings.sort_by_key(|finding| finding.level);
+    findings
+}

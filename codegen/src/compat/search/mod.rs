@@ -1,0 +1,226 @@
+//! The search for a value that some shapes hold and others refuse.
+//!
+//! It is exact: `Empty` is a proof, `Found` is a small value, and all else is `Unknown`.
+
+mod arrays;
+mod automaton;
+mod cases;
+mod node;
+mod numbers;
+mod objects;
+mod plan;
+mod strings;
+
+use std::rc::Rc;
+
+use foldhash::HashMap;
+use serde_json::Value;
+
+use node::{ANY, NEVER, Nodes};
+pub use node::{Id, View};
+
+use crate::contract::{Contract, Shape};
+
+/// Steps for one question. A step takes well under a microsecond.
+const STEPS_PER_QUESTION: u64 = 4_000_000;
+/// After this many questions have used all their steps, later ones get a thousandth.
+const MOST_EXHAUSTED_QUESTIONS: u32 = 3;
+/// Values inside values. It bounds the stack; see [`with_deep_stack`].
+pub const DEEPEST_VALUE: usize = 2_000;
+/// The parts of the largest example that is built.
+const LARGEST_EXAMPLE: u64 = 200_000;
+
+/// Starts `work` on a thread whose stack holds the deepest search.
+pub fn with_deep_stack<'s, T: Send + 's>(
+    scope: &'s std::thread::Scope<'s, '_>,
+    work: impl FnOnce() -> T + Send + 's,
+) -> impl FnOnce() -> T + 's {
+    let thread = std::thread::Builder::new().stack_size(64 << 20).spawn_scoped(scope, work);
+    let thread = thread.expect("the system can start a thread");
+    move || thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
+/// One demand on the value.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Demand {
+    /// It has this shape, and no members but those that the written shapes declare.
+    Written(Id),
+    /// It has this shape.
+    Fits(Id),
+    /// It does not have this shape.
+    Refused(Id),
+}
+
+impl Demand {
+    fn id(self) -> Id {
+        let (Self::Written(id) | Self::Fits(id) | Self::Refused(id)) = self;
+        id
+    }
+
+    /// The same kind of demand, for another node.
+    fn on(self, id: Id) -> Self {
+        match self {
+            Self::Written(_) => Self::Written(id),
+            Self::Fits(_) => Self::Fits(id),
+            Self::Refused(_) => Self::Refused(id),
+        }
+    }
+
+    fn contradicts(self, other: Self) -> bool {
+        self.id() == other.id() && matches!(self, Self::Refused(_)) != matches!(other, Self::Refused(_))
+    }
+}
+
+/// A value and the number of its parts.
+#[derive(Debug)]
+pub struct Example {
+    pub value: Value,
+    size: u64,
+}
+
+#[derive(Debug, Clone)]
+pub enum Outcome {
+    Found(Rc<Example>),
+    Empty,
+    /// Says what stood in the way.
+    Unknown(Rc<str>),
+}
+
+impl Outcome {
+    fn scalar(value: impl Into<Value>) -> Self {
+        Self::sized(value.into(), 1)
+    }
+
+    fn sized(value: Value, size: u64) -> Self {
+        Self::Found(Rc::new(Example { value, size }))
+    }
+
+    fn too_large() -> Self {
+        Self::Unknown("an example would be too large to show".into())
+    }
+
+    /// The better of two ways to meet the same demands.
+    fn or(self, other: Self) -> Self {
+        match (&self, &other) {
+            (Self::Found(a), Self::Found(b)) if b.size < a.size => other,
+            (Self::Found(_), _) | (_, Self::Empty) | (Self::Unknown(_), Self::Unknown(_)) => self,
+            _ => other,
+        }
+    }
+
+    /// This outcome, had `doubt` been settled in its favour.
+    fn doubting(self, doubt: Option<Rc<str>>) -> Self {
+        match (self, doubt) {
+            (Self::Found(_), Some(doubt)) => Self::Unknown(doubt),
+            (outcome, _) => outcome,
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        matches!(self, Self::Empty)
+    }
+
+    pub fn value(&self) -> Option<&Value> {
+        match self {
+            Self::Found(example) => Some(&example.value),
+            _ => None,
+        }
+    }
+}
+
+enum Memo {
+    /// Being searched. A smallest value holds no value of the same demands, so meeting it again finds nothing.
+    Open {
+        assumed_empty: bool,
+    },
+    Done(Outcome),
+}
+
+pub struct Search<'a> {
+    nodes: Nodes<'a>,
+    memo: HashMap<Rc<[Demand]>, Memo>,
+    /// Fruitless searches of the current question, which may rest on an open one being empty.
+    provisional: Vec<Rc<[Demand]>>,
+    depth: usize,
+    steps_left: u64,
+    exhausted_questions: u32,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(views: Vec<&'a Contract>) -> Self {
+        let (memo, provisional) = Default::default();
+        Self { nodes: Nodes::new(views), memo, provisional, depth: 0, steps_left: 0, exhausted_questions: 0 }
+    }
+
+    /// The node of a shape in one view. Shapes with one node are sure to hold the same values.
+    pub fn node(&mut self, view: View, shape: &Shape) -> Id {
+        self.nodes.compile(view, shape)
+    }
+
+    /// Looks for a value that meets all the demands, within the budget of one question.
+    pub fn find(&mut self, demands: &[Demand]) -> Outcome {
+        let is_thrifty = self.exhausted_questions >= MOST_EXHAUSTED_QUESTIONS;
+        self.steps_left = if is_thrifty { STEPS_PER_QUESTION / 1000 } else { STEPS_PER_QUESTION };
+        let outcome = self.solve(demands.to_vec());
+        if self.steps_left == 0 {
+            self.exhausted_questions += 1;
+            self.forget_since(0);
+        }
+        self.provisional.clear();
+        outcome
+    }
+
+    /// Takes steps from the budget. Once it is gone, gives the outcome to return.
+    fn spend(&mut self, steps: usize) -> Option<Outcome> {
+        self.steps_left = self.steps_left.saturating_sub(steps as u64);
+        (self.steps_left == 0)
+            .then(|| Outcome::Unknown("its unions and constraints use up the work budget".into()))
+    }
+
+    fn solve(&mut self, mut demands: Vec<Demand>) -> Outcome {
+        for demand in &mut demands {
+            *demand = demand.on(self.nodes.open(demand.id()));
+        }
+        demands.retain(|demand| {
+            !matches!(demand, Demand::Written(ANY) | Demand::Fits(ANY) | Demand::Refused(NEVER))
+        });
+        demands.sort_unstable();
+        demands.dedup();
+        let out_of_steps = self.spend(2 + demands.len());
+        match self.memo.get_mut(demands.as_slice()) {
+            Some(Memo::Done(outcome)) => return outcome.clone(),
+            Some(Memo::Open { assumed_empty }) => {
+                *assumed_empty = true;
+                return Outcome::Empty;
+            }
+            None => {}
+        }
+        if let Some(outcome) = out_of_steps {
+            return outcome;
+        }
+        if self.depth >= DEEPEST_VALUE {
+            return Outcome::Unknown(format!("its values nest more than {DEEPEST_VALUE} levels deep").into());
+        }
+
+        let key: Rc<[Demand]> = demands.as_slice().into();
+        let start = self.provisional.len();
+        self.memo.insert(key.clone(), Memo::Open { assumed_empty: false });
+        self.depth += 1;
+        let outcome = self.split_into_cases(demands);
+        self.depth -= 1;
+        let before = self.memo.insert(key.clone(), Memo::Done(outcome.clone()));
+        if matches!(before, Some(Memo::Open { assumed_empty: true })) && !outcome.is_empty() {
+            self.forget_since(start);
+        }
+        if outcome.value().is_none() {
+            self.provisional.push(key);
+        }
+        outcome
+    }
+
+    fn forget_since(&mut self, start: usize) {
+        for key in self.provisional.drain(start..) {
+            self.memo.remove(&key);
+        }
+    }
+}

@@ -1,0 +1,297 @@
+//! Shapes as numbered nodes without docs. Equal shapes get one number, in whichever version they stand.
+
+use std::rc::Rc;
+
+use foldhash::{HashMap, HashSet};
+use serde_json::Value;
+
+use crate::contract::{Contract, Number, Opaque, Pattern, Shape, Text, TypeName};
+
+/// The number of a node.
+pub type Id = u32;
+
+/// The position of a contract among those that are searched together.
+pub type View = usize;
+
+pub const ANY: Id = 0;
+pub const NEVER: Id = 1;
+
+/// Stands for every view, where only the names of references are to count.
+const NO_VIEW: View = View::MAX;
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub enum Node<'a> {
+    Any,
+    Never,
+    /// Listed values that are neither arrays nor objects.
+    Scalars(Vec<Value>),
+    Number(Number),
+    Text(Text),
+    Array(ArrayNode),
+    Object(ObjectNode),
+    Named(View, &'a TypeName),
+    Union(UnionNode),
+    All(Vec<Id>),
+    Not(Id),
+    Opaque(Opaque, View),
+}
+
+#[derive(Debug, Default, PartialEq, Eq, Hash)]
+pub struct ArrayNode {
+    pub prefix: Vec<Id>,
+    pub items: Id,
+    pub least: u64,
+    pub most: Option<u64>,
+    pub unique: bool,
+}
+
+impl ArrayNode {
+    pub fn item(&self, index: usize) -> Id {
+        self.prefix.get(index).copied().unwrap_or(self.items)
+    }
+}
+
+#[derive(Debug, Default, PartialEq, Eq, Hash)]
+pub struct ObjectNode {
+    /// Ordered by name.
+    pub members: Vec<MemberNode>,
+    pub patterns: Vec<(Pattern, Id)>,
+    pub rest: Option<Id>,
+    pub keys: Id,
+    pub least: u64,
+    pub most: Option<u64>,
+}
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct MemberNode {
+    pub name: String,
+    pub value: Id,
+    pub required: bool,
+}
+
+impl ObjectNode {
+    pub fn member(&self, name: &str) -> Option<&MemberNode> {
+        self.members
+            .binary_search_by(|member| member.name.as_str().cmp(name))
+            .ok()
+            .map(|at| &self.members[at])
+    }
+
+    /// What the value of a member called `name` must be; nothing if the object does not declare it.
+    pub fn values_for(&self, name: &str) -> Vec<Id> {
+        let matched =
+            self.patterns.iter().filter(|(pattern, _)| pattern.matches(name)).map(|(_, value)| *value);
+        let values: Vec<_> =
+            self.member(name).map(|member| member.value).into_iter().chain(matched).collect();
+        if values.is_empty() { self.rest.into_iter().collect() } else { values }
+    }
+}
+
+#[derive(Debug, Default, PartialEq, Eq, Hash)]
+pub struct UnionNode {
+    pub variants: Vec<Id>,
+    pub exclusive: bool,
+    pub tag: Option<String>,
+    /// The variant of each tag, ordered by tag.
+    pub tagged: Vec<(String, Id)>,
+    pub fallbacks: Vec<Id>,
+}
+
+/// The nodes of several contracts, built as the search reaches them.
+pub struct Nodes<'a> {
+    views: Vec<&'a Contract>,
+    /// For each view, the types that are the same in an earlier view, with all that they reach.
+    same_as: Vec<HashMap<&'a TypeName, View>>,
+    nodes: Vec<Rc<Node<'a>>>,
+    ids: HashMap<Rc<Node<'a>>, Id>,
+    opened: HashMap<Id, Id>,
+}
+
+impl<'a> Nodes<'a> {
+    pub fn new(views: Vec<&'a Contract>) -> Self {
+        let (same_as, nodes, ids, opened) = Default::default();
+        let mut this = Self { views, same_as, nodes, ids, opened };
+        this.intern(Node::Any);
+        this.intern(Node::Never);
+        for view in 0..this.views.len() {
+            let mut same_as = HashMap::default();
+            for earlier in (0..view).rev() {
+                // Two views of one contract have everything in common; see `canonical`.
+                if this.canonical(earlier) == earlier && this.canonical(view) == view {
+                    same_as.extend(this.unchanged(earlier, view).into_iter().map(|name| (name, earlier)));
+                }
+            }
+            this.same_as.push(same_as);
+        }
+        this
+    }
+
+    fn canonical(&self, view: View) -> View {
+        let same = |other: &&Contract| self.views.get(view).is_some_and(|this| std::ptr::eq(*this, *other));
+        self.views.iter().position(same).unwrap_or(view)
+    }
+
+    fn unchanged(&mut self, a: View, b: View) -> HashSet<&'a TypeName> {
+        let (a, b) = (self.views[a], self.views[b]);
+        let mut users: HashMap<&TypeName, Vec<&TypeName>> = HashMap::default();
+        let (mut changed, mut hide_references) = (Vec::new(), Vec::new());
+        for (name, definition) in &b.types {
+            let is_same = a.types.get(name).is_some_and(|twin| {
+                twin.shape == definition.shape
+                    || self.compile_in(a, NO_VIEW, &twin.shape)
+                        == self.compile_in(b, NO_VIEW, &definition.shape)
+            });
+            if !is_same {
+                changed.push(name);
+                continue;
+            }
+            definition.shape.walk(&mut |shape| match shape {
+                Shape::Ref(used) => users.entry(used).or_default().push(name),
+                Shape::Opaque(opaque) if has_references(opaque) => hide_references.push(name),
+                _ => {}
+            });
+        }
+        if !changed.is_empty() {
+            changed.append(&mut hide_references);
+        }
+        let mut unchanged: HashSet<_> = b.types.keys().collect();
+        while let Some(name) = changed.pop() {
+            if unchanged.remove(name) {
+                changed.extend(users.remove(name).unwrap_or_default());
+            }
+        }
+        unchanged
+    }
+
+    pub fn get(&self, id: Id) -> Rc<Node<'a>> {
+        self.nodes[id as usize].clone()
+    }
+
+    pub fn intern(&mut self, node: Node<'a>) -> Id {
+        let next = self.nodes.len() as Id;
+        *self.ids.entry(Rc::new(node)).or_insert_with_key(|node| {
+            self.nodes.push(node.clone());
+            next
+        })
+    }
+
+    /// The node that `id` stands for, which is not a name.
+    pub fn open(&mut self, id: Id) -> Id {
+        let Node::Named(view, name) = *self.nodes[id as usize] else { return id };
+        if let Some(&opened) = self.opened.get(&id) {
+            return opened;
+        }
+        let contract = self.views[view];
+        let body = contract.types.get(name).map_or(NEVER, |definition| self.compile(view, &definition.shape));
+        let opened = self.open(body);
+        self.opened.insert(id, opened);
+        opened
+    }
+
+    /// The node of a shape whose references lead into `view`.
+    pub fn compile(&mut self, view: View, shape: &Shape) -> Id {
+        self.compile_in(self.views[view], self.canonical(view), shape)
+    }
+
+    fn compile_in(&mut self, contract: &'a Contract, view: View, shape: &Shape) -> Id {
+        let mut inner = |shape: &Shape| self.compile_in(contract, view, shape);
+        let node = match shape {
+            Shape::Any => return ANY,
+            Shape::Never => return NEVER,
+            Shape::Null => Node::Scalars(vec![Value::Null]),
+            Shape::Boolean => Node::Scalars(vec![false.into(), true.into()]),
+            Shape::Number(number) => Node::Number(Number { width: None, ..(**number).clone() }),
+            Shape::String(text) => Node::Text((**text).clone()),
+            Shape::Enum(choices) => return self.listed(choices.iter().map(|choice| &choice.value)),
+            Shape::Array(array) => Node::Array(ArrayNode {
+                prefix: array.prefix.iter().map(&mut inner).collect(),
+                items: inner(&array.items),
+                least: array.min_items,
+                most: array.max_items,
+                unique: array.unique,
+            }),
+            Shape::Object(object) => Node::Object(ObjectNode {
+                members: by_name(object.members.iter().map(|m| (&m.name, inner(&m.shape), m.required))),
+                patterns: object
+                    .patterns
+                    .iter()
+                    .map(|(pattern, shape)| (pattern.clone(), inner(shape)))
+                    .collect(),
+                rest: object.rest.as_ref().map(&mut inner),
+                keys: inner(&object.keys),
+                least: object.min_members,
+                most: object.max_members,
+            }),
+            Shape::Ref(name) => {
+                let Some((name, _)) = contract.types.get_key_value(name) else { return NEVER };
+                Node::Named(
+                    self.same_as.get(view).and_then(|same| same.get(name)).copied().unwrap_or(view),
+                    name,
+                )
+            }
+            Shape::Union(union) => {
+                let mut node =
+                    UnionNode { exclusive: union.exclusive, tag: union.tag.clone(), ..Default::default() };
+                for variant in &union.variants {
+                    let id = inner(&variant.shape);
+                    node.variants.push(id);
+                    node.tagged.extend(variant.tags.iter().map(|tag| (tag.clone(), id)));
+                    node.fallbacks.extend(variant.tags.is_empty().then_some(id));
+                }
+                node.tagged.sort();
+                Node::Union(node)
+            }
+            Shape::All(parts) => Node::All(parts.iter().map(inner).collect()),
+            Shape::Not(negated) => Node::Not(inner(negated)),
+            Shape::Opaque(opaque) => {
+                Node::Opaque((**opaque).clone(), if has_references(opaque) { view } else { NO_VIEW })
+            }
+        };
+        self.intern(node)
+    }
+
+    /// The node of exactly these values. An array or object among them becomes a closed shape of constants.
+    pub fn listed<'v>(&mut self, values: impl IntoIterator<Item = &'v Value>) -> Id {
+        let (mut scalars, mut variants) = (Vec::new(), Vec::new());
+        for value in values {
+            let node = match value {
+                Value::Array(items) => Node::Array(ArrayNode {
+                    prefix: items.iter().map(|item| self.listed([item])).collect(),
+                    items: NEVER,
+                    least: items.len() as u64,
+                    ..ArrayNode::default()
+                }),
+                Value::Object(members) => Node::Object(ObjectNode {
+                    members: by_name(members.iter().map(|(name, value)| (name, self.listed([value]), true))),
+                    rest: Some(NEVER),
+                    ..ObjectNode::default()
+                }),
+                scalar => {
+                    scalars.push(scalar.clone());
+                    continue;
+                }
+            };
+            variants.push(self.intern(node));
+        }
+        if !scalars.is_empty() {
+            variants.insert(0, self.intern(Node::Scalars(scalars)));
+        }
+        match variants[..] {
+            [only] => only,
+            _ => self.intern(Node::Union(UnionNode { variants, ..UnionNode::default() })),
+        }
+    }
+}
+
+fn by_name<'n>(members: impl Iterator<Item = (&'n String, Id, bool)>) -> Vec<MemberNode> {
+    let mut members: Vec<_> =
+        members.map(|(name, value, required)| MemberNode { name: name.clone(), value, required }).collect();
+    members.sort_by(|a, b| a.name.cmp(&b.name));
+    members
+}
+
+/// Such a constraint can change its meaning while its text stays the same.
+fn has_references(opaque: &Opaque) -> bool {
+    let text = opaque.value.to_string();
+    ["\"$ref\"", "\"$dynamicRef\"", "\"$recursiveRef\""].iter().any(|keyword| text.contains(keyword))
+}
