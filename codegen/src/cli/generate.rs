@@ -1,12 +1,13 @@
 //! `generate` and `check`: one path from the protocols to a list of changes, which one makes and one reports.
 
-use std::path::PathBuf;
+use std::path::{MAIN_SEPARATOR, PathBuf};
 
 use clap::ValueHint;
 
 use super::config::{self, Output, Protocol, Selection};
 use super::load::Exports;
 use super::output::{self, Change, Layout, Plan, State};
+use super::paths::resolved;
 use super::report::{Entry, Report, count};
 use super::{Global, threads};
 use crate::contract::Contract;
@@ -184,12 +185,17 @@ fn emit_all(protocol: &Protocol, exports: &Exports<'_>) -> Result<(Vec<Entry>, V
     }
     let emitted = threads::map(&protocol.outputs, &|(kind, _)| {
         let contract = judged.as_ref().filter(|_| *kind == Output::Contract).unwrap_or(&contract);
-        emit_one(*kind, contract)
+        emit_one(*kind, contract, protocol, exports)
     });
     Ok((untyped_results(&contract, &protocol.name), emitted))
 }
 
-fn emit_one(kind: Output, contract: &Contract) -> Result<Emitted> {
+fn emit_one(
+    kind: Output,
+    contract: &Contract,
+    protocol: &Protocol,
+    exports: &Exports<'_>,
+) -> Result<Emitted> {
     let folder = |extension, landmark, files| Emitted::Folder(Layout { extension, landmark }, files);
     Ok(match kind {
         Output::Schema => folder("json", emit::schema::BUNDLE, emit::schema::files(contract)?),
@@ -198,8 +204,17 @@ fn emit_one(kind: Output, contract: &Contract) -> Result<Emitted> {
         Output::Rust => folder("rs", "mod.rs", emit::rust::files(contract)?),
         Output::Markdown => Emitted::File(emit::markdown::file(contract)),
         Output::Openrpc => Emitted::File(emit::openrpc::file(contract)?),
-        Output::TsRs => return Err(Error::new("this build has no ts-rs output")),
+        Output::TsRs => folder("ts", "agreement.ts", ts_rs(contract, protocol, exports)?),
     })
+}
+
+fn ts_rs(contract: &Contract, protocol: &Protocol, exports: &Exports<'_>) -> Result<Files> {
+    let [types, own] = [Output::Typescript, Output::TsRs].map(|kind| protocol.output(kind).map(resolved));
+    let way = types.zip(own).and_then(|(types, own)| pathdiff::diff_paths(types, own));
+    let (Some((_, table)), Some(way)) = (exports.table(protocol)?, way) else {
+        return Err(Error::new("ts-rs needs a crate, and a `typescript` folder on the same drive"));
+    };
+    emit::ts_rs::files(contract, &table.ts_rs()?, &way.to_string_lossy().replace(MAIN_SEPARATOR, "/"))
 }
 
 fn untyped_results(contract: &Contract, protocol: &str) -> Vec<Entry> {

@@ -26,13 +26,19 @@ impl<'a> Exports<'a> {
     pub fn contract(&self, protocol: &Protocol) -> Result<Contract> {
         match &protocol.origin {
             Origin::Crate(project, table) => {
-                self.table(project, table.as_deref(), &protocol.name)?.contract(&protocol.name)
+                self.find(project, table.as_deref(), &protocol.name)?.contract(&protocol.name)
             }
             Origin::Source(path) => read::from_path(path),
         }
     }
 
-    fn table(&self, project: &Crate, table: Option<&str>, protocol: &str) -> Result<&Table> {
+    /// The crate and the table of a protocol, unless it has a source.
+    pub fn table<'p>(&self, protocol: &'p Protocol) -> Result<Option<(&'p Crate, &Table)>> {
+        let Origin::Crate(project, table) = &protocol.origin else { return Ok(None) };
+        Ok(Some((project, self.find(project, table.as_deref(), &protocol.name)?)))
+    }
+
+    fn find(&self, project: &Crate, table: Option<&str>, protocol: &str) -> Result<&Table> {
         let (_, export) = self.0.iter().find(|(done, _)| *done == project).expect("every crate was run");
         export.table(table, protocol)
     }

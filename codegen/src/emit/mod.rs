@@ -5,6 +5,7 @@ pub mod names;
 pub mod openrpc;
 pub mod rust;
 pub mod schema;
+pub mod ts_rs;
 pub mod typescript;
 
 use std::collections::BTreeMap;

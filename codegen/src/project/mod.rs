@@ -7,11 +7,14 @@ mod cargo;
 mod names;
 mod plain;
 mod table;
+mod trials;
+mod ts_rs;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 pub use self::table::Table;
+pub use self::trials::Outcome;
 use crate::{Error, Result};
 
 /// The name of the export example, unless the config gives another.

@@ -8,6 +8,7 @@ use serde_json::{Map, Value, json};
 
 use super::names::{self, Candidate};
 use super::plain::{self, Schemas};
+use super::ts_rs::Reported;
 use crate::contract::{Contract, Form, Side, TypeName};
 use crate::{Result, read};
 
@@ -24,6 +25,8 @@ pub struct Table {
     pub(super) payloads: Vec<Payload>,
     read: Generated,
     written: Generated,
+    /// By Rust path.
+    pub(super) declarations: BTreeMap<String, Reported>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -43,6 +46,7 @@ pub(super) struct Row {
 #[serde(rename_all = "camelCase")]
 pub(super) struct Payload {
     pub rust_name: String,
+    pub has_ts: bool,
 }
 
 /// What schemars generated for one form.
@@ -79,6 +83,12 @@ impl Table {
     pub fn contract(&self, name: &str) -> Result<Contract> {
         let (read, written) = self.schemas()?;
         self.assemble(name, read, written)
+    }
+
+    /// The payloads that are named types.
+    pub(super) fn named_payloads(&self) -> impl Iterator<Item = &Payload> {
+        let schemas = self.payloads.iter().zip(&self.read.payloads);
+        schemas.filter(|(_, schema)| schema.get("$ref").is_some()).map(|(payload, _)| payload)
     }
 
     /// The name of each type, by its schemars id.

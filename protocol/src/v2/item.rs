@@ -86,6 +86,7 @@ pub struct TextItem {
 pub struct UnknownItem {
     /// The item's type, which is none of the known ones.
     #[serde(rename = "type")]
+    #[ts(type = r#""unknown""#)]
     #[schemars(extend("not" = { "enum": KNOWN_TYPES }))]
     pub kind: String,
     /// The item's id.

@@ -20,7 +20,6 @@ use serde_json::{Map, Value, json};
 mod forms;
 mod roundtrip;
 mod table;
-pub(crate) mod transforms;
 #[cfg(feature = "ts-rs")]
 mod ts;
 

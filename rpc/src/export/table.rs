@@ -46,7 +46,7 @@ type Declare = Option<fn(&mut Declarations)>;
 /// Stands in where ts-rs is not built.
 #[cfg(not(feature = "ts-rs"))]
 #[derive(Default, serde::Serialize)]
-pub struct Declarations([(); 0]);
+pub struct Declarations {}
 
 /// A type that an exported table can name.
 #[diagnostic::on_unimplemented(

@@ -10,9 +10,9 @@ mod guards;
 mod indexes;
 mod methods;
 mod module;
-mod names;
+pub(super) mod names;
 mod parsers;
-mod syntax;
+pub(super) mod syntax;
 mod types;
 mod variants;
 mod wording;
@@ -59,6 +59,6 @@ fn type_file(names: &Names, name: &TypeName, definition: &Definition) -> String 
 }
 
 /// A whole file: the marker, then `source` with the same line ends however it was checked out.
-fn marked(source: &str) -> String {
+pub(super) fn marked(source: &str) -> String {
     format!("// {MARKER}\n\n{}", source.replace("\r\n", "\n"))
 }

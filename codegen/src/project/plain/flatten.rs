@@ -53,6 +53,9 @@ impl Parts {
         if self.form == Form::Written && holds_no_object(node) {
             return Err(cannot_write(node));
         }
+        if text(node, "x-content") == Some("AnyValue") {
+            node.insert("additionalProperties".into(), true.into());
+        }
         // An absent `Option` adds no members. schemars says so with a variant that takes anything.
         for variant in node.get_mut("anyOf").and_then(Value::as_array_mut).into_iter().flatten() {
             if *variant == json!({}) {
@@ -199,12 +202,12 @@ fn joined(outer: &Node, inner: &Node) -> Node {
 
 /// Whether this is a tag on an `Option`, or on content that is not an object.
 fn holds_no_object(node: &Node) -> bool {
-    let is_other = |content: &Value| content != "object" && content != "null";
-    let has_names = node.contains_key("anyOf") || listed_names(node).next().is_some();
+    let is_other =
+        |name: &str| ["string", "boolean", "Number"].contains(&name) || name.starts_with("Nullable_");
     tag_value(node).is_some()
         && (list(node, "anyOf").contains(&json!({ "type": "null" }))
             || REMAINS.iter().any(|keyword| node.contains_key(*keyword))
-            || (node.get("x-content").is_some_and(is_other) && !has_names))
+            || text(node, "x-content").is_some_and(is_other))
 }
 
 /// schemars lists a tag first among the required members.

@@ -17,6 +17,12 @@ pub fn correct(node: &mut Node, form: Form) {
         }
     }
     if form == Form::Read {
+        // A tuple struct may end where its defaults begin.
+        if let Some(length) =
+            list(node, "prefixItems").iter().position(|item| item.get("x-may-be-absent").is_some())
+        {
+            node.insert("minItems".into(), length.into());
+        }
         let marked = properties(node).filter(|(_, schema)| schema.get("x-required").is_some());
         let names: Vec<_> = marked.map(|(name, _)| name.clone()).collect();
         names.into_iter().for_each(|name| add(node, "required", name));

@@ -18,10 +18,11 @@ use crate::emit::schema::reference_step;
 pub type Node = Map<String, Value>;
 
 /// The keywords of `#[wire]`, and those of schemars that mean nothing in one form alone.
-const SPENT: [&str; 9] = [
+const SPENT: [&str; 10] = [
     "x-aliases",
     "x-content",
     "x-finite",
+    "x-may-be-absent",
     "x-never-null",
     "x-required",
     "x-type",

@@ -38,12 +38,6 @@ impl Context {
             attributes.push(parse_quote!(#[schemars(extend(#keyword = #value))]));
         }
     }
-
-    fn transform(self, attributes: &mut Vec<Attribute>, function: TokenStream) {
-        if self.derives_schema {
-            attributes.push(parse_quote!(#[schemars(transform = ::wiredrift_rpc::wire_support::#function)]));
-        }
-    }
 }
 
 fn annotate(arguments: &TokenStream, item: &mut DeriveInput) -> Result<()> {
@@ -75,8 +69,9 @@ fn annotate(arguments: &TokenStream, item: &mut DeriveInput) -> Result<()> {
             data.fields.iter_mut().try_for_each(|field| annotate_field(field, context))?;
         }
         Data::Enum(data) => {
-            if is_list_of_names(data, &serde) {
-                context.transform(&mut item.attrs, quote!(list_names));
+            if context.derives_schema && is_list_of_names(data, &serde) {
+                item.attrs
+                    .push(parse_quote!(#[schemars(transform = ::wiredrift_rpc::wire_support::list_names)]));
             }
             data.variants.iter_mut().try_for_each(|variant| annotate_variant(variant, &serde, context))?;
         }
@@ -115,10 +110,20 @@ fn annotate_variant(variant: &mut Variant, container: &Items, context: Context) 
     if let Fields::Unnamed(fields) = &mut variant.fields
         && (is_tagged && tag.is_some() && content.is_none())
     {
-        fields.unnamed.iter_mut().for_each(|field| context.transform(&mut field.attrs, quote!(note_content)));
+        fields.unnamed.iter_mut().for_each(|field| note_content(field, context));
     }
     let context = Context { finite: context.finite || options.finite, has_default: false, ..context };
     variant.fields.iter_mut().try_for_each(|field| annotate_field(field, context))
+}
+
+/// An internal tag makes any content look like an object, so this records what it was.
+fn note_content(field: &mut Field, context: Context) {
+    let replaces_type = |items: Items| ["with", "schema_with", "skip"].iter().any(|name| items.has(name));
+    if !["serde", "schemars"].iter().any(|name| replaces_type(Items::of(name, &field.attrs))) {
+        let ty = &field.ty;
+        let name = quote!((<#ty as schemars::JsonSchema>::inline_schema().then(<#ty as schemars::JsonSchema>::schema_name)));
+        context.note(&mut field.attrs, "x-content", name);
+    }
 }
 
 fn annotate_field(field: &mut Field, context: Context) -> Result<()> {
@@ -137,6 +142,7 @@ fn annotate_field(field: &mut Field, context: Context) -> Result<()> {
     let is_left_out = serde.text("skip_serializing_if").is_some_and(|test| test.ends_with("Option::is_none"));
     let flags = [
         ("x-experimental", options.experimental),
+        ("x-may-be-absent", field.ident.is_none() && has_default),
         ("x-finite", options.finite || context.finite),
         // A function of the user's is never asked for an absent member, even if that is an `Option`.
         (
