@@ -2,6 +2,7 @@
 
 mod config;
 mod generate;
+mod init;
 mod load;
 mod output;
 mod paths;
@@ -42,6 +43,13 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Set a crate up: write wiredrift.toml and the export example, and add the dependencies that it lacks
+    #[command(after_help = "\
+Examples:
+  wiredrift init
+  wiredrift init crates/protocol --config wiredrift.toml")]
+    Init(init::Args),
+
     /// Write every output of every protocol in wiredrift.toml, or of one source
     #[command(after_help = "\
 Examples:
@@ -94,6 +102,7 @@ pub fn main() -> ExitCode {
     let Cli { command, global } = Cli::parse();
     let mut report = Report::new(global.format);
     let outcome = threads::with_deep_stack(|| match command {
+        Command::Init(args) => init::run(args, &global, &mut report),
         Command::Generate(args) => generate::run(args, Mode::Write, &global, &mut report),
         Command::Check(args) => generate::run(args, Mode::Check, &global, &mut report),
         Command::Completions { shell } => completions(shell, &mut report),

@@ -53,7 +53,7 @@ impl Crate {
 
 /// Runs cargo in the folder of a crate, so that its own toolchain and settings apply, and gives its output.
 /// If it fails, the error is `failure` with what cargo said.
-pub(crate) fn cargo(folder: &Path, arguments: &[&str], input: &str, failure: &str) -> Result<Vec<u8>> {
+pub(super) fn cargo(folder: &Path, arguments: &[&str], input: &str, failure: &str) -> Result<Vec<u8>> {
     let folder = if folder.as_os_str().is_empty() { Path::new(".") } else { folder };
     let manifest = folder.join("Cargo.toml");
     if !manifest.is_file() {

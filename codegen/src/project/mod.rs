@@ -5,6 +5,7 @@
 
 mod cargo;
 mod names;
+mod package;
 mod plain;
 mod table;
 mod trials;
@@ -13,6 +14,7 @@ mod ts_rs;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+pub(crate) use self::package::Package;
 pub use self::table::Table;
 pub use self::trials::Outcome;
 use crate::{Error, Result};

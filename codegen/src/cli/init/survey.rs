@@ -1,0 +1,169 @@
+//! Finds the tables and the types in a library's source, and the paths by which an example can name them.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use syn::ext::IdentExt;
+use syn::{Attribute, Expr, Generics, Ident, Item, ItemMod, Lit, UseTree, Visibility};
+
+use crate::{Error, Result};
+
+/// What a library has.
+#[derive(Default)]
+pub struct Survey {
+    /// Its `protocol!` tables.
+    pub tables: Vec<Table>,
+    /// The paths of its public types that derive all that an export needs.
+    pub types: Vec<String>,
+}
+
+/// A `protocol!` table.
+pub struct Table {
+    /// The file that it is in.
+    pub file: PathBuf,
+    /// The public path of its module, if there is one.
+    pub module: Option<String>,
+    /// Whether it has `export;`.
+    pub is_exported: bool,
+}
+
+/// A module being read.
+struct Module<'a> {
+    file: &'a Path,
+    /// Where the files of its own modules are.
+    folder: PathBuf,
+    /// The public path under which all its public items are found.
+    path: Option<String>,
+    /// Its items that the module around it makes public one by one, each with its path there.
+    lifted: Vec<(Ident, String)>,
+}
+
+impl Survey {
+    /// Reads the library called `name` whose root is `file`.
+    pub fn of(name: &str, file: &Path) -> Result<Self> {
+        let folder = file.parent().unwrap_or(file).to_owned();
+        let mut survey = Self::default();
+        survey.read(&Module { file, folder, path: Some(name.to_owned()), lifted: Vec::new() })?;
+        Ok(survey)
+    }
+
+    fn read(&mut self, module: &Module) -> Result<()> {
+        let failed = |cause: String| Error::new(cause).at(module.file.display());
+        let text = fs::read_to_string(module.file)
+            .map_err(|error| failed(format!("cannot read the file: {error}")))?;
+        let parsed = syn::parse_file(&text).map_err(|error| {
+            failed(format!("the file is not valid Rust: {error}")).help("run `cargo check`")
+        })?;
+        self.visit(&parsed.items, module)
+    }
+
+    fn visit(&mut self, items: &[Item], module: &Module) -> Result<()> {
+        for item in items {
+            match item {
+                Item::Struct(item) => {
+                    self.add_type(&item.attrs, &item.vis, &item.ident, &item.generics, module)
+                }
+                Item::Enum(item) => {
+                    self.add_type(&item.attrs, &item.vis, &item.ident, &item.generics, module)
+                }
+                Item::Macro(item)
+                    if item.mac.path.segments.last().is_some_and(|last| last.ident == "protocol") =>
+                {
+                    let is_exported =
+                        item.mac.tokens.clone().into_iter().any(|token| token.to_string() == "export");
+                    self.tables.push(Table {
+                        file: module.file.to_owned(),
+                        module: module.path.clone(),
+                        is_exported,
+                    });
+                }
+                Item::Mod(item) if !mentions(&item.attrs, "cfg", "test") => {
+                    self.enter(item, items, module)?
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn add_type(
+        &mut self,
+        attrs: &[Attribute],
+        vis: &Visibility,
+        ident: &Ident,
+        generics: &Generics,
+        module: &Module,
+    ) {
+        let derives =
+            ["Serialize", "Deserialize", "JsonSchema"].iter().all(|name| mentions(attrs, "derive", name));
+        let is_always_there = !attrs.iter().any(|attribute| attribute.path().is_ident("cfg"));
+        if derives && is_always_there && is_public(vis) && generics.params.is_empty() {
+            let lifted = module.lifted.iter().find(|(name, _)| name == ident).map(|(_, path)| path.clone());
+            self.types.extend(module.path.as_ref().map(|path| format!("{path}::{ident}")).or(lifted));
+        }
+    }
+
+    fn enter(&mut self, item: &ItemMod, neighbours: &[Item], outer: &Module) -> Result<()> {
+        let name = item.ident.unraw().to_string();
+        let mut inner =
+            Module { file: outer.file, folder: outer.folder.join(&name), path: None, lifted: Vec::new() };
+        if let Some(around) = &outer.path {
+            inner.path = is_public(&item.vis).then(|| format!("{around}::{}", item.ident));
+            for neighbour in neighbours {
+                if let Item::Use(import) = neighbour
+                    && is_public(&import.vis)
+                {
+                    lift(&import.tree, Some(&item.ident), around, &mut inner);
+                }
+            }
+        }
+        if let Some((_, items)) = &item.content {
+            return self.visit(items, &inner);
+        }
+        let given = given_path(&item.attrs).map(|path| outer.file.with_file_name(path));
+        if let Some(folder) = given.as_deref().and_then(Path::parent) {
+            inner.folder = folder.to_owned();
+        }
+        let usual = [outer.folder.join(format!("{name}.rs")), inner.folder.join("mod.rs")];
+        let file = given.or_else(|| usual.into_iter().find(|file| file.is_file()));
+        file.filter(|file| file != outer.file)
+            .map_or(Ok(()), |file| self.read(&Module { file: &file, ..inner }))
+    }
+}
+
+/// Notes what a `pub use` makes public of the module `from`, which is `None` once the path has reached it.
+fn lift(tree: &UseTree, from: Option<&Ident>, around: &str, module: &mut Module) {
+    match (tree, from) {
+        (UseTree::Group(group), _) => group.items.iter().for_each(|tree| lift(tree, from, around, module)),
+        (UseTree::Path(step), Some(name)) if step.ident == *name => lift(&step.tree, None, around, module),
+        (UseTree::Path(step), Some(_)) if step.ident == "self" || step.ident == "crate" => {
+            lift(&step.tree, from, around, module)
+        }
+        (UseTree::Glob(_), None) => _ = module.path.get_or_insert_with(|| around.to_owned()),
+        (UseTree::Name(name), None) => {
+            module.lifted.push((name.ident.clone(), format!("{around}::{}", name.ident)))
+        }
+        _ => {}
+    }
+}
+
+fn is_public(visibility: &Visibility) -> bool {
+    matches!(visibility, Visibility::Public(_))
+}
+
+/// Whether an attribute called `name` has `word` among its arguments.
+fn mentions(attributes: &[Attribute], name: &str, word: &str) -> bool {
+    let lists = attributes.iter().filter_map(|attribute| attribute.meta.require_list().ok());
+    lists
+        .filter(|list| list.path.is_ident(name))
+        .flat_map(|list| list.tokens.clone())
+        .any(|token| token.to_string() == word)
+}
+
+/// What `#[path = ".."]` says.
+fn given_path(attributes: &[Attribute]) -> Option<String> {
+    let attribute = attributes.iter().find(|attribute| attribute.path().is_ident("path"))?;
+    let Expr::Lit(literal) = &attribute.meta.require_name_value().ok()?.value else { return None };
+    let Lit::Str(text) = &literal.lit else { return None };
+    Some(text.value())
+}

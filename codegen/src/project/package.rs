@@ -1,0 +1,94 @@
+//! What cargo says of the package in a folder.
+
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+use super::cargo::cargo;
+use crate::{Error, Result};
+
+/// A package, as `cargo metadata` describes it.
+#[derive(Debug, Deserialize)]
+pub struct Package {
+    /// Its name in the manifest.
+    pub name: String,
+    manifest_path: PathBuf,
+    dependencies: Vec<Dependency>,
+    targets: Vec<Target>,
+}
+
+/// An entry of a manifest.
+#[derive(Debug, Deserialize)]
+pub struct Dependency {
+    name: String,
+    /// The versions that it takes, such as `^1.2`.
+    #[serde(rename = "req")]
+    pub versions: String,
+    /// `dev` or `build`, if it is not an ordinary one.
+    pub kind: Option<String>,
+    /// The features that the entry turns on.
+    pub features: Vec<String>,
+}
+
+/// A library, program or example.
+#[derive(Debug, Deserialize)]
+pub struct Target {
+    /// For a library, what code calls it.
+    pub name: String,
+    kind: Vec<String>,
+    /// Its root file.
+    pub src_path: PathBuf,
+}
+
+#[derive(Deserialize)]
+struct Metadata {
+    packages: Vec<Package>,
+}
+
+impl Package {
+    /// The package whose manifest is in `folder`.
+    pub fn at(folder: &Path) -> Result<Self> {
+        let arguments = ["metadata", "--no-deps", "--format-version=1"];
+        let output = cargo(folder, &arguments, "", "cargo could not read the manifest")?;
+        let Metadata { mut packages } = serde_json::from_slice(&output)
+            .map_err(|error| Error::new(format!("cannot read what `cargo metadata` printed: {error}")))?;
+        let manifest = folder.join("Cargo.toml");
+        let is_here =
+            |package: &Self| package.manifest_path.canonicalize().ok() == manifest.canonicalize().ok();
+        let index = packages.iter().position(is_here).ok_or_else(|| {
+            let names: Vec<_> = packages.iter().map(|package| package.name.as_str()).collect();
+            Error::new("this is a workspace, not a crate")
+                .at(manifest.display())
+                .help(format!("go to the folder of the member that has your types: {}", names.join(", ")))
+        })?;
+        Ok(packages.swap_remove(index))
+    }
+
+    /// The folder of its manifest.
+    pub fn folder(&self) -> &Path {
+        self.manifest_path.parent().unwrap_or(&self.manifest_path)
+    }
+
+    /// The library that its examples can use.
+    pub fn library(&self) -> Option<&Target> {
+        self.targets
+            .iter()
+            .find(|target| target.kind.iter().any(|kind| ["lib", "rlib", "dylib"].contains(&kind.as_str())))
+    }
+
+    /// Whether it has an example of this name.
+    pub fn has_example(&self, name: &str) -> bool {
+        self.targets.iter().any(|target| target.name == name && target.kind == ["example"])
+    }
+
+    /// The entry by which its examples can use the crate `name`.
+    pub fn dependency(&self, name: &str) -> Option<&Dependency> {
+        self.dependencies.iter().find(|entry| entry.name == name && entry.kind.as_deref() != Some("build"))
+    }
+
+    /// Runs `cargo add`.
+    pub fn add(&self, arguments: &[&str]) -> Result<()> {
+        cargo(self.folder(), &[&["add"], arguments].concat(), "", "cargo could not change the manifest")
+            .map(drop)
+    }
+}
