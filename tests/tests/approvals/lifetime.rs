@@ -1,0 +1,100 @@
+//! Nothing that the host started outlives its client.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::support::{Question, Talk, host, listening_host, soon, until};
+
+/// A turn with one approved program in the background and another that waits for approval.
+struct Busy {
+    thread: Value,
+    /// The shell's parent, the shell, and the background program.
+    pids: Vec<String>,
+    _open: Question,
+}
+
+impl Busy {
+    async fn start(talk: &mut Talk) -> Self {
+        let script = "sleep 600 & echo $PPID $$ $! > pids; until [[ -e go ]] { }; touch late; echo > later";
+        let (thread, _) = talk.run(script).await;
+        talk.question().await.decide("accept");
+        fs::write(talk.folder.path().join("go"), "").unwrap();
+        let open = talk.question().await;
+        let pids = fs::read_to_string(talk.folder.path().join("pids")).unwrap();
+        let pids: Vec<_> = pids.split_whitespace().map(str::to_owned).collect();
+        assert!(pids.len() == 3 && pids.iter().all(|pid| is_running(pid)));
+        Self { thread, pids, _open: open }
+    }
+
+    async fn assert_ends(&self, talk: &Talk) {
+        until(|| !self.pids.iter().any(|pid| is_running(pid))).await;
+        assert!(!talk.has_file("late"));
+    }
+}
+
+/// A zombie has no command line.
+fn is_running(pid: &str) -> bool {
+    fs::read(format!("/proc/{pid}/cmdline")).is_ok_and(|line| !line.is_empty())
+}
+
+fn children(parent: u32) -> Vec<String> {
+    let list = fs::read_to_string(format!("/proc/{parent}/task/{parent}/children")).unwrap();
+    list.split_whitespace().map(str::to_owned).collect()
+}
+
+#[tokio::test]
+async fn closing_stdio_ends_every_process_and_then_the_host() {
+    let (mut talk, mut host) = Talk::over_stdio(&mut host()).await;
+    let mut busy = Busy::start(&mut talk).await;
+    busy.pids.extend(children(host.id().unwrap()));
+    talk.peer.close().await.unwrap();
+    assert!(soon(host.wait()).await.unwrap().success());
+    assert!(!busy.pids.iter().any(|pid| is_running(pid)));
+    assert!(!talk.has_file("late") && !talk.has_file("later"));
+}
+
+#[tokio::test]
+async fn killing_the_host_ends_every_process() {
+    let (mut talk, mut host) = Talk::over_stdio(&mut host()).await;
+    let mut busy = Busy::start(&mut talk).await;
+    busy.pids.extend(children(host.id().unwrap()));
+    host.kill().await.unwrap();
+    busy.assert_ends(&talk).await;
+}
+
+#[tokio::test]
+async fn a_websocket_client_that_goes_leaves_only_its_history() {
+    let (host, url) = listening_host(&[]).await;
+    let mut talk = Talk::over_websocket(&url).await;
+    let busy = Busy::start(&mut talk).await;
+    talk.peer.close().await.unwrap();
+    busy.assert_ends(&talk).await;
+    until(|| children(host.id().unwrap()).is_empty()).await;
+
+    let mut back = Talk::over_websocket(&url).await;
+    let thread = back.call("thread/resume", json!({"threadId": busy.thread})).await["thread"].take();
+    assert_eq!(
+        (&thread["status"]["type"], &thread["turns"][0]["status"]),
+        (&json!("idle"), &json!("interrupted"))
+    );
+    back.start_turn(&busy.thread, "echo back").await;
+    assert_eq!(back.end_of_turn().await["items"][1]["aggregatedOutput"], "back\n");
+}
+
+#[tokio::test]
+async fn a_sidecar_that_dies_fails_the_turn_and_is_replaced() {
+    let (mut talk, host) = Talk::over_stdio(&mut host()).await;
+    let (thread, _) = talk.run("touch a").await;
+    let _open = talk.question().await;
+    let kill = std::process::Command::new("zsh")
+        .args(["-fc", "kill -9 $0", &children(host.id().unwrap())[0]])
+        .status();
+    assert!(kill.unwrap().success());
+    talk.hear("serverRequest/resolved").await;
+    assert_eq!(talk.end_of_turn().await["status"], "failed");
+
+    talk.start_turn(&thread, "echo again").await;
+    assert_eq!(talk.end_of_turn().await["status"], "completed");
+    assert!(!talk.has_file("a"));
+}
