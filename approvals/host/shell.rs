@@ -1,10 +1,13 @@
 //! A thread's own sidecar. An approval "for the session" lasts as long as this does.
 
 use std::error::Error;
+use std::os::fd::OwnedFd;
+use std::os::unix::net;
 use std::path::PathBuf;
 use std::time::Duration;
 use std::{env, io};
 
+use tokio::net::UnixStream;
 use tokio::process::{Child, Command};
 use wiredrift_protocol::sidecar::{self, client};
 use wiredrift_rpc::peer::{Event, Incoming, Limits, Peer};
@@ -34,6 +37,20 @@ impl SidecarCommand {
         }
         Ok(Self { program, zsh })
     }
+
+    /// The link is a socket, since a redirection could open a pipe through `/proc` and write approvals to it.
+    fn spawn(&self) -> io::Result<(UnixStream, Child)> {
+        let (ours, theirs) = net::UnixStream::pair()?;
+        ours.set_nonblocking(true)?;
+        let mut command = Command::new(&self.program);
+        command.stdin(OwnedFd::from(theirs.try_clone()?)).stdout(OwnedFd::from(theirs));
+        if let Some(zsh) = &self.zsh {
+            command.arg("--zsh-path").arg(zsh);
+        }
+        // Ctrl-C then ends only the host. The sidecar sees its input close, and ends its commands.
+        command.process_group(0);
+        Ok((UnixStream::from_std(ours)?, command.spawn()?))
+    }
 }
 
 pub struct Shell {
@@ -44,13 +61,11 @@ pub struct Shell {
 
 impl Shell {
     pub async fn start(sidecar: &SidecarCommand, session_id: String) -> Result<Self, Failure> {
-        let mut command = Command::new(&sidecar.program);
-        if let Some(zsh) = &sidecar.zsh {
-            command.arg("--zsh-path").arg(zsh);
-        }
-        // Ctrl-C then ends only the host. The sidecar sees its input close, and ends its commands.
-        command.process_group(0);
-        let (peer, incoming, process) = transport::child(&mut command, Limits::default())?;
+        let (socket, process) = sidecar
+            .spawn()
+            .map_err(|error| format!("cannot start the sidecar {}: {error}", sidecar.program.display()))?;
+        let (reader, writer) = socket.into_split();
+        let (peer, incoming) = transport::lines(reader, writer, Limits::default());
 
         let params = sidecar::InitializeParams { session_id };
         let greeting = peer.call_within::<client::Initialize>(&params, PATIENCE).await;

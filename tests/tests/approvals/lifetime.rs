@@ -1,4 +1,4 @@
-//! Nothing that the host started outlives its client.
+//! The host's processes: none outlives its client.
 
 use std::fs;
 
@@ -80,6 +80,15 @@ async fn a_websocket_client_that_goes_leaves_only_its_history() {
     );
     back.start_turn(&busy.thread, "echo back").await;
     assert_eq!(back.end_of_turn().await["items"][1]["aggregatedOutput"], "back\n");
+}
+
+#[tokio::test]
+async fn a_redirection_cannot_write_to_the_sidecars_link() {
+    let (mut talk, host) = Talk::over_stdio(&mut host()).await;
+    let (thread, _) = talk.run(":").await;
+    talk.end_of_turn().await;
+    talk.start_turn(&thread, &format!("echo > /proc/{}/fd/0", children(host.id().unwrap())[0])).await;
+    assert_eq!(talk.end_of_turn().await["items"][1]["exitCode"], 1);
 }
 
 #[tokio::test]
