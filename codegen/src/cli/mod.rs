@@ -1,5 +1,6 @@
 //! The command line. Each command is a module with its `Args` and a `run` that adds findings to a report.
 
+mod breaking;
 mod config;
 mod generate;
 mod init;
@@ -64,6 +65,16 @@ Examples:
   wiredrift check mcp/schema.json --typescript web/src/mcp")]
     Check(generate::Args),
 
+    /// Report the changes that break old clients or servers, each with a message that shows it
+    #[command(after_help = "\
+Examples:
+  wiredrift breaking
+  wiredrift breaking --against v1.4.0 --protect clients
+  wiredrift breaking new/schema.json --against old/schema.json
+  wiredrift breaking --accept \"Every server has sent it since 1.4.\"
+  wiredrift breaking --explain required-member-added")]
+    Breaking(breaking::Args),
+
     /// Print a script that completes this command in a shell
     #[command(after_help = "\
 Examples:
@@ -105,6 +116,7 @@ pub fn main() -> ExitCode {
         Command::Init(args) => init::run(args, &global, &mut report),
         Command::Generate(args) => generate::run(args, Mode::Write, &global, &mut report),
         Command::Check(args) => generate::run(args, Mode::Check, &global, &mut report),
+        Command::Breaking(args) => breaking::run(args, &global, &mut report),
         Command::Completions { shell } => completions(shell, &mut report),
     });
     report.finish(outcome)

@@ -36,6 +36,12 @@ impl<'a> Samples<'a> {
         Some(super::frames::in_wire_order(self.contract, method, frame))
     }
 
+    /// A smallest whole reply to `method`, if it has a typed result.
+    pub fn reply(&mut self, method: &Method) -> Option<Value> {
+        let result = self.smallest(method.result.as_ref()?)?;
+        Some(super::frames::reply(self.contract, method, result))
+    }
+
     /// Values of `shape` that together hold every variant, listed value, optional member and end of a range,
     /// each differing from the smallest in one place.
     ///

@@ -1,12 +1,8 @@
 //! What a user says about a source's methods: which are used, which are experimental, and their results.
 
-use std::collections::BTreeSet;
-
+use crate::cli::report::did_you_mean;
 use crate::contract::{Contract, Method};
 use crate::{Error, Result};
-
-/// How alike two names must be, from 0 to 1, for one to be offered in place of the other.
-const LIKELY_TYPO: f64 = 0.6;
 
 /// What a user says about a source's methods.
 #[derive(Default)]
@@ -47,13 +43,8 @@ impl Selection {
         let requests = self.results.iter().map(|(request, _)| request);
         let mut names = self.methods.iter().chain(&self.experimental).chain(requests);
         if let Some(unknown) = names.find(|named| !methods().any(|method| named.matches(method))) {
-            let names: BTreeSet<_> = methods().map(|method| &method.name).collect();
-            let scored =
-                names.iter().map(|name| (strsim::normalized_damerau_levenshtein(name, &unknown.name), name));
-            let help = match scored.max_by(|a, b| a.0.total_cmp(&b.0)) {
-                Some((score, name)) if score >= LIKELY_TYPO => format!("did you mean `{name}`?"),
-                _ => "write the name as it is on the wire, or remove it if the method is gone".into(),
-            };
+            let help = did_you_mean(&unknown.name, methods().map(|method| method.name.as_str()))
+                .unwrap_or("write the name as it is on the wire, or remove it if the method is gone".into());
             let message = format!("the protocol has no method `{}`", unknown.name);
             return Err(Error::new(message).at(&unknown.place).help(help));
         }
@@ -70,10 +61,12 @@ impl Selection {
         Ok(())
     }
 
-    /// The same for an old version, in which a named type need not exist yet.
-    pub fn name_known_results(&self, contract: &mut Contract) {
+    /// Fills in the results that an old version lacks, as far as it has those requests and types.
+    pub fn name_unknown_results(&self, contract: &mut Contract) {
         for (request, result) in &self.results {
-            let _ = contract.set_result(&request.name, result);
+            if contract.methods.iter().any(|method| request.matches(method) && method.result.is_none()) {
+                let _ = contract.set_result(&request.name, result);
+            }
         }
     }
 

@@ -13,6 +13,9 @@ use serde::Serialize;
 use crate::finding::{Finding, Level};
 use crate::{Error, Result};
 
+/// How alike two names must be, from 0 to 1, for one to be offered in place of the other.
+const LIKELY_TYPO: f64 = 0.6;
+
 /// The form of a report.
 #[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -62,6 +65,7 @@ pub struct Report {
     entries: usize,
     fails: bool,
     is_document: bool,
+    is_in_list: bool,
 }
 
 impl Report {
@@ -69,14 +73,27 @@ impl Report {
     pub fn new(format: Format) -> Self {
         let has_colour = format == Format::Text && wants_colour(&io::stdout());
         let out = BufWriter::with_capacity(1 << 16, io::stdout());
-        Self { format, has_colour, out, lost: None, entries: 0, fails: false, is_document: false }
+        Self {
+            format,
+            has_colour,
+            out,
+            lost: None,
+            entries: 0,
+            fails: false,
+            is_document: false,
+            is_in_list: false,
+        }
     }
 
     /// Prints a finding.
     pub fn add(&mut self, entry: impl Into<Entry>) {
         let entry = entry.into();
         let printed = match self.format {
-            Format::Text => text::entry(&entry, self.has_colour),
+            Format::Text if text::is_one_line(&entry) => {
+                self.is_in_list = true;
+                text::line(&entry, self.has_colour)
+            }
+            Format::Text => self.end_list() + &text::entry(&entry, self.has_colour),
             Format::Github => github::annotation(&entry),
             Format::Json => {
                 let opening = if self.entries == 0 { "{\"findings\": [" } else { "," };
@@ -91,7 +108,8 @@ impl Report {
     /// Prints one line for people, such as a summary. The JSON report leaves it out.
     pub fn say(&mut self, line: impl AsRef<str>) {
         if self.format != Format::Json {
-            self.print(&format!("{}\n", text::inert(line.as_ref())));
+            let gap = self.end_list();
+            self.print(&format!("{gap}{}\n", text::inert(line.as_ref())));
         }
     }
 
@@ -99,11 +117,6 @@ impl Report {
     pub fn document(&mut self, text: &str) {
         self.is_document = true;
         self.print(text);
-    }
-
-    /// Whether a finding that fails was added.
-    pub fn fails(&self) -> bool {
-        self.fails
     }
 
     /// Ends the report of a command that came to `outcome`.
@@ -136,6 +149,11 @@ impl Report {
         }
     }
 
+    /// The blank line that is due after notes of one line each.
+    fn end_list(&mut self) -> String {
+        "\n".repeat(usize::from(std::mem::take(&mut self.is_in_list)))
+    }
+
     fn print(&mut self, text: &str) {
         if self.lost.is_none() {
             self.lost = self.out.write_all(text.as_bytes()).err();
@@ -146,6 +164,13 @@ impl Report {
 /// `1 file` or `2 files`.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// Advice that offers the name which `wrong` is most likely a typo of.
+pub fn did_you_mean<'a>(wrong: &str, names: impl Iterator<Item = &'a str>) -> Option<String> {
+    let scored = names.map(|name| (strsim::normalized_damerau_levenshtein(name, wrong), name));
+    let (score, name) = scored.max_by(|a, b| a.0.total_cmp(&b.0))?;
+    (score >= LIKELY_TYPO).then(|| format!("did you mean `{name}`?"))
 }
 
 fn wants_colour(stream: &impl anstream::stream::RawStream) -> bool {

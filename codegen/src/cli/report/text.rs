@@ -19,11 +19,23 @@ const GUTTER: Style = AnsiColor::Blue.on_default().bold();
 
 /// A whole finding, with the blank line after it.
 pub fn entry(entry: &Entry, has_colour: bool) -> String {
+    let mut page = Page { text: line(entry, has_colour), has_colour };
+    page.details(entry);
+    page.text + "\n"
+}
+
+/// Whether a finding is a mere addition, of which a release has many. Its message says all there is to say.
+pub fn is_one_line(Entry { finding, accepted, .. }: &Entry) -> bool {
+    let has_details = finding.file.is_some() || finding.example.is_some() || finding.help.is_some();
+    finding.level == Level::Note && !has_details && accepted.is_none()
+}
+
+/// The first line of a finding.
+pub fn line(entry: &Entry, has_colour: bool) -> String {
     let Finding { level, rule, message, .. } = &entry.finding;
     let mut page = Page { text: String::new(), has_colour };
     page.heading(*level, &format!("{level}[{rule}]"), message);
-    page.details(entry);
-    page.text + "\n"
+    page.text
 }
 
 /// All of a finding but its level and rule, with no colour.
@@ -107,7 +119,11 @@ impl Page {
 
     fn details(&mut self, entry: &Entry) {
         let finding = &entry.finding;
-        place(finding).iter().for_each(|place| self.place(place));
+        let protocol = (!entry.protocol.is_empty() && finding.file.is_none()).then_some(&entry.protocol);
+        match (protocol, place(finding)) {
+            (Some(protocol), Some(place)) => self.place(&format!("{protocol}: {place}")),
+            (protocol, place) => place.iter().chain(protocol).for_each(|place| self.place(place)),
+        }
         for line in entry.diff.iter().flat_map(|diff| diff.lines()) {
             let style = match line.chars().next() {
                 Some('+') => AnsiColor::Green.on_default(),

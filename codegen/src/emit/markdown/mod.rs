@@ -6,11 +6,11 @@ mod syntax;
 use std::collections::{BTreeMap, HashSet};
 
 use heck::ToKebabCase;
-use serde_json::Value;
 
 use self::outline::described;
 use self::syntax::{code, code_block, item};
 use super::MARKER;
+use crate::compat::Samples;
 use crate::contract::{About, Channel, Contract, Method, TypeName};
 
 /// The whole reference.
@@ -28,11 +28,12 @@ pub fn file(contract: &Contract) -> String {
         let links = contract.methods_of(channel).map(|method| item(&anchors.link_to_method(method)));
         blocks.extend([format!("{}:", heading(channel)), links.collect::<Vec<_>>().join("\n")]);
     }
+    let mut samples = Samples::new(contract);
     for channel in channels {
         blocks.push(format!("## {}", heading(channel)));
         contract
             .methods_of(channel)
-            .for_each(|method| blocks.extend(method_section(contract, method, &anchors)));
+            .for_each(|method| blocks.extend(method_section(method, &anchors, &mut samples)));
     }
 
     blocks.push("## Types".into());
@@ -54,7 +55,7 @@ fn section_heading(anchor: &str, name: &str) -> String {
     format!("### <a id=\"{anchor}\"></a>{}", code(name))
 }
 
-fn method_section(contract: &Contract, method: &Method, anchors: &Anchors<'_>) -> Vec<String> {
+fn method_section(method: &Method, anchors: &Anchors<'_>, samples: &mut Samples<'_>) -> Vec<String> {
     let none = About::default();
     let params = match &method.params {
         Some(params) if method.params_required => anchors.outline(params).under("Params: ", &none),
@@ -66,16 +67,10 @@ fn method_section(contract: &Contract, method: &Method, anchors: &Anchors<'_>) -
         None => "Result: not stated.".into(),
     });
     let payloads: Vec<_> = [params].into_iter().chain(result).map(|line| item(&line)).collect();
-    let examples =
-        examples(contract, method).into_iter().map(|frame| code_block("json", &format!("{frame:#}")));
+    let frames = [samples.frame(method), samples.reply(method)];
+    let examples = frames.into_iter().flatten().map(|frame| code_block("json", &format!("{frame:#}")));
     let heading = section_heading(&anchors.methods[&(method.channel, method.name.as_str())], &method.name);
     [heading, described(&method.about), payloads.join("\n")].into_iter().chain(examples).collect()
-}
-
-/// A smallest frame of the method, and then of its reply.
-fn examples(contract: &Contract, method: &Method) -> Vec<Value> {
-    let _ = (contract, method);
-    Vec::new()
 }
 
 /// The id of each section. Names that differ only in case or punctuation get different ones.

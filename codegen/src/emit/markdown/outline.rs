@@ -147,7 +147,12 @@ impl Anchors<'_> {
             && outlines.iter().filter(|outline| !outline.items.is_empty()).count() <= 1;
         if is_plain {
             let phrases: Vec<_> = outlines.iter().map(|outline| outline.phrase.as_str()).collect();
-            let phrase = phrases.join(" or ");
+            // The comma keeps "array of string, or null" from meaning an array with nulls in it.
+            let phrase = phrases.join(if phrases.iter().any(|phrase| phrase.contains(" of ")) {
+                ", or "
+            } else {
+                " or "
+            });
             return Outline {
                 phrase,
                 items: outlines.into_iter().flat_map(|outline| outline.items).collect(),

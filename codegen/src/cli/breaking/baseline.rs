@@ -1,0 +1,137 @@
+//! Finding the old version of each protocol: in a file, or in a commit.
+
+use std::path::{Path, PathBuf};
+
+use super::git::{Commit, Repository};
+use crate::cli::config::{Config, Output, Protocol};
+use crate::cli::text_file::TextFile;
+use crate::contract::Contract;
+use crate::{Error, Result, read};
+
+/// What the working tree is held against.
+pub enum Baseline {
+    /// One source.
+    File(PathBuf),
+    /// The project as it was in a commit.
+    Commit {
+        /// The commit.
+        commit: Commit,
+        /// Its protocols, if it has a config. Their paths and result names may differ from today's.
+        protocols: Vec<Protocol>,
+    },
+}
+
+/// The old version of a protocol.
+pub struct Old {
+    /// Its contract, whole.
+    pub contract: Contract,
+    /// The file that it was read from.
+    pub path: PathBuf,
+}
+
+impl Baseline {
+    /// For `breaking NEW`: `against` is a file if there is one, and else a commit that has NEW.
+    pub fn for_source(new: &Path, against: Option<&Path>) -> Result<Self> {
+        if let Some(old) = against.filter(|old| old.exists()) {
+            return Ok(Self::File(old.to_owned()));
+        }
+        match (commit(new, against, None), against) {
+            (Ok(commit), _) => Ok(Self::Commit { commit, protocols: Vec::new() }),
+            (Err(_), Some(old)) if Repository::around(new).is_err() => Ok(Self::File(old.to_owned())),
+            (Err(error), _) => Err(error),
+        }
+    }
+
+    /// For a project: `against` is a commit if there is one, since a folder may well be called `main` or `v1`.
+    pub fn for_project(config: &Config, against: Option<&Path>) -> Result<Self> {
+        let commit = match (commit(&config.path, against, config.main_branch.as_deref()), against) {
+            (Ok(commit), _) => commit,
+            (Err(_), Some(old)) if old.exists() && config.protocols.len() == 1 => {
+                return Ok(Self::File(old.into()));
+            }
+            (Err(_), Some(old)) if old.exists() => {
+                return Err(Error::new("one source cannot be the baseline of several protocols")
+                    .at(old.display())
+                    .help("name a git ref, or compare two files: `wiredrift breaking NEW --against OLD`"));
+            }
+            (Err(error), _) => return Err(error),
+        };
+        // The past cannot be mended, so today's paths stand in for a config that was broken then.
+        let old_config =
+            text_at(&commit, &config.path)?.and_then(|file| Config::parse(&config.path, &file).ok());
+        Ok(Self::Commit { commit, protocols: old_config.map(|config| config.protocols).unwrap_or_default() })
+    }
+
+    /// How the report names it.
+    pub fn label(&self) -> String {
+        match self {
+            Self::File(path) => path.display().to_string(),
+            Self::Commit { commit, .. } => commit.label.clone(),
+        }
+    }
+
+    /// The protocols of the old config.
+    pub fn protocols(&self) -> &[Protocol] {
+        match self {
+            Self::File(_) => &[],
+            Self::Commit { protocols, .. } => protocols,
+        }
+    }
+
+    /// The old version of `protocol`, unless it had none.
+    pub fn old(&self, protocol: &Protocol) -> Result<Option<Old>> {
+        let commit = match self {
+            Self::File(path) => {
+                return Ok(Some(Old { contract: read::from_path(path)?, path: path.clone() }));
+            }
+            Self::Commit { commit, .. } => commit,
+        };
+        let former = self.protocols().iter().find(|former| former.name == protocol.name);
+        for path in former.into_iter().chain([protocol]).flat_map(committed_paths) {
+            if let Some(bytes) = commit.read(path)? {
+                let mut contract = read::from_slice(&bytes).map_err(|error| error.at(commit.place(path)))?;
+                if let Some(former) = former {
+                    // A name that was wrong then cannot be mended now.
+                    let _ = former.selection.name_results(&mut contract);
+                }
+                return Ok(Some(Old { contract, path: path.to_owned() }));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The file at `wanted` as it was when any of `paths` last changed.
+    pub fn file_at_last_change(&self, wanted: &Path, paths: &[&Path]) -> Result<Option<TextFile>> {
+        let Self::Commit { commit, .. } = self else { return Ok(None) };
+        commit.last_change(paths)?.map_or(Ok(None), |commit| text_at(&commit, wanted))
+    }
+
+    /// The error for a protocol that has no old version.
+    pub fn no_contract(&self, protocol: &Protocol) -> Error {
+        let help = match protocol.source() {
+            Some(_) => {
+                "commit the source, or a contract file made from it (the key `contract`), to the baseline"
+            }
+            None => "run `wiredrift generate` and merge the contract file; later changes are held against it",
+        };
+        let place = committed_paths(protocol).next().unwrap_or(Path::new(""));
+        Error::new(format!("there is no contract yet at {}", self.label())).at(place.display()).help(help)
+    }
+}
+
+/// Where a commit may hold a protocol. The contract file serves for a source that git does not track.
+pub fn committed_paths(protocol: &Protocol) -> impl Iterator<Item = &Path> {
+    protocol.source().into_iter().chain(protocol.output(Output::Contract))
+}
+
+fn commit(near: &Path, against: Option<&Path>, main_branch: Option<&str>) -> Result<Commit> {
+    let repository = Repository::around(near)?;
+    match against {
+        Some(revision) => repository.commit(&revision.to_string_lossy()),
+        None => repository.merge_base(main_branch),
+    }
+}
+
+fn text_at(commit: &Commit, path: &Path) -> Result<Option<TextFile>> {
+    Ok(commit.read(path)?.and_then(|bytes| TextFile::new(commit.place(path), bytes).ok()))
+}

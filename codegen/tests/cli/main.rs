@@ -1,0 +1,12 @@
+//! The command as its users run it, on small sources in temporary folders.
+
+#![cfg(unix)]
+
+mod accepted;
+mod baseline;
+mod breaking;
+mod config;
+mod drift;
+mod file_safety;
+mod project;
+mod usage;
