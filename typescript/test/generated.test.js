@@ -27,7 +27,8 @@ function protocol(cancel, member) {
     Bare: message("bare"),
     Hostile0: message(HOSTILE[0], object({ n: text })),
     Hostile1: message(HOSTILE[1], object({ n: text })),
-    JSONRPCMessage: object({}),
+    ClientResult: object({}),
+    ServerResult: object({}),
   };
   return { definitions };
 }
