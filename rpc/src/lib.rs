@@ -17,6 +17,46 @@ pub use frame::{ErrorObject, Message, RawNotification, RawRequest, RequestId, Re
 #[doc(hidden)]
 pub use table::private as __private;
 pub use table::{Method, Notification, Payload, Request, Union};
+/// Declares each method of a protocol once: its sender, name, params, result and docs.
+///
+/// ```
+/// # use serde::{Deserialize, Serialize};
+/// #[derive(Serialize, Deserialize)]
+/// pub struct StartParams {
+///     cwd: String,
+/// }
+///
+/// wiredrift_rpc::protocol! {
+///     client requests {
+///         /// Starts a thread, and gives its id.
+///         ThreadStart = "thread/start" (StartParams) -> String;
+///         #[deprecated = "the transport keeps the link alive"]
+///         Ping = "ping" -> ();
+///     }
+///     server notifications {
+///         #[experimental]
+///         Idle = "idle";
+///     }
+/// }
+///
+/// # fn main() -> serde_json::Result<()> {
+/// let frame = r#"{"id": 1, "method": "thread/start", "params": {"cwd": "/"}}"#;
+/// let request: ClientRequest = serde_json::from_str(frame)?;
+/// assert!(matches!(request, ClientRequest::ThreadStart { params, .. } if params.cwd == "/"));
+/// # Ok(()) }
+/// ```
+///
+/// The sections are `client requests`, `server requests`, `client notifications` and `server notifications`,
+/// named for the sender, and `types { A, B }` for types that belong to no method. All are optional. The line
+/// `export;` hands the table to `wiredrift generate`; it needs the feature `export`, and `JsonSchema` on each type.
+///
+/// The table defines, beside itself:
+///
+/// - The modules `client` and `server`, with a marker type for each method that the side sends. A marker
+///   implements [`Method`], and [`Request`] or [`Notification`].
+/// - The enums `ClientRequest`, `ServerRequest`, `ClientNotification` and `ServerNotification`, which serde
+///   reads from and writes as a whole frame. Each has a variant `Unknown` for other methods, and has `Clone`,
+///   `Debug` and `PartialEq` if all its params do.
 pub use wiredrift_rpc_macros::protocol;
 /// Records what schemars does not see of a type. It goes above the type's `#[derive(..)]`.
 ///
@@ -43,3 +83,7 @@ pub use wiredrift_rpc_macros::protocol;
 /// }
 /// ```
 pub use wiredrift_rpc_macros::wire;
+
+#[cfg(all(doctest, feature = "websocket"))]
+#[doc = include_str!("../../docs/runtime.md")]
+struct RuntimeManual;

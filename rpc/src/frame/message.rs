@@ -1,6 +1,6 @@
 //! Frames with untyped payloads. All are written with `"jsonrpc": "2.0"`, and read with or without it.
 
-use serde::de::Error;
+use serde::de::{Error, IgnoredAny};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 
@@ -96,9 +96,12 @@ impl<'de> Deserialize<'de> for Message {
             #[serde(default, deserialize_with = "present")]
             result: Option<Value>,
             error: Option<ErrorObject>,
+            /// With a flattened field serde reads only an object, and not an array of the members.
+            #[serde(flatten)]
+            _others: IgnoredAny,
         }
 
-        let Members { id, method, params, result, error } = Members::deserialize(input)?;
+        let Members { id, method, params, result, error, .. } = Members::deserialize(input)?;
         match (id, method, error.map(Err).or(result.map(Ok))) {
             (Some(id), Some(method), _) => Ok(Self::Request(RawRequest { id, method, params })),
             (None, Some(method), _) => Ok(Self::Notification(RawNotification { method, params })),

@@ -51,15 +51,17 @@ fn describe(part: Part, method: &str, trail: Trail, cause: &dyn Display) -> Stri
     }
 }
 
-/// Decodes the text of params. Absent or null params are offered as `null` and then as `{}`, which suits
-/// an `Option` and a struct with no required member, and names the first missing member of any other.
+/// Decodes the text of params. Absent or null params are offered as `null`, `{}` and `[]`, which suits an
+/// `Option`, a struct with no required member and a list. The error for `{}` names the first missing member.
 pub(crate) fn with_stand_ins<T>(
     params: Option<&str>,
     decode: impl Fn(&mut serde_json::Deserializer<StrRead>) -> serde_json::Result<T>,
 ) -> serde_json::Result<T> {
     let decode = |text| decode(&mut serde_json::Deserializer::from_str(text));
     match params {
-        None | Some("null") => decode("null").or_else(|_| decode("{}")),
+        None | Some("null") => {
+            decode("null").or_else(|_| decode("{}").or_else(|error| decode("[]").map_err(|_| error)))
+        }
         Some(text) => decode(text),
     }
 }

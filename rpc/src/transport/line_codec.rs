@@ -1,11 +1,14 @@
 //! One frame a line. tokio-util's `LinesCodec` searches a byte at a time, copies each line, and ends the
 //! stream at a line that is not UTF-8, which deserves an error reply.
 
-use tokio_util::bytes::{Buf, BufMut, BytesMut};
+use tokio_util::bytes::{Buf, BufMut, Bytes, BytesMut};
 use tokio_util::codec::{Decoder, Encoder};
 
 use crate::peer::Closed;
 use crate::peer::link::Input;
+
+/// How much of an oversized line is kept, to find its id.
+const HEAD_BYTES: usize = 4096;
 
 #[derive(Clone, Copy)]
 pub(super) struct LineCodec {
@@ -38,11 +41,12 @@ impl Decoder for LineCodec {
         let line = &buffer[..end.unwrap_or(length)];
         if line.strip_suffix(b"\r").unwrap_or(line).len() > self.limit {
             self.skipping = end.is_none();
+            let start = Bytes::copy_from_slice(&line[..line.len().min(HEAD_BYTES)]);
             // A new buffer gives the old one's memory back.
             let mut fresh = BytesMut::with_capacity(super::CHUNK_BYTES);
             fresh.put_slice(&buffer[length..]);
             *buffer = fresh;
-            return Ok(Some(Input::Oversized));
+            return Ok(Some(Input::Oversized(start)));
         }
         if end.is_none() {
             self.searched = length;

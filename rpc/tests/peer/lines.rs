@@ -49,7 +49,7 @@ async fn raw_params_with_line_breaks_stay_one_frame() {
 
 #[tokio::test(start_paused = true)]
 async fn an_oversized_frame_is_refused_before_its_end() {
-    let (peer, mut incoming, mut remote) = by_hand(frames_of(1000));
+    let (_, mut incoming, mut remote) = by_hand(frames_of(1000));
     remote.send(format!("{:1000}\r", json!({"method": "fits"}).to_string())).await;
     assert_eq!(notification(&mut incoming).await.method(), "fits");
 
@@ -66,10 +66,27 @@ async fn an_oversized_frame_is_refused_before_its_end() {
         assert!(matches!(incoming.next().await, Some(Event::Fault(_))));
     }
     assert_eq!(notification(&mut incoming).await.method(), "next");
+}
 
-    let call = peer.start::<client::Echo>(&text("")).unwrap();
-    remote.send(json!({"id": call.id(), "result": text("x".repeat(1000))})).await;
-    assert!(matches!(call.await, Err(Error::Closed(Closed::FrameTooLarge { limit: 1000 }))));
+#[tokio::test(start_paused = true)]
+async fn nobody_is_left_waiting_for_an_oversized_frame() {
+    let (peer, _, mut remote) = by_hand(frames_of(1000));
+    let [first, second] = [(); 2].map(|()| peer.start::<client::Wait>(&()).unwrap());
+    remote.receive().await.zip(remote.receive().await).unwrap();
+    let large = json!("x".repeat(9000));
+
+    remote.send(format!(r#"{{"id":1,"method":"echo","params":{large}}}"#)).await;
+    let refusal = remote.receive().await.unwrap();
+    assert_eq!(
+        (&refusal["id"], &refusal["error"]["code"]),
+        (&json!(1), &json!(ErrorObject::INVALID_REQUEST))
+    );
+
+    remote.send(format!(r#"{{"id":1,"result":{large}}}"#)).await;
+    assert!(matches!(first.await, Err(Error::InvalidReply(message)) if message.contains("1000 bytes")));
+
+    remote.send(format!(r#"{{"result":{large},"id":2}}"#)).await;
+    assert!(matches!(second.await, Err(Error::Closed(Closed::FrameTooLarge { limit: 1000 }))));
 }
 
 #[tokio::test(start_paused = true)]

@@ -137,7 +137,7 @@ async fn a_batch_gets_one_array() {
 async fn any_id_comes_back_as_it_was() {
     for id in [json!(null), json!(0), json!(i64::MIN), json!(u64::MAX), json!(0.5), json!(""), json!("é\n")]
     {
-        let frame = json!({"id": id, "method": "sum", "params": [], "emittedAtMs": 1});
+        let frame = json!({"id": id, "method": "sum", "emittedAtMs": 1});
         assert_eq!(answer(&frame.to_string()).await, Some(json!({"result": 0, "id": id})));
     }
 }

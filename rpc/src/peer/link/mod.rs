@@ -20,6 +20,7 @@ use super::{Closed, Error, Incoming, Limits, Peer};
 mod answer;
 mod calls;
 mod classify;
+mod head;
 mod inbox;
 mod outbox;
 mod reader;
@@ -32,8 +33,8 @@ pub(super) use inbox::{Invocation, Received};
 /// What a transport reads.
 pub(crate) enum Input {
     Frame(Bytes),
-    /// A frame over the limit, which the transport is able to skip.
-    Oversized,
+    /// The start of a frame over the limit, whose rest the transport skips.
+    Oversized(Bytes),
 }
 
 /// What a transport hands to [`start`].

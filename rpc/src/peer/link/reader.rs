@@ -8,6 +8,7 @@ use tokio::time::{sleep, timeout};
 
 use super::answer::BatchReply;
 use super::classify::{self, Frame};
+use super::head::Head;
 use super::{Input, Link, Received, ReplyTo};
 use crate::peer::{Closed, Error};
 use crate::{ErrorObject, RequestId};
@@ -74,13 +75,10 @@ impl Link {
             };
             match frame {
                 Some(Ok(Input::Frame(frame))) => self.receive(&frame),
-                Some(Ok(Input::Oversized)) => {
-                    let reason = Closed::FrameTooLarge { limit: self.limits.frame_bytes };
-                    // It may be a reply, whose call would wait for ever.
-                    if self.calls.pending() > 0 {
+                Some(Ok(Input::Oversized(start))) => {
+                    if let Err(reason) = self.skip(Head::of(&start)) {
                         return reason;
                     }
-                    self.refuse(RequestId::Null, None, &classify::invalid_request(reason));
                 }
                 Some(Err(reason)) => return reason,
                 None => return Closed::Ended,
@@ -112,6 +110,22 @@ impl Link {
         while self.inbox.bytes() == Some(bytes) {
             self.wake_reader.notified().await;
         }
+    }
+
+    /// Tells whoever waits for an oversized frame that it is lost.
+    fn skip(&self, head: Head) -> Result<(), Closed> {
+        let reason = Closed::FrameTooLarge { limit: self.limits.frame_bytes };
+        match head {
+            Head { id: Some(id), has_method: false, has_outcome: true } => {
+                self.calls.complete(&id, Err(Error::InvalidReply(reason.to_string())));
+            }
+            // It may be the reply to any call.
+            Head { has_method: false, .. } if self.calls.pending() > 0 => return Err(reason),
+            Head { id, .. } => {
+                self.refuse(id.unwrap_or(RequestId::Null), None, &classify::invalid_request(reason))
+            }
+        }
+        Ok(())
     }
 
     fn receive(&self, frame: &[u8]) {
