@@ -45,9 +45,12 @@ fn describe(part: Part, method: &str, trail: Trail, cause: &dyn Display) -> Stri
         #[cfg(feature = "peer")]
         Part::Result => "result",
     };
-    match trail.into_pointer().as_str() {
-        "" => format!("invalid {part} of `{method}`: {cause}"),
-        pointer => format!("invalid {part} of `{method}` at {pointer}: {cause}"),
+    let (pointer, cause) = (trail.into_pointer(), cause.to_string());
+    // Generated types find the rest of the path themselves.
+    match cause.strip_prefix("at /") {
+        Some(rest) => format!("invalid {part} of `{method}` at {pointer}/{rest}"),
+        None if pointer.is_empty() => format!("invalid {part} of `{method}`: {cause}"),
+        None => format!("invalid {part} of `{method}` at {pointer}: {cause}"),
     }
 }
 

@@ -32,9 +32,9 @@ pub fn lines(
     limits: Limits,
 ) -> (Peer, Incoming) {
     let codec = LineCodec::new(limits.frame_bytes);
-    let (writer, written) = metered(writer);
+    let written = Arc::default();
     let input = FramedRead::with_capacity(reader, codec, CHUNK_BYTES);
-    let mut output = FramedWrite::new(writer, codec);
+    let mut output = FramedWrite::new(metered(writer, Arc::clone(&written)), codec);
     output.set_backpressure_boundary(CHUNK_BYTES);
     link::start(Halves { input, output, written, half_closes: true }, limits)
 }
@@ -68,9 +68,6 @@ pub fn memory(limits: Limits) -> [(Peer, Incoming); 2] {
 }
 
 /// Counts the bytes that `stream` takes, which tells a slow reader from one that has stopped.
-fn metered<S: AsyncWrite>(stream: S) -> (InspectWriter<S, impl FnMut(&[u8]) + Unpin>, Arc<AtomicU64>) {
-    let written = Arc::new(AtomicU64::new(0));
-    let counter = written.clone();
-    let count = move |bytes: &[u8]| _ = counter.fetch_add(bytes.len() as u64, Ordering::Relaxed);
-    (InspectWriter::new(stream, count), written)
+fn metered<S: AsyncWrite>(stream: S, written: Arc<AtomicU64>) -> InspectWriter<S, impl FnMut(&[u8]) + Unpin> {
+    InspectWriter::new(stream, move |bytes| _ = written.fetch_add(bytes.len() as u64, Ordering::Relaxed))
 }

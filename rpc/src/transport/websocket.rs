@@ -80,7 +80,8 @@ pub async fn connect_over(
 ) -> io::Result<(Peer, Incoming)> {
     let request = ClientRequestBuilder::new(parse_url(url)?);
     let request = headers.iter().fold(request, |request, &(name, value)| request.with_header(name, value));
-    let (stream, written) = metered(stream);
+    let written = Arc::default();
+    let stream = metered(stream, Arc::clone(&written));
     let (socket, _) =
         handshake(tokio_tungstenite::client_async_with_config(request, stream, config(limits))).await?;
     Ok(start(socket, written, limits))
@@ -106,7 +107,6 @@ pub async fn accept_over(
     limits: Limits,
     admit: impl FnOnce(&Handshake) -> bool + Unpin,
 ) -> io::Result<(Peer, Incoming)> {
-    #[expect(clippy::result_large_err, reason = "tungstenite chooses the type")]
     let check = |request: &Request, response| {
         if admit(&Handshake(request)) {
             return Ok(response);
@@ -115,7 +115,8 @@ pub async fn accept_over(
         *refusal.status_mut() = StatusCode::FORBIDDEN;
         Err(refusal)
     };
-    let (stream, written) = metered(stream);
+    let written = Arc::default();
+    let stream = metered(stream, Arc::clone(&written));
     let socket =
         handshake(tokio_tungstenite::accept_hdr_async_with_config(stream, check, config(limits))).await?;
     Ok(start(socket, written, limits))
