@@ -17,7 +17,7 @@ use crate::{Notification, Payload, Request, RequestId};
 #[derive(Clone)]
 pub struct Peer(Arc<Owner>);
 
-/// Closes the link on drop. The link's own tasks do not hold it.
+/// Closes the link on drop. The link's own task does not hold it.
 struct Owner(Arc<Link>);
 
 impl Drop for Owner {

@@ -1,4 +1,4 @@
-//! The state of one connection, and the two tasks that move its frames.
+//! The state of one connection, and the two loops that move its frames.
 //!
 //! ```text
 //! Peer ──────────► outbox ─► writer ─► transport
@@ -84,8 +84,11 @@ where
         abandoned: SetOnce::new(),
         wake_reader: Notify::new(),
     });
-    tokio::spawn(reader::run(link.clone(), halves.input, halves.half_closes));
-    tokio::spawn(writer::run(link.clone(), halves.output, halves.written));
+    // One task for both: a WebSocket wakes its reader and its writer together, and two tasks would rouse
+    // a second thread for every frame.
+    let read = reader::run(link.clone(), halves.input, halves.half_closes);
+    let write = writer::run(link.clone(), halves.output, halves.written);
+    tokio::spawn(async { tokio::join!(write, read) });
     let peer = Peer::new(link);
     (peer.clone(), Incoming::new(peer))
 }

@@ -1,4 +1,4 @@
-//! The task that reads frames and hands each to its call or to the inbox.
+//! The loop that reads frames and hands each to its call or to the inbox.
 
 use std::sync::Arc;
 use std::time::Duration;

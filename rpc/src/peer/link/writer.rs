@@ -1,4 +1,4 @@
-//! The task that writes the outbox, as many frames at a time as are ready.
+//! The loop that writes the outbox, as many frames at a time as are ready.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
