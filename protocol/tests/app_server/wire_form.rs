@@ -135,7 +135,8 @@ fn server_requests() {
         ),
         request::<server::ToolRequestUserInput>(
             in_turn(json!({"itemId": "c", "questions": [
-                {"id": "q", "header": "Tea", "question": "Milk?", "options": [{"label": "No", "description": "Black."}]},
+                {"id": "q", "header": "Tea", "question": "Milk?",
+                    "options": [{"label": "No", "description": "Black."}]},
             ]})),
             [json!({"answers": {"q": {"answers": ["No"]}}})],
         ),
