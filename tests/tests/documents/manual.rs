@@ -109,7 +109,7 @@ fn every_step_of_the_guide_prints_what_it_shows() {
     }
     real += &page[copied..];
     if std::env::var_os("UPDATE_DOCS").is_some() {
-        fs::write(path, &real).unwrap();
+        return fs::write(path, &real).unwrap();
     }
     pretty_assertions::assert_eq!(page, real);
 }
