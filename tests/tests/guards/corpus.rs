@@ -135,3 +135,15 @@ fn recorded_frames_pass_but_for_the_known_faults_of_the_schemas() {
         assert!(errors.len() == count && errors.iter().all(|error| error.contains(fault)), "{errors:#?}");
     }
 }
+
+#[test]
+fn an_old_client_lets_a_newer_servers_news_through() {
+    let contract = source("codex/0.114.0.json");
+    let project = Project::of(&contract);
+    project.compile(&["--noCheck"]);
+    let recordings = files_in(&shared("corpus/recordings/0.177.4"));
+    let questions: Vec<_> = recordings.iter().flat_map(|path| server_frames(&contract, path)).collect();
+    let answers = project.ask(&questions);
+    assert!(answers.iter().any(|answer| !answer.fits));
+    assert_eq!(answers.into_iter().find_map(|answer| answer.lenient), None);
+}

@@ -76,6 +76,7 @@ fn names_and_docs_stay_text() {
     project.lint();
     let script = r#"
         import * as root from "./generated/index.js";
+        import "./generated/client.js";
         for (const name of ["Record", "Error", "Client", "Parser", "Thing", "THING", "Thing2", "Café"]) {
           console.log(root[`is${name}`]({ [name]: name }) && root.v2[`is${name}`]({ [name]: name }));
         }

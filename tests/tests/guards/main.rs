@@ -4,6 +4,7 @@
 mod corpus;
 mod docs;
 mod hostile;
+mod large;
 mod output;
 mod parse;
 mod project;

@@ -108,6 +108,23 @@ fn a_broken_variant_does_not_pass_as_its_neighbour() {
 }
 
 #[test]
+fn a_flattened_enum_may_gain_a_variant() {
+    let with =
+        |name: &str| json!({"type": "object", "required": [name], "properties": {name: {"type": "number"}}});
+    let mut schema = with("n");
+    (schema["title"], schema["anyOf"]) = ("Step".into(), json!([with("Left"), with("Right")]));
+    let project = Project::of(&contract(&schema));
+    project.compile(&[]);
+    let unknown = r#": expected an object with one of "Left", "Right", found an object"#;
+    let cases = vec![
+        ("Step", json!({"n": 1, "Up": 2}), unknown, true),
+        ("Step", json!({"n": 1}), unknown, false),
+        ("Step", json!({"n": 1, "Right": null}), " at /Right: expected a number, found null", false),
+    ];
+    assert_errors(&project, cases);
+}
+
+#[test]
 fn values_that_json_cannot_carry() {
     let project = Project::of(&notes());
     project.compile(&[]);

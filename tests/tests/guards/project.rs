@@ -97,10 +97,7 @@ impl Project {
 
     pub fn generate(&self, folder: &str, contract: &Contract) -> wiredrift::Result<()> {
         for (path, text) in emit::typescript::files(contract)? {
-            // It needs Node's own declarations, and has tests of its own.
-            if !path.ends_with("node.ts") {
-                self.write(&format!("{folder}/{path}"), &text);
-            }
+            self.write(&format!("{folder}/{path}"), &text);
         }
         Ok(())
     }

@@ -1,12 +1,11 @@
 //! Boolean expressions, and how they are laid out.
 
-use std::collections::HashSet;
 use std::fmt;
 
-use super::syntax::{fits_a_line, indented};
+use super::syntax::{drop_repeats, fits_a_line, indented};
 
 /// A boolean expression.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub enum Condition {
     /// A comparison or a negation.
     Plain(String),
@@ -34,8 +33,7 @@ impl Condition {
     }
 
     fn joined(mut conditions: Vec<Self>, join: fn(Vec<Self>) -> Self) -> Self {
-        let mut seen = HashSet::new();
-        conditions.retain(|condition| seen.insert(condition.clone()));
+        drop_repeats(&mut conditions, |condition| condition);
         if conditions.len() == 1 { conditions.remove(0) } else { join(conditions) }
     }
 

@@ -6,6 +6,7 @@
 use super::condition::Condition;
 use super::module::{Export, Module, Runtime};
 use super::names::word;
+use super::switch;
 use super::syntax::{self, indented, own_member};
 use crate::contract::{
     Array, Bound, Choice, Member, Number, Object, Pattern, Shape, Text, TypeName, Union, Variant, Width,
@@ -16,6 +17,9 @@ const VALUE: &str = "value";
 
 /// An enum up to this size is a row of comparisons.
 const MOST_COMPARISONS: usize = 4;
+
+/// The members that one function tests. The compiler gives up on a function with some thousand tests.
+const MOST_MEMBERS: usize = 100;
 
 impl Module<'_> {
     /// The guard of a type.
@@ -187,8 +191,12 @@ impl Module<'_> {
 
     /// The conditions on a value that is known to be an object, apart from those on the member `checked`.
     fn object(&mut self, object: &Object, checked: Option<&str>) -> Vec<Condition> {
-        let members = object.members.iter().filter(|member| Some(&*member.name) != checked);
+        let mut groups = object.members.chunks(MOST_MEMBERS);
+        let members = groups.next().into_iter().flatten().filter(|member| Some(&*member.name) != checked);
         let mut conditions: Vec<_> = members.filter_map(|member| self.member(member)).collect();
+        conditions.extend(
+            groups.map(|group| self.call_test(&Shape::object(group.to_vec()), VALUE, "more members")),
+        );
         let size = limits(object.min_members, object.max_members);
         conditions.extend(size.map(|limits| self.call("hasSize", VALUE, &limits)));
         if object.keys != Shape::Any {
@@ -242,18 +250,10 @@ impl Module<'_> {
 
     /// Statements that test for the variants that have tags.
     fn switch(&mut self, tag: &str, union: &Union) -> String {
-        let mut cases = String::new();
-        for variant in union.variants.iter().filter(|variant| is_tagged(variant)) {
-            cases.extend(variant.tags.iter().map(|tag| format!("\ncase {}:", syntax::string(tag))));
-            let condition = self.case(tag, variant);
-            cases += &indented(&format!("\n{}", condition.returned()));
-        }
-        format!(
-            "if (!{}) return false;\nswitch ({}) {{{}\n  default:\n    return false;\n}}",
-            self.call("isObject", VALUE, &[]),
-            own_member(VALUE, tag),
-            indented(&cases)
-        )
+        let variants = union.variants.iter().filter(|variant| is_tagged(variant));
+        let cases: Vec<_> = variants.map(|variant| (&*variant.tags, self.case(tag, variant))).collect();
+        let is_object = self.call("isObject", VALUE, &[]);
+        format!("if (!{is_object}) return false;\n{}", switch::on(&own_member(VALUE, tag), &cases))
     }
 
     fn case(&mut self, tag: &str, variant: &Variant) -> Condition {

@@ -12,6 +12,7 @@ mod methods;
 mod module;
 pub(super) mod names;
 mod parsers;
+mod switch;
 pub(super) mod syntax;
 mod types;
 mod variants;
@@ -55,10 +56,11 @@ fn type_file(names: &Names, name: &TypeName, definition: &Definition) -> String 
     let declaration = module.declare_type(name, definition);
     let guard = module.declare_guard(name, &definition.shape);
     let parser = module.declare_parser(name, &definition.shape);
-    module.finish(&format!("{declaration}\n{guard}\n{parser}"))
+    module.finish(&[declaration, guard, parser].join("\n"))
 }
 
 /// A whole file: the marker, then `source` with the same line ends however it was checked out.
 pub(super) fn marked(source: &str) -> String {
-    format!("// {MARKER}\n\n{}", source.replace("\r\n", "\n"))
+    let source = if source.contains('\r') { &source.replace("\r\n", "\n") } else { source };
+    ["// ", MARKER, "\n\n", source].concat()
 }

@@ -1,7 +1,9 @@
 //! One file being written: what it imports, and the local functions that its guard needs.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::fmt::Write;
+
+use foldhash::HashMap;
 
 use super::names::Names;
 use super::{marked, syntax};
@@ -63,8 +65,8 @@ impl<'a> Module<'a> {
             own,
             runtime: [false; 3],
             imports: BTreeMap::new(),
-            locals: HashMap::new(),
-            uses_of_name: HashMap::new(),
+            locals: HashMap::default(),
+            uses_of_name: HashMap::default(),
             local_text: String::new(),
         }
     }
@@ -76,10 +78,8 @@ impl<'a> Module<'a> {
 
     /// Imports one export of a type, and gives its name in this file.
     pub fn import(&mut self, name: &TypeName, export: Export) -> String {
-        if let Some((name, _)) = self.contract.types.get_key_value(name)
-            && self.own != Some(name)
-        {
-            self.imports.entry(name).or_default()[export as usize] = true;
+        if self.own != Some(name) {
+            self.imports.entry(self.names.key(name)).or_default()[export as usize] = true;
         }
         export.of(self.names.seen_from(self.own, name))
     }
@@ -113,7 +113,7 @@ impl<'a> Module<'a> {
                 writeln!(text, "import {} from {};", self.import_clause(name, *used), syntax::string(&path));
         }
         let gap = if text.is_empty() { "" } else { "\n" };
-        marked(&format!("{text}{gap}{body}{}", self.local_text))
+        marked(&[&text, gap, body, &self.local_text].concat())
     }
 
     fn import_clause(&self, name: &TypeName, used: [bool; 3]) -> String {

@@ -3,8 +3,9 @@
 //! No type's identifier starts with a lowercase letter, and all else that a file declares or imports does. So a
 //! type never clashes with a keyword, a guard or the runtime. Nor with a global, since the files name none.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::BTreeMap;
 
+use foldhash::{HashMap, HashSet};
 use unicode_ident::{is_xid_continue, is_xid_start};
 
 use super::indexes::extra_exports;
@@ -21,13 +22,14 @@ const RESERVED_FOLDERS: [&str; 3] = ["runtime", "rpc", "node_modules"];
 /// Where each type of a contract is, and what it is called.
 pub struct Names<'a> {
     pub contract: &'a Contract,
-    types: HashMap<&'a TypeName, Place>,
+    types: HashMap<&'a TypeName, Place<'a>>,
     /// For each namespace, what the root exports it as, and its folder.
     namespaces: BTreeMap<&'a str, (String, String)>,
     root_identifiers: HashSet<String>,
 }
 
-struct Place {
+struct Place<'a> {
+    name: &'a TypeName,
     identifier: String,
     /// What it is imported as outside its namespace, where the identifier could mean something else.
     alias: Option<String>,
@@ -44,7 +46,7 @@ impl<'a> Names<'a> {
         let root_identifiers: HashSet<_> = at_root.map(|(_, place)| place.identifier.clone()).collect();
         let namespaces = namespaces(contract, &root_identifiers);
 
-        let mut bearers: HashMap<String, usize> = HashMap::new();
+        let mut bearers: HashMap<String, usize> = HashMap::default();
         for identifier in types.values().map(|place| place.identifier.clone()).chain(extra_exports()) {
             *bearers.entry(identifier).or_default() += 1;
         }
@@ -53,6 +55,11 @@ impl<'a> Names<'a> {
             place.alias = Some(format!("{}${namespace}", place.identifier));
         }
         Self { contract, types, namespaces, root_identifiers }
+    }
+
+    /// The contract's own copy of a name.
+    pub fn key(&self, name: &TypeName) -> &'a TypeName {
+        self.types[name].name
     }
 
     /// What a type's own file calls it.
@@ -94,7 +101,7 @@ impl<'a> Names<'a> {
 }
 
 /// Places the types of one namespace. A name that TypeScript can use as it is always stays.
-fn places<'a>(names: &[&'a TypeName]) -> Vec<(&'a TypeName, Place)> {
+fn places<'a>(names: &[&'a TypeName]) -> Vec<(&'a TypeName, Place<'a>)> {
     let (usable, unusable): (Vec<&TypeName>, Vec<_>) = names.iter().partition(|name| is_usable(&name.name));
     let made = |name: &'a TypeName| match word(&name.name) {
         word if is_usable(&word) => (name, word),
@@ -107,7 +114,7 @@ fn places<'a>(names: &[&'a TypeName]) -> Vec<(&'a TypeName, Place)> {
     let reserved = if names[0].namespace.is_none() { &RESERVED_STEMS[..] } else { &RESERVED_STEMS[..1] };
     let wanted = identifiers.iter().map(|(name, identifier)| (*name, plain(identifier)));
     let stems = Scope::of_files(reserved.iter().copied()).claim_all(wanted).into_values();
-    let place = |((name, identifier), stem)| (name, Place { identifier, alias: None, stem });
+    let place = |((name, identifier), stem)| (name, Place { name, identifier, alias: None, stem });
     identifiers.into_iter().zip(stems).map(place).collect()
 }
 

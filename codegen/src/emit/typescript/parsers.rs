@@ -13,7 +13,7 @@ impl Module<'_> {
         let [declared, guard, parser] = Export::ALL.map(|export| self.import(name, export));
         let rule = match shape {
             // A newer peer may have a method on a channel that has none yet.
-            Shape::Never if self.contract.is_frame_union(name) => "rule.tagged(\"method\", [])".into(),
+            Shape::Never if self.contract.is_frame_union(name) => "rule.tagged(\"method\", [], [])".into(),
             _ => self.rule(shape, "part"),
         };
         format!(
@@ -43,12 +43,16 @@ impl Module<'_> {
             Shape::Array(array) => self.array_rule(array, hint),
             Shape::Object(object) => self.object_rule(object),
             Shape::Ref(name) => self.import(name, Export::Parser),
-            Shape::Union(union) if union.exclusive => {
-                let exclusive = self.test_rule("strict", "just one variant to fit", shape, hint);
-                all(vec![self.union_rule(union, hint), exclusive])
+            Shape::Union(union) => self.union_rule(union, None, hint),
+            Shape::All(parts) => {
+                let rule = |part: &Shape| match (parts.first(), part) {
+                    (Some(Shape::Object(beside)), Shape::Union(union)) => {
+                        self.union_rule(union, Some(beside), hint)
+                    }
+                    _ => self.rule(part, hint),
+                };
+                all(parts.iter().map(rule).collect())
             }
-            Shape::Union(union) => self.union_rule(union, hint),
-            Shape::All(parts) => all(parts.iter().map(|part| self.rule(part, hint)).collect()),
             _ => self.leaf(shape, hint),
         }
     }
@@ -70,7 +74,7 @@ impl Module<'_> {
             arguments += &syntax::array(array.prefix.iter().map(|item| self.rule(item, &hint_of_item)));
         }
         let size = Array { min_items, max_items, unique, ..Array::default() };
-        let size = (size != Array::default()).then(|| self.leaf(&size.into(), &format!("{hint} size")));
+        let size = (size != Array::default()).then(|| self.leaf(&size.into(), &format!("{hint} length")));
         all([format!("rule.array({arguments})")].into_iter().chain(size).collect())
     }
 
@@ -104,24 +108,34 @@ impl Module<'_> {
         if member.required { rule } else { format!("rule.optional({rule})") }
     }
 
-    fn union_rule(&mut self, union: &Union, hint: &str) -> String {
+    /// The rule of a union, which may be flattened into an object `beside` its own members.
+    fn union_rule(&mut self, union: &Union, beside: Option<&Object>, hint: &str) -> String {
+        let mut rules = vec![self.choice_rule(union, beside, hint)];
+        if union.exclusive {
+            rules.push(self.test_rule(
+                "strict",
+                "just one variant to fit",
+                &Shape::Union(union.clone()),
+                hint,
+            ));
+        }
+        all(rules)
+    }
+
+    fn choice_rule(&mut self, union: &Union, beside: Option<&Object>, hint: &str) -> String {
         let rules: Vec<_> = union.variants.iter().map(|variant| self.rule(&variant.shape, hint)).collect();
-        let (start, tags) = match (Dispatch::of(self.contract, union), union.variants.as_slice()) {
-            (Dispatch::Tagged(member, tags), _) => (format!("rule.tagged({}, ", string(&member)), tags),
-            (Dispatch::Keyed(keys), _) => ("rule.keyed(".into(), keys),
-            (Dispatch::Untagged, [_, last]) if last.shape == Shape::Null => {
-                return format!("rule.nullable({})", rules[0]);
+        let is_nullable = matches!(union.variants.as_slice(), [_, last] if last.shape == Shape::Null);
+        match Dispatch::of(self.contract, union, beside.is_some()) {
+            Dispatch::Tagged(member, tags) => {
+                format!("rule.tagged({}, {})", string(&member), cases(tags, rules))
             }
-            (Dispatch::Untagged, _) => return format!("rule.anyOf({})", syntax::array(rules)),
-        };
-        let (others, cases): (Vec<_>, Vec<_>) =
-            tags.into_iter().zip(rules).partition(|(tags, _)| tags.is_empty());
-        let cases =
-            syntax::array(cases.iter().map(|(tags, rule)| format!("[{}, {rule}]", syntax::strings(tags))));
-        if others.is_empty() {
-            format!("{start}{cases})")
-        } else {
-            format!("{start}{cases}, {})", syntax::array(others.into_iter().map(|(_, rule)| rule)))
+            Dispatch::Keyed(keys) => {
+                let names = beside.map(|object| syntax::strings(object.members.iter().map(|m| &m.name)));
+                let names = names.map(|names| format!(", {names}")).unwrap_or_default();
+                format!("rule.keyed({}{names})", cases(keys, rules))
+            }
+            Dispatch::Untagged if is_nullable => format!("rule.nullable({})", rules[0]),
+            Dispatch::Untagged => format!("rule.anyOf({})", syntax::array(rules)),
         }
     }
 
@@ -137,4 +151,12 @@ impl Module<'_> {
 
 fn all(mut rules: Vec<String>) -> String {
     if rules.len() == 1 { rules.remove(0) } else { format!("rule.all({})", syntax::array(rules)) }
+}
+
+/// Two arguments: the rules that have tags, each after its tags, and the other rules.
+fn cases(tags: Vec<Vec<String>>, rules: Vec<String>) -> String {
+    let (others, cases): (Vec<_>, Vec<_>) =
+        tags.into_iter().zip(rules).partition(|(tags, _)| tags.is_empty());
+    let cases = cases.iter().map(|(tags, rule)| format!("[{}, {rule}]", syntax::strings(tags)));
+    format!("{}, {}", syntax::array(cases), syntax::array(others.into_iter().map(|(_, rule)| rule)))
 }

@@ -1,5 +1,8 @@
 //! Pieces of TypeScript text. All text from a source goes through here, so that it stays text.
 
+use std::hash::Hash;
+
+use foldhash::{HashSet, HashSetExt};
 use serde_json::Value;
 
 use crate::contract::About;
@@ -39,7 +42,7 @@ pub fn own_member(object: &str, name: &str) -> String {
 
 /// A string literal.
 pub fn string(text: &str) -> String {
-    let quoted = Value::from(text).to_string();
+    let quoted = serde_json::to_string(text).unwrap_or_default();
     if quoted.is_ascii() {
         quoted
     } else {
@@ -102,6 +105,14 @@ fn list(items: &[String], open: &str, padding: &str, close: &str) -> String {
     } else {
         format!("{open}\n  {},\n{close}", indented(&items.join(",\n")))
     }
+}
+
+/// Drops each item that equals an earlier one by `key`.
+pub fn drop_repeats<T, K: Hash + Eq + ?Sized>(items: &mut Vec<T>, key: impl Fn(&T) -> &K) {
+    let mut seen = HashSet::with_capacity(items.len());
+    let is_first: Vec<_> = items.iter().map(|item| seen.insert(key(item))).collect();
+    let mut is_first = is_first.into_iter();
+    items.retain(|_| is_first.next().unwrap_or(true));
 }
 
 /// Whether the items read well side by side.

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fmt;
 
 use super::module::{Export, Module, Runtime};
-use super::syntax::{self, docs, fits_a_line, indented};
+use super::syntax::{self, docs, drop_repeats, fits_a_line, indented};
 use super::variants::refused_tags;
 use crate::contract::{Array, Choice, Definition, Member, Object, Shape, TypeName, Union, Variant};
 
@@ -48,8 +48,8 @@ impl Type {
                 Self::Atom(text) => flat.push((docs, text)),
             }
         }
-        let mut seen = HashSet::new();
-        flat.retain(|(_, text)| text != "never" && seen.insert(text.clone()));
+        flat.retain(|(_, text)| text != "never");
+        drop_repeats(&mut flat, |(_, text)| text);
         // Beside a bare `string` the compiler would forget the literals, and editors could not offer them.
         if flat.iter().any(|(_, text)| text.starts_with('"')) {
             flat.iter_mut()

@@ -16,8 +16,8 @@ pub enum Dispatch {
 }
 
 impl Dispatch {
-    /// The way that suits `union`.
-    pub fn of(contract: &Contract, union: &Union) -> Self {
+    /// The way that suits `union`, which `is_flattened` if it shares its object with other members.
+    pub fn of(contract: &Contract, union: &Union, is_flattened: bool) -> Self {
         if let Some(tag) = &union.tag {
             return Self::Tagged(tag.clone(), union.variants.iter().map(|v| v.tags.clone()).collect());
         }
@@ -25,7 +25,7 @@ impl Dispatch {
             return Self::Untagged;
         }
         let shapes: Vec<_> = union.variants.iter().map(|variant| opened(contract, &variant.shape)).collect();
-        by_shared_tag(contract, &shapes).or_else(|| by_key(&shapes)).unwrap_or(Self::Untagged)
+        by_shared_tag(contract, &shapes).or_else(|| by_key(&shapes, is_flattened)).unwrap_or(Self::Untagged)
     }
 }
 
@@ -53,12 +53,17 @@ fn by_shared_tag(contract: &Contract, shapes: &[Cow<Shape>]) -> Option<Dispatch>
     Some(Dispatch::Tagged(member.into(), tags))
 }
 
-fn by_key(shapes: &[Cow<Shape>]) -> Option<Dispatch> {
+fn by_key(shapes: &[Cow<Shape>], is_flattened: bool) -> Option<Dispatch> {
     let key = |shape: &Cow<Shape>| match &**shape {
-        Shape::Object(object) if object.rest == Some(Shape::Never) => match object.members.as_slice() {
-            [only] if only.required => Some(vec![only.name.clone()]),
-            _ => None,
-        },
+        Shape::Object(object) if is_flattened || object.rest == Some(Shape::Never) => {
+            match object.members.as_slice() {
+                // A bare name is no variant, but one of several spellings of a required member.
+                [only] if only.required && !(is_flattened && only.shape == Shape::Any) => {
+                    Some(vec![only.name.clone()])
+                }
+                _ => None,
+            }
+        }
         Shape::Null | Shape::Enum(_) | Shape::String(_) => Some(Vec::new()),
         _ => None,
     };
