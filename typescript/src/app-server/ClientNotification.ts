@@ -26,7 +26,7 @@ export const parseClientNotification: rule.Parser<ClientNotification> = /* @__PU
     rule.object({ jsonrpc: rule.optional(rule.among(["2.0"])) }),
     rule.tagged("method", [
       [["initialized"], rule.object({ method: rule.among(["initialized"]) })],
-    ]),
+    ], []),
   ]),
 );
 

@@ -78,7 +78,7 @@ export const parseClientRequest: rule.Parser<ClientRequest> = /* @__PURE__ */ ru
         params: parseTurnInterruptParams,
       })],
       [["turn/start"], rule.object({ method: rule.among(["turn/start"]), params: parseTurnStartParams })],
-    ]),
+    ], []),
   ]),
 );
 

@@ -35,7 +35,7 @@ export const parseConversationNotification: rule.Parser<ConversationNotification
     }),
     rule.tagged("type", [
       [["initialized"], rule.object({ type: rule.among(["initialized"]), model: rule.string })],
-    ]),
+    ], []),
   ]),
 );
 

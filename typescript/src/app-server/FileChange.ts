@@ -58,5 +58,5 @@ export const parseFileChange: rule.Parser<FileChange> = /* @__PURE__ */ rule.par
       unified_diff: rule.string,
       move_path: rule.optional(rule.nullable(rule.string)),
     })],
-  ]),
+  ], []),
 );

@@ -34,5 +34,5 @@ export const parseNotificationMessage: rule.Parser<NotificationMessage> = /* @__
       parseConversationNotification,
     ])],
     [["shutdown_complete"], rule.object({ method: rule.among(["shutdown_complete"]) })],
-  ]),
+  ], []),
 );

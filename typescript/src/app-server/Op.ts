@@ -50,5 +50,5 @@ export const parseOp: rule.Parser<Op> = /* @__PURE__ */ rule.parser(
       turn_id: rule.optional(rule.nullable(rule.string)),
     })],
     [["interrupt"], rule.object({ type: rule.among(["interrupt"]) })],
-  ]),
+  ], []),
 );

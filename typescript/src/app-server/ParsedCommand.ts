@@ -97,5 +97,5 @@ export const parseParsedCommand: rule.Parser<ParsedCommand> = /* @__PURE__ */ ru
       query: rule.optional(rule.nullable(rule.string)),
     })],
     [["unknown"], rule.object({ type: rule.among(["unknown"]), cmd: rule.string })],
-  ]),
+  ], []),
 );

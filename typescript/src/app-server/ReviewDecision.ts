@@ -28,7 +28,7 @@ export function isReviewDecision(value: unknown): value is ReviewDecision {
     value === "approved_for_session" ||
     value === "denied" ||
     value === "abort" ||
-    fitsPart(value)
+    fitsApprovedExecpolicyAmendmentVariant(value)
   );
 }
 
@@ -50,7 +50,7 @@ function fitsApprovedExecpolicyAmendment(value: unknown): boolean {
   );
 }
 
-function fitsPart(value: unknown): boolean {
+function fitsApprovedExecpolicyAmendmentVariant(value: unknown): boolean {
   return (
     json.isObject(value) &&
     fitsApprovedExecpolicyAmendment(value["approved_execpolicy_amendment"]) &&

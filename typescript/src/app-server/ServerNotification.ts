@@ -143,7 +143,7 @@ export const parseServerNotification: rule.Parser<ServerNotification> = /* @__PU
         method: rule.among(["turn/started"]),
         params: parseTurnStartedNotification,
       })],
-    ]),
+    ], []),
   ]),
 );
 

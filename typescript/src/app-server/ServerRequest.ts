@@ -105,7 +105,7 @@ export const parseServerRequest: rule.Parser<ServerRequest> = /* @__PURE__ */ ru
         method: rule.among(["mcpServer/elicitation/request"]),
         params: parseMcpServerElicitationRequestParams,
       })],
-    ]),
+    ], []),
   ]),
 );
 

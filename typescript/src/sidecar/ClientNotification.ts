@@ -15,5 +15,5 @@ export function isClientNotification(value: unknown): value is ClientNotificatio
 export const parseClientNotification: rule.Parser<ClientNotification> = /* @__PURE__ */ rule.parser(
   "ClientNotification",
   isClientNotification,
-  () => rule.tagged("method", []),
+  () => rule.tagged("method", [], []),
 );

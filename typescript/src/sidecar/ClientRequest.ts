@@ -57,7 +57,7 @@ export const parseClientRequest: rule.Parser<ClientRequest> = /* @__PURE__ */ ru
         method: rule.among(["zsh/shutdown"]),
         params: rule.optional(parseShutdownParams),
       })],
-    ]),
+    ], []),
   ]),
 );
 

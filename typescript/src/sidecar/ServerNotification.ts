@@ -50,7 +50,7 @@ export const parseServerNotification: rule.Parser<ServerNotification> = /* @__PU
         method: rule.among(["zsh/event/execStdout"]),
         params: parseExecOutputEvent,
       })],
-    ]),
+    ], []),
   ]),
 );
 

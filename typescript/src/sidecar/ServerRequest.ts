@@ -34,7 +34,7 @@ export const parseServerRequest: rule.Parser<ServerRequest> = /* @__PURE__ */ ru
         method: rule.among(["zsh/requestApproval"]),
         params: parseRequestApprovalParams,
       })],
-    ]),
+    ], []),
   ]),
 );
 

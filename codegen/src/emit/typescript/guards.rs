@@ -237,7 +237,14 @@ impl Module<'_> {
             conditions.push(Condition::Call(self.function(&format!("by {tag}"), &body), subject.into()));
         }
         for variant in union.variants.iter().filter(|variant| !is_tagged(variant)) {
-            let condition = self.condition(&variant.shape, subject, variant.title.as_deref().unwrap_or(hint));
+            let hint = match (&variant.title, &variant.shape) {
+                (Some(title), _) => title,
+                (None, Shape::Object(object)) if let [only] = object.members.as_slice() => {
+                    &format!("{} variant", only.name)
+                }
+                _ => hint,
+            };
+            let condition = self.condition(&variant.shape, subject, hint);
             // `null` is the cheapest test, and a frequent value.
             conditions.insert(if variant.shape == Shape::Null { 0 } else { conditions.len() }, condition);
         }

@@ -162,24 +162,31 @@ export function nullable(rule: Rule): Rule {
 type Case = readonly [tags: readonly string[], rule: Rule];
 
 /** A union whose variants differ in one member, and the variants that have no such tag. */
-export function tagged(member: string, cases: readonly Case[], others: readonly Rule[] = []): Rule {
+export function tagged(member: string, cases: readonly Case[], others: readonly Rule[]): Rule {
   const unknown = object({ [member]: leaf(listed(cases.flatMap(([tags]) => tags)), () => false) });
-  return dispatch((value) => (isObject(value) ? own(value, member) : undefined), cases, unknown, others);
+  const tagsOf = (value: unknown): string[] => {
+    const tag = isObject(value) && own(value, member);
+    return typeof tag === "string" ? [tag] : [];
+  };
+  return dispatch(tagsOf, cases, unknown, others);
 }
 
-/** A union whose variants are objects of one member, named after the variant, or are just that name. */
-export function keyed(cases: readonly Case[], others: readonly Rule[] = []): Rule {
+/**
+ * A union whose variants are objects of one member, named after the variant, or are just that name.
+ * The members `beside` it, where it is flattened into a struct, name no variant.
+ */
+export function keyed(cases: readonly Case[], others: readonly Rule[], beside: readonly string[] = []): Rule {
   const known = cases.flatMap(([tags]) => tags);
-  const tagOf = (value: unknown): unknown => {
-    if (!isObject(value)) return value;
-    const names = namesOf(value);
-    return names.length === 1 ? names[0] : names.find((name) => known.includes(name));
+  const unknown = leaf(`an object with ${known.length > 1 ? "" : "the member "}${listed(known)}`, () => false);
+  const tagsOf = (value: unknown): string[] => {
+    if (isObject(value)) return namesOf(value).filter((name) => !beside.includes(name));
+    return typeof value === "string" ? [value] : [];
   };
-  return dispatch(tagOf, cases, leaf(`an object with the member ${listed(known)}`, () => false), others);
+  return dispatch(tagsOf, cases, unknown, others);
 }
 
 function dispatch(
-  tagOf: (value: unknown) => unknown,
+  tagsOf: (value: unknown) => string[],
   cases: readonly Case[],
   unknown: Rule,
   others: readonly Rule[],
@@ -188,10 +195,9 @@ function dispatch(
   return {
     expected: () => unlisted.expected(),
     check(value, lenient) {
-      const tag = tagOf(value);
-      if (typeof tag !== "string") return unlisted.check(value, lenient);
-      const chosen = cases.filter(([tags]) => tags.includes(tag)).map(([, rule]) => rule);
-      if (chosen.length === 0) return lenient ? undefined : unlisted.check(value, false);
+      const given = tagsOf(value);
+      const chosen = cases.filter(([tags]) => tags.some((tag) => given.includes(tag))).map(([, rule]) => rule);
+      if (chosen.length === 0) return lenient && given.length > 0 ? undefined : unlisted.check(value, lenient);
       // Leniency must not let a broken known variant pass as some other one.
       const found = anyOf(chosen).check(value, lenient);
       return found && others.every((other) => other.check(value, false)) ? found : undefined;

@@ -31,7 +31,7 @@ export const parseInputItem: rule.Parser<InputItem> = /* @__PURE__ */ rule.parse
   isInputItem,
   () => rule.tagged("type", [
     [["text"], rule.object({ type: rule.among(["text"]), data: rule.object({ text: rule.string }) })],
-  ]),
+  ], []),
 );
 
 function fitsData(value: unknown): boolean {

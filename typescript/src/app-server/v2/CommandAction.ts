@@ -97,5 +97,5 @@ export const parseCommandAction: rule.Parser<CommandAction> = /* @__PURE__ */ ru
       path: rule.optional(rule.nullable(rule.string)),
     })],
     [["unknown"], rule.object({ type: rule.among(["unknown"]), command: rule.string })],
-  ]),
+  ], []),
 );

@@ -28,7 +28,7 @@ export function isCommandExecutionApprovalDecision(value: unknown): value is Com
     value === "acceptForSession" ||
     value === "decline" ||
     value === "cancel" ||
-    fitsPart(value)
+    fitsAcceptWithExecpolicyAmendmentVariant(value)
   );
 }
 
@@ -50,7 +50,7 @@ function fitsAcceptWithExecpolicyAmendment(value: unknown): boolean {
   );
 }
 
-function fitsPart(value: unknown): boolean {
+function fitsAcceptWithExecpolicyAmendmentVariant(value: unknown): boolean {
   return (
     json.isObject(value) &&
     fitsAcceptWithExecpolicyAmendment(value["acceptWithExecpolicyAmendment"]) &&

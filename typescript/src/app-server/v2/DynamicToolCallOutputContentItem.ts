@@ -38,5 +38,5 @@ export const parseDynamicToolCallOutputContentItem: rule.Parser<DynamicToolCallO
   () => rule.tagged("type", [
     [["inputText"], rule.object({ type: rule.among(["inputText"]), text: rule.string })],
     [["inputImage"], rule.object({ type: rule.among(["inputImage"]), imageUrl: rule.string })],
-  ]),
+  ], []),
 );

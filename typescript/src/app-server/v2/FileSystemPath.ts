@@ -50,5 +50,5 @@ export const parseFileSystemPath: rule.Parser<FileSystemPath> = /* @__PURE__ */ 
       type: rule.among(["special"]),
       value: rule.leaf("a value", json.isPresent),
     })],
-  ]),
+  ], []),
 );

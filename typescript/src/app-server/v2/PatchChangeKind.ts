@@ -46,5 +46,5 @@ export const parsePatchChangeKind: rule.Parser<PatchChangeKind> = /* @__PURE__ *
       type: rule.among(["update"]),
       move_path: rule.optional(rule.nullable(rule.string)),
     })],
-  ]),
+  ], []),
 );

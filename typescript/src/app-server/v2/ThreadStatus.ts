@@ -48,5 +48,5 @@ export const parseThreadStatus: rule.Parser<ThreadStatus> = /* @__PURE__ */ rule
       type: rule.among(["active"]),
       activeFlags: rule.array(parseThreadActiveFlag),
     })],
-  ]),
+  ], []),
 );
