@@ -129,3 +129,28 @@ async fn a_child_that_cannot_start_is_named() {
     let error = transport::child(&mut Command::new("./no-such-server"), Limits::default()).unwrap_err();
     assert!(error.to_string().starts_with("cannot start ./no-such-server: "));
 }
+
+#[tokio::test(start_paused = true)]
+async fn the_link_survives_any_damage_to_a_frame() {
+    let frames = [
+        r#"{"jsonrpc":"2.0","id":1,"method":"echo","params":{"text":"\u00e9"}}"#,
+        r#"[{"id":"a","method":"ping"},{"method":"cancel","params":[1e3]},[],{"id":null}]"#,
+        r#"{"id":1,"error":{"code":-1,"message":"","data":{}},"result":null}"#,
+    ];
+    let (_, incoming, mut remote) = by_hand(frames_of(400));
+    serve(server().cancel_on::<client::Cancel>(|(id,)| id), incoming);
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..2000 {
+        let mut frame = random.choice(frames).unwrap().as_bytes().to_vec();
+        for _ in 0..random.usize(1..4) {
+            let start = random.usize(..=frame.len());
+            let end = random.usize(start..=frame.len().min(start + 8));
+            let byte = *random.choice(b"{}[]\",:\\0-e \r\n\0\xff").unwrap();
+            frame.splice(start..end, vec![byte; random.choice([0, 1, 1, 2, 400]).unwrap()]);
+        }
+        remote.writer.write_all(&frame).await.unwrap();
+        remote.send("\n{\"id\":\"alive\",\"method\":\"ping\"}").await;
+        let shown = String::from_utf8_lossy(&frame);
+        while remote.receive().await.unwrap_or_else(|| panic!("silent after {shown}"))["id"] != "alive" {}
+    }
+}
