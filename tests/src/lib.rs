@@ -1,5 +1,6 @@
 //! What the cross-crate tests share: where things are, and the workspace's programs.
 
+pub mod bundled;
 pub mod node;
 
 use std::collections::BTreeMap;

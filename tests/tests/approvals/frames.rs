@@ -11,9 +11,9 @@ use serde_json::{Value, from_value, json};
 use tokio::process::{Child, Command};
 use wiredrift_protocol::{app_server, sidecar};
 use wiredrift_rpc::Response;
+use wiredrift_tests::bundled::{rewritten, rewritten_result};
 use wiredrift_tests::repository;
 
-use crate::results::{rewritten, rewritten_result};
 use crate::support::{Talk, host_program, sidecar_program, soon};
 
 /// A program behind the `tap` script, for one conversation.

@@ -9,6 +9,5 @@ mod lifetime;
 #[cfg(feature = "corpus")]
 mod recordings;
 mod refusals;
-mod results;
 mod support;
 mod websocket;

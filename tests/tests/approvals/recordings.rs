@@ -8,9 +8,8 @@ use serde_json::{Value, from_value, json};
 use wiredrift_approvals::decode_server_request;
 use wiredrift_protocol::EventMsg;
 use wiredrift_protocol::app_server::{ClientRequest, ServerNotification, ServerRequest};
+use wiredrift_tests::bundled::{rewritten, rewritten_result};
 use wiredrift_tests::shared;
-
-use crate::results::{rewritten, rewritten_result};
 
 /// Each conversation of a release, as its lines.
 fn conversations(release: &str) -> impl Iterator<Item = Vec<Value>> {
