@@ -3,8 +3,11 @@
 import { Children, find, fromTemplate, setText, visible } from "./dom.js";
 import type { Approval, Decision, Output, Run } from "./transcript.js";
 
-/** A new question takes no answer for this long, so that a key or click meant for the last one misses it. */
-const ARMING_MS = 350;
+/**
+ * A question takes no answer for this long after it appears, or after a stray letter. So a second click or the
+ * typing of the next command does not answer it.
+ */
+const ARMING_MS = 400;
 
 const VERDICTS: Record<Decision, string> = {
   accept: "Approved",
@@ -78,16 +81,21 @@ function decidedRow(approval: Approval): HTMLElement {
 function question(approval: Approval, decide: (decision: Decision) => void): HTMLElement {
   const element = describing(approval, "question");
   const buttons = [...element.querySelectorAll("button")];
-  for (const button of buttons) {
-    button.addEventListener("click", () => decide(button.value as Decision));
-    setTimeout(() => (button.disabled = false), ARMING_MS);
-  }
+  let arming: ReturnType<typeof setTimeout> | undefined;
+  const disarm = (): void => {
+    for (const button of buttons) button.disabled = true;
+    clearTimeout(arming);
+    arming = setTimeout(() => buttons.forEach((button) => (button.disabled = false)), ARMING_MS);
+  };
+  for (const button of buttons) button.addEventListener("click", () => decide(button.value as Decision));
   element.addEventListener("keydown", (event) => {
-    if (event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (!/^\S$/u.test(event.key) || event.ctrlKey || event.metaKey || event.altKey) return;
     const button = buttons.find((each) => each.getAttribute("aria-keyshortcuts") === event.key.toUpperCase());
-    if (!button) return;
     event.preventDefault();
-    button.click();
+    if (button && !button.disabled && !event.repeat) return button.click();
+    element.focus();
+    disarm();
   });
+  disarm();
   return element;
 }
