@@ -60,14 +60,14 @@ fn news_passes_leniently_and_faults_do_not() {
     let faults = [
         ("v2/Note", json!([]), ": expected an object, found an array of length 0"),
         ("v2/Note", json!({"id": 1}), " at /blocks: expected an array, found nothing"),
-        ("v2/Note", note("id", json!(-1)), " at /id: expected an integer that fits uint32, found -1"),
+        ("v2/Note", note("id", json!(-1)), " at /id: expected an integer (uint32), found -1"),
         ("v2/Note", note("color", json!(5)), r#" at /color: expected one of "white", "yellow", found 5"#),
         ("v2/Note", note("owner", json!(true)), " at /owner: expected a string or null, found true"),
         ("v2/Note", note("labels", json!({"a/~": 1})), " at /labels/a~1~0: expected a string, found 1"),
         (
             "v2/Note",
             note("failure", json!({"http": 65536})),
-            " at /failure/http: expected an integer that fits uint16, found 65536",
+            " at /failure/http: expected an integer (uint16), found 65536",
         ),
         (
             "v2/Note",
@@ -139,7 +139,6 @@ fn values_that_json_cannot_carry() {
           console.log(error instanceof MismatchError, [error.path, error.expected, error.found].join("|"));
         }
     "#;
-    let expected =
-        "true false false false false\ntrue false\ntrue /id|an integer that fits uint32|a bigint\n";
+    let expected = "true false false false false\ntrue false\ntrue /id|an integer (uint32)|a bigint\n";
     assert_eq!(node::run(project.path(), script), expected);
 }

@@ -118,6 +118,7 @@ impl Module<'_> {
             Shape::Enum(choices) => self.among(choices, subject),
             Shape::Array(array) => self.array(array, subject, hint),
             Shape::Ref(name) => Condition::Call(self.import(name, Export::Guard), subject.into()),
+            Shape::Union(_) if is_any(shape) => plain("!== undefined"),
             Shape::Union(union) => self.union(union, subject, hint),
             Shape::Object(_) | Shape::All(_) => self.call_test(shape, subject, hint),
             Shape::Not(inner) => {
@@ -224,7 +225,7 @@ impl Module<'_> {
         let is_absent = Condition::Plain(format!("{subject} === undefined"));
         match &member.shape {
             shape if member.required => Some(self.condition(shape, &subject, &member.name)),
-            Shape::Any => None,
+            shape if is_any(shape) => None,
             Shape::Never => Some(is_absent),
             shape => Some(Condition::any([is_absent, self.condition(shape, &subject, &member.name)])),
         }
@@ -277,6 +278,15 @@ impl Module<'_> {
             }
             _ => module.call_test(shape, VALUE, hint),
         })
+    }
+}
+
+fn is_any(shape: &Shape) -> bool {
+    match shape {
+        Shape::Union(union) => {
+            !union.exclusive && union.variants.iter().any(|variant| is_any(&variant.shape))
+        }
+        shape => *shape == Shape::Any,
     }
 }
 

@@ -16,7 +16,6 @@ mod switch;
 pub(super) mod syntax;
 mod types;
 mod variants;
-mod wording;
 
 use self::module::Module;
 use self::names::Names;

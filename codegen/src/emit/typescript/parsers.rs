@@ -4,7 +4,6 @@ use super::guards::is_plain;
 use super::module::{Export, Module, Runtime};
 use super::syntax::{self, indented, string};
 use super::variants::Dispatch;
-use super::wording;
 use crate::contract::{Array, Member, Object, Shape, TypeName, Union};
 
 impl Module<'_> {
@@ -58,7 +57,13 @@ impl Module<'_> {
     }
 
     fn leaf(&mut self, shape: &Shape, hint: &str) -> String {
-        self.test_rule("leaf", &wording::expected(shape), shape, hint)
+        // A negated object or array refuses some contents, not its whole JSON type.
+        let expected = match self.contract.summary(shape) {
+            words if words.starts_with("anything but an object") => "another combination of members".into(),
+            words if words.starts_with("anything but an array") => "other items".into(),
+            words => words,
+        };
+        self.test_rule("leaf", &expected, shape, hint)
     }
 
     fn test_rule(&mut self, kind: &str, expected: &str, shape: &Shape, hint: &str) -> String {
