@@ -31,7 +31,7 @@ export const parseConversationNotification: rule.Parser<ConversationNotification
   isConversationNotification,
   () => rule.all([
     rule.object({
-      conversation_id: rule.leaf("a string that matches /^((urn:uuid:)?[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}|\\{[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}\\}|[0-9a-fA-F]{32})$/", matchesPattern),
+      conversation_id: rule.leaf("a string matching /^((urn:uuid:)?[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}|\\{[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}\\}|[0-9a-fA-F]{32})$/", matchesPattern),
     }),
     rule.tagged("type", [
       [["initialized"], rule.object({ type: rule.among(["initialized"]), model: rule.string })],

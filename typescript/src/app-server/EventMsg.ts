@@ -61,7 +61,7 @@ export const parseEventMsg: rule.Parser<EventMsg> = /* @__PURE__ */ rule.parser(
     rule.object({
       type: rule.all([
         rule.string,
-        rule.leaf("anything but \"session_configured\" or \"exec_approval_request\" or \"exec_command_begin\" or \"exec_command_end\" or \"unknown\"", fitsType$2),
+        rule.leaf("anything but \"session_configured\", \"exec_approval_request\", \"exec_command_begin\", \"exec_command_end\" or \"unknown\"", fitsType$2),
       ]),
     }),
   ]),

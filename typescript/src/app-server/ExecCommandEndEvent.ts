@@ -38,6 +38,6 @@ export const parseExecCommandEndEvent: rule.Parser<ExecCommandEndEvent> = /* @__
     call_id: rule.string,
     turn_id: rule.string,
     aggregated_output: rule.optional(rule.string),
-    exit_code: rule.leaf("an integer that fits int32", json.isInt32),
+    exit_code: rule.leaf("an integer (int32)", json.isInt32),
   }),
 );

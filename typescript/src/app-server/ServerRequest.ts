@@ -66,7 +66,7 @@ export const parseServerRequest: rule.Parser<ServerRequest> = /* @__PURE__ */ ru
   () => rule.all([
     rule.object({
       jsonrpc: rule.optional(rule.among(["2.0"])),
-      id: rule.anyOf([rule.string, rule.leaf("an integer that fits int64", json.isInt64)]),
+      id: rule.anyOf([rule.string, rule.leaf("an integer (int64)", json.isInt64)]),
     }),
     rule.tagged("method", [
       [["applyPatchApproval"], rule.object({

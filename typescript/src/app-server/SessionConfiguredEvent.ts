@@ -28,7 +28,7 @@ export const parseSessionConfiguredEvent: rule.Parser<SessionConfiguredEvent> = 
   "SessionConfiguredEvent",
   isSessionConfiguredEvent,
   () => rule.object({
-    session_id: rule.leaf("a string that matches /^((urn:uuid:)?[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}|\\{[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}\\}|[0-9a-fA-F]{32})$/", matchesPattern),
+    session_id: rule.leaf("a string matching /^((urn:uuid:)?[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}|\\{[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}\\}|[0-9a-fA-F]{32})$/", matchesPattern),
     model: rule.string,
     cwd: rule.string,
   }),

@@ -42,7 +42,7 @@ export const parseClientRequest: rule.Parser<ClientRequest> = /* @__PURE__ */ ru
   () => rule.all([
     rule.object({
       jsonrpc: rule.optional(rule.among(["2.0"])),
-      id: rule.anyOf([rule.string, rule.leaf("an integer that fits int64", json.isInt64)]),
+      id: rule.anyOf([rule.string, rule.leaf("an integer (int64)", json.isInt64)]),
     }),
     rule.tagged("method", [
       [["zsh/execInterrupt"], rule.object({

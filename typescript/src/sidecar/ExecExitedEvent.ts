@@ -36,7 +36,7 @@ export const parseExecExitedEvent: rule.Parser<ExecExitedEvent> = /* @__PURE__ *
   isExecExitedEvent,
   () => rule.object({
     execId: rule.string,
-    exitCode: rule.leaf("an integer that fits int32", json.isInt32),
+    exitCode: rule.leaf("an integer (int32)", json.isInt32),
     signal: rule.optional(rule.nullable(rule.string)),
     timedOut: rule.optional(rule.nullable(rule.boolean)),
   }),

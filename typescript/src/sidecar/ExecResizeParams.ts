@@ -29,8 +29,8 @@ export const parseExecResizeParams: rule.Parser<ExecResizeParams> = /* @__PURE__
   isExecResizeParams,
   () => rule.object({
     execId: rule.string,
-    cols: rule.leaf("an integer that fits uint16", fitsCols),
-    rows: rule.leaf("an integer that fits uint16", fitsCols),
+    cols: rule.leaf("an integer (uint16)", fitsCols),
+    rows: rule.leaf("an integer (uint16)", fitsCols),
   }),
 );
 

@@ -72,7 +72,7 @@ export const parseExecStartParams: rule.Parser<ExecStartParams> = /* @__PURE__ *
     env: rule.optional(rule.nullable(rule.object({}, { rest: rule.string }))),
     pty: rule.optional(rule.nullable(parsePtySize)),
     stdin: rule.optional(rule.nullable(rule.boolean)),
-    timeoutMs: rule.optional(rule.nullable(rule.leaf("an integer that fits uint64", json.isUint64))),
+    timeoutMs: rule.optional(rule.nullable(rule.leaf("an integer (uint64)", json.isUint64))),
     trustStartupFiles: rule.optional(rule.nullable(rule.boolean)),
   }),
 );

@@ -26,7 +26,7 @@ export const parseInitializeResponse: rule.Parser<InitializeResponse> = /* @__PU
   "InitializeResponse",
   isInitializeResponse,
   () => rule.object({
-    protocolVersion: rule.leaf("an integer that fits uint32", json.isUint32),
+    protocolVersion: rule.leaf("an integer (uint32)", json.isUint32),
     capabilities: parseCapabilities,
   }),
 );

@@ -25,8 +25,8 @@ export const parsePtySize: rule.Parser<PtySize> = /* @__PURE__ */ rule.parser(
   "PtySize",
   isPtySize,
   () => rule.object({
-    cols: rule.leaf("an integer that fits uint16", fitsCols),
-    rows: rule.leaf("an integer that fits uint16", fitsCols),
+    cols: rule.leaf("an integer (uint16)", fitsCols),
+    rows: rule.leaf("an integer (uint16)", fitsCols),
   }),
 );
 

@@ -24,6 +24,6 @@ export const parseShutdownParams: rule.Parser<ShutdownParams> = /* @__PURE__ */ 
   "ShutdownParams",
   isShutdownParams,
   () => rule.object({
-    graceMs: rule.optional(rule.nullable(rule.leaf("an integer that fits uint64", json.isUint64))),
+    graceMs: rule.optional(rule.nullable(rule.leaf("an integer (uint64)", json.isUint64))),
   }),
 );

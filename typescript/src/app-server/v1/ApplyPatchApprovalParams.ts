@@ -39,7 +39,7 @@ export const parseApplyPatchApprovalParams: rule.Parser<ApplyPatchApprovalParams
   "ApplyPatchApprovalParams",
   isApplyPatchApprovalParams,
   () => rule.object({
-    conversationId: rule.leaf("a string that matches /^((urn:uuid:)?[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}|\\{[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}\\}|[0-9a-fA-F]{32})$/", matchesPattern),
+    conversationId: rule.leaf("a string matching /^((urn:uuid:)?[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}|\\{[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}\\}|[0-9a-fA-F]{32})$/", matchesPattern),
     callId: rule.string,
     fileChanges: rule.object({}, { rest: parseFileChange }),
     reason: rule.optional(rule.nullable(rule.string)),

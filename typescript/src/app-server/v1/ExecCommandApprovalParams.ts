@@ -40,7 +40,7 @@ export const parseExecCommandApprovalParams: rule.Parser<ExecCommandApprovalPara
   "ExecCommandApprovalParams",
   isExecCommandApprovalParams,
   () => rule.object({
-    conversationId: rule.leaf("a string that matches /^((urn:uuid:)?[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}|\\{[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}\\}|[0-9a-fA-F]{32})$/", matchesPattern),
+    conversationId: rule.leaf("a string matching /^((urn:uuid:)?[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}|\\{[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}\\}|[0-9a-fA-F]{32})$/", matchesPattern),
     callId: rule.string,
     command: rule.array(rule.string),
     cwd: rule.string,

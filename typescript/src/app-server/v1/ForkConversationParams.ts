@@ -19,7 +19,7 @@ export const parseForkConversationParams: rule.Parser<ForkConversationParams> = 
   "ForkConversationParams",
   isForkConversationParams,
   () => rule.object({
-    conversationId: rule.leaf("a string that matches /^((urn:uuid:)?[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}|\\{[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}\\}|[0-9a-fA-F]{32})$/", matchesPattern),
+    conversationId: rule.leaf("a string matching /^((urn:uuid:)?[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}|\\{[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}\\}|[0-9a-fA-F]{32})$/", matchesPattern),
   }),
 );
 

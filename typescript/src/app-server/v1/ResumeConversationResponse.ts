@@ -31,7 +31,7 @@ export const parseResumeConversationResponse: rule.Parser<ResumeConversationResp
   "ResumeConversationResponse",
   isResumeConversationResponse,
   () => rule.object({
-    conversationId: rule.leaf("a string that matches /^((urn:uuid:)?[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}|\\{[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}\\}|[0-9a-fA-F]{32})$/", matchesPattern),
+    conversationId: rule.leaf("a string matching /^((urn:uuid:)?[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}|\\{[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}\\}|[0-9a-fA-F]{32})$/", matchesPattern),
     model: rule.string,
     initialMessages: rule.optional(rule.nullable(rule.array(parseEventMsg))),
   }),

@@ -31,7 +31,7 @@ export const parseSessionConfiguredNotification: rule.Parser<SessionConfiguredNo
   "SessionConfiguredNotification",
   isSessionConfiguredNotification,
   () => rule.object({
-    sessionId: rule.leaf("a string that matches /^((urn:uuid:)?[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}|\\{[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}\\}|[0-9a-fA-F]{32})$/", matchesPattern),
+    sessionId: rule.leaf("a string matching /^((urn:uuid:)?[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}|\\{[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}\\}|[0-9a-fA-F]{32})$/", matchesPattern),
     model: rule.string,
     initialMessages: rule.optional(rule.nullable(rule.array(parseEventMsg))),
   }),

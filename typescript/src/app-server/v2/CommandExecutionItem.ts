@@ -57,7 +57,7 @@ export const parseCommandExecutionItem: rule.Parser<CommandExecutionItem> = /* @
     status: parseCommandExecutionStatus,
     commandActions: rule.array(parseCommandAction),
     aggregatedOutput: rule.optional(rule.nullable(rule.string)),
-    exitCode: rule.optional(rule.nullable(rule.leaf("an integer that fits int32", json.isInt32))),
-    durationMs: rule.optional(rule.nullable(rule.leaf("an integer that fits int64", json.isInt64))),
+    exitCode: rule.optional(rule.nullable(rule.leaf("an integer (int32)", json.isInt32))),
+    durationMs: rule.optional(rule.nullable(rule.leaf("an integer (int64)", json.isInt64))),
   }),
 );

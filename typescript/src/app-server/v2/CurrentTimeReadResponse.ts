@@ -18,5 +18,5 @@ export function isCurrentTimeReadResponse(value: unknown): value is CurrentTimeR
 export const parseCurrentTimeReadResponse: rule.Parser<CurrentTimeReadResponse> = /* @__PURE__ */ rule.parser(
   "CurrentTimeReadResponse",
   isCurrentTimeReadResponse,
-  () => rule.object({ currentTimeAt: rule.leaf("an integer that fits int64", json.isInt64) }),
+  () => rule.object({ currentTimeAt: rule.leaf("an integer (int64)", json.isInt64) }),
 );

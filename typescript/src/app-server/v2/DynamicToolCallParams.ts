@@ -44,6 +44,6 @@ export const parseDynamicToolCallParams: rule.Parser<DynamicToolCallParams> = /*
     callId: rule.string,
     namespace: rule.optional(rule.nullable(rule.string)),
     tool: rule.string,
-    arguments: rule.leaf("a value", json.isPresent),
+    arguments: rule.leaf("anything", json.isPresent),
   }),
 );

@@ -48,7 +48,7 @@ export const parseFileSystemPath: rule.Parser<FileSystemPath> = /* @__PURE__ */ 
     [["glob_pattern"], rule.object({ type: rule.among(["glob_pattern"]), pattern: rule.string })],
     [["special"], rule.object({
       type: rule.among(["special"]),
-      value: rule.leaf("a value", json.isPresent),
+      value: rule.leaf("anything", json.isPresent),
     })],
   ], []),
 );

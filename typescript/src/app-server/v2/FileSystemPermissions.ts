@@ -43,6 +43,6 @@ export const parseFileSystemPermissions: rule.Parser<FileSystemPermissions> = /*
     read: rule.optional(rule.nullable(rule.array(rule.string))),
     write: rule.optional(rule.nullable(rule.array(rule.string))),
     entries: rule.optional(rule.nullable(rule.array(parseFileSystemEntry))),
-    globScanMaxDepth: rule.optional(rule.nullable(rule.leaf("an integer that fits uint32", json.isUint32))),
+    globScanMaxDepth: rule.optional(rule.nullable(rule.leaf("an integer (uint32)", json.isUint32))),
   }),
 );

@@ -58,7 +58,7 @@ export const parseMcpServerElicitationRequestParams: rule.Parser<McpServerElicit
     serverName: rule.string,
     mode: rule.string,
     message: rule.optional(rule.nullable(rule.string)),
-    requestedSchema: rule.optional(rule.leaf("a value", json.isPresent)),
+    requestedSchema: rule.optional(rule.leaf("anything", json.isPresent)),
     url: rule.optional(rule.nullable(rule.string)),
     elicitationId: rule.optional(rule.nullable(rule.string)),
   }),

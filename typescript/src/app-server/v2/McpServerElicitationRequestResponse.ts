@@ -23,6 +23,6 @@ export const parseMcpServerElicitationRequestResponse: rule.Parser<McpServerElic
   isMcpServerElicitationRequestResponse,
   () => rule.object({
     action: parseMcpServerElicitationAction,
-    content: rule.optional(rule.leaf("a value", json.isPresent)),
+    content: rule.optional(rule.leaf("anything", json.isPresent)),
   }),
 );

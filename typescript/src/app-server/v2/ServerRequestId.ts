@@ -19,5 +19,5 @@ export function isServerRequestId(value: unknown): value is ServerRequestId {
 export const parseServerRequestId: rule.Parser<ServerRequestId> = /* @__PURE__ */ rule.parser(
   "ServerRequestId",
   isServerRequestId,
-  () => rule.anyOf([rule.leaf("an integer that fits int64", json.isInt64), rule.string]),
+  () => rule.anyOf([rule.leaf("an integer (int64)", json.isInt64), rule.string]),
 );

@@ -44,7 +44,7 @@ export const parseThread: rule.Parser<Thread> = /* @__PURE__ */ rule.parser(
     id: rule.string,
     preview: rule.string,
     cwd: rule.string,
-    createdAt: rule.leaf("an integer that fits int64", json.isInt64),
+    createdAt: rule.leaf("an integer (int64)", json.isInt64),
     status: rule.optional(rule.nullable(parseThreadStatus)),
     turns: rule.array(parseTurn),
   }),

@@ -33,6 +33,6 @@ export const parseThreadTokenUsage: rule.Parser<ThreadTokenUsage> = /* @__PURE__
   () => rule.object({
     total: parseTokenUsageBreakdown,
     last: parseTokenUsageBreakdown,
-    modelContextWindow: rule.optional(rule.nullable(rule.leaf("an integer that fits int64", json.isInt64))),
+    modelContextWindow: rule.optional(rule.nullable(rule.leaf("an integer (int64)", json.isInt64))),
   }),
 );

@@ -34,10 +34,10 @@ export const parseTokenUsageBreakdown: rule.Parser<TokenUsageBreakdown> = /* @__
   "TokenUsageBreakdown",
   isTokenUsageBreakdown,
   () => rule.object({
-    totalTokens: rule.leaf("an integer that fits int64", json.isInt64),
-    inputTokens: rule.leaf("an integer that fits int64", json.isInt64),
-    cachedInputTokens: rule.leaf("an integer that fits int64", json.isInt64),
-    outputTokens: rule.leaf("an integer that fits int64", json.isInt64),
-    reasoningOutputTokens: rule.leaf("an integer that fits int64", json.isInt64),
+    totalTokens: rule.leaf("an integer (int64)", json.isInt64),
+    inputTokens: rule.leaf("an integer (int64)", json.isInt64),
+    cachedInputTokens: rule.leaf("an integer (int64)", json.isInt64),
+    outputTokens: rule.leaf("an integer (int64)", json.isInt64),
+    reasoningOutputTokens: rule.leaf("an integer (int64)", json.isInt64),
   }),
 );

@@ -28,7 +28,7 @@ export const parseUnknownItem: rule.Parser<UnknownItem> = /* @__PURE__ */ rule.p
   () => rule.object({
     type: rule.all([
       rule.string,
-      rule.leaf("anything but \"userMessage\" or \"agentMessage\" or \"plan\" or \"commandExecution\" or \"fileChange\"", fitsType$2),
+      rule.leaf("anything but \"userMessage\", \"agentMessage\", \"plan\", \"commandExecution\" or \"fileChange\"", fitsType$2),
     ]),
     id: rule.string,
   }),
