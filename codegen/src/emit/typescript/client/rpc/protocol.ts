@@ -23,8 +23,8 @@ export type ResultOf<Entry> = Entry extends { result: infer Result } ? Result : 
 
 /** A method's params as an argument, which is optional where they are, and then `Rest`. */
 export type ArgumentsOf<Entry, Rest extends unknown[] = []> = Entry extends { params: infer Params }
-  ? [params: Params, ...Rest]
-  : [params?: ParamsOf<Entry>, ...Rest];
+  ? [params: Params, ...rest: Rest]
+  : [params?: ParamsOf<Entry>, ...rest: Rest];
 
 /** Gives back a payload that fits its type, or throws a `MismatchError`. */
 export type Parser = (value: unknown, options: { lenient: true }) => unknown;
