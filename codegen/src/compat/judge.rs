@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::blame::{self, Blame, Cause, Context, Lead, Place, READ, READ_BACK, WRITTEN};
 use super::search::{Demand, Outcome};
 use super::{frames, rules};
-use crate::contract::{Contract, Form, Method, Shape, TypeName};
+use crate::contract::{Contract, Form, Member, Method, Shape, TypeName};
 use crate::finding::{Affected, Level, Part, Version};
 
 /// Something that is sent or stored as a whole.
@@ -85,7 +85,7 @@ fn frames_to_compare(ours: (&Contract, &Method), theirs: (&Contract, &Method)) -
             sent.members
                 .iter()
                 .filter(|member| !is_compared(&member.name))
-                .map(|member| crate::contract::Member::new(&member.name, Shape::Any, false))
+                .map(|member| Member::new(&member.name, Shape::Any, false))
                 .collect::<Vec<_>>(),
         );
     }
@@ -104,59 +104,53 @@ impl Judge<'_> {
         let mut demands = vec![Demand::Written(written), Demand::Refused(search.node(READ, wanted))];
         demands.extend((read_back != written).then_some(Demand::Fits(read_back)));
         let verdict = search.find(&demands);
+
         let root = self.blame.pair(sent, wanted, &Place::default());
-
-        let accepts =
-            |view: usize, shape, value: &Value| self.blame.views[view].accepts(shape, Form::Published, value);
-        let is_sent = |value: &Value| accepts(WRITTEN, sent, value) && accepts(READ_BACK, sent, value);
         let mut causes = root.map(|root| self.reached(root)).unwrap_or_default();
-        causes.retain_mut(|(cause, example)| {
-            let refused =
-                example.as_ref().filter(|value| is_sent(value)).map(|value| !accepts(READ, wanted, value));
-            match cause.rule.level {
-                Level::Break => verdict.value().is_some() && refused == Some(true),
-                Level::Unknown => !verdict.is_empty(),
-                level => {
-                    example.take_if(|_| level == Level::Note || refused != Some(false));
-                    true
-                }
-            }
+        causes.retain(|(cause, example)| match (cause.rule.level, example) {
+            (Level::Unknown, _) => !verdict.is_empty(),
+            (_, None) => false,
+            (Level::Break, Some(example)) => verdict.value().is_some() && self.breaks(example, sent, wanted),
+            _ if cause.rule == rules::MEMBER_NOT_WRITTEN => true,
+            (_, Some(example)) => self.has_ignored_member(example, sent, wanted),
         });
-
         let has = |level| causes.iter().any(|(cause, _)| cause.rule.level == level);
-        let place = || {
-            Place::default().entering(if self.blame.writer == Version::New {
-                [sent, wanted]
-            } else {
-                [wanted, sent]
-            })
-        };
+        let place = || Place::default().entering(self.blame.by_writer([sent, wanted], [wanted, sent]));
         let unexplained = match &verdict {
             Outcome::Found(_) if has(Level::Break) => None,
-            Outcome::Found(example) if is_sent(&example.value) && !accepts(READ, wanted, &example.value) => {
+            Outcome::Found(example) if self.breaks(&example.value, sent, wanted) => {
                 let mismatch = self.blame.views[READ].check(wanted, Form::Published, &example.value).err();
-                let place = Place {
-                    path: mismatch.map(|mismatch| mismatch.pointer()).unwrap_or_default(),
-                    ..place()
-                };
-                let is_new = self.blame.writer == Version::New;
-                let rule = if is_new { rules::CONSTRAINT_LOOSENED } else { rules::CONSTRAINT_TIGHTENED };
-                Some((Cause { rule, place, change: "changed".to_owned() }, Some(example.value.clone())))
+                let path = mismatch.map(|mismatch| mismatch.pointer()).unwrap_or_default();
+                let rule = self.blame.by_writer(rules::CONSTRAINT_LOOSENED, rules::CONSTRAINT_TIGHTENED);
+                let cause = Cause { rule, place: Place { path, ..place() }, change: "changed".to_owned() };
+                Some((cause, Some(example.value.clone())))
             }
             _ if has(Level::Unknown) => None,
-            Outcome::Found(_) => {
-                Some((blame::undecided(&place(), "its example could not be confirmed"), None))
-            }
+            Outcome::Found(_) => Some((blame::undecided(&place(), "its example could not be confirmed"), None)),
             Outcome::Unknown(why) => Some((blame::undecided(&place(), why), None)),
             Outcome::Empty => None,
         };
-        let writer = self.blame.writer;
-        self.found.extend(causes.into_iter().chain(unexplained).map(|(cause, example)| Confirmed {
-            cause,
-            writer,
-            subject: subject.clone(),
-            example: example.map(as_frame),
-        }));
+        for (cause, example) in causes.into_iter().chain(unexplained) {
+            let example = example.filter(|_| cause.rule.level != Level::Note).map(as_frame);
+            self.found.push(Confirmed { cause, writer: self.blame.writer, subject: subject.clone(), example });
+        }
+    }
+
+    /// Checks an example with the matcher, which shares no code with the search.
+    fn breaks(&self, example: &Value, sent: &Shape, wanted: &Shape) -> bool {
+        let accepts = |view, shape| self.blame.accepts(view, shape, example);
+        accepts(WRITTEN, sent) && accepts(READ_BACK, sent) && !accepts(READ, wanted)
+    }
+
+    /// Whether the writer declares every member of the example, and the reader does not.
+    fn has_ignored_member(&mut self, example: &Value, sent: &Shape, wanted: &Shape) -> bool {
+        let search = &mut self.blame.search;
+        let is_example = Demand::Fits(search.node(WRITTEN, &Shape::constant(example.clone())));
+        let [ours, theirs] = [(WRITTEN, sent), (READ, wanted)].map(|(view, shape)| {
+            let declared = Demand::Written(search.node(view, shape));
+            search.find(&[declared, is_example])
+        });
+        !ours.is_empty() && theirs.is_empty()
     }
 
     /// Every cause under `root`, with its example wrapped along the shortest way there.
@@ -175,7 +169,7 @@ impl Judge<'_> {
                     }
                     Lead::Here(cause, value) => {
                         let outward = std::iter::successors(ways_in[&pair], |(outer, _)| ways_in[outer]);
-                        let value = value.clone().filter(|_| cause.rule.level != Level::Note);
+                        let value = value.clone();
                         causes.push((
                             cause.clone(),
                             value.map(|v| outward.fold(v, |v, (_, context)| context.around(v))),

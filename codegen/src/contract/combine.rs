@@ -7,6 +7,8 @@ use super::{About, Array, Choice, Contract, Form, Member, Object, Shape, Text, U
 
 /// Folding parts together stops here, since each union among them multiplies the variants.
 const MOST_MERGED_VARIANTS: usize = 1024;
+/// And here, since parts that share parts double the work at each level.
+const MOST_MERGES: usize = 4 * MOST_MERGED_VARIANTS;
 
 impl Shape {
     /// The values of any of the variants.
@@ -136,24 +138,31 @@ impl Contract {
     /// merged, and members beside a union moved into each variant. What cannot be folded stays in an `All`,
     /// with the folded part first. Any other shape comes back as it is.
     pub fn merged(&self, shape: &Shape) -> Shape {
-        let Shape::All(parts) = shape else { return shape.clone() };
-        let (mut folded, mut left) = (Shape::Any, Vec::new());
-        for part in parts.iter().flat_map(|part| self.merged(self.resolve(part)).into_parts()) {
-            match part {
-                Shape::Not(_) | Shape::Opaque(_) => left.push(part),
-                _ if variant_count(&folded) * variant_count(&part) > MOST_MERGED_VARIANTS => left.push(part),
-                _ => folded = self.fold(folded, part),
-            }
-        }
-        if left.is_empty() {
-            folded
-        } else {
-            Shape::All(folded.into_parts().into_iter().chain(left).collect())
-        }
+        self.merged_within(shape, &mut { MOST_MERGES })
     }
 
-    fn fold(&self, a: Shape, b: Shape) -> Shape {
-        let merged = |a: Shape, b: Shape| self.merged(&Shape::All(vec![a, b]));
+    fn merged_within(&self, shape: &Shape, merges_left: &mut usize) -> Shape {
+        let Shape::All(parts) = shape else { return shape.clone() };
+        let (mut folded, mut left) = (Shape::Any, Vec::new());
+        for part in parts {
+            if *merges_left == 0 {
+                left.push(part.clone());
+                continue;
+            }
+            *merges_left -= 1;
+            for part in self.merged_within(self.resolve(part), merges_left).into_parts() {
+                match part {
+                    Shape::Not(_) | Shape::Opaque(_) | Shape::Ref(_) => left.push(part),
+                    _ if variant_count(&folded) * variant_count(&part) > MOST_MERGED_VARIANTS => left.push(part),
+                    _ => folded = self.fold(folded, part, merges_left),
+                }
+            }
+        }
+        if left.is_empty() { folded } else { Shape::All(folded.into_parts().into_iter().chain(left).collect()) }
+    }
+
+    fn fold(&self, a: Shape, b: Shape, merges_left: &mut usize) -> Shape {
+        let mut merged = |a: Shape, b: Shape| self.merged_within(&Shape::All(vec![a, b]), merges_left);
         match (a, b) {
             (Shape::Any, shape) | (shape, Shape::Any) => shape,
             (Shape::Union(union), b) => union.each_and(|variant| merged(variant, b.clone())),

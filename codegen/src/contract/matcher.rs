@@ -1,5 +1,8 @@
 //! Whether a value has a shape, and where it first does not.
 
+use std::ptr;
+
+use foldhash::HashMap;
 use serde_json::{Map, Value};
 
 use super::number::compare;
@@ -72,71 +75,82 @@ impl Contract {
 
     /// Like [`accepts`](Self::accepts), but says where the value leaves the shape.
     pub fn check<'a>(&'a self, shape: &'a Shape, form: Form, value: &Value) -> Verdict<'a> {
+        Matcher { contract: self, form, references: 0, verdicts: HashMap::default() }.check(shape, value)
+    }
+}
+
+/// Overlapping unions can ask about one type and value exponentially often. Few checks get this far, and those
+/// that do start to remember their verdicts.
+const REFERENCES_BEFORE_REMEMBERING: usize = 4096;
+
+struct Matcher<'a> {
+    contract: &'a Contract,
+    form: Form,
+    references: usize,
+    verdicts: HashMap<(*const Shape, *const Value), Verdict<'a>>,
+}
+
+impl<'a> Matcher<'a> {
+    fn check(&mut self, shape: &'a Shape, value: &Value) -> Verdict<'a> {
         match (shape, value) {
             (Shape::Any, _) | (Shape::Null, Value::Null) | (Shape::Boolean, Value::Bool(_)) => Ok(()),
             (Shape::Number(number), Value::Number(n)) => expect(number.holds(n), shape),
             (Shape::String(text), Value::String(s)) => expect(text.holds(s), shape),
             (Shape::Enum(choices), _) => expect(choices.iter().any(|c| same_value(&c.value, value)), shape),
-            (Shape::Array(array), Value::Array(items)) => self.check_array(shape, array, form, items),
-            (Shape::Object(object), Value::Object(members)) => {
-                self.check_object(shape, object, form, members)
-            }
-            (Shape::Ref(name), _) => self.check(self.shape_of(name, form), form, value),
-            (Shape::Union(union), _) => self.check_union(shape, union, form, value),
-            (Shape::All(parts), _) => parts.iter().try_for_each(|part| self.check(part, form, value)),
-            (Shape::Not(inner), _) => expect(!self.accepts(inner, form, value), shape),
+            (Shape::Array(array), Value::Array(items)) => self.array(shape, array, items),
+            (Shape::Object(object), Value::Object(members)) => self.object(shape, object, members),
+            (Shape::Ref(name), _) => self.named(self.contract.shape_of(name, self.form), value),
+            (Shape::Union(union), _) => self.union(shape, union, value),
+            (Shape::All(parts), _) => parts.iter().try_for_each(|part| self.check(part, value)),
+            (Shape::Not(inner), _) => expect(self.check(inner, value).is_err(), shape),
             _ => expect(false, shape),
         }
     }
 
-    fn check_array<'a>(
-        &'a self,
-        shape: &'a Shape,
-        array: &'a Array,
-        form: Form,
-        items: &[Value],
-    ) -> Verdict<'a> {
+    fn named(&mut self, shape: &'a Shape, value: &Value) -> Verdict<'a> {
+        self.references += 1;
+        if self.references < REFERENCES_BEFORE_REMEMBERING {
+            return self.check(shape, value);
+        }
+        let key = (ptr::from_ref(shape), ptr::from_ref(value));
+        if let Some(verdict) = self.verdicts.get(&key) {
+            return verdict.clone();
+        }
+        let verdict = self.check(shape, value);
+        self.verdicts.insert(key, verdict.clone());
+        verdict
+    }
+
+    fn array(&mut self, shape: &'a Shape, array: &'a Array, items: &[Value]) -> Verdict<'a> {
         expect(within(items.len(), array.min_items, array.max_items), shape)?;
         items.iter().enumerate().try_for_each(|(index, item)| {
             expect(!array.unique || !items[..index].iter().any(|earlier| same_value(earlier, item)), shape)?;
-            self.check(array.item(index), form, item).map_err(|mismatch| mismatch.inside(index))
+            self.check(array.item(index), item).map_err(|mismatch| mismatch.inside(index))
         })
     }
 
-    fn check_object<'a>(
-        &'a self,
-        shape: &'a Shape,
-        object: &'a Object,
-        form: Form,
-        members: &Map<String, Value>,
-    ) -> Verdict<'a> {
+    fn object(&mut self, shape: &'a Shape, object: &'a Object, members: &Map<String, Value>) -> Verdict<'a> {
         expect(within(members.len(), object.min_members, object.max_members), shape)?;
         for member in object.members.iter().filter(|member| member.required) {
             expect(members.contains_key(&member.name), &member.shape).map_err(|m| m.inside(&member.name))?;
         }
         members.iter().try_for_each(|(name, value)| {
-            self.check(&object.keys, form, &name.as_str().into())
-                .and_then(|()| {
-                    object.shapes_for(name).into_iter().try_for_each(|s| self.check(s, form, value))
-                })
+            // A name has no lasting address to be remembered by.
+            self.contract
+                .check(&object.keys, self.form, &name.as_str().into())
+                .and_then(|()| object.shapes_for(name).into_iter().try_for_each(|s| self.check(s, value)))
                 .map_err(|mismatch| mismatch.inside(name))
         })
     }
 
-    fn check_union<'a>(
-        &'a self,
-        shape: &'a Shape,
-        union: &'a Union,
-        form: Form,
-        value: &Value,
-    ) -> Verdict<'a> {
+    fn union(&mut self, shape: &'a Shape, union: &'a Union, value: &Value) -> Verdict<'a> {
         let tag = union.tag.as_ref().and_then(|tag| value.get(tag)?.as_str());
         let candidates =
             union.variants.iter().filter(|v| v.tags.is_empty() || v.tags.iter().any(|t| Some(&**t) == tag));
         let mut deepest = Mismatch { steps: Vec::new(), expected: shape };
         let mut fitting = 0;
         for variant in candidates {
-            match self.check(&variant.shape, form, value) {
+            match self.check(&variant.shape, value) {
                 Ok(()) if !union.exclusive => return Ok(()),
                 Ok(()) => fitting += 1,
                 Err(mismatch) if mismatch.steps.len() > deepest.steps.len() => deepest = mismatch,

@@ -174,11 +174,11 @@ impl<'a> Blame<'a> {
             .or_else(|| self.search.find(&[written]).value().cloned())
     }
 
-    fn accepts(&self, view: View, shape: &Shape, value: &Value) -> bool {
+    pub fn accepts(&self, view: View, shape: &Shape, value: &Value) -> bool {
         self.views[view].accepts(shape, Form::Published, value)
     }
 
-    fn by_writer<T>(&self, if_new: T, if_old: T) -> T {
+    pub fn by_writer<T>(&self, if_new: T, if_old: T) -> T {
         if self.writer == Version::New { if_new } else { if_old }
     }
 }

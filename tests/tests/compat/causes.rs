@@ -1,0 +1,133 @@
+//! Each kind of change gets its rule, at its place.
+
+use pretty_assertions::assert_eq;
+use serde_json::{Value, json};
+
+use crate::{compare, outline};
+
+#[track_caller]
+fn check(old: Value, new: Value, expected: &[&str]) {
+    assert_eq!(outline(&compare(&old, &new)), expected);
+}
+
+fn object(members: Value, required: &[&str]) -> Value {
+    json!({"type": "object", "properties": members, "required": required})
+}
+
+fn tagged(tag: &str, mut members: Value) -> Value {
+    members["type"] = json!({"const": tag});
+    let required: Vec<_> = members.as_object().unwrap().keys().map(String::as_str).collect();
+    object(members.clone(), &required)
+}
+
+fn of(name: &str) -> Value {
+    json!({"type": name})
+}
+
+fn to(name: &str) -> Value {
+    json!({"$ref": format!("#/$defs/{name}")})
+}
+
+fn with(mut schema: Value, keyword: &str, value: Value) -> Value {
+    schema[keyword] = value;
+    schema
+}
+
+#[test]
+fn members_added_removed_and_required() {
+    let member = |required: &[&str]| object(json!({"a": of("string")}), required);
+    check(of("object"), member(&[]), &["member-added Root/a"]);
+    check(member(&[]), of("object"), &["member-removed Root/a old"]);
+    check(of("object"), member(&["a"]), &["required-member-added Root/a old"]);
+    check(member(&["a"]), of("object"), &["required-member-removed Root/a new"]);
+    check(member(&[]), member(&["a"]), &["member-made-required Root/a old"]);
+    check(member(&["a"]), member(&[]), &["member-made-optional Root/a new"]);
+    let closed = |schema| with(schema, "additionalProperties", false.into());
+    check(closed(of("object")), closed(member(&[])), &["unknown-member-denied Root/a new"]);
+}
+
+#[test]
+fn every_cause_is_found_and_each_example_has_only_its_own() {
+    let old = object(json!({"a": of("string"), "b": {"enum": ["x"]}, "c": of("integer")}), &["a", "b", "c"]);
+    let new = json!({"a": {"type": ["string", "null"]}, "b": {"enum": ["x", "y"]}, "c": of("number")});
+    let findings = compare(&old, &object(new, &["a", "b", "c"]));
+    assert_eq!(outline(&findings), ["null-added Root/a new", "enum-value-added Root/b new", "type-changed Root/c new"]);
+    let examples: Vec<_> = findings.into_iter().filter_map(|finding| finding.example).collect();
+    let expected = json!([{"a": null, "b": "x", "c": 0}, {"a": "x", "b": "y", "c": 0}, {"a": "x", "b": "x", "c": 0.5}]);
+    assert_eq!(Value::from(examples), expected);
+}
+
+#[test]
+fn renaming_inlining_and_reordering_are_safe_on_the_wire() {
+    let (a, b) = (tagged("a", json!({"n": of("integer")})), tagged("b", json!({})));
+    let named = |name| with(object(json!({"v": to(name)}), &["v"]), "$defs", json!({name: {"oneOf": [a, b]}}));
+    check(named("Old"), named("New"), &["type-removed Old"]);
+    check(named("Old"), object(json!({"v": {"oneOf": [b, a]}}), &["v"]), &["type-removed Old"]);
+}
+
+#[test]
+fn a_change_inside_a_union_or_a_map_breaks() {
+    let union = |n| json!({"oneOf": [tagged("a", json!({})), tagged("b", json!({"n": of(n)}))]});
+    check(union("string"), union("integer"), &["type-changed Root/n old", "type-changed Root/n new"]);
+    let map = |values| json!({"type": "object", "additionalProperties": of(values)});
+    check(map("string"), map("integer"), &["type-changed Root/* old", "type-changed Root/* new"]);
+}
+
+#[test]
+fn variants_added_and_removed() {
+    let union = |tags: &[&str]| json!({"oneOf": Value::from_iter(tags.iter().map(|tag| tagged(tag, json!({}))))});
+    check(union(&["a", "b"]), union(&["a", "c"]), &["variant-removed Root old", "variant-added Root new"]);
+    check(union(&["a"]), union(&["a", "b"]), &["variant-added Root new"]);
+}
+
+#[test]
+fn a_member_beside_a_union_is_one_cause() {
+    let variants = json!([tagged("a", json!({})), tagged("b", json!({}))]);
+    let schema = |required: &[&str]| with(object(json!({"id": of("string")}), required), "oneOf", variants.clone());
+    check(schema(&[]), schema(&["id"]), &["member-made-required Root/id old"]);
+}
+
+#[test]
+fn a_shared_type_is_blamed_once_under_its_own_name() {
+    let schema = |values: Value| {
+        let users = object(json!({"a": to("Plan"), "b": {"type": "array", "items": to("Plan")}}), &[]);
+        with(users, "$defs", json!({"Plan": {"enum": values}}))
+    };
+    check(schema(json!(["free"])), schema(json!(["free", "edu"])), &["enum-value-added Plan new"]);
+}
+
+#[test]
+fn a_recursive_type_gets_an_answer() {
+    let tree = |label| {
+        let node = object(json!({"label": of(label), "kids": {"type": "array", "items": to("Tree")}}), &["label"]);
+        with(to("Tree"), "$defs", json!({"Tree": node}))
+    };
+    check(tree("integer"), tree("number"), &["type-changed Tree/label new"]);
+}
+
+#[test]
+fn constraints_are_compared_by_meaning() {
+    let text = |pattern| json!({"type": "string", "pattern": pattern});
+    check(text("^[0-9]+$"), text(r"^\d\d*$"), &[]);
+    check(text("^[a-z]+$"), text("^[a-z0-9]+$"), &["constraint-loosened Root new"]);
+    check(text("^(?!a)"), of("string"), &["constraint-loosened Root new"]);
+    let integer = |keyword, n: Value| with(of("integer"), keyword, n);
+    check(integer("minimum", 1.into()), integer("exclusiveMinimum", 0.5.into()), &[]);
+    check(integer("multipleOf", 2.into()), integer("multipleOf", 6.into()), &["constraint-tightened Root old"]);
+    check(integer("format", "int64".into()), of("integer"), &["constraint-loosened Root new"]);
+    let set = |most: u8| json!({"type": "array", "items": of("boolean"), "uniqueItems": true, "maxItems": most});
+    check(set(2), set(5), &[]);
+    check(set(1), set(5), &["constraint-loosened Root new"]);
+}
+
+#[test]
+fn a_keyword_that_is_not_understood_is_unknown_only_where_it_matters() {
+    let schema = |most: u8, other| {
+        let list = json!({"type": "array", "contains": of("string"), "maxContains": most});
+        object(json!({"list": list, "other": of(other)}), &[])
+    };
+    check(schema(1, "integer"), schema(1, "number"), &["type-changed Root/other new"]);
+    let findings = compare(&schema(1, "integer"), &schema(2, "integer"));
+    assert_eq!(outline(&findings), ["undecided Root/list old", "undecided Root/list new"]);
+    assert!(findings[0].message.contains("maxContains"));
+}
