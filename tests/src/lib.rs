@@ -2,6 +2,7 @@
 
 pub mod bundled;
 pub mod node;
+pub mod random;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

@@ -9,5 +9,4 @@ mod output;
 mod parse;
 mod project;
 mod properties;
-mod random;
 mod types;

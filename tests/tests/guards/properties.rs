@@ -1,9 +1,9 @@
 //! Guards and types of random schemas, against the `jsonschema` crate.
 
 use serde_json::{Value, json};
+use wiredrift_tests::random::Random;
 
 use crate::project::{Project, Question, STRICTEST, contract};
-use crate::random::Random;
 
 const SCHEMAS: usize = 400;
 const VALUES: usize = 30;

@@ -8,6 +8,7 @@ const TEXTS: [&str; 7] = ["", "a", "b", "ab", "ba1", "😀", "😀😀"];
 const NUMBERS: [f64; 9] = [0.0, 1.0, -1.0, 2.0, 0.5, 1.5, 3.0, 6.0, 256.0];
 const PATTERNS: [&str; 4] = ["^a", "b$", "^.$", "[0-9]"];
 
+/// A seeded source of both.
 pub struct Random {
     rng: Rng,
     /// Whether every object schema says what its other members are.
@@ -17,6 +18,7 @@ pub struct Random {
 }
 
 impl Random {
+    /// With `says_rest`, every object schema has `additionalProperties`.
     pub fn new(seed: u64, says_rest: bool) -> Self {
         Self { rng: Rng::with_seed(seed), says_rest, definitions: Map::new() }
     }
