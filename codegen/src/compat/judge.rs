@@ -126,13 +126,20 @@ impl Judge<'_> {
                 Some((cause, Some(example.value.clone())))
             }
             _ if has(Level::Unknown) => None,
-            Outcome::Found(_) => Some((blame::undecided(&place(), "its example could not be confirmed"), None)),
+            Outcome::Found(_) => {
+                Some((blame::undecided(&place(), "its example could not be confirmed"), None))
+            }
             Outcome::Unknown(why) => Some((blame::undecided(&place(), why), None)),
             Outcome::Empty => None,
         };
         for (cause, example) in causes.into_iter().chain(unexplained) {
             let example = example.filter(|_| cause.rule.level != Level::Note).map(as_frame);
-            self.found.push(Confirmed { cause, writer: self.blame.writer, subject: subject.clone(), example });
+            self.found.push(Confirmed {
+                cause,
+                writer: self.blame.writer,
+                subject: subject.clone(),
+                example,
+            });
         }
     }
 

@@ -153,12 +153,18 @@ impl Contract {
             for part in self.merged_within(self.resolve(part), merges_left).into_parts() {
                 match part {
                     Shape::Not(_) | Shape::Opaque(_) | Shape::Ref(_) => left.push(part),
-                    _ if variant_count(&folded) * variant_count(&part) > MOST_MERGED_VARIANTS => left.push(part),
+                    _ if variant_count(&folded) * variant_count(&part) > MOST_MERGED_VARIANTS => {
+                        left.push(part)
+                    }
                     _ => folded = self.fold(folded, part, merges_left),
                 }
             }
         }
-        if left.is_empty() { folded } else { Shape::All(folded.into_parts().into_iter().chain(left).collect()) }
+        if left.is_empty() {
+            folded
+        } else {
+            Shape::All(folded.into_parts().into_iter().chain(left).collect())
+        }
     }
 
     fn fold(&self, a: Shape, b: Shape, merges_left: &mut usize) -> Shape {

@@ -51,16 +51,21 @@ fn every_cause_is_found_and_each_example_has_only_its_own() {
     let old = object(json!({"a": of("string"), "b": {"enum": ["x"]}, "c": of("integer")}), &["a", "b", "c"]);
     let new = json!({"a": {"type": ["string", "null"]}, "b": {"enum": ["x", "y"]}, "c": of("number")});
     let findings = compare(&old, &object(new, &["a", "b", "c"]));
-    assert_eq!(outline(&findings), ["null-added Root/a new", "enum-value-added Root/b new", "type-changed Root/c new"]);
+    assert_eq!(
+        outline(&findings),
+        ["null-added Root/a new", "enum-value-added Root/b new", "type-changed Root/c new"]
+    );
     let examples: Vec<_> = findings.into_iter().filter_map(|finding| finding.example).collect();
-    let expected = json!([{"a": null, "b": "x", "c": 0}, {"a": "x", "b": "y", "c": 0}, {"a": "x", "b": "x", "c": 0.5}]);
+    let expected =
+        json!([{"a": null, "b": "x", "c": 0}, {"a": "x", "b": "y", "c": 0}, {"a": "x", "b": "x", "c": 0.5}]);
     assert_eq!(Value::from(examples), expected);
 }
 
 #[test]
 fn renaming_inlining_and_reordering_are_safe_on_the_wire() {
     let (a, b) = (tagged("a", json!({"n": of("integer")})), tagged("b", json!({})));
-    let named = |name| with(object(json!({"v": to(name)}), &["v"]), "$defs", json!({name: {"oneOf": [a, b]}}));
+    let named =
+        |name| with(object(json!({"v": to(name)}), &["v"]), "$defs", json!({name: {"oneOf": [a, b]}}));
     check(named("Old"), named("New"), &["type-removed Old"]);
     check(named("Old"), object(json!({"v": {"oneOf": [b, a]}}), &["v"]), &["type-removed Old"]);
 }
@@ -75,7 +80,8 @@ fn a_change_inside_a_union_or_a_map_breaks() {
 
 #[test]
 fn variants_added_and_removed() {
-    let union = |tags: &[&str]| json!({"oneOf": Value::from_iter(tags.iter().map(|tag| tagged(tag, json!({}))))});
+    let union =
+        |tags: &[&str]| json!({"oneOf": Value::from_iter(tags.iter().map(|tag| tagged(tag, json!({}))))});
     check(union(&["a", "b"]), union(&["a", "c"]), &["variant-removed Root old", "variant-added Root new"]);
     check(union(&["a"]), union(&["a", "b"]), &["variant-added Root new"]);
 }
@@ -83,7 +89,8 @@ fn variants_added_and_removed() {
 #[test]
 fn a_member_beside_a_union_is_one_cause() {
     let variants = json!([tagged("a", json!({})), tagged("b", json!({}))]);
-    let schema = |required: &[&str]| with(object(json!({"id": of("string")}), required), "oneOf", variants.clone());
+    let schema =
+        |required: &[&str]| with(object(json!({"id": of("string")}), required), "oneOf", variants.clone());
     check(schema(&[]), schema(&["id"]), &["member-made-required Root/id old"]);
 }
 
@@ -99,7 +106,8 @@ fn a_shared_type_is_blamed_once_under_its_own_name() {
 #[test]
 fn a_recursive_type_gets_an_answer() {
     let tree = |label| {
-        let node = object(json!({"label": of(label), "kids": {"type": "array", "items": to("Tree")}}), &["label"]);
+        let node =
+            object(json!({"label": of(label), "kids": {"type": "array", "items": to("Tree")}}), &["label"]);
         with(to("Tree"), "$defs", json!({"Tree": node}))
     };
     check(tree("integer"), tree("number"), &["type-changed Tree/label new"]);
@@ -113,9 +121,14 @@ fn constraints_are_compared_by_meaning() {
     check(text("^(?!a)"), of("string"), &["constraint-loosened Root new"]);
     let integer = |keyword, n: Value| with(of("integer"), keyword, n);
     check(integer("minimum", 1.into()), integer("exclusiveMinimum", 0.5.into()), &[]);
-    check(integer("multipleOf", 2.into()), integer("multipleOf", 6.into()), &["constraint-tightened Root old"]);
+    check(
+        integer("multipleOf", 2.into()),
+        integer("multipleOf", 6.into()),
+        &["constraint-tightened Root old"],
+    );
     check(integer("format", "int64".into()), of("integer"), &["constraint-loosened Root new"]);
-    let set = |most: u8| json!({"type": "array", "items": of("boolean"), "uniqueItems": true, "maxItems": most});
+    let set =
+        |most: u8| json!({"type": "array", "items": of("boolean"), "uniqueItems": true, "maxItems": most});
     check(set(2), set(5), &[]);
     check(set(1), set(5), &["constraint-loosened Root new"]);
 }

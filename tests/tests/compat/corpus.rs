@@ -14,7 +14,10 @@ fn between(old: &str, new: &str) -> Vec<Finding> {
 
 fn removed_methods(findings: &[Finding]) -> Vec<&str> {
     let removed = findings.iter().filter(|finding| finding.rule == "method-removed");
-    removed.flat_map(|finding| finding.affects.iter().flatten()).map(|affected| affected.method.as_str()).collect()
+    removed
+        .flat_map(|finding| finding.affects.iter().flatten())
+        .map(|affected| affected.method.as_str())
+        .collect()
 }
 
 #[test]
@@ -33,7 +36,8 @@ fn the_labelled_cases_and_releases_are_all_decided_rightly() {
 fn a_source_is_the_same_as_itself_its_bundle_and_its_contract_file() {
     for path in corpus_sources() {
         let source = read::from_path(&path).unwrap();
-        let emitted = [schema::files(&source).unwrap().remove(schema::BUNDLE).unwrap(), schema::contract_file(&source)];
+        let emitted =
+            [schema::files(&source).unwrap().remove(schema::BUNDLE).unwrap(), schema::contract_file(&source)];
         for other in emitted.map(|text| read::from_slice(text.as_bytes()).unwrap()).iter().chain([&source]) {
             assert_eq!(compare(&source, other, &Options::default()), [], "{}", path.display());
         }
@@ -44,7 +48,10 @@ fn a_source_is_the_same_as_itself_its_bundle_and_its_contract_file() {
 fn the_mcp_erratum_is_two_changes_from_integer_to_number() {
     let findings = between("mcp/2025-06-18-pre-erratum", "mcp/2025-06-18");
     let breaks: Vec<_> = findings.into_iter().filter(|finding| finding.level <= Level::Lossy).collect();
-    assert_eq!(crate::outline(&breaks), ["type-changed NumberSchema/maximum new", "type-changed NumberSchema/minimum new"]);
+    assert_eq!(
+        crate::outline(&breaks),
+        ["type-changed NumberSchema/maximum new", "type-changed NumberSchema/minimum new"]
+    );
 }
 
 #[test]

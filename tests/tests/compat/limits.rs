@@ -28,7 +28,8 @@ fn unions_that_double_at_each_level_end() {
         let mut definitions = Map::from_iter([("T0".to_owned(), json!({"type": leaf}))]);
         for level in 1..60 {
             let inner = json!({"$ref": format!("#/$defs/T{}", level - 1)});
-            definitions.insert(format!("T{level}"), json!({keyword: [{"allOf": [inner, {"minimum": 0}]}, inner]}));
+            definitions
+                .insert(format!("T{level}"), json!({keyword: [{"allOf": [inner, {"minimum": 0}]}, inner]}));
         }
         json!({"$ref": "#/$defs/T59", "$defs": definitions})
     };
@@ -51,7 +52,10 @@ fn a_change_at_the_end_of_a_long_chain_is_found_or_unknown() {
         let links = (0..length).map(|at| (format!("T{at}"), link(at)));
         json!({"$ref": "#/$defs/T0", "$defs": Map::from_iter(links.chain([(format!("T{length}"), json!({"type": leaf}))]))})
     };
-    assert_eq!(outline(&compare(&version(500, "integer"), &version(500, "number"))), ["type-changed T500 new"]);
+    assert_eq!(
+        outline(&compare(&version(500, "integer"), &version(500, "number"))),
+        ["type-changed T500 new"]
+    );
     let findings = compare(&version(5000, "integer"), &version(5000, "number"));
     assert!(!findings.is_empty() && findings.iter().all(|finding| finding.level == Level::Unknown));
 }
@@ -59,7 +63,8 @@ fn a_change_at_the_end_of_a_long_chain_is_found_or_unknown() {
 #[test]
 fn a_union_of_thousands_of_variants_is_decided() {
     let version = |count: usize| {
-        let variant = |n| json!({"type": "object", "properties": {"t": {"const": format!("v{n}")}}, "required": ["t"]});
+        let variant =
+            |n| json!({"type": "object", "properties": {"t": {"const": format!("v{n}")}}, "required": ["t"]});
         let mut variants: Vec<_> = (0..count).map(variant).collect();
         Rng::with_seed(count as u64).shuffle(&mut variants);
         json!({"oneOf": variants})

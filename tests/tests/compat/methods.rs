@@ -34,7 +34,10 @@ fn protecting(side: Side, old: &Value, new: &Value) -> Vec<String> {
 fn a_new_value_breaks_those_who_read_it_and_they_must_upgrade_first() {
     let (old, new) = (with_plans(&["free"]), with_plans(&["free", "edu"]));
     let [finding] = &compare(&old, &new)[..] else { panic!("expected one finding") };
-    assert_eq!(finding.message, "`Plan` gained the value \"edu\": an old client refuses this from a new server");
+    assert_eq!(
+        finding.message,
+        "`Plan` gained the value \"edu\": an old client refuses this from a new server"
+    );
     assert!(finding.help.as_ref().unwrap().ends_with("clients must upgrade first"));
     let affects = json!([
         {"method": "plan/read", "sender": "client", "part": "result"},
@@ -61,9 +64,7 @@ fn a_removed_method_breaks_and_an_added_one_does_not() {
 
 #[test]
 fn a_type_that_nothing_reaches_gives_no_break_unless_it_stands_alone() {
-    let version = |kind: &str, standalone: Value| {
-        json!({"wiredrift": 1, "standalone": standalone, "definitions": {"Event": {"type": kind}}})
-    };
+    let version = |kind: &str, standalone: Value| json!({"wiredrift": 1, "standalone": standalone, "definitions": {"Event": {"type": kind}}});
     assert_eq!(compare(&version("integer", json!([])), &version("number", json!([]))), []);
     let stored = json!([{"$ref": "#/definitions/Event"}]);
     let findings = compare(&version("number", stored.clone()), &version("integer", stored));
@@ -79,7 +80,8 @@ fn what_is_written_is_held_against_what_is_read() {
         query["x-writes"] = object(written);
         protocol(query, json!(true))
     };
-    let (optional, always_written, required) = (query(&[], &[]), query(&[], &["id"]), query(&["id"], &["id"]));
+    let (optional, always_written, required) =
+        (query(&[], &[]), query(&[], &["id"]), query(&["id"], &["id"]));
     assert_eq!(compare(&optional, &always_written), []);
     assert_eq!(compare(&always_written, &required), []);
     assert_eq!(outline(&compare(&optional, &required)), ["member-made-required Query/id old"]);

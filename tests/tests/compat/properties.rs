@@ -30,7 +30,9 @@ fn mutate(rng: &mut Rng, schema: &mut Value, other: &Value) {
     };
     let keyword = rng.choice(keywords.keys()).unwrap().clone();
     match (keyword.as_str(), &mut keywords[&keyword]) {
-        ("required" | "enum" | "anyOf" | "oneOf" | "allOf", Value::Array(items)) if items.len() > 1 && rng.bool() => {
+        ("required" | "enum" | "anyOf" | "oneOf" | "allOf", Value::Array(items))
+            if items.len() > 1 && rng.bool() =>
+        {
             items.remove(rng.usize(..items.len()));
         }
         ("anyOf" | "oneOf" | "allOf" | "items", Value::Array(items)) => {
@@ -43,7 +45,7 @@ fn mutate(rng: &mut Rng, schema: &mut Value, other: &Value) {
         }
         ("items" | "additionalItems" | "additionalProperties" | "not", inner) => mutate(rng, inner, other),
         (_, Value::Number(n)) if rng.bool() => keywords[&keyword] = (n.as_f64().unwrap() + 1.0).into(),
-        ("type" | "$ref", _) => *schema = other.clone(),
+        ("type" | "$ref" | "properties", _) => *schema = other.clone(),
         _ => drop(keywords.remove(&keyword)),
     }
 }
@@ -56,7 +58,9 @@ fn every_example_is_real_and_no_value_breaks_a_change_called_safe() {
         let says_rest = seed % 4 != 0;
         let (mut random, old) = three_types(seed, says_rest);
         let (mut rng, mut new) = (Rng::with_seed(seed), old.clone());
-        let other = three_types(!seed, says_rest).1["T0"].to_string().replace(r##"{"$ref":"#/definitions/T0"}"##, "true");
+        let other = three_types(!seed, says_rest).1["T0"]
+            .to_string()
+            .replace(r##"{"$ref":"#/definitions/T0"}"##, "true");
         for _ in 0..rng.u8(1..4) {
             let name = *rng.choice(&["T0", "T1", "T2", "T2"]).unwrap();
             mutate(&mut rng, &mut new[name], &serde_json::from_str(&other).unwrap());
@@ -64,11 +68,13 @@ fn every_example_is_real_and_no_value_breaks_a_change_called_safe() {
         let (old, new) = (document(&old), document(&new));
         let findings = compare(&old, &new);
         let [is_old, is_new] = [&old, &new].map(|schema| jsonschema::validator_for(schema).unwrap());
-        let values: Vec<_> = (0..60).flat_map(|_| [&old, &new]).map(|s| random.near(&s["definitions"]["T2"], 5)).collect();
+        let values: Vec<_> =
+            (0..60).flat_map(|_| [&old, &new]).map(|s| random.near(&s["definitions"]["T2"], 5)).collect();
 
         for (writer, writes, reads) in [(Version::Old, &is_old, &is_new), (Version::New, &is_new, &is_old)] {
             let context = format!("seed {seed}, {writer} writes\nold {old}\nnew {new}");
-            let of_level = |level| findings.iter().filter(move |f| f.level == level && f.writer == Some(writer));
+            let of_level =
+                |level| findings.iter().filter(move |f| f.level == level && f.writer == Some(writer));
             for finding in of_level(Level::Break) {
                 let example = finding.example.as_ref().unwrap();
                 assert!(writes.is_valid(example) && !reads.is_valid(example), "{example}\n{context}");
@@ -100,7 +106,10 @@ fn a_schema_is_the_same_as_itself_under_other_names() {
 
         let renamed = old.to_string().replace("\"T", "\"U").replace("/T", "/U");
         let findings = compare(&old, &serde_json::from_str(&renamed).unwrap());
-        assert!(findings.iter().all(|finding| finding.level == Level::Source), "seed {seed}: {old}\n{findings:#?}");
+        assert!(
+            findings.iter().all(|finding| finding.level == Level::Source),
+            "seed {seed}: {old}\n{findings:#?}"
+        );
     }
 }
 
