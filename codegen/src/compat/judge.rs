@@ -122,7 +122,7 @@ impl Judge<'_> {
                 let mismatch = self.blame.views[READ].check(wanted, Form::Published, &example.value).err();
                 let path = mismatch.map(|mismatch| mismatch.pointer()).unwrap_or_default();
                 let rule = self.blame.by_writer(rules::CONSTRAINT_LOOSENED, rules::CONSTRAINT_TIGHTENED);
-                let cause = Cause { rule, place: Place { path, ..place() }, change: "changed".to_owned() };
+                let cause = Cause { rule, place: place().at(path), change: "changed".to_owned() };
                 Some((cause, Some(example.value.clone())))
             }
             _ if has(Level::Unknown) => None,

@@ -1,5 +1,7 @@
 //! The differences between two objects, or two arrays.
 
+use std::rc::Rc;
+
 use serde_json::{Map, Value};
 
 use super::{Blame, Cause, Context, Lead, Place, READ_BACK, WRITTEN};
@@ -42,7 +44,7 @@ impl Blame<'_> {
             leads.push(Lead::Here(cause(change, &wanted.name), Some(without.into())));
         }
 
-        let base = Value::from(base);
+        let base = Rc::new(Value::from(base));
         let entry = self.entry_name(written, read);
         let named =
             written.members.iter().chain(read.members.iter().filter(|m| written.member(&m.name).is_none()));
@@ -57,6 +59,19 @@ impl Blame<'_> {
             let change = match both(read.shapes_for(name)) {
                 Some(Shape::Never) => {
                     (rules::UNKNOWN_MEMBER_DENIED, self.by_writer("was added", "is now denied"))
+                }
+                Some(wanted) if sent == Shape::Any && step != "*" && written.member(name).is_none() => {
+                    let change = self.by_writer(
+                        "is no longer declared, so it can now hold anything",
+                        "was added to an object that could hold anything under that name",
+                    );
+                    let value =
+                        self.difference(&sent, &wanted).value().map(|value| context.around(value.clone()));
+                    let is_news = value.is_some() && read.member(name).is_some_and(|member| !member.required);
+                    leads.extend(
+                        is_news.then(|| Lead::Here(cause((rules::TYPE_CHANGED, change), name), value)),
+                    );
+                    continue;
                 }
                 Some(wanted) => {
                     leads.extend(

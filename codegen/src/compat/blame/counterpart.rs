@@ -9,6 +9,8 @@ use crate::compat::rules;
 use crate::compat::search::Outcome;
 use crate::contract::{Contract, Object, Shape, Union, Variant};
 
+const MOST_CANDIDATES: usize = 4096;
+
 impl Blame<'_> {
     /// Holds one thing that the writer can send against the variant of `read` that is most like it.
     pub(super) fn variant(
@@ -18,39 +20,47 @@ impl Blame<'_> {
         read: &Shape,
         place: &Place,
     ) -> Vec<Lead> {
+        if self.gives_up() {
+            return Vec::new();
+        }
         let (writing, reading) = (self.views[WRITTEN], self.views[READ]);
-        if matches!(writing.resolve(written), Shape::Union(_))
-            && !matches!(reading.resolve(read), Shape::Union(_))
-        {
-            return self.same(written, read, place);
+        let has_variants = matches!(reading.resolve(read), Shape::Union(_));
+        let candidates = candidates(reading, read, written, within);
+        if matches!(writing.resolve(written), Shape::Union(_)) {
+            let namesake = candidates.into_iter().find(|candidate| *candidate == written);
+            return self.same(written, namesake.unwrap_or(read), place);
         }
-        let own = folded(writing, written);
+        let own = self.folded(WRITTEN, written);
         let label = within.and_then(|(union, variant)| label(union, variant, &own));
-        let likeness =
-            |candidate: &Shape| likeness((written, &own), (candidate, &folded(reading, candidate)));
-        let candidates = candidates(reading, read, &own);
-        let scored =
-            candidates.into_iter().rev().filter_map(|candidate| Some((likeness(candidate)?, candidate)));
-        let counterpart = scored.max_by_key(|(score, _)| *score).map(|(_, candidate)| candidate);
-        if counterpart.is_none() && matches!(own, Shape::Union(_)) {
-            return self.same(written, read, place);
-        }
-
-        let outcome = self.difference(written, read);
-        // Another variant may take what the counterpart refuses.
-        let counterpart = counterpart.filter(|counterpart| {
-            outcome.value().is_none()
-                || self
+        let score = |candidate: &Shape| match candidate == written {
+            true => Some(isize::MAX),
+            false => likeness(&own, &self.folded(READ, candidate)),
+        };
+        let scored = candidates.iter().rev().filter_map(|candidate| Some((score(candidate)?, *candidate)));
+        let counterpart =
+            scored.max_by_key(|(score, _)| *score).map(|(_, candidate)| candidate).or_else(|| {
+                // Two optional structs go together even if they share no member.
+                let mut objects =
+                    candidates.iter().filter(|shape| matches!(reading.resolve(shape), Shape::Object(_)));
+                let is_struct = label.is_none() && matches!(own, Shape::Object(_));
+                objects.next().copied().filter(|_| is_struct && objects.next().is_none())
+            });
+        match (counterpart, self.difference(written, read), label) {
+            // Another variant may take what the counterpart refuses.
+            (Some(counterpart), Outcome::Found(_), _)
+                if self
                     .difference(written, counterpart)
                     .value()
-                    .is_some_and(|value| !self.accepts(READ, read, value))
-        });
-        match (counterpart, outcome, label) {
+                    .is_none_or(|v| self.accepts(READ, read, v)) =>
+            {
+                self.whole(written, read, place).into_iter().collect()
+            }
+            // Against a single object, a change that several variants share is one cause.
             (Some(counterpart), _, label) => {
-                self.same(written, counterpart, &place.in_variant(label.as_deref()))
+                self.same(written, counterpart, &place.in_variant(label.as_deref().filter(|_| has_variants)))
             }
             (None, Outcome::Found(example), Some(label))
-                if matches!(folded(reading, read), Shape::Union(_) | Shape::Object(_)) =>
+                if matches!(self.folded(READ, read), Shape::Union(_) | Shape::Object(_)) =>
             {
                 let (rule, verb) =
                     self.by_writer((rules::VARIANT_ADDED, "added"), (rules::VARIANT_REMOVED, "removed"));
@@ -71,8 +81,8 @@ impl Blame<'_> {
         {
             return leads;
         }
-        let (ours, theirs) = (folded(self.views[WRITTEN], written), folded(self.views[READ], read));
-        if matches!(ours, Shape::All(_)) || matches!(theirs, Shape::All(_)) {
+        let (ours, theirs) = (self.folded(WRITTEN, written), self.folded(READ, read));
+        if self.gives_up() || matches!(ours, Shape::All(_)) || matches!(theirs, Shape::All(_)) {
             return Vec::new();
         }
         self.same(&ours, &theirs, place)
@@ -87,6 +97,9 @@ impl Blame<'_> {
     ) -> Option<Vec<Lead>> {
         let mut leads = Vec::new();
         for (index, (our, their)) in ours.iter().zip(theirs).enumerate() {
+            if self.gives_up() {
+                return None;
+            }
             let others = |parts: &[Shape]| Shape::All([&parts[..index], &parts[index + 1..]].concat());
             let context =
                 Context::Beside(self.harmless(&others(ours), &others(theirs)).filter(Value::is_object)?);
@@ -99,24 +112,13 @@ impl Blame<'_> {
             leads.extend(self.pair(our, their, place).map(|pair| Lead::Inside(pair, context)));
         }
         // A member that moves from one part to another is neither added nor lost.
-        let names = |contract, parts: &[Shape], index: usize| member_names(&folded(contract, &parts[index]));
+        let names = |view, parts: &[Shape], index: usize| member_names(&self.folded(view, &parts[index]));
         let moved = |from: usize, to: usize| {
-            let (stays, arrives) =
-                (names(self.views[READ], theirs, from), names(self.views[READ], theirs, to));
-            names(self.views[WRITTEN], ours, from)
-                .iter()
-                .any(|name| !stays.contains(name) && arrives.contains(name))
+            let (stays, arrives) = (names(READ, theirs, from), names(READ, theirs, to));
+            names(WRITTEN, ours, from).iter().any(|name| !stays.contains(name) && arrives.contains(name))
         };
         (!(0..ours.len()).any(|from| (0..ours.len()).any(|to| from != to && moved(from, to))))
             .then_some(leads)
-    }
-}
-
-/// The shape with references opened and parts folded, less the constraints that do not fold.
-fn folded(contract: &Contract, shape: &Shape) -> Shape {
-    match contract.merged(contract.resolve(shape)) {
-        Shape::All(mut parts) => parts.swap_remove(0),
-        shape => shape,
     }
 }
 
@@ -130,26 +132,36 @@ fn member_names(shape: &Shape) -> Vec<String> {
     }
 }
 
-/// The variants of `read` at every level, less those that the tag of `own` rules out.
-fn candidates<'s>(contract: &'s Contract, read: &'s Shape, own: &Shape) -> Vec<&'s Shape> {
+/// The variants of `read` at every level, less those that the writer's tag rules out.
+fn candidates<'s>(
+    contract: &'s Contract,
+    read: &'s Shape,
+    written: &Shape,
+    within: Option<(&Union, &Variant)>,
+) -> Vec<&'s Shape> {
     let mut found = Vec::new();
     let mut pending = vec![read];
-    while let Some(shape) = pending.pop().filter(|_| found.len() < 4096) {
-        let Shape::Union(union) = contract.resolve(shape) else {
-            found.push(shape);
-            continue;
-        };
-        found.extend((matches!(shape, Shape::Ref(_)) && matches!(own, Shape::Union(_))).then_some(shape));
-        let tag = union
-            .tag
-            .as_ref()
-            .and_then(|tag| if let Shape::Object(own) = own { constant(own, tag) } else { None });
-        let is_possible = |variant: &&Variant| {
-            variant.tags.is_empty() || tag.is_none_or(|tag| variant.tags.iter().any(|known| tag == known))
-        };
-        pending.extend(union.variants.iter().rev().filter(is_possible).map(|variant| &variant.shape));
+    while let Some(shape) = pending.pop().filter(|_| found.len() < MOST_CANDIDATES) {
+        match contract.resolve(shape) {
+            Shape::Union(union) if shape != written => {
+                let own = within.filter(|(own, _)| own.tag.is_some() && own.tag == union.tag);
+                let is_possible = |variant: &&Variant| own.is_none_or(|(_, own)| go_together(own, variant));
+                pending.extend(union.variants.iter().rev().filter(is_possible).map(|variant| &variant.shape));
+            }
+            _ => found.push(shape),
+        }
     }
     found
+}
+
+/// In unions with one tag member: the same tag, two catch-alls, or a variant that gained or lost its tag.
+fn go_together(a: &Variant, b: &Variant) -> bool {
+    let is_titled =
+        |a: &Variant, b: &Variant| a.tags.is_empty() && a.title.as_ref().is_some_and(|t| b.tags.contains(t));
+    (a.tags.is_empty() && b.tags.is_empty())
+        || a.tags.iter().any(|tag| b.tags.contains(tag))
+        || is_titled(a, b)
+        || is_titled(b, a)
 }
 
 fn constant<'o>(object: &'o Object, name: &str) -> Option<&'o Value> {
@@ -159,36 +171,45 @@ fn constant<'o>(object: &'o Object, name: &str) -> Option<&'o Value> {
     }
 }
 
-/// How alike two shapes are, each given as written and folded; `None` if they are different things.
-fn likeness((a, a_folded): (&Shape, &Shape), (b, b_folded): (&Shape, &Shape)) -> Option<isize> {
+/// How alike two folded shapes are; `None` if they are different things.
+fn likeness(a: &Shape, b: &Shape) -> Option<isize> {
     let is_text = |shape: &Shape| matches!(shape, Shape::String(_) | Shape::Enum(_));
-    match (a_folded, b_folded) {
-        _ if matches!(a, Shape::Ref(_)) && a == b => Some(isize::MAX),
+    match (a, b) {
+        (Shape::Union(a), b) => a.variants.iter().filter_map(|a| likeness(&a.shape, b)).max(),
+        (a, Shape::Union(b)) => b.variants.iter().filter_map(|b| likeness(a, &b.shape)).max(),
         (Shape::Object(a), Shape::Object(b)) => {
-            let tags = || a.members.iter().filter_map(|m| constant(a, &m.name).zip(constant(b, &m.name)));
+            let tags = || {
+                a.members.iter().filter_map(|m| match (constant(a, &m.name)?, &b.member(&m.name)?.shape) {
+                    (tag, Shape::Enum(known)) => Some(known.iter().any(|choice| choice.value == *tag)),
+                    _ => None,
+                })
+            };
             let shared = a.members.iter().filter(|member| b.member(&member.name).is_some()).count() as isize;
             let lacking =
                 b.members.iter().filter(|m| m.required && a.member(&m.name).is_none()).count() as isize;
-            let is_related = shared > 0 || a.members.is_empty() || b.members.is_empty();
-            (is_related && tags().all(|(a, b)| a == b))
+            let is_related = shared > 0 || b.members.is_empty();
+            (is_related && tags().all(|is_known| is_known))
                 .then(|| tags().count() as isize * 1000 + shared * 2 - lacking)
         }
-        (Shape::Union(_), _) => None,
-        _ if discriminant(a_folded) == discriminant(b_folded) => Some(1),
-        _ => (is_text(a_folded) && is_text(b_folded)).then_some(0),
+        _ if discriminant(a) == discriminant(b) => Some(1),
+        _ => (is_text(a) && is_text(b)).then_some(0),
     }
 }
 
 /// What a person calls a variant that is an object: its tag, its only member, its title or its type.
 fn label(union: &Union, variant: &Variant, folded: &Shape) -> Option<String> {
-    let Shape::Object(object) = folded else { return None };
+    let only_member = match folded {
+        Shape::Object(object) if object.rest == Some(Shape::Never) && object.members.len() == 1 => {
+            Some(&object.members[0].name)
+        }
+        Shape::Object(_) | Shape::Union(_) => None,
+        _ => return None,
+    };
     if union.variants.iter().filter(|variant| variant.shape != Shape::Null).count() == 1
         && union.tag.is_none()
     {
         return None;
     }
-    let only_member =
-        (object.members.len() == 1 && object.rest == Some(Shape::Never)).then(|| &object.members[0].name);
     let type_name = if let Shape::Ref(name) = &variant.shape { Some(&name.name) } else { None };
     variant.tags.first().or(only_member).or(variant.title.as_ref()).or(type_name).cloned()
 }

@@ -7,6 +7,9 @@ mod counterpart;
 mod place;
 mod wording;
 
+use std::cell::Cell;
+use std::rc::Rc;
+
 use foldhash::HashMap;
 use serde_json::Value;
 
@@ -21,6 +24,9 @@ pub const WRITTEN: View = 0;
 /// What the writer's own version reads.
 pub const READ_BACK: View = 1;
 pub const READ: View = 2;
+
+const LEAST_EFFORT: usize = 500_000;
+const EFFORT_PER_TYPE: usize = 500;
 
 /// One difference at one place.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -42,7 +48,7 @@ pub enum Lead {
 /// How a value of an inner pair becomes one of the outer.
 pub enum Context {
     Same,
-    Member(Value, String),
+    Member(Rc<Value>, String),
     Item(Value, usize),
     /// Its members join those of this object.
     Beside(Value),
@@ -50,10 +56,11 @@ pub enum Context {
 
 impl Context {
     pub fn around(&self, inner: Value) -> Value {
-        let (Self::Member(outer, _) | Self::Item(outer, _) | Self::Beside(outer)) = self else {
-            return inner;
+        let mut outer = match self {
+            Self::Same => return inner,
+            Self::Member(outer, _) => Value::clone(outer),
+            Self::Item(outer, _) | Self::Beside(outer) => outer.clone(),
         };
-        let mut outer = outer.clone();
         match (self, &mut outer, inner) {
             (Self::Member(_, name), Value::Object(members), inner) => {
                 drop(members.insert(name.clone(), inner))
@@ -78,12 +85,16 @@ pub struct Blame<'a> {
     written_back: &'a Contract,
     known: HashMap<(Id, Id, Place), usize>,
     depth: usize,
+    /// How many more shapes may be copied or folded. After that, causes are no longer looked for.
+    effort_left: Cell<usize>,
 }
 
 impl<'a> Blame<'a> {
     pub fn new(writer: Version, views: [&'a Contract; 3], written_back: &'a Contract) -> Self {
         let search = Search::new(views.to_vec());
-        Self { writer, views, search, pairs: Vec::new(), written_back, known: HashMap::default(), depth: 0 }
+        let effort_left = Cell::new(LEAST_EFFORT + EFFORT_PER_TYPE * views[WRITTEN].types.len());
+        let (pairs, known) = Default::default();
+        Self { writer, views, search, pairs, written_back, known, depth: 0, effort_left }
     }
 
     /// The pair of these shapes, unless they are plainly the same.
@@ -93,7 +104,7 @@ impl<'a> Blame<'a> {
         // Where both versions read alike, all that the reader refuses the writer's own version refuses too.
         let reads_alike = matches!(written, Shape::Ref(_)) && self.search.node(READ_BACK, written) == read_id;
         let writes_alike = || self.views[WRITTEN].resolve(written) == self.written_back.resolve(read);
-        if written_id == read_id || (reads_alike && writes_alike()) || self.depth > DEEPEST_VALUE {
+        if written_id == read_id || (reads_alike && writes_alike()) || self.gives_up() {
             return None;
         }
         let key = (written_id, read_id, place.clone());
@@ -109,9 +120,31 @@ impl<'a> Blame<'a> {
         Some(pair)
     }
 
-    fn leads(&mut self, written: &Shape, read: &Shape, place: &Place) -> Vec<Lead> {
-        let opened = |view: View, shape| match shape {
-            &Shape::Ref(ref name) => self.views[view].shape_of(name, Form::Published),
+    fn gives_up(&self) -> bool {
+        self.depth > DEEPEST_VALUE || self.effort_left.get() == 0 || self.search.is_tired()
+    }
+
+    /// The shape with references opened and parts folded, less the constraints that do not fold.
+    fn folded(&self, view: View, shape: &Shape) -> Shape {
+        if self.gives_up() {
+            return Shape::Never;
+        }
+        let merged = self.views[view].merged(self.views[view].resolve(shape));
+        let mut effort = if matches!(self.views[view].resolve(shape), Shape::All(_)) { 100 } else { 0 };
+        merged.walk(&mut |_| effort += 1);
+        self.effort_left.set(self.effort_left.get().saturating_sub(effort));
+        match merged {
+            Shape::All(mut parts) => parts.swap_remove(0),
+            shape => shape,
+        }
+    }
+
+    fn leads<'s>(&mut self, written: &'s Shape, read: &'s Shape, place: &Place) -> Vec<Lead>
+    where
+        'a: 's,
+    {
+        let opened = |view: View, shape: &'s Shape| match shape {
+            Shape::Ref(name) => self.views[view].shape_of(name, Form::Published),
             shape => shape,
         };
         let mut leads = match (opened(WRITTEN, written), opened(READ, read)) {
@@ -133,7 +166,7 @@ impl<'a> Blame<'a> {
             (Shape::Array(written), Shape::Array(read)) => self.arrays(written, read, place),
             _ => Vec::new(),
         };
-        if leads.is_empty() {
+        if leads.is_empty() && !self.gives_up() {
             leads.extend(self.whole(written, read, place));
         }
         leads

@@ -11,7 +11,8 @@ pub struct Place {
     pub type_name: Option<TypeName>,
     /// A JSON pointer, in which `*` is any item or entry.
     pub path: String,
-    pub variant: Option<String>,
+    /// The innermost variant on the way: how much of the path leads to it, and its name.
+    variant: Option<(usize, String)>,
 }
 
 impl Place {
@@ -27,24 +28,34 @@ impl Place {
         }
     }
 
+    pub fn at(self, path: String) -> Self {
+        Self { path, variant: None, ..self }
+    }
+
     pub fn member(&self, name: &str) -> Self {
         Self { path: format!("{}/{}", self.path, pointer_step(name)), ..self.clone() }
     }
 
     pub fn in_variant(&self, label: Option<&str>) -> Self {
-        Self { variant: label.map(str::to_owned).or_else(|| self.variant.clone()), ..self.clone() }
+        Self {
+            variant: label.map(|label| (self.path.len(), label.to_owned())).or_else(|| self.variant.clone()),
+            ..self.clone()
+        }
     }
 }
 
 /// `` `approvalId` in the variant `exec` of `v2/Event` ``
 impl fmt::Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(path) = self.path.strip_prefix('/') {
-            write!(f, "`{path}` in ")?;
-        }
-        if let Some(variant) = &self.variant {
+        let (outer, inner) = self.path.split_at(self.variant.as_ref().map_or(0, |(at, _)| *at));
+        let path = |f: &mut fmt::Formatter<'_>, path: &str| {
+            path.strip_prefix('/').map_or(Ok(()), |path| write!(f, "`{path}` in "))
+        };
+        path(f, inner)?;
+        if let Some((_, variant)) = &self.variant {
             write!(f, "the variant `{variant}` of ")?;
         }
+        path(f, outer)?;
         match &self.type_name {
             Some(name) => write!(f, "`{name}`"),
             None => f.write_str("the frame"),

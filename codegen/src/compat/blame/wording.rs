@@ -47,15 +47,19 @@ impl Blame<'_> {
         }
         let is_same_kind = counterparts.iter().any(|theirs| match (ours, theirs) {
             (Shape::Number(_), Shape::Number(theirs)) => !theirs.integer || !example.is_f64(),
+            (Shape::String(_), Shape::Enum(choices)) => choices.iter().any(|choice| choice.value.is_string()),
             _ => discriminant(ours) == discriminant(theirs),
         });
         let (ours, theirs) = (writing.summary(ours), reading.summary(theirs));
-        let (old, new) = self.by_writer((&theirs, &ours), (&ours, &theirs));
         let rule = if is_same_kind {
             self.by_writer(rules::CONSTRAINT_LOOSENED, rules::CONSTRAINT_TIGHTENED)
         } else {
             rules::TYPE_CHANGED
         };
-        (rule, if old == new { "changed".to_owned() } else { format!("changed from {old} to {new}") })
+        let change = self.by_writer(
+            format!("can now be {ours}, but had to be {theirs}"),
+            format!("could be {ours}, but must now be {theirs}"),
+        );
+        (rule, if ours == theirs { "changed".to_owned() } else { change })
     }
 }

@@ -22,9 +22,9 @@ pub use node::{Id, View};
 use crate::contract::{Contract, Shape};
 
 /// Steps for one question. A step takes well under a microsecond.
-const STEPS_PER_QUESTION: u64 = 4_000_000;
-/// After this many questions have used all their steps, later ones get a thousandth.
-const MOST_EXHAUSTED_QUESTIONS: u32 = 3;
+const MOST_STEPS: u64 = 2_000_000;
+/// Each question that uses all its steps halves those of later ones, down to this.
+const FEWEST_STEPS: u64 = 20_000;
 /// Values inside values. It bounds the stack; see [`with_deep_stack`].
 pub const DEEPEST_VALUE: usize = 2_000;
 /// The parts of the largest example that is built.
@@ -143,13 +143,20 @@ pub struct Search<'a> {
     provisional: Vec<Rc<[Demand]>>,
     depth: usize,
     steps_left: u64,
-    exhausted_questions: u32,
+    steps_per_question: u64,
 }
 
 impl<'a> Search<'a> {
     pub fn new(views: Vec<&'a Contract>) -> Self {
         let (memo, provisional) = Default::default();
-        Self { nodes: Nodes::new(views), memo, provisional, depth: 0, steps_left: 0, exhausted_questions: 0 }
+        Self {
+            nodes: Nodes::new(views),
+            memo,
+            provisional,
+            depth: 0,
+            steps_left: 0,
+            steps_per_question: MOST_STEPS,
+        }
     }
 
     /// The node of a shape in one view. Shapes with one node are sure to hold the same values.
@@ -159,15 +166,19 @@ impl<'a> Search<'a> {
 
     /// Looks for a value that meets all the demands, within the budget of one question.
     pub fn find(&mut self, demands: &[Demand]) -> Outcome {
-        let is_thrifty = self.exhausted_questions >= MOST_EXHAUSTED_QUESTIONS;
-        self.steps_left = if is_thrifty { STEPS_PER_QUESTION / 1000 } else { STEPS_PER_QUESTION };
+        self.steps_left = self.steps_per_question;
         let outcome = self.solve(demands.to_vec());
         if self.steps_left == 0 {
-            self.exhausted_questions += 1;
+            self.steps_per_question = FEWEST_STEPS.max(self.steps_per_question / 2);
             self.forget_since(0);
         }
         self.provisional.clear();
         outcome
+    }
+
+    /// Whether so many questions were too hard that only those which decide a verdict should still be asked.
+    pub fn is_tired(&self) -> bool {
+        self.steps_per_question == FEWEST_STEPS
     }
 
     /// Takes steps from the budget. Once it is gone, gives the outcome to return.
