@@ -11,5 +11,6 @@ mod error;
 pub mod finding;
 pub mod project;
 pub mod read;
+pub mod roundtrip;
 
 pub use error::{Error, Result};

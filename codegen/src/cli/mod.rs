@@ -8,6 +8,7 @@ mod load;
 mod output;
 mod paths;
 mod report;
+mod roundtrip;
 mod text_file;
 mod threads;
 
@@ -75,6 +76,13 @@ Examples:
   wiredrift breaking --explain required-member-added")]
     Breaking(breaking::Args),
 
+    /// Run generated messages through the real Rust types, to catch a schema that lies
+    #[command(after_help = "\
+Examples:
+  wiredrift roundtrip
+  wiredrift roundtrip --format github")]
+    Roundtrip,
+
     /// Print a script that completes this command in a shell
     #[command(after_help = "\
 Examples:
@@ -117,6 +125,7 @@ pub fn main() -> ExitCode {
         Command::Generate(args) => generate::run(args, Mode::Write, &global, &mut report),
         Command::Check(args) => generate::run(args, Mode::Check, &global, &mut report),
         Command::Breaking(args) => breaking::run(args, &global, &mut report),
+        Command::Roundtrip => roundtrip::run(&global, &mut report),
         Command::Completions { shell } => completions(shell, &mut report),
     });
     report.finish(outcome)

@@ -7,6 +7,7 @@ mod cargo;
 mod names;
 mod package;
 mod plain;
+mod subjects;
 mod table;
 mod trials;
 mod ts_rs;
@@ -15,6 +16,8 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 pub(crate) use self::package::Package;
+pub use self::subjects::Examples;
+pub(crate) use self::subjects::{Subject, Subjects};
 pub use self::table::Table;
 pub use self::trials::Outcome;
 use crate::{Error, Result};

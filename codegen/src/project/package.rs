@@ -15,6 +15,9 @@ pub struct Package {
     manifest_path: PathBuf,
     dependencies: Vec<Dependency>,
     targets: Vec<Target>,
+    /// The other members of its workspace.
+    #[serde(skip)]
+    pub neighbours: Vec<Package>,
 }
 
 /// An entry of a manifest.
@@ -61,7 +64,8 @@ impl Package {
                 .at(manifest.display())
                 .help(format!("go to the folder of the member that has your types: {}", names.join(", ")))
         })?;
-        Ok(packages.swap_remove(index))
+        let package = packages.swap_remove(index);
+        Ok(Self { neighbours: packages, ..package })
     }
 
     /// The folder of its manifest.

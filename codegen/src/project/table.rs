@@ -81,8 +81,8 @@ impl Generated {
 impl Table {
     /// Its contract, with all that is experimental.
     pub fn contract(&self, name: &str) -> Result<Contract> {
-        let (read, written) = self.schemas()?;
-        self.assemble(name, read, written)
+        let (mut read, written) = self.schemas()?;
+        self.assemble(name, &mut read, written)
     }
 
     /// The payloads that are named types.
@@ -112,14 +112,15 @@ impl Table {
         Ok((read, written))
     }
 
-    pub(super) fn assemble(&self, name: &str, mut read: Schemas, mut written: Schemas) -> Result<Contract> {
-        self.name_payloads(&mut read, &mut written);
+    /// Takes the definitions out of `read`, and leaves its payloads as the contract refers to them.
+    pub(super) fn assemble(&self, name: &str, read: &mut Schemas, mut written: Schemas) -> Result<Contract> {
+        self.name_payloads(read, &mut written);
         let methods = self.methods.iter().map(|row| row.document(&read.payloads)).collect::<Value>();
         let standalone =
             self.standalone.iter().filter_map(|&place| read.payloads.get(place).cloned()).collect::<Value>();
         let mut document =
             json!({ "wiredrift": 1, "name": name, "methods": methods, "standalone": standalone });
-        document["definitions"] = definitions(read.definitions, written.definitions);
+        document["definitions"] = definitions(std::mem::take(&mut read.definitions), written.definitions);
 
         let mut contract = read::from_value(&document)?;
         allow_absent_params(&mut contract);

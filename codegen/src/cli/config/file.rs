@@ -8,7 +8,7 @@ use toml::Spanned;
 
 use super::{Config, Named, Origin, Output, Policy, Protocol, Selection};
 use crate::cli::text_file::TextFile;
-use crate::project::{self, Crate};
+use crate::project::{Crate, DEFAULT_EXAMPLE, Examples};
 use crate::{Error, Result};
 
 const DEFAULT_ACCEPTED_BREAKS: &str = "wiredrift-accepted.toml";
@@ -45,6 +45,7 @@ struct ProtocolKeys {
     experimental_methods: Vec<Spanned<String>>,
     results: BTreeMap<Spanned<String>, String>,
     breaking: Policy,
+    examples: Examples,
 }
 
 impl Config {
@@ -110,6 +111,7 @@ impl ProtocolKeys {
             experimental: self.experimental,
             selection,
             policy: self.breaking,
+            examples: self.examples,
         })
     }
 
@@ -130,6 +132,7 @@ impl ProtocolKeys {
                     ("table", self.table.is_some()),
                     ("features", self.features.is_some()),
                     ("ts-rs", self.ts_rs.is_some()),
+                    ("examples", !self.examples.is_empty()),
                 ];
                 match crate_keys.into_iter().find(|(_, is_set)| *is_set) {
                     Some((key, _)) => {

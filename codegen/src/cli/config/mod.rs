@@ -10,7 +10,7 @@ use strum_macros::Display;
 
 pub use self::selection::{Named, Selection};
 use super::text_file::TextFile;
-use crate::project::Crate;
+use crate::project::{Crate, Examples};
 use crate::{Error, Result};
 
 /// The name of the config.
@@ -45,6 +45,8 @@ pub struct Protocol {
     pub selection: Selection,
     /// What `breaking` holds it to.
     pub policy: Policy,
+    /// Values that `roundtrip` uses for types that check their own content.
+    pub examples: Examples,
 }
 
 /// Where a contract comes from.
@@ -129,6 +131,7 @@ impl Protocol {
             experimental: false,
             selection,
             policy: Policy::default(),
+            examples: Examples::new(),
         }
     }
 

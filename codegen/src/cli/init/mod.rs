@@ -37,9 +37,10 @@ pub fn run(args: Args, global: &Global, report: &mut Report) -> Result<()> {
     let protocols = protocols(&package, &survey)?;
     add_dependencies(&package, report)?;
 
-    let example_path = package.folder().join(format!("examples/{DEFAULT_EXAMPLE}.rs"));
-    if package.has_example(DEFAULT_EXAMPLE) {
-        report.say(format!("kept the example `{DEFAULT_EXAMPLE}`"));
+    let example = example_name(&package);
+    let example_path = package.folder().join(format!("examples/{example}.rs"));
+    if package.has_example(&example) {
+        report.say(format!("kept the example `{example}`"));
     } else if survey.tables.is_empty() {
         create(&example_path, &templates::example_with_table(&protocols, &survey.types), report)?;
         report.say(format!(
@@ -53,10 +54,10 @@ pub fn run(args: Args, global: &Global, report: &mut Report) -> Result<()> {
     let config_path =
         resolved(&global.config.clone().unwrap_or_else(|| package.folder().join(config::FILE_NAME)));
     let folder = seen_from(config_path.parent().unwrap_or(&config_path), package.folder());
-    create(&config_path, &templates::config(&protocols, &folder), report)?;
+    create(&config_path, &templates::config(&protocols, &folder, &example), report)?;
 
-    if !Package::at(package.folder())?.has_example(DEFAULT_EXAMPLE) {
-        report.say(format!("cargo does not look for examples here: add `[[example]]` with `name = \"{DEFAULT_EXAMPLE}\"` to Cargo.toml"));
+    if !Package::at(package.folder())?.has_example(&example) {
+        report.say(format!("cargo does not look for examples here: add `[[example]]` with `name = \"{example}\"` to Cargo.toml"));
     }
     let is_in_sight = config_path.ends_with(config::FILE_NAME)
         && config_path.parent().is_some_and(|folder| here().starts_with(folder));
@@ -64,6 +65,16 @@ pub fn run(args: Args, global: &Global, report: &mut Report) -> Result<()> {
     let words = ["wiredrift", "generate"].into_iter().chain(flag.iter().flatten().map(String::as_str));
     report.say(format!("next, run: {}", shlex::try_join(words).unwrap_or_default()));
     Ok(())
+}
+
+/// Cargo builds all examples of a workspace into one folder, so two members cannot share a name.
+fn example_name(package: &Package) -> String {
+    let is_taken = package.neighbours.iter().any(|other| other.has_example(DEFAULT_EXAMPLE));
+    if is_taken && !package.has_example(DEFAULT_EXAMPLE) {
+        format!("{DEFAULT_EXAMPLE}-{}", package.name)
+    } else {
+        DEFAULT_EXAMPLE.into()
+    }
 }
 
 fn here() -> PathBuf {

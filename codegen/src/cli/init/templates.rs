@@ -1,5 +1,7 @@
 //! The two files that `init` writes.
 
+use crate::project::DEFAULT_EXAMPLE;
+
 /// A protocol to set up.
 pub struct Protocol {
     /// Its name in the config and in the example.
@@ -11,12 +13,14 @@ pub struct Protocol {
 const PURPOSE: &str = "//! Hands this crate's protocols to the `wiredrift` command.\n";
 
 /// `wiredrift.toml`, for a crate in `folder`.
-pub fn config(protocols: &[Protocol], folder: &str) -> String {
+pub fn config(protocols: &[Protocol], folder: &str, example: &str) -> String {
+    let example =
+        if example == DEFAULT_EXAMPLE { String::new() } else { format!("example = \"{example}\"\n") };
     let section = |Protocol { name, .. }: &Protocol| {
         let own = if protocols.len() == 1 { String::new() } else { format!("/{name}") };
         let (key, folder) = (toml_key(name), toml::Value::from(folder));
         format!(
-            "\n[protocols.{key}]\ncrate = {folder}\nschema = \"schema{own}\"\ntypescript = \"typescript{own}\"\n"
+            "\n[protocols.{key}]\ncrate = {folder}\n{example}schema = \"schema{own}\"\ntypescript = \"typescript{own}\"\n"
         )
     };
     let sections: String = protocols.iter().map(section).collect();
