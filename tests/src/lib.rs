@@ -67,3 +67,7 @@ fn build(package: &str, name: &str) -> PathBuf {
         .find_map(|message| message.ok()?["executable"].as_str().map(PathBuf::from))
         .expect("cargo names the program")
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/serde.md")]
+struct SerdePage;

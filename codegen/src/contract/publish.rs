@@ -21,7 +21,6 @@ fn join(written: &Shape, read: &Shape) -> Shape {
     let joined = match (written, read) {
         _ if written == read => Some(read.clone()),
         (Shape::Any, _) | (_, Shape::Any) => Some(Shape::Any),
-        (Shape::Union(union), _) | (_, Shape::Union(union)) if union.exclusive => None,
         (Shape::Union(_), _) | (_, Shape::Union(_)) => {
             Some(join_variants(&variants(written), &variants(read)))
         }

@@ -62,6 +62,7 @@ impl<'a> Guide<'a> {
                 let (fitting, others): (Vec<_>, Vec<_>) =
                     meant.partition(|v| contract.accepts(&v.shape, form, value));
                 let chosen = if fitting.is_empty() { others } else { fitting };
+                found.extend(chosen.is_empty().then_some((owner, shape)));
                 chosen.iter().for_each(|variant| self.open(&variant.shape, value, owner, found));
             }
             _ => found.push((owner, shape)),

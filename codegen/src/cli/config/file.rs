@@ -8,7 +8,7 @@ use toml::Spanned;
 
 use super::{Config, Named, Origin, Output, Policy, Protocol, Selection};
 use crate::cli::text_file::TextFile;
-use crate::project::{Crate, DEFAULT_EXAMPLE, Examples};
+use crate::project::{self, Crate, Examples};
 use crate::{Error, Result};
 
 const DEFAULT_ACCEPTED_BREAKS: &str = "wiredrift-accepted.toml";

@@ -78,7 +78,7 @@ pub fn mark_type(id: &str, schema: &mut Value) {
     if own_options(id, schema).is_some_and(|options| options["experimental"] == true) {
         schema["x-experimental"] = true.into();
     }
-    values::close_std_type(id, schema);
+    values::correct_std_type(id, schema);
 }
 
 /// A schema also has the keywords of the types that are flattened into it.

@@ -80,8 +80,14 @@ fn remove_null(node: &mut Node) {
     }
 }
 
-/// serde's own `Deserialize` for these types refuses unknown members, which schemars does not say.
-pub fn close_std_type(id: &str, schema: &mut Value) {
+/// serde's own `Deserialize` for these types refuses more than schemars says: unknown members, and a time that
+/// overflows.
+pub fn correct_std_type(id: &str, schema: &mut Value) {
+    if let Some(Value::Object(seconds)) = schema.pointer_mut("/properties/secs_since_epoch")
+        && id == "std::time::SystemTime"
+    {
+        seconds.insert("maximum".into(), i64::MAX.into());
+    }
     let is_closed = |start: &&str| id.starts_with(start);
     if ["Result<", "Bound<", "Range<", "std::time::"].iter().any(is_closed) {
         let members = |object: &Value| object.get("properties").is_some();

@@ -1,0 +1,11 @@
+//! The way from Rust types to the contract and its outputs.
+
+mod bundled;
+mod init;
+mod options;
+mod reported;
+mod roundtrip;
+mod scratch;
+mod shapes;
+mod support;
+mod ts_rs;
