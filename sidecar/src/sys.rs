@@ -54,12 +54,25 @@ pub mod seccomp {
         }
     }
 
+    /// Fills `buffer` from the memory of another process.
+    pub fn read_memory(thread: u32, address: u64, buffer: &mut [u8]) -> io::Result<()> {
+        let local = libc::iovec { iov_base: buffer.as_mut_ptr().cast(), iov_len: buffer.len() };
+        let remote = libc::iovec { iov_base: address as *mut _, iov_len: buffer.len() };
+        // SAFETY: in this process, the kernel writes only to `buffer`.
+        let length = unsafe { libc::process_vm_readv(thread.cast_signed(), &local, 1, &remote, 1, 0) };
+        if length == buffer.len().cast_signed() { Ok(()) } else { Err(io::ErrorKind::UnexpectedEof.into()) }
+    }
+
     /// Where the system calls that a filter traps wait for an answer.
     pub struct Listener(AsyncFd<OwnedFd>);
 
     impl Listener {
         /// Takes over a descriptor that [`install`] gave.
         pub fn new(listener: OwnedFd) -> io::Result<Self> {
+            // From Linux 6.6 on, caller and listener can take turns on one processor, which is quicker.
+            const SYNC_WAKE_UP: libc::c_ulong = 1;
+            // SAFETY: this request takes its flags by value.
+            unsafe { libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SET_FLAGS, SYNC_WAKE_UP) };
             // SAFETY: an `OwnedFd` stays open, and the same, until it is dropped.
             Ok(Self(unsafe { AsyncFd::register_with_interest(listener, Interest::READABLE) }?))
         }

@@ -1,7 +1,9 @@
 //! The process behind a trapped call, seen through `/proc`.
+//!
+//! Each file of a new process there is costly to open, so an ordinary exec needs only `root` and `cwd`.
 
 use std::ffi::OsString;
-use std::os::fd::OwnedFd;
+use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
 
@@ -10,41 +12,33 @@ use procfs::process::{Stat, StatFlags, Status};
 use rustix::fs::{self, Mode, OFlags};
 use rustix::io::{Errno, Result};
 
-use super::memory::Memory;
-
 /// A thread that waits in a trapped call. Whatever cannot be learnt about it is `EACCES`: a denial.
 pub struct Caller {
     thread: u32,
     folder: OwnedFd,
+    root: OwnedFd,
 }
 
-/// A process between two execs. It stays the same across one that fails, and changes with one that
-/// succeeds.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Image {
-    thread: u32,
-    start_time: u64,
+/// How a thread came to be.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Birth {
+    /// When, in clock ticks since the system started.
+    pub tick: u64,
+    /// Whether it has yet to become a program of its own.
     only_forked: bool,
-    stack: u64,
 }
 
 impl Caller {
     /// Looks a thread up. Its id may have been reused, unless the call still waits afterwards.
     pub fn new(thread: u32) -> Result<Self> {
-        let folder = fs::open(format!("/proc/{thread}"), OFlags::PATH | OFlags::CLOEXEC, Mode::empty());
-        Ok(Self { thread, folder: folder.map_err(|_| Errno::ACCESS)? })
+        let folder = open(fs::CWD, &format!("/proc/{thread}"), OFlags::PATH)?;
+        Ok(Self { thread, root: open(&folder, "root", OFlags::PATH)?, folder })
     }
 
-    /// What it is running now.
-    pub fn image(&self) -> Result<Image> {
+    /// How it came to be.
+    pub fn birth(&self) -> Result<Birth> {
         let stat: Stat = self.parse("stat")?;
-        let only_forked = stat.flags & StatFlags::PF_FORKNOEXEC.bits() != 0;
-        Ok(Image { thread: self.thread, start_time: stat.starttime, only_forked, stack: stat.startstack })
-    }
-
-    /// Its memory.
-    pub fn memory(&self) -> Result<Memory> {
-        Ok(Memory::new(self.open("mem", OFlags::RDONLY)?.into()))
+        Ok(Birth { tick: stat.starttime, only_forked: stat.flags & StatFlags::PF_FORKNOEXEC.bits() != 0 })
     }
 
     /// The path of its current folder.
@@ -54,15 +48,15 @@ impl Caller {
     }
 
     /// Its root folder.
-    pub fn root(&self) -> Result<OwnedFd> {
-        self.open("root", OFlags::PATH)
+    pub fn root(&self) -> &OwnedFd {
+        &self.root
     }
 
     /// The file that it has open as `descriptor`, or its current folder for `AT_FDCWD`.
     pub fn file(&self, descriptor: i32) -> Result<OwnedFd> {
         match descriptor {
-            libc::AT_FDCWD => self.open("cwd", OFlags::PATH),
-            _ => self.open(&format!("fd/{descriptor}"), OFlags::PATH).map_err(|_| Errno::BADF),
+            libc::AT_FDCWD => open(&self.folder, "cwd", OFlags::PATH),
+            _ => open(&self.folder, &format!("fd/{descriptor}"), OFlags::PATH).map_err(|_| Errno::BADF),
         }
     }
 
@@ -73,15 +67,15 @@ impl Caller {
 
     /// What `/proc/thread-self` is for it.
     pub fn thread_folder(&self) -> Result<OwnedFd> {
-        let path = format!("task/{}", self.thread);
-        fs::openat(self.process_folder()?, path, OFlags::PATH | OFlags::CLOEXEC, Mode::empty())
+        open(self.process_folder()?, &format!("task/{}", self.thread), OFlags::PATH)
     }
 
     fn parse<T: FromRead>(&self, name: &str) -> Result<T> {
-        T::from_read(std::fs::File::from(self.open(name, OFlags::RDONLY)?)).map_err(|_| Errno::ACCESS)
+        T::from_read(std::fs::File::from(open(&self.folder, name, OFlags::RDONLY)?))
+            .map_err(|_| Errno::ACCESS)
     }
+}
 
-    fn open(&self, name: &str, flags: OFlags) -> Result<OwnedFd> {
-        fs::openat(&self.folder, name, flags | OFlags::CLOEXEC, Mode::empty()).map_err(|_| Errno::ACCESS)
-    }
+fn open(folder: impl AsFd, name: &str, flags: OFlags) -> Result<OwnedFd> {
+    fs::openat(folder, name, flags | OFlags::CLOEXEC, Mode::empty()).map_err(|_| Errno::ACCESS)
 }

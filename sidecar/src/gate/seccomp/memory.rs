@@ -1,11 +1,11 @@
 //! Reading an exec's path and arguments out of the process that waits.
 
 use std::ffi::{CStr, OsString};
-use std::fs::File;
 use std::os::unix::ffi::OsStringExt;
-use std::os::unix::fs::FileExt;
 
 use rustix::io::{Errno, Result};
+
+use crate::sys::seccomp::read_memory;
 
 /// The smallest page. An aligned read of this size is either all mapped or not at all.
 const PAGE: usize = 4096;
@@ -15,16 +15,16 @@ const MAX_ARGUMENTS: usize = 6 << 20;
 
 /// The memory of another process.
 pub struct Memory {
-    file: File,
+    thread: u32,
     page: [u8; PAGE],
     /// Where `page` was read from. Neighbouring arguments then cost one read, not one each.
     page_address: Option<u64>,
 }
 
 impl Memory {
-    /// Reads through `file`, a `/proc/PID/mem`.
-    pub fn new(file: File) -> Self {
-        Self { file, page: [0; PAGE], page_address: None }
+    /// The memory of `thread`. What cannot be read is `EACCES`: a denial.
+    pub fn new(thread: u32) -> Self {
+        Self { thread, page: [0; PAGE], page_address: None }
     }
 
     /// The path at `address`.
@@ -79,7 +79,7 @@ impl Memory {
     fn rest_of_page(&mut self, address: u64) -> Result<&[u8]> {
         let offset = address % PAGE as u64;
         if self.page_address.replace(address - offset) != Some(address - offset) {
-            self.file.read_exact_at(&mut self.page, address - offset).map_err(|_| Errno::ACCESS)?;
+            read_memory(self.thread, address - offset, &mut self.page).map_err(|_| Errno::ACCESS)?;
         }
         Ok(&self.page[offset as usize..])
     }

@@ -11,7 +11,6 @@ mod startup;
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::convert::Infallible;
-use std::ffi::OsStr;
 use std::io;
 use std::os::fd::OwnedFd;
 
@@ -22,10 +21,12 @@ use rustix::io::Errno;
 use rustix::process::{DumpableBehavior, set_dumpable_behavior};
 use wiredrift_protocol::sidecar::ExecOrigin;
 
-use self::caller::{Caller, Image};
+use self::caller::{Birth, Caller};
 use self::filter::Exec;
 pub use self::filter::install_filter;
 use self::listener::{Answer, Listener};
+use self::memory::Memory;
+use self::resolve::Executable;
 use self::retries::Retries;
 use super::Terms;
 use crate::approver::{Approver, Verdict};
@@ -50,7 +51,7 @@ pub fn check() -> io::Result<()> {
 /// The gate of one command.
 pub struct Gate {
     /// The first process under the filter: the keeper's child, on its way to become the command.
-    launcher: OnceCell<Image>,
+    launcher: OnceCell<(u32, Birth)>,
     stage: Cell<Stage>,
     retries: RefCell<Retries>,
 }
@@ -113,39 +114,40 @@ impl Gate {
         approver: &Approver<'_>,
     ) -> Result<Verdict, Errno> {
         let caller = Caller::new(call.pid)?;
-        let image = caller.image()?;
-        if *self.launcher.get_or_init(|| image) == image || self.stage.get() == Stage::TrustedStartup {
+        if self.is_launcher(call.pid, &caller)? || self.stage.get() == Stage::TrustedStartup {
             return Ok(Verdict::Run);
         }
 
-        let (path, program) = inspect(&caller, &exec)?;
+        let mut memory = Memory::new(call.pid);
+        let path = memory.path(exec.path)?;
+        if path.is_empty() && !exec.allows_empty_path {
+            return Err(Errno::NOENT);
+        }
+        let file = Executable::find(&caller, exec.folder, &path)?;
+        let argv = memory.arguments(exec.argv, exec.pointer_size)?;
+        let program = Program { file: file.path.clone(), argv, cwd: caller.cwd()? };
         if !listener.is_waiting(call.id) {
             return Ok(Verdict::Deny);
         }
-        let resolve = |path: &OsStr| resolve::executable(&caller, libc::AT_FDCWD, path).ok();
-        if let Some(verdict) = self.retries.borrow().recall(image, &program, resolve) {
+        if let Some(verdict) = self.retries.borrow().recall(call, &caller, &program) {
             return Ok(verdict);
         }
 
         let origin = (self.stage.get() == Stage::Script).then_some(ExecOrigin::UserCommand);
         let mut verdict = approver.decide(&program, origin).await;
         // A person takes long enough for another job to point a link elsewhere.
-        if verdict == Verdict::Run && resolve::executable(&caller, exec.folder, &path)? != program.file {
+        if verdict == Verdict::Run && !file.is_still_at(&caller, exec.folder, &path)? {
             verdict = Verdict::Deny;
         }
-        self.retries.borrow_mut().record(image, &program, verdict);
+        self.retries.borrow_mut().record(call, &program, verdict);
         Ok(verdict)
     }
-}
 
-/// The path as the caller gave it, and the program that it would start.
-fn inspect(caller: &Caller, exec: &Exec) -> Result<(std::ffi::OsString, Program), Errno> {
-    let mut memory = caller.memory()?;
-    let path = memory.path(exec.path)?;
-    if path.is_empty() && !exec.allows_empty_path {
-        return Err(Errno::NOENT);
+    /// The launcher may need several tries to find the command. Once it has, its birth reads differently.
+    fn is_launcher(&self, thread: u32, caller: &Caller) -> Result<bool, Errno> {
+        match self.launcher.get() {
+            Some(&(launcher, birth)) => Ok(thread == launcher && caller.birth()? == birth),
+            None => Ok(self.launcher.set((thread, caller.birth()?)).is_ok()),
+        }
     }
-    let file = resolve::executable(caller, exec.folder, &path)?;
-    let argv = memory.arguments(exec.argv, exec.pointer_size)?;
-    Ok((path, Program { file, argv, cwd: caller.cwd()? }))
 }

@@ -1,15 +1,17 @@
 //! Finding the file that a path means to another process.
 //!
-//! The kernel cannot do this for us: it would take the sidecar's root for an absolute link, and the
+//! The kernel cannot do all of this for us: it would take the sidecar's root for an absolute link, and the
 //! sidecar for `/proc/self`, which `/dev/fd` and any link of the command's making can lead to.
 
 use std::ffi::OsStr;
-use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::fd::OwnedFd;
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
+use std::sync::LazyLock;
 
-use rustix::fs::{self, Access, FileType, Mode, OFlags};
-use rustix::io::{Errno, Result};
+use rustix::fs::{self, Access, FileType, Mode, OFlags, ResolveFlags, Stat};
+use rustix::io::{Errno, Result, fcntl_dupfd_cloexec};
+use rustix::path::DecInt;
 
 use super::caller::Caller;
 
@@ -19,16 +21,53 @@ const MAX_LINKS: u32 = 40;
 /// The inode of `/proc` itself.
 const PROC_ROOT: u64 = 1;
 
-/// The executable file that `path` leads to from the caller's descriptor `folder`, or the error that
-/// its exec would give. An empty path is the descriptor's own file.
-pub fn executable(caller: &Caller, folder: i32, path: &OsStr) -> Result<PathBuf> {
-    let file = Walk { caller, links: 0 }.path(|| caller.file(folder), path.as_bytes())?;
-    if file_type(&file)? != FileType::RegularFile {
-        return Err(Errno::ACCESS);
+/// The sidecar's own descriptors: the way from an open file to its path.
+static OPEN_FILES: LazyLock<Result<OwnedFd>> =
+    LazyLock::new(|| fs::open("/proc/self/fd", OFlags::PATH | OFlags::CLOEXEC, Mode::empty()));
+
+/// A file that an exec could start.
+pub struct Executable {
+    /// Its path, with no links in it.
+    pub path: PathBuf,
+    status: Stat,
+}
+
+impl Executable {
+    /// What `path` leads to from the caller's descriptor `folder`, or the error that its exec would
+    /// give. An empty path is the descriptor's own file.
+    pub fn find(caller: &Caller, folder: i32, path: &OsStr) -> Result<Self> {
+        Self::of(&open(caller, folder, path)?)
     }
-    let link = format!("/proc/self/fd/{}", file.as_raw_fd());
-    fs::access(&link, Access::EXEC_OK)?;
-    std::fs::read_link(link).map_err(|_| Errno::ACCESS)
+
+    /// Whether `path` still leads to this file, or to one that has taken its place.
+    pub fn is_still_at(&self, caller: &Caller, folder: i32, path: &OsStr) -> Result<bool> {
+        let file = open(caller, folder, path)?;
+        let (now, before) = (fs::fstat(&file)?, &self.status);
+        Ok((now.st_dev, now.st_ino) == (before.st_dev, before.st_ino) || Self::of(&file)?.path == self.path)
+    }
+
+    fn of(file: &OwnedFd) -> Result<Self> {
+        let status = fs::fstat(file)?;
+        if FileType::from_raw_mode(status.st_mode) != FileType::RegularFile {
+            return Err(Errno::ACCESS);
+        }
+        let (open_files, name) = (OPEN_FILES.as_ref().map_err(|&errno| errno)?, DecInt::from_fd(file));
+        fs::accessat(open_files, name.as_c_str(), Access::EXEC_OK, fs::AtFlags::empty())?;
+        let path = fs::readlinkat(open_files, name, Vec::new())?;
+        Ok(Self { path: OsStr::from_bytes(path.as_bytes()).into(), status })
+    }
+}
+
+fn open(caller: &Caller, folder: i32, path: &OsStr) -> Result<OwnedFd> {
+    // The usual case takes one call. It can succeed only if no process's own links are on the way.
+    let confined = ResolveFlags::IN_ROOT | ResolveFlags::NO_MAGICLINKS;
+    if path.as_bytes().starts_with(b"/")
+        && let Ok(file) =
+            fs::openat2(caller.root(), path, OFlags::PATH | OFlags::CLOEXEC, Mode::empty(), confined)
+    {
+        return Ok(file);
+    }
+    Walk { caller, links: 0 }.path(|| caller.file(folder), path.as_bytes())
 }
 
 struct Walk<'a> {
@@ -38,19 +77,20 @@ struct Walk<'a> {
 
 impl Walk<'_> {
     fn path(&mut self, start: impl FnOnce() -> Result<OwnedFd>, path: &[u8]) -> Result<OwnedFd> {
-        let start = if path.starts_with(b"/") { self.caller.root()? } else { start()? };
+        let start =
+            if path.starts_with(b"/") { fcntl_dupfd_cloexec(self.caller.root(), 0)? } else { start()? };
         let names = path.split(|&byte| byte == b'/').filter(|name| !name.is_empty());
         let must_be_folder = path.ends_with(b"/").then_some(b".".as_slice());
         names.chain(must_be_folder).try_fold(start, |folder, name| self.step(folder, name))
     }
 
     fn step(&mut self, folder: OwnedFd, name: &[u8]) -> Result<OwnedFd> {
-        if name == b".." && place(&folder)? == place(&self.caller.root()?)? {
+        if name == b".." && place(&folder)? == place(self.caller.root())? {
             return Ok(folder);
         }
         let open = |flags| fs::openat(&folder, name, flags | OFlags::PATH | OFlags::CLOEXEC, Mode::empty());
         let entry = open(OFlags::NOFOLLOW)?;
-        if file_type(&entry)? != FileType::Symlink {
+        if FileType::from_raw_mode(fs::fstat(&entry)?.st_mode) != FileType::Symlink {
             return Ok(entry);
         }
         self.links += 1;
@@ -66,16 +106,8 @@ impl Walk<'_> {
                 _ => {}
             }
         }
-        self.link(folder, &entry)
+        self.path(|| Ok(folder), fs::readlinkat(&entry, "", Vec::new())?.as_bytes())
     }
-
-    fn link(&mut self, folder: OwnedFd, link: &OwnedFd) -> Result<OwnedFd> {
-        self.path(|| Ok(folder), fs::readlinkat(link, "", Vec::new())?.as_bytes())
-    }
-}
-
-fn file_type(file: &OwnedFd) -> Result<FileType> {
-    Ok(FileType::from_raw_mode(fs::fstat(file)?.st_mode))
 }
 
 /// Tells a folder from every other, and from itself mounted elsewhere.

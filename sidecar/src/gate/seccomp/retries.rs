@@ -7,8 +7,13 @@ use std::collections::VecDeque;
 use std::ffi::OsStr;
 use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
+use std::time::Duration;
 
-use super::caller::Image;
+use libc::seccomp_notif;
+use rustix::time::{ClockId, clock_gettime};
+
+use super::caller::Caller;
+use super::resolve::Executable;
 use crate::approver::Verdict;
 use crate::program::Program;
 
@@ -24,7 +29,10 @@ pub struct Retries {
 }
 
 struct Try {
-    image: Image,
+    /// The thread, and the address that it called from. An exec that succeeds moves that code.
+    site: (u32, u64),
+    /// When, in clock ticks since the system started. A thread born later only has the same id.
+    tick: u64,
     file: PathBuf,
     argv: u64,
     /// The hash of the arguments after the zeroth, with the folder.
@@ -33,41 +41,50 @@ struct Try {
 }
 
 impl Retries {
-    /// Notes the verdict on what `image` tried to start.
-    pub fn record(&mut self, image: Image, program: &Program, verdict: Verdict) {
+    /// Notes the verdict on what `call` tried to start.
+    pub fn record(&mut self, call: &seccomp_notif, program: &Program, verdict: Verdict) {
         self.tries.truncate(REMEMBERED - 1);
-        let (argv, operands) = (self.hasher.hash_one(&program.argv), self.operands(program, 1));
-        self.tries.push_front(Try { image, file: program.file.clone(), argv, operands, verdict });
+        self.tries.push_front(Try {
+            site: site(call),
+            tick: current_tick(),
+            file: program.file.clone(),
+            argv: self.hasher.hash_one(&program.argv),
+            operands: self.operands(program, 1),
+            verdict,
+        });
     }
 
-    /// The verdict that already covers `program`, if any. `resolve` finds a file as the caller would.
-    pub fn recall(
-        &self,
-        image: Image,
-        program: &Program,
-        resolve: impl Fn(&OsStr) -> Option<PathBuf>,
-    ) -> Option<Verdict> {
-        let last = self.tries.iter().find(|earlier| earlier.image == image)?;
+    /// The verdict that already covers `program`, if any.
+    pub fn recall(&self, call: &seccomp_notif, caller: &Caller, program: &Program) -> Option<Verdict> {
+        let last = self.tries.iter().find(|earlier| earlier.site == site(call))?;
+        let leads_to = |path: &OsStr, file: &PathBuf| {
+            Executable::find(caller, libc::AT_FDCWD, path).is_ok_and(|found| &found.path == file)
+        };
         let same_argv = last.argv == self.hasher.hash_one(&program.argv);
         let same_program =
             || same_argv && last.file == program.file && last.operands == self.operands(program, 1);
         let through_sh = || {
             last.operands == self.operands(program, 2)
-                && resolve("/bin/sh".as_ref()).is_some_and(|sh| sh == program.file)
-                && program
-                    .argv
-                    .get(1)
-                    .and_then(|script| resolve(script))
-                    .is_some_and(|file| file == last.file)
+                && leads_to("/bin/sh".as_ref(), &program.file)
+                && program.argv.get(1).is_some_and(|script| leads_to(script, &last.file))
         };
         let is_retry = match last.verdict {
             Verdict::Deny => same_argv,
             Verdict::Run => same_program() || through_sh(),
         };
-        is_retry.then_some(last.verdict)
+        (is_retry && caller.birth().is_ok_and(|birth| birth.tick <= last.tick)).then_some(last.verdict)
     }
 
     fn operands(&self, program: &Program, from: usize) -> u64 {
         self.hasher.hash_one((program.argv.get(from..).unwrap_or_default(), &program.cwd))
     }
+}
+
+fn site(call: &seccomp_notif) -> (u32, u64) {
+    (call.pid, call.data.instruction_pointer)
+}
+
+fn current_tick() -> u64 {
+    let uptime = Duration::try_from(clock_gettime(ClockId::Boottime)).unwrap_or_default();
+    (uptime.as_secs_f64() * procfs::ticks_per_second() as f64) as u64
 }
