@@ -30,7 +30,10 @@ function peer() {
   connection.onNotification(hear);
   connection.onRequest(approval.method, accept);
   connection.listen();
-  return { request: (method, params) => connection.sendRequest(method, params), close: () => child.stdin.end() };
+  return {
+    request: (method, params) => connection.sendRequest(method, params),
+    close: () => child.stdin.end(),
+  };
 }
 
 function calls(count, inFlight) {
@@ -42,9 +45,19 @@ function calls(count, inFlight) {
 }
 
 const workloads = [
-  ["recorded notifications", ">= 2x", 50 * notifications.length, (client) => client.request("stream", { rounds: 50 })],
+  [
+    "recorded notifications",
+    ">= 2x",
+    50 * notifications.length,
+    (client) => client.request("stream", { rounds: 50 }),
+  ],
   ["calls, 64 in flight", ">= 2x", ...calls(19_200, 64)],
-  ["approvals, 64 in flight", ">= 2x", 19_200, (client) => client.request("ask", { count: 19_200, inFlight: 64 })],
+  [
+    "approvals, 64 in flight",
+    ">= 2x",
+    19_200,
+    (client) => client.request("ask", { count: 19_200, inFlight: 64 }),
+  ],
   ["calls, one at a time", ">= 2x", ...calls(5000, 1)],
 ];
 
@@ -64,6 +77,8 @@ for (const [what, goal, count, work] of workloads) {
   }
   // The first round only warms up.
   const [our, their] = rates.map((all) => Math.round(all.slice(1).sort((a, b) => a - b)[ROUNDS >> 1]));
-  console.log(`TypeScript client, ${what} | ${our}/s | vscode-jsonrpc ${their}/s | ${(our / their).toFixed(1)}x | ${goal}`);
+  console.log(
+    `TypeScript client, ${what} | ${our}/s | vscode-jsonrpc ${their}/s | ${(our / their).toFixed(1)}x | ${goal}`,
+  );
 }
 for (const client of clients) await client.close();

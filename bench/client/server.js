@@ -4,7 +4,8 @@ import { recorded } from "./recorded.js";
 
 const [framing, recordings] = process.argv.slice(2);
 const { notifications, approval, turnStarted } = recorded(recordings);
-const frame = (text) => (framing === "lines" ? `${text}\n` : `Content-Length: ${Buffer.byteLength(text)}\r\n\r\n${text}`);
+const frame = (text) =>
+  framing === "lines" ? `${text}\n` : `Content-Length: ${Buffer.byteLength(text)}\r\n\r\n${text}`;
 const stream = Buffer.from(notifications.map((message) => frame(JSON.stringify(message))).join(""));
 const result = JSON.stringify(turnStarted);
 const question = JSON.stringify({ ...approval, id: undefined }).slice(1);

@@ -50,7 +50,10 @@ test("by keyboard alone, one program is approved and the next declined", async (
 
   await badge(page, /Exit [1-9]/);
   assert.deepEqual(await page.locator(".verdict").allTextContents(), ["Approved", "Declined"]);
-  assert.deepEqual(["approved", "declined"].map((name) => existsSync(join(cwd, name))), [true, false]);
+  assert.deepEqual(
+    ["approved", "declined"].map((name) => existsSync(join(cwd, name))),
+    [true, false],
+  );
   await type(page, "true");
   await badge(page, "Exit 0");
 });
@@ -126,7 +129,9 @@ test("a page of another origin cannot connect, even with the token", async (t) =
   t.after(() => other.close());
   await once(other, "listening");
   const connects = (url) =>
-    new Promise((resolve) => Object.assign(new WebSocket(url), { onopen: () => resolve(true), onerror: () => resolve(false) }));
+    new Promise((resolve) =>
+      Object.assign(new WebSocket(url), { onopen: () => resolve(true), onerror: () => resolve(false) }),
+    );
   assert.equal(await page.evaluate(connects, socket.url()), true);
   await page.goto(`http://127.0.0.1:${other.address().port}`);
   assert.equal(await page.evaluate(connects, socket.url()), false);

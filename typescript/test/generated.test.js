@@ -13,7 +13,10 @@ const HOSTILE = ['"`${0}*/\u2028', "__proto__"];
 /** A schema in the manner of MCP, in which `cancel` takes back a request of either side. */
 function protocol(cancel, member) {
   const message = (method, params, isRequired = true) =>
-    object({ method: { const: method, ...text }, ...(params && { params }) }, params && isRequired ? ["method", "params"] : ["method"]);
+    object(
+      { method: { const: method, ...text }, ...(params && { params }) },
+      params && isRequired ? ["method", "params"] : ["method"],
+    );
   const union = (...names) => ({ anyOf: names.map(ref) });
   const definitions = {
     ClientRequest: union("ListRequest", "VagueRequest"),
@@ -53,7 +56,10 @@ async function clientOf(cancel, member, options) {
 }
 
 test("optional params, open results and odd names work, with Node's types and no DOM", async () => {
-  const { client, say, sent, faults } = await clientOf("unrelated", "requestId", { lib: ["es2022"], types: ["node"] });
+  const { client, say, sent, faults } = await clientOf("unrelated", "requestId", {
+    lib: ["es2022"],
+    types: ["node"],
+  });
   const calls = [client.request("list"), client.request("vague", { hint: "" })];
   await say({ id: 1, result: { names: [] } }, { id: 2, result: 5 });
   assert.deepEqual(await Promise.all(calls), [{ names: [] }, 5]);
@@ -62,7 +68,11 @@ test("optional params, open results and odd names work, with Node's types and no
   const heard = [];
   client.handle("list", (params) => void heard.push(params));
   for (const method of ["bare", ...HOSTILE]) client.on(method, (params) => heard.push(params));
-  await say({ id: 1, method: "list" }, { id: 2, method: "list", params: null }, { method: "bare", params: {} });
+  await say(
+    { id: 1, method: "list" },
+    { id: 2, method: "list", params: null },
+    { method: "bare", params: {} },
+  );
   await say(...HOSTILE.map((method) => ({ method, params: { n: method } })));
   assert.deepEqual(heard, [undefined, undefined, undefined, ...HOSTILE.map((n) => ({ n }))]);
   assert.deepEqual(faults, []);
@@ -84,6 +94,9 @@ for (const [method, member, replyCodes] of conventions) {
     client.handle("list", (_, { signal }) => new Promise(() => signals.push(signal)));
     await say({ id: "a", method: "list" }, { method, params: { [member]: "a" } });
     assert.ok(signals[0].aborted);
-    assert.deepEqual(sent.map(({ error }) => error.code), replyCodes);
+    assert.deepEqual(
+      sent.map(({ error }) => error.code),
+      replyCodes,
+    );
   });
 }

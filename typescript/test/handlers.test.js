@@ -7,7 +7,10 @@ import { APPROVAL, approval, delta, holdApprovals, scripted } from "./support/sc
 const accept = { decision: "accept" };
 const accepted = (id) => ({ jsonrpc: "2.0", id, result: accept });
 const codes = (replies) => replies.map(({ id, error }) => [id, error.code]);
-const resolved = (requestId) => ({ method: "serverRequest/resolved", params: { threadId: "thread", requestId } });
+const resolved = (requestId) => ({
+  method: "serverRequest/resolved",
+  params: { threadId: "thread", requestId },
+});
 
 test("open requests are answered in any order, each with its own kind of id", async () => {
   const { client, say, sent } = scripted();
@@ -22,7 +25,10 @@ test("a request with no handler gets an error, never a guess", async () => {
   const { client, say, sent, faults } = scripted();
   client.handle(APPROVAL, () => accept)();
   await say(approval(1), { id: 2, method: "toString" });
-  assert.deepEqual(codes(sent), [[1, -32601], [2, -32601]]);
+  assert.deepEqual(codes(sent), [
+    [1, -32601],
+    [2, -32601],
+  ]);
   assert.equal(faults.length, 2);
 });
 
@@ -31,7 +37,12 @@ test("a malformed request never reaches the handler", async () => {
   const asked = holdApprovals(client);
   const hugeId = JSON.stringify(approval(7)).replace("7", "9007199254740993");
   await say(approval(1, 5), { id: 2, method: 5 }, approval({}), hugeId);
-  assert.deepEqual(codes(sent), [[1, -32602], [2, -32600], [null, -32600], [null, -32600]]);
+  assert.deepEqual(codes(sent), [
+    [1, -32602],
+    [2, -32600],
+    [null, -32600],
+    [null, -32600],
+  ]);
   assert.match(sent[0].error.message, /\/approvalId/);
   assert.deepEqual(asked, []);
 });
@@ -49,7 +60,11 @@ test("an RpcError is the reply; any other failure stays in the client", async ()
     await say(approval(id));
   }
   assert.deepEqual(sent[0].error, { code: -32000, message: "not now", data: { retry: true } });
-  assert.deepEqual(codes(sent.slice(1)), [[1, -32603], [2, -32603], [3, -32603]]);
+  assert.deepEqual(codes(sent.slice(1)), [
+    [1, -32603],
+    [2, -32603],
+    [3, -32603],
+  ]);
   assert.doesNotMatch(JSON.stringify(sent), /secret/);
   assert.equal(faults.length, 3);
 });
@@ -70,7 +85,10 @@ test("an answer never passes for that of another question with the same id", asy
   await say(approval(0, "ls"), approval(0, "rm"));
   asked[0].answer(accept);
   await setImmediate();
-  assert.deepEqual(asked.map(({ signal }) => signal.aborted), [true, false]);
+  assert.deepEqual(
+    asked.map(({ signal }) => signal.aborted),
+    [true, false],
+  );
   assert.deepEqual(sent, []);
 });
 
@@ -78,7 +96,10 @@ test("a request that is resolved elsewhere aborts its handler and gets no reply"
   const { client, say, sent } = scripted();
   const asked = holdApprovals(client);
   await say(approval(0), approval(1), resolved(0), resolved(9));
-  assert.deepEqual(asked.map(({ signal }) => signal.aborted), [true, false]);
+  assert.deepEqual(
+    asked.map(({ signal }) => signal.aborted),
+    [true, false],
+  );
   for (const { answer } of asked) answer(accept);
   await setImmediate();
   assert.deepEqual(sent, [accepted(1)]);

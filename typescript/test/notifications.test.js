@@ -16,7 +16,10 @@ test("a listener that fails is reported, and stops no other", async () => {
   client.on(DELTA, () => assert.fail("at once"));
   client.on(DELTA, async () => assert.fail("later"));
   await Promise.all([client.waitFor(DELTA), say(delta("a"))]);
-  assert.deepEqual(faults.map(({ message }) => message), ["at once", "later"]);
+  assert.deepEqual(
+    faults.map(({ message }) => message),
+    ["at once", "later"],
+  );
 });
 
 test("a wait picks its notification, and can be aborted", async () => {
@@ -55,7 +58,10 @@ test("a wrong member is reported with its path, reaches no listener, and ends a 
   const params = { ...inTurn, item: { type: "plan", id: "i" } };
   await say({ method: "item/started", params });
   await wait;
-  assert.deepEqual(faults.map(({ path, payload }) => [path, payload]), [["/item/text", params]]);
+  assert.deepEqual(
+    faults.map(({ path, payload }) => [path, payload]),
+    [["/item/text", params]],
+  );
 });
 
 test("rubbish is reported, gets no reply, and is not fatal", async () => {
@@ -64,6 +70,9 @@ test("rubbish is reported, gets no reply, and is not fatal", async () => {
   const last = client.waitFor(DELTA);
   await say(...rubbish, { id: null, error: { code: -32700, message: "parse error" } }, delta("alive"));
   assert.equal((await last).delta, "alive");
-  assert.deepEqual(faults.map(({ name }) => name), [...rubbish.map(() => "ProtocolError"), "RpcError"]);
+  assert.deepEqual(
+    faults.map(({ name }) => name),
+    [...rubbish.map(() => "ProtocolError"), "RpcError"],
+  );
   assert.deepEqual(sent, []);
 });

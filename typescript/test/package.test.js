@@ -10,7 +10,9 @@ import { buildProgram, PACKAGE, REPOSITORY, run, scratch, tsc } from "./support/
 // `npm test` has just built dist/, and other tests are reading it.
 const packed = scratch();
 const [{ filename }] = Object.values(
-  JSON.parse(run("npm", ["pack", "--json", "--ignore-scripts", "--pack-destination", packed], { cwd: PACKAGE })),
+  JSON.parse(
+    run("npm", ["pack", "--json", "--ignore-scripts", "--pack-destination", packed], { cwd: PACKAGE }),
+  ),
 );
 
 function installed(files) {
@@ -20,7 +22,9 @@ function installed(files) {
 }
 
 const { name, exports } = JSON.parse(readFileSync(join(PACKAGE, "package.json")));
-const everyEntry = Object.keys(exports).map((path, index) => `export * as entry${index} from "${name}${path.slice(1)}";`);
+const everyEntry = Object.keys(exports).map(
+  (path, index) => `export * as entry${index} from "${name}${path.slice(1)}";`,
+);
 const consumer = `
   ${everyEntry.join("\n")}
   import { isServerNotification, type v2 } from "wiredrift-protocol";
@@ -36,7 +40,10 @@ const consumer = `
   console.log(result, isServerNotification({}));
 `;
 
-for (const [moduleResolution, module] of [["nodenext", "nodenext"], ["bundler", "esnext"]]) {
+for (const [moduleResolution, module] of [
+  ["nodenext", "nodenext"],
+  ["bundler", "esnext"],
+]) {
   test(`the package compiles and runs under ${moduleResolution} resolution, without Node's types`, () => {
     const cwd = installed({ "main.ts": consumer });
     tsc(cwd, { module, moduleResolution });
@@ -61,10 +68,14 @@ test("each example in the manual compiles, and prints what the manual says", () 
   const examples = [...manual.matchAll(/```ts\r?\n([^]*?)```(?:\s*```text\r?\n([^]*?)```)?/g)];
   assert.ok(examples.length > 0);
   const cwd = installed(Object.fromEntries(examples.map(([, code], index) => [`example${index}.ts`, code])));
-  for (const path of ["node_modules/ws", "node_modules/@types"]) symlinkSync(join(PACKAGE, path), join(cwd, path));
+  for (const path of ["node_modules/ws", "node_modules/@types"])
+    symlinkSync(join(PACKAGE, path), join(cwd, path));
   tsc(cwd, { types: ["node"] });
 
-  const programs = [buildProgram("wiredrift-approvals", "wiredrift-host"), buildProgram("zsh-sidecar", "zsh-sidecar")];
+  const programs = [
+    buildProgram("wiredrift-approvals", "wiredrift-host"),
+    buildProgram("zsh-sidecar", "zsh-sidecar"),
+  ];
   const env = { ...process.env, PATH: [...programs.map(dirname), process.env.PATH].join(delimiter) };
   for (const [index, [, , printed = ""]] of examples.entries()) {
     assert.equal(run("node", [`example${index}.js`], { cwd, env }), printed.replaceAll("\r", ""));

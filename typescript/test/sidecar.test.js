@@ -15,13 +15,21 @@ async function start(t) {
   const [cwd, chunks] = [scratch(), []];
   sidecar.on("zsh/event/execStdout", ({ chunkBase64 }) => chunks.push(Buffer.from(chunkBase64, "base64")));
   const exec = (script, more) =>
-    sidecar.request("zsh/execStart", { execId: "e", command: ["zsh", "-fc", script], cwd, env: { PATH: process.env.PATH }, ...more });
+    sidecar.request("zsh/execStart", {
+      execId: "e",
+      command: ["zsh", "-fc", script],
+      cwd,
+      env: { PATH: process.env.PATH },
+      ...more,
+    });
   return { sidecar, cwd, exec, output: () => Buffer.concat(chunks).toString() };
 }
 
 test("an approved program runs, and a denied one does not", async (t) => {
   const { sidecar, cwd, exec } = await start(t);
-  sidecar.handle("zsh/requestApproval", ({ command }) => ({ decision: command[1] === "yes" ? "approved" : "denied" }));
+  sidecar.handle("zsh/requestApproval", ({ command }) => ({
+    decision: command[1] === "yes" ? "approved" : "denied",
+  }));
   await exec("touch yes && touch no");
   assert.notEqual((await sidecar.waitFor("zsh/event/execExited")).exitCode, 0);
   assert.deepEqual(readdirSync(cwd), ["yes"]);
@@ -40,7 +48,10 @@ test("input reaches a command on a resized terminal", async (t) => {
 
 test("errors come typed, and a shutdown aborts the open question", async (t) => {
   const { sidecar, cwd, exec } = await start(t);
-  await assert.rejects(sidecar.request("zsh/execInterrupt", { execId: "none" }), { name: "RpcError", code: -32002 });
+  await assert.rejects(sidecar.request("zsh/execInterrupt", { execId: "none" }), {
+    name: "RpcError",
+    code: -32002,
+  });
   const asked = new Promise((resolve) =>
     sidecar.handle("zsh/requestApproval", (_, { signal }) => {
       resolve(signal);

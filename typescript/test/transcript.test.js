@@ -6,7 +6,12 @@ import { KEPT_CHARACTERS, Transcript } from "../examples/console/dist/page/trans
 import { approval, inTurn, scripted } from "./support/scripted.js";
 
 const turn = (status, id = "turn", items = []) => ({ threadId: "thread", turn: { id, status, items } });
-const command = (aggregatedOutput, exitCode) => ({ type: "commandExecution", id: "item", aggregatedOutput, exitCode });
+const command = (aggregatedOutput, exitCode) => ({
+  type: "commandExecution",
+  id: "item",
+  aggregatedOutput,
+  exitCode,
+});
 const output = (delta, more) => ({ ...inTurn, itemId: "item", delta, ...more });
 const thread = (turns = [turn("inProgress").turn]) => ({ id: "thread", cwd: "/", turns });
 const texts = (run) => [...run.outputs.values()].map(({ text }) => text);
@@ -55,10 +60,10 @@ describe("the transcript", () => {
     transcript.delta(output("stale", { turnId: "old" }));
     transcript.delta(output("foreign", { threadId: "other" }));
     assert.equal(transcript.active, run);
-    assert.deepEqual([...transcript.runs.values()].map((each) => [each.status, ...texts(each)]), [
-      ["completed"],
-      ["inProgress"],
-    ]);
+    assert.deepEqual(
+      [...transcript.runs.values()].map((each) => [each.status, ...texts(each)]),
+      [["completed"], ["inProgress"]],
+    );
   });
 
   test("ends a turn whose end was missed when the next begins", () => {
@@ -100,7 +105,10 @@ describe("an approval", () => {
     await setImmediate();
     await say(approval(0, "first"));
     assert.deepEqual([...approvals.keys()], ["first", "second"]);
-    assert.deepEqual(replies(), [[0, "accept"], [0, "accept"]]);
+    assert.deepEqual(replies(), [
+      [0, "accept"],
+      [0, "accept"],
+    ]);
   });
 
   test("that was answered elsewhere is dropped, with no reply", async () => {
@@ -114,7 +122,11 @@ describe("an approval", () => {
     const { approvals, replies, say } = await asked();
     await say({ method: "turn/completed", params: turn("interrupted") }, approval(2));
     assert.equal(approvals.size, 0);
-    assert.deepEqual(replies().sort(), [[0, "decline"], [1, "decline"], [2, "decline"]]);
+    assert.deepEqual(replies().sort(), [
+      [0, "decline"],
+      [1, "decline"],
+      [2, "decline"],
+    ]);
   });
 
   test("is dropped when the connection ends", async () => {

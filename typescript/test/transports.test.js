@@ -12,12 +12,15 @@ import { DELTA, delta } from "./support/scripted.js";
 describe("lines", () => {
   test("a byte-order mark, CRLF, blank lines and an unended last line, cut at every size", async () => {
     const texts = ["é", "\u{1f600}\u2028", "\ufefflast"];
-    const bytes = Buffer.from(`\ufeff${texts.map((text) => JSON.stringify(delta(text))).join("\r\n \r\n\n")}`);
+    const bytes = Buffer.from(
+      `\ufeff${texts.map((text) => JSON.stringify(delta(text))).join("\r\n \r\n\n")}`,
+    );
     for (let size = 1; size <= bytes.length; size++) {
       const [input, heard] = [new PassThrough({ objectMode: true }), []];
       const client = createClient(lines(input, new PassThrough()), { onError: (error) => heard.push(error) });
       client.on(DELTA, (params) => heard.push(params.delta));
-      for (let start = 0; start < bytes.length; start += size) input.write(bytes.subarray(start, start + size));
+      for (let start = 0; start < bytes.length; start += size)
+        input.write(bytes.subarray(start, start + size));
       input.end();
       await client.closed;
       assert.deepEqual(heard, texts);
@@ -51,7 +54,9 @@ describe("a child process", () => {
   });
 
   test("that exits has its last frame delivered and its status told", async () => {
-    const client = node(`${replyWith('process.env.WORD + "x".repeat(1e6)')} process.exitCode = 3`, { env: { WORD: "a" } });
+    const client = node(`${replyWith('process.env.WORD + "x".repeat(1e6)')} process.exitCode = 3`, {
+      env: { WORD: "a" },
+    });
     const [last, unanswered] = [client.requestUntyped("m"), client.requestUntyped("m")];
     await assert.rejects(unanswered, { name: "ClosedError", message: /exited with status 3/ });
     assert.equal(await last, `a${"x".repeat(1e6)}`);

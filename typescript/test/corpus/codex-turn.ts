@@ -21,9 +21,18 @@ client.on("item/completed", ({ item }) => item.type === "commandExecution" && co
 
 await client.request("initialize", { clientInfo: { name: "test", version: "1" } });
 client.notify("initialized");
-const { thread } = await client.request("thread/start", { cwd, approvalPolicy: "untrusted", sandbox: "danger-full-access" });
-await client.request("turn/start", { threadId: thread.id, input: [{ type: "text", text: "run touch hello.txt" }] });
+const { thread } = await client.request("thread/start", {
+  cwd,
+  approvalPolicy: "untrusted",
+  sandbox: "danger-full-access",
+});
+await client.request("turn/start", {
+  threadId: thread.id,
+  input: [{ type: "text", text: "run touch hello.txt" }],
+});
 const { turn } = await client.waitFor("turn/completed");
 await client.close();
 
-console.log(JSON.stringify({ asked, commands, faults, turn: turn.status, ran: existsSync(`${cwd}/hello.txt`) }));
+console.log(
+  JSON.stringify({ asked, commands, faults, turn: turn.status, ran: existsSync(`${cwd}/hello.txt`) }),
+);

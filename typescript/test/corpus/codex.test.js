@@ -9,12 +9,22 @@ const CORPUS = join(REPOSITORY, "../shared/corpus");
 const files = { "turn.ts": readFileSync(join(import.meta.dirname, "codex-turn.ts"), "utf8") };
 const current = generate(join(CORPUS, "codex/0.177.4.json"), files, { types: ["node"] });
 
-for (const [decision, status] of [["accept", "completed"], ["decline", "declined"]]) {
+for (const [decision, status] of [
+  ["accept", "completed"],
+  ["decline", "declined"],
+]) {
   test(`a client generated from 0.177.4 completes a turn on the real server, with \`${decision}\``, () => {
-    const printed = run(join(REPOSITORY, "tests/peers/with-codex"), ["node", "turn.js", decision], { cwd: current.folder });
+    const printed = run(join(REPOSITORY, "tests/peers/with-codex"), ["node", "turn.js", decision], {
+      cwd: current.folder,
+    });
     const { asked, ...outcome } = JSON.parse(printed);
     assert.match(asked.join("\n"), /^.*touch hello\.txt.*$/);
-    assert.deepEqual(outcome, { commands: [status], faults: [], turn: "completed", ran: decision === "accept" });
+    assert.deepEqual(outcome, {
+      commands: [status],
+      faults: [],
+      turn: "completed",
+      ran: decision === "accept",
+    });
   });
 }
 
@@ -32,10 +42,17 @@ for (const [release, { load }] of Object.entries(clients)) {
 
     const heard = [];
     const onUnknownNotification = (_, params) => heard.push(params);
-    const { client, say, faults } = scripted({ onUnknownNotification }, (await load("client.js")).createClient);
-    for (const method of new Set(notifications.map((each) => each.method))) client.on(method, (params) => heard.push(params));
+    const { client, say, faults } = scripted(
+      { onUnknownNotification },
+      (await load("client.js")).createClient,
+    );
+    for (const method of new Set(notifications.map((each) => each.method)))
+      client.on(method, (params) => heard.push(params));
     await say(...notifications);
     assert.deepEqual(faults.map(String), []);
-    assert.deepEqual(heard, notifications.map(({ params }) => params));
+    assert.deepEqual(
+      heard,
+      notifications.map(({ params }) => params),
+    );
   });
 }

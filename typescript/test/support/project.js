@@ -22,7 +22,11 @@ export function scratch(files = {}) {
 
 /** Runs a program to its end, and gives what it printed. */
 export function run(program, args, options) {
-  const { status, stdout, stderr, error } = spawnSync(program, args, { encoding: "utf8", timeout: 120_000, ...options });
+  const { status, stdout, stderr, error } = spawnSync(program, args, {
+    encoding: "utf8",
+    timeout: 120_000,
+    ...options,
+  });
   if (status !== 0) throw error ?? new Error(`${program} ${args.join(" ")} failed:\n${stdout}${stderr}`);
   return stdout;
 }
@@ -30,7 +34,14 @@ export function run(program, args, options) {
 /** Compiles the TypeScript of a folder in place, strictly. It sees Node's types only if `options` names them. */
 export function tsc(folder, options = {}) {
   const typeRoots = [join(PACKAGE, "node_modules/@types")];
-  const compilerOptions = { strict: true, target: "es2022", module: "nodenext", types: [], typeRoots, ...options };
+  const compilerOptions = {
+    strict: true,
+    target: "es2022",
+    module: "nodenext",
+    types: [],
+    typeRoots,
+    ...options,
+  };
   writeFileSync(join(folder, "tsconfig.json"), JSON.stringify({ compilerOptions }));
   run(join(PACKAGE, "node_modules/.bin/tsc"), [], { cwd: folder });
 }
@@ -38,7 +49,9 @@ export function tsc(folder, options = {}) {
 /** Generates a client from `source` into `protocol/` of a new project with `files`, and compiles it all. */
 export function generate(source, files = {}, options = {}) {
   const folder = scratch({ "package.json": { type: "module" }, ...files });
-  run(buildProgram("wiredrift", "wiredrift"), ["generate", source, "--typescript", "protocol"], { cwd: folder });
+  run(buildProgram("wiredrift", "wiredrift"), ["generate", source, "--typescript", "protocol"], {
+    cwd: folder,
+  });
   tsc(folder, options);
   return { folder, load: (path) => import(pathToFileURL(join(folder, "protocol", path))) };
 }

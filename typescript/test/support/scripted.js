@@ -10,7 +10,8 @@ export function scripted(options = {}, create = createClient) {
   };
   peer.client = create(transport, { onError: (error) => peer.faults.push(error), ...options });
   peer.say = async (...frames) => {
-    for (const frame of frames) peer.receiver.frame(typeof frame === "string" ? frame : JSON.stringify(frame));
+    for (const frame of frames)
+      peer.receiver.frame(typeof frame === "string" ? frame : JSON.stringify(frame));
     for (const _ of frames) await setImmediate();
   };
   return peer;
@@ -32,6 +33,9 @@ export const delta = (text) => ({ method: DELTA, params: { ...inTurn, itemId: "i
 /** Sets a handler that waits, and gives the list of what it was asked. */
 export function holdApprovals(client) {
   const asked = [];
-  client.handle(APPROVAL, (params, { signal }) => new Promise((answer) => asked.push({ params, signal, answer })));
+  client.handle(
+    APPROVAL,
+    (params, { signal }) => new Promise((answer) => asked.push({ params, signal, answer })),
+  );
   return asked;
 }

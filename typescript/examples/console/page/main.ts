@@ -19,7 +19,9 @@ async function start(view: View): Promise<void> {
 
   const address = `${HOST_ADDRESS}/?${new URLSearchParams({ token })}`;
   const client = createClient(webSocket(address), { onError: (error) => view.problem(error) });
-  void client.closed.then(({ message }) => view.disconnected(`No connection to the host: ${message}. ${HINT}`));
+  void client.closed.then(({ message }) =>
+    view.disconnected(`No connection to the host: ${message}. ${HINT}`),
+  );
 
   const thread = await openThread(client, fragment.get("thread"));
   history.replaceState(null, "", `#${new URLSearchParams({ thread: thread.id })}`);

@@ -63,7 +63,13 @@ export class Transcript {
     if (threadId !== this.thread.id) return;
     const known = this.runs.get(turn.id);
     if (known && known !== this.#active) return;
-    const run: Run = known ?? { id: turn.id, prompt: "", status: turn.status, outputs: new Map(), approvals: new Map() };
+    const run: Run = known ?? {
+      id: turn.id,
+      prompt: "",
+      status: turn.status,
+      outputs: new Map(),
+      approvals: new Map(),
+    };
     const isRunning = turn.status === "inProgress";
     this.runs.set(run.id, run);
     for (const item of turn.items) merge(run, item, !isRunning);

@@ -101,7 +101,10 @@ export class View {
     const question = document.querySelector<HTMLElement>(".question");
     const isTyping = document.activeElement === this.#input && this.#input.value !== "";
     if (question && question !== this.#question && !isTyping) question.focus();
-    else if (this.#session?.transcript.active === undefined && document.activeElement?.matches("body, #stop")) {
+    else if (
+      this.#session?.transcript.active === undefined &&
+      document.activeElement?.matches("body, #stop")
+    ) {
       this.#input.focus();
     }
     this.#question = question;

@@ -2,7 +2,14 @@ import { spawnSync } from "node:child_process";
 
 /** Builds one of the workspace's programs with cargo, which shows its progress, and gives its path. */
 export function buildProgram(cargoPackage: string, name: string): string {
-  const args = ["build", "--message-format=json-render-diagnostics", "--package", cargoPackage, "--bin", name];
+  const args = [
+    "build",
+    "--message-format=json-render-diagnostics",
+    "--package",
+    cargoPackage,
+    "--bin",
+    name,
+  ];
   const { stdout, status, error } = spawnSync("cargo", args, {
     cwd: import.meta.dirname,
     encoding: "utf8",

@@ -48,7 +48,12 @@ export class Connection {
     this.#timeoutMs = options.timeoutMs;
     this.#maxFrameBytes = maxFrameBytes;
     this.#report = report;
-    this.handlers = new Handlers({ parsers: protocol.serverRequests, maxFrameBytes, maxOpenRequests, report });
+    this.handlers = new Handlers({
+      parsers: protocol.serverRequests,
+      maxFrameBytes,
+      maxOpenRequests,
+      report,
+    });
     this.listeners = new Listeners({
       parsers: protocol.serverNotifications,
       onUnknown: options.onUnknownNotification,
@@ -60,7 +65,8 @@ export class Connection {
       maxFrameBytes,
       frame: (text) => this.#receive(text),
       oversized: () => this.#oversized(),
-      closed: (reason, cause) => this.#inbox.push(new ClosedError(reason, cause === undefined ? {} : { cause })),
+      closed: (reason, cause) =>
+        this.#inbox.push(new ClosedError(reason, cause === undefined ? {} : { cause })),
     });
   }
 
@@ -104,7 +110,9 @@ export class Connection {
     if (this.#ended) throw this.#ended;
     const text = JSON.stringify(frame);
     if (exceeds(text, this.#maxFrameBytes)) {
-      throw new ProtocolError(`\`${frame.method}\` is larger than ${this.#maxFrameBytes} bytes (maxFrameBytes)`);
+      throw new ProtocolError(
+        `\`${frame.method}\` is larger than ${this.#maxFrameBytes} bytes (maxFrameBytes)`,
+      );
     }
     return text;
   }
@@ -116,7 +124,9 @@ export class Connection {
 
   // Skipping the frame instead could leave a call waiting for ever.
   #oversized(): void {
-    this.#inbox.push(new ClosedError(`the server sent a frame of over ${this.#maxFrameBytes} bytes (maxFrameBytes)`));
+    this.#inbox.push(
+      new ClosedError(`the server sent a frame of over ${this.#maxFrameBytes} bytes (maxFrameBytes)`),
+    );
   }
 
   #receive(text: string): void {
@@ -159,7 +169,8 @@ export class Connection {
     else if (isReply(message)) this.#onReply(message);
     else if (isRecord(message) && typeof message["method"] === "string") {
       this.#onNotification(message["method"], message["params"]);
-    } else this.#report(new ProtocolError("the server sent a frame that is not JSON-RPC", { cause: message }));
+    } else
+      this.#report(new ProtocolError("the server sent a frame that is not JSON-RPC", { cause: message }));
   }
 
   #onRequest({ id, method, params }: Record<string, unknown>, reply: Reply): void {
@@ -177,7 +188,9 @@ export class Connection {
     // A late reply to an abandoned call is no fault.
     if (typeof id === "number" && id >= 1 && id <= this.#lastId) return;
     const message = `the server replied to request ${JSON.stringify(id)}, which the client never sent`;
-    this.#report(id === null && error != null ? errorOf(error) : new ProtocolError(message, { cause: reply }));
+    this.#report(
+      id === null && error != null ? errorOf(error) : new ProtocolError(message, { cause: reply }),
+    );
   }
 
   #onNotification(method: string, params: unknown): void {
@@ -199,5 +212,7 @@ function isReply(message: unknown): message is { id: unknown } {
 
 /** `JSON.parse` rounds a larger number, and a reply to that could answer another request. */
 function isId(id: unknown): id is RequestId {
-  return typeof id === "number" ? Math.abs(id) <= Number.MAX_SAFE_INTEGER : typeof id === "string" || id === null;
+  return typeof id === "number"
+    ? Math.abs(id) <= Number.MAX_SAFE_INTEGER
+    : typeof id === "string" || id === null;
 }

@@ -24,7 +24,8 @@ const NORMAL_CLOSURE = 1000;
 /** Carries one frame in each WebSocket message. It takes an address, or a socket that is open or opening. */
 export function webSocket(target: string | URL | WebSocketLike, options: WebSocketOptions = {}): Transport {
   return (receiver) => {
-    const socket = typeof target === "string" || target instanceof URL ? open(String(target), options) : target;
+    const socket =
+      typeof target === "string" || target instanceof URL ? open(String(target), options) : target;
     const decoder = new TextDecoder();
     let queued: string[] | undefined = socket.readyState === CONNECTING ? [] : undefined;
 

@@ -13,7 +13,10 @@ export interface RequestContext {
 }
 
 /** Answers one kind of server request. To refuse, it throws an `RpcError`. */
-export type Handler<Params, Result> = (params: Params, context: RequestContext) => Result | PromiseLike<Result>;
+export type Handler<Params, Result> = (
+  params: Params,
+  context: RequestContext,
+) => Result | PromiseLike<Result>;
 
 /** Takes a request's reply as a frame, or nothing if it gets none. */
 export type Reply = (frame?: string) => void;
@@ -71,12 +74,14 @@ export class Handlers {
   serve(id: RequestId, method: string, params: unknown, reply: Reply): void {
     const earlier = this.#open.get(id);
     if (earlier) {
-      if (earlier.method === method && JSON.stringify(earlier.params) === JSON.stringify(params)) return reply();
+      if (earlier.method === method && JSON.stringify(earlier.params) === JSON.stringify(params))
+        return reply();
       // The answer to the earlier question must not pass for the answer to this one.
       this.withdraw(id, false);
     }
     const handler = this.#handlers.get(method);
-    if (!handler) return this.refuse(id, ErrorCode.methodNotFound, `the client has no handler for \`${method}\``, reply);
+    if (!handler)
+      return this.refuse(id, ErrorCode.methodNotFound, `the client has no handler for \`${method}\``, reply);
     if (this.#open.size >= this.#settings.maxOpenRequests) {
       const message = `the client already works on ${this.#open.size} requests (maxOpenRequests)`;
       return this.refuse(id, ErrorCode.internalError, message, reply);
@@ -111,7 +116,8 @@ export class Handlers {
     try {
       params = read(this.#settings.parsers.get(method) ?? unchecked, method, "params", request.params);
     } catch (error) {
-      const message = error instanceof InvalidPayloadError ? error.message : `invalid params of \`${method}\``;
+      const message =
+        error instanceof InvalidPayloadError ? error.message : `invalid params of \`${method}\``;
       request.reply(errorFrame(id, new RpcError(ErrorCode.invalidParams, message)));
       return this.#settings.report(error);
     }
@@ -141,7 +147,9 @@ export class Handlers {
     } catch (fault) {
       // The fault's own message may hold what the server should not see.
       this.#open.delete(request.id);
-      request.reply(errorFrame(request.id, new RpcError(ErrorCode.internalError, "the client's handler failed")));
+      request.reply(
+        errorFrame(request.id, new RpcError(ErrorCode.internalError, "the client's handler failed")),
+      );
       this.#settings.report(fault);
     }
   }

@@ -53,7 +53,8 @@ export class Calls {
     if (!call) return false;
     try {
       if (reply["error"] != null) throw errorOf(reply["error"]);
-      if (!("result" in reply)) throw new ProtocolError(`the reply to \`${call.method}\` has no result or error`);
+      if (!("result" in reply))
+        throw new ProtocolError(`the reply to \`${call.method}\` has no result or error`);
       call.resolve(read(call.parse, call.method, "result", reply["result"]));
     } catch (error) {
       call.reject(error);

@@ -30,7 +30,11 @@ interface NodeGlobals {
 const SETTLE_MS = 250;
 
 /** Starts a server, with no shell, and carries one frame a line over its standard input and output. */
-export function childProcess(command: string, args: readonly string[] = [], options: ChildProcessOptions = {}): Transport {
+export function childProcess(
+  command: string,
+  args: readonly string[] = [],
+  options: ChildProcessOptions = {},
+): Transport {
   const { cwd, env, stderr = "inherit", graceMs = 2000 } = options;
   return (receiver) => {
     const child = spawn(command, args, { cwd, env, stdio: ["pipe", "pipe", stderr], windowsHide: true });
@@ -41,7 +45,9 @@ export function childProcess(command: string, args: readonly string[] = [], opti
     const closeSoon = (): void => void timers.push(setTimeout(() => receiver.closed(reason), SETTLE_MS));
     const exited = new Promise<void>((resolve) => {
       child.on("exit", (code, signal) => {
-        reason = signal ? `\`${command}\` was ended by ${signal}` : `\`${command}\` exited with status ${code}`;
+        reason = signal
+          ? `\`${command}\` was ended by ${signal}`
+          : `\`${command}\` exited with status ${code}`;
         closeSoon();
         resolve();
       });

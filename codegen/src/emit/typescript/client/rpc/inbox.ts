@@ -1,5 +1,6 @@
 /** Runs a function once the pending promise callbacks have. Node's `setImmediate` spares a timer's delay. */
-const afterPromises = (globalThis as { setImmediate?: (run: () => void) => unknown }).setImmediate ?? setTimeout;
+const afterPromises =
+  (globalThis as { setImmediate?: (run: () => void) => unknown }).setImmediate ?? setTimeout;
 
 /**
  * Keeps the order of the wire visible to `await`.
