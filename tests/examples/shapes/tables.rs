@@ -102,11 +102,12 @@ pub mod options {
         #[cfg_attr(all(), wire(experimental), serde(alias = "box"))]
         pub sandbox: Option<Sandbox>,
         pub mode: Mode,
+        pub uses: BTreeMap<Mode, u32>,
         pub input: Input,
     }
 
     #[wire]
-    #[derive(Serialize, Deserialize, JsonSchema)]
+    #[derive(Serialize, Deserialize, JsonSchema, PartialEq, Eq, PartialOrd, Ord)]
     pub enum Mode {
         Safe,
         #[wire(experimental)]
@@ -124,6 +125,8 @@ pub mod options {
         Voice {
             clip: String,
         },
+        #[serde(other)]
+        Unknown,
     }
 
     #[wire(experimental)]

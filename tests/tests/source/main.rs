@@ -3,6 +3,7 @@
 mod bundled;
 mod init;
 mod options;
+mod published;
 mod reported;
 mod roundtrip;
 mod scratch;

@@ -86,8 +86,10 @@ fn add_catch_all(variants: &mut Vec<Value>) {
     let Some(other) = nodes().find(|variant| fact(variant, "other").is_some_and(|is| is == true)) else {
         return;
     };
-    // A bare string is refused only if it names a variant that needs content.
-    let known: Vec<_> = nodes().filter(|variant| has_type(variant, "object")).flat_map(names).collect();
+    // A bare string is refused only if it names a variant that needs content. To a reader of the stable outputs,
+    // an experimental variant is one more unknown tag.
+    let is_known = |variant: &&Node| has_type(variant, "object") && !variant.contains_key("x-experimental");
+    let known: Vec<_> = nodes().filter(is_known).flat_map(names).collect();
     let mut unknown = json!({ "type": "string" });
     if !known.is_empty() {
         unknown["not"] = json!({ "enum": known });

@@ -87,7 +87,10 @@ fn annotate(arguments: &TokenStream, item: &mut DeriveInput) -> Result<()> {
 fn is_list_of_names(data: &DataEnum, serde: &Items) -> bool {
     let is_plain = |variant: &Variant| {
         let serde = Items::of("serde", &variant.attrs);
-        matches!(variant.fields, Fields::Unit) && !["alias", "other", "untagged"].iter().any(|n| serde.has(n))
+        let is_stable = !Items::of("wire", &variant.attrs).has("experimental");
+        is_stable
+            && matches!(variant.fields, Fields::Unit)
+            && !["alias", "other", "untagged"].iter().any(|n| serde.has(n))
     };
     !serde.has("tag") && !serde.has("untagged") && data.variants.iter().all(is_plain)
 }
