@@ -12,5 +12,6 @@ pub mod finding;
 pub mod project;
 pub mod read;
 pub mod roundtrip;
+mod threads;
 
 pub use error::{Error, Result};

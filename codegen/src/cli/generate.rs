@@ -4,15 +4,16 @@ use std::path::{MAIN_SEPARATOR, PathBuf};
 
 use clap::ValueHint;
 
+use super::Global;
 use super::config::{self, Output, Protocol, Selection};
 use super::load::Exports;
 use super::output::{self, Change, Layout, Plan, State};
 use super::paths::resolved;
 use super::report::{Entry, Report, count};
-use super::{Global, threads};
 use crate::contract::Contract;
 use crate::emit::{self, Files};
 use crate::finding::{Affected, Finding, Level, Part};
+use crate::threads;
 use crate::{Error, Result, read};
 
 /// The arguments of both commands.

@@ -10,7 +10,6 @@ mod paths;
 mod report;
 mod roundtrip;
 mod text_file;
-mod threads;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -120,7 +119,7 @@ impl Global {
 pub fn main() -> ExitCode {
     let Cli { command, global } = Cli::parse();
     let mut report = Report::new(global.format);
-    let outcome = threads::with_deep_stack(|| match command {
+    let outcome = crate::threads::with_deep_stack(|| match command {
         Command::Init(args) => init::run(args, &global, &mut report),
         Command::Generate(args) => generate::run(args, Mode::Write, &global, &mut report),
         Command::Check(args) => generate::run(args, Mode::Check, &global, &mut report),

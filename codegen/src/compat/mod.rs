@@ -17,6 +17,7 @@ pub use samples::Samples;
 
 use crate::contract::{Contract, Side};
 use crate::finding::{Finding, Version};
+use crate::threads;
 
 /// What to hold a change to.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -33,14 +34,11 @@ impl Default for Options {
 
 /// Every way in which `new` differs from `old` for a peer, gravest first.
 pub fn compare(old: &Contract, new: &Contract, options: &Options) -> Vec<Finding> {
-    std::thread::scope(|scope| {
-        let judged = |writer, writing, reading| {
-            search::with_deep_stack(scope, move || {
-                report::of_causes(judge::judge(writer, writing, reading), options)
-            })
-        };
-        let (old_writes, new_writes) = (judged(Version::Old, old, new), judged(Version::New, new, old));
-        let listed = search::with_deep_stack(scope, || report::of_lists(old, new, options));
-        report::in_order([old_writes(), new_writes()].concat(), listed())
+    let judged =
+        |writer, writing, reading| report::of_causes(judge::judge(writer, writing, reading), options);
+    threads::with_deep_stack(|| {
+        let (old_writes, new_writes) =
+            threads::both(|| judged(Version::Old, old, new), || judged(Version::New, new, old));
+        report::in_order([old_writes, new_writes].concat(), report::of_lists(old, new, options))
     })
 }

@@ -1,6 +1,7 @@
 //! One finding for each cause, in plain words.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Display;
 
 use super::blame::Place;
 use super::judge::{Confirmed, Subject};
@@ -59,7 +60,7 @@ fn finding(group: &[&Confirmed]) -> Option<(Place, Finding)> {
     Some((cause.place.clone(), finding))
 }
 
-fn peer(version: Version, side: Side) -> String {
+fn peer(version: Version, side: impl Display) -> String {
     format!("{} {version} {side}", if version == Version::Old { "an" } else { "a" })
 }
 
@@ -72,14 +73,13 @@ fn consequence(rule: &Rule, writer: Version, senders: &BTreeSet<Side>, stored: &
         _ => return String::new(),
     };
     let reader = writer.other();
-    let on_wire = senders
-        .iter()
-        .map(|side| format!("{} {verb} from {}", peer(reader, side.other()), peer(writer, *side)));
+    let on_wire = |side: &Side| format!("{} {verb} from {}", peer(reader, side.other()), peer(writer, side));
+    let on_wire: Vec<_> = senders.iter().map(on_wire).collect();
     let stored: Vec<_> = stored.iter().map(|name| format!("`{name}`")).collect();
-    let stored = (!stored.is_empty()).then(|| {
-        format!("the {reader} version {verb} in {} as the {writer} one wrote it", stored.join(" and "))
-    });
-    format!(": {}", on_wire.chain(stored).collect::<Vec<_>>().join(", and "))
+    let (reader, writer) = (peer(reader, "reader"), peer(writer, "writer"));
+    let stored =
+        (!stored.is_empty()).then(|| format!("{reader} of {} {verb} from {writer}", stored.join(" or ")));
+    format!(": {}", on_wire.into_iter().chain(stored).collect::<Vec<_>>().join(", and "))
 }
 
 fn upgrade_order(rule: &Rule, writer: Version, senders: &BTreeSet<Side>) -> String {

@@ -2,3 +2,5 @@
 
 #[cfg(feature = "corpus")]
 mod corpus;
+mod errors;
+mod reading;

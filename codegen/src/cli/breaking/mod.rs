@@ -11,13 +11,14 @@ use clap::ValueHint;
 
 use self::accepted::AcceptedBreaks;
 use self::baseline::{Baseline, Old, committed_paths};
+use super::Global;
 use super::config::{Protect, Protocol, Selection};
 use super::load::Exports;
 use super::report::{Entry, Report, count};
-use super::{Global, threads};
 use crate::compat::{self, Rule};
 use crate::contract::{Contract, Side};
 use crate::finding::{Finding, Level};
+use crate::threads;
 use crate::{Error, Result};
 
 /// The arguments of the command.

@@ -25,20 +25,10 @@ use crate::contract::{Contract, Shape};
 const MOST_STEPS: u64 = 2_000_000;
 /// Each question that uses all its steps halves those of later ones, down to this.
 const FEWEST_STEPS: u64 = 20_000;
-/// Values inside values. It bounds the stack; see [`with_deep_stack`].
+/// Values inside values. It bounds the stack.
 pub const DEEPEST_VALUE: usize = 2_000;
 /// The parts of the largest example that is built.
 const LARGEST_EXAMPLE: u64 = 200_000;
-
-/// Starts `work` on a thread whose stack holds the deepest search.
-pub fn with_deep_stack<'s, T: Send + 's>(
-    scope: &'s std::thread::Scope<'s, '_>,
-    work: impl FnOnce() -> T + Send + 's,
-) -> impl FnOnce() -> T + 's {
-    let thread = std::thread::Builder::new().stack_size(64 << 20).spawn_scoped(scope, work);
-    let thread = thread.expect("the system can start a thread");
-    move || thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-}
 
 /// One demand on the value.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]

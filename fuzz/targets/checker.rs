@@ -1,0 +1,29 @@
+//! Takes two sources, a line each. The example of each break must be one.
+
+#![no_main]
+
+use wiredrift::compat::{Options, compare};
+use wiredrift::contract::{Contract, Form, Shape};
+use wiredrift::finding::{Level, Version};
+use wiredrift::read;
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    let Some((old, new)) = text.split_once('\n') else { return };
+    let [Ok(old), Ok(new)] = [old, new].map(|source| read::from_slice(source.as_bytes())) else { return };
+    for finding in compare(&old, &new, &Options::default()) {
+        assert!(
+            !finding.message.contains("could not be confirmed")
+                || old.first_opaque().or(new.first_opaque()).is_some()
+        );
+        let (Level::Break, Some(example), Some(_), Some(_)) =
+            (finding.level, &finding.example, &old.root, &new.root)
+        else {
+            continue;
+        };
+        let holds = |contract: &Contract, form| {
+            contract.accepts(&Shape::Ref(contract.root.clone().unwrap()), form, example)
+        };
+        let (writer, reader) = if finding.writer == Some(Version::Old) { (&old, &new) } else { (&new, &old) };
+        assert!(holds(writer, Form::Written) && !holds(reader, Form::Read));
+    }
+});
