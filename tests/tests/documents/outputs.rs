@@ -3,12 +3,9 @@
 use serde_json::{Value, json};
 use wiredrift::contract::Contract;
 use wiredrift::read;
+use wiredrift_tests::random;
 
 use crate::checks::{faithful_openrpc, sound_markdown};
-
-#[allow(dead_code, reason = "only its schemas are needed here")]
-#[path = "../guards/random.rs"]
-mod random;
 
 fn reference(name: &str) -> Value {
     json!({"$ref": format!("#/definitions/{name}")})
