@@ -35,8 +35,12 @@ pub fn pascal(text: &str) -> String {
 
 /// The name of a type, before it is made unique.
 pub fn type_name(text: &str) -> String {
-    let name = starting_with_a_letter(pascal(text), "Type");
-    if lists(TAKEN_TYPES, &name) { name + "Type" } else { name }
+    starting_with_a_letter(pascal(text), "Type")
+}
+
+/// A unique name of a type, changed if Rust has it already.
+pub fn free_type(name: String) -> String {
+    if lists(TAKEN_TYPES, &name) { name + "_" } else { name }
 }
 
 /// Distinct variants for these names. None is `Unknown`, which every enum keeps for itself.

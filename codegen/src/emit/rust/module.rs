@@ -1,6 +1,6 @@
 //! The files: what stands around the items of each module.
 
-use super::model::{Bindings, Docs, ModuleId, ROOT};
+use super::model::{Bindings, Docs, Module, ModuleId, ROOT};
 use super::write::Writer;
 use super::{docs, table};
 use crate::contract::{About, Contract};
@@ -20,7 +20,7 @@ const ALLOWED: &str = "\
 ";
 
 pub fn files(contract: &Contract, bindings: &Bindings) -> Files {
-    let file = |(id, module): (ModuleId, &super::model::Module)| {
+    let file = |(id, module): (ModuleId, &Module)| {
         let mut writer = Writer::new(bindings, id);
         if id == ROOT && contract.root.is_none() {
             table::write(&mut writer, contract);

@@ -6,6 +6,9 @@ use crate::contract::{Array, Bound, Choice, Number, Object, Shape, Text, Width};
 use crate::emit::rust::docs::code;
 use crate::emit::rust::model::Type;
 
+/// Words for an intersection that could not be made into one type.
+pub const ALL_PARTS: &str = "valid by each part of the schema's `allOf`";
+
 pub fn number(number: &Number, unchecked: &mut Vec<String>) -> Type {
     let integer = number.integer.then(|| integer_type(number));
     let (least, greatest) = integer.map_or((None, None), |(_, width)| width.range());
@@ -113,8 +116,25 @@ pub fn condition(shape: &Shape) -> String {
             _ => "not what the schema's `not`, `if` or `contains` rules out".to_owned(),
         },
         Shape::Opaque(opaque) => format!("valid by the schema's {}", code(&opaque.keyword)),
-        _ => "valid by each part of the schema's `allOf`".to_owned(),
+        Shape::Union(union) => {
+            let required = union.variants.iter().map(|variant| present_members(&variant.shape));
+            format!(
+                "has {}",
+                Vec::from_iter(required).join(if union.exclusive { ", or else " } else { ", or " })
+            )
+        }
+        _ => ALL_PARTS.to_owned(),
     }
+}
+
+fn present_members(shape: &Shape) -> String {
+    let Shape::Object(object) = shape else { return String::new() };
+    let members = object.members.iter().filter_map(|member| match (member.required, &member.shape) {
+        (true, _) => Some(code(&member.name)),
+        (_, Shape::Never) => Some(format!("no {}", code(&member.name))),
+        _ => None,
+    });
+    members.reduce(|all, member| format!("{all} and {member}")).unwrap_or_else(|| "any members".to_owned())
 }
 
 fn count(least: u64, most: Option<u64>, noun: &str) -> Option<String> {

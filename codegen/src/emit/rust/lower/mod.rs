@@ -2,6 +2,7 @@
 
 mod enums;
 mod limits;
+mod parts;
 mod structs;
 mod tags;
 mod variant_names;
@@ -16,10 +17,6 @@ use super::model::{Bindings, Body, Docs, Item, ItemId, Module, ModuleId, Payload
 use crate::contract::{Channel, Contract, Definition, Member, Method, Shape, TypeName, Union};
 use crate::emit::names::Scope;
 use structs::Constants;
-
-/// Merging opens references, so in a recursive type it need not end. Past these bounds a value has no type.
-const DEEPEST_MERGE: usize = 12;
-const MOST_MERGES_IN_A_TYPE: usize = 1024;
 
 pub fn bindings(contract: &Contract) -> Bindings {
     let types: Vec<_> = contract.types.iter().filter(|(name, _)| !contract.is_frame_union(name)).collect();
@@ -122,7 +119,12 @@ impl<'c> Lowering<'c> {
             for ((_, source), name) in scope.claim_all(wanted) {
                 lowering.named.insert(source, lowering.items.len());
                 let docs = Docs::of(&contract.types[source].about);
-                lowering.items.push(Item { module, name, docs, body: Body::Alias(Type::Value) });
+                lowering.items.push(Item {
+                    module,
+                    name: ident::free_type(name),
+                    docs,
+                    body: Body::Alias(Type::Value),
+                });
             }
             lowering.scopes.push(scope);
         }
@@ -201,52 +203,12 @@ impl<'c> Lowering<'c> {
             // The table's enums cannot stand inside other types.
             Shape::Ref(name) => self.named.get(name).map_or(Type::Value, |&id| Type::Item(id)),
             Shape::Union(union) => self.union(shape, union, place, unchecked),
-            Shape::All(parts) => self.intersection(shape, parts, place, unchecked),
+            Shape::All(parts) => self.intersection(parts, place, unchecked),
             Shape::Never | Shape::Not(_) | Shape::Opaque(_) => {
                 unchecked.push(limits::condition(shape));
                 Type::Value
             }
         }
-    }
-
-    fn intersection(
-        &mut self,
-        all: &Shape,
-        parts: &[Shape],
-        place: &Place,
-        unchecked: &mut Vec<String>,
-    ) -> Type {
-        self.current.merges += 1;
-        if self.current.merge_depth == DEEPEST_MERGE || self.current.merges > MOST_MERGES_IN_A_TYPE {
-            unchecked.push(limits::condition(all));
-            return Type::Value;
-        }
-        let is_condition = |part: &Shape| matches!(part, Shape::Not(_) | Shape::Opaque(_));
-        let (conditions, shapes): (Vec<_>, Vec<_>) = parts.iter().cloned().partition(is_condition);
-        let (conditions, shapes) = match (shapes.len(), conditions) {
-            // A reference with only conditions beside it stays one.
-            (..=1, conditions) if !conditions.iter().any(|part| matches!(part, Shape::Opaque(_))) => {
-                (conditions, shapes)
-            }
-            _ => match self.contract.merged(all) {
-                Shape::All(parts) => parts.into_iter().partition(is_condition),
-                shape => (Vec::new(), vec![shape]),
-            },
-        };
-        unchecked.extend(conditions.iter().map(limits::condition));
-        let [shape] = shapes.as_slice() else {
-            unchecked.extend((!shapes.is_empty()).then(|| limits::condition(all)));
-            return Type::Value;
-        };
-        if let (Some(Shape::Object(beside)), Shape::Union(_)) = (parts.first(), shape) {
-            let name = ident::type_name(&place.name);
-            self.current.beside.extend(beside.members.iter().map(|member| (member.clone(), name.clone())));
-        }
-        let is_open = place.is_open || conditions.iter().any(|part| matches!(part, Shape::Opaque(_)));
-        self.current.merge_depth += 1;
-        let ty = self.lower(shape, &Place { is_open, ..place.clone() }, unchecked);
-        self.current.merge_depth -= 1;
-        ty
     }
 
     /// The item for `shape`, whose body `build` makes from the item's name unless an equal shape has one.
@@ -273,7 +235,7 @@ impl<'c> Lowering<'c> {
 
     fn add(&mut self, place: &Place) -> ItemId {
         let (id, module) = (self.items.len(), self.current.module);
-        let name = self.scopes[module].claim(&ident::type_name(&place.name));
+        let name = ident::free_type(self.scopes[module].claim(&ident::type_name(&place.name)));
         let docs = Docs { summary: place.summary.clone(), ..Docs::default() };
         self.items.push(Item { module, name, docs, body: Body::Alias(Type::Value) });
         self.modules[module].items.push(id);

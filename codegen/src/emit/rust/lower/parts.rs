@@ -1,0 +1,102 @@
+//! Intersections: which parts make the type, and which are only conditions on it.
+
+use super::{Lowering, Place, limits};
+use crate::contract::{Contract, Member, Object, Shape};
+use crate::emit::rust::model::Type;
+
+/// Merging opens references, so in a recursive type it need not end. Past these bounds a value has no type.
+const DEEPEST_MERGE: usize = 12;
+const MOST_MERGES_IN_A_TYPE: usize = 1024;
+
+impl Lowering<'_> {
+    pub(super) fn intersection(
+        &mut self,
+        parts: &[Shape],
+        place: &Place,
+        unchecked: &mut Vec<String>,
+    ) -> Type {
+        self.current.merges += 1;
+        if self.current.merge_depth == DEEPEST_MERGE || self.current.merges > MOST_MERGES_IN_A_TYPE {
+            unchecked.push(limits::ALL_PARTS.to_owned());
+            return Type::Value;
+        }
+        let (conditions, shapes) = split(self.contract, parts);
+        unchecked.extend(conditions.iter().map(limits::condition));
+        let [shape] = shapes.as_slice() else {
+            unchecked.extend((!shapes.is_empty()).then(|| limits::ALL_PARTS.to_owned()));
+            return Type::Value;
+        };
+        if let (Some(Shape::Object(beside)), Shape::Union(_)) = (parts.first(), shape) {
+            self.current
+                .beside
+                .extend(beside.members.iter().map(|member| (member.clone(), place.name.clone())));
+        }
+        let is_open = place.is_open || conditions.iter().any(is_opaque);
+        self.current.merge_depth += 1;
+        let ty = self.lower(shape, &Place { is_open, ..place.clone() }, unchecked);
+        self.current.merge_depth -= 1;
+        ty
+    }
+}
+
+/// The conditions, and the other parts merged into as few as can be.
+fn split(contract: &Contract, parts: &[Shape]) -> (Vec<Shape>, Vec<Shape>) {
+    let is_condition = |part: &Shape| matches!(part, Shape::Not(_) | Shape::Opaque(_));
+    let (mut conditions, mut shapes): (Vec<_>, Vec<_>) =
+        parts.iter().cloned().partition(|part| is_condition(part) || only_requires(contract, part, parts));
+    // A reference with only conditions beside it stays one, unless those may declare more members.
+    if shapes.len() <= 1 && !conditions.iter().any(is_opaque) {
+        return (conditions, shapes);
+    }
+    shapes.iter_mut().for_each(keep_variant_names);
+    match contract.merged(&Shape::All(shapes)) {
+        Shape::All(mut parts) => {
+            conditions.extend(parts.extract_if(.., |part| is_condition(part)));
+            (conditions, parts)
+        }
+        shape => (conditions, vec![shape]),
+    }
+}
+
+fn is_opaque(shape: &Shape) -> bool {
+    matches!(shape, Shape::Opaque(_))
+}
+
+/// Whether `part` is a union that only says which of the members of the other `parts` must be there.
+fn only_requires(contract: &Contract, part: &Shape, parts: &[Shape]) -> bool {
+    let Shape::Union(union) = part else { return false };
+    let is_typed = |member: &Member| !matches!(member.shape, Shape::Any | Shape::Never);
+    let is_declared = |name: &str| {
+        let mut objects = parts.iter().flat_map(|part| objects(contract, part));
+        objects.any(|object| object.member(name).is_some() && object.members.iter().any(is_typed))
+    };
+    union.variants.iter().all(|variant| match &variant.shape {
+        Shape::Object(object) if object.rest.is_none() && object.patterns.is_empty() => {
+            object.members.iter().all(|member| !is_typed(member) && is_declared(&member.name))
+        }
+        _ => false,
+    })
+}
+
+/// The object that `shape` is, or those that it chooses between.
+fn objects<'a>(contract: &'a Contract, shape: &'a Shape) -> impl Iterator<Item = &'a Object> {
+    let shapes = match contract.resolve(shape) {
+        Shape::Union(union) => {
+            union.variants.iter().map(|variant| contract.resolve(&variant.shape)).collect()
+        }
+        shape => vec![shape],
+    };
+    shapes
+        .into_iter()
+        .filter_map(|shape| if let Shape::Object(object) = shape { Some(&**object) } else { None })
+}
+
+/// Merging opens the references among a union's variants, whose names are still the best ones.
+fn keep_variant_names(shape: &mut Shape) {
+    let Shape::Union(union) = shape else { return };
+    for variant in &mut union.variants {
+        if let Shape::Ref(name) = &variant.shape {
+            variant.title.get_or_insert_with(|| name.name.clone());
+        }
+    }
+}
