@@ -151,9 +151,16 @@ fn rest_of<'a>(object: &'a Object, place: &Place) -> Option<&'a Shape> {
         (Some(first), Some(_)) if shapes.all(|shape| shape == first) => Some(first),
         (Some(_), _) => Some(&Shape::Any),
         // An object that names no member stands for any object.
-        (None, None) if object.members.is_empty() || place.is_open => Some(&Shape::Any),
+        (None, None) if object.members.is_empty() || place.is_open || is_a_schema(object) => {
+            Some(&Shape::Any)
+        }
         (None, _) => None,
     }
+}
+
+/// Whether the object is itself a JSON Schema. A source lists only some keywords, and the others matter too.
+fn is_a_schema(object: &Object) -> bool {
+    object.member("type").is_some() && object.member("properties").is_some()
 }
 
 /// Whether every integer in `value` fits 64 bits.

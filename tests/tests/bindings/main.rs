@@ -1,0 +1,13 @@
+//! The generated Rust, judged by rustc, clippy, rustfmt, rustdoc, another validator and real servers.
+
+#[cfg(feature = "corpus")]
+mod corpus;
+mod decoding;
+mod docs;
+#[cfg(feature = "corpus")]
+mod examples;
+mod hostile;
+mod loss;
+mod output;
+mod project;
+mod properties;
