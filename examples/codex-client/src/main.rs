@@ -30,7 +30,8 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<()> {
     let prompt = std::env::args().nth(1).ok_or("usage: codex-client PROMPT")?;
-    let (peer, incoming, _codex) = transport::child(Command::new("codex").arg("app-server"), Limits::default())?;
+    let (peer, incoming, _codex) =
+        transport::child(Command::new("codex").arg("app-server"), Limits::default())?;
 
     let hello = InitializeParams::new(ClientInfo::new("codex-client", env!("CARGO_PKG_VERSION")));
     peer.call::<client::Initialize>(&hello).await?;

@@ -104,7 +104,7 @@ fn frames_keep_unknown_methods_and_name_the_path_of_an_error() {
     assert_kept("tasks::ServerNotification", &[(unknown, "Unknown(")]);
     assert_kept("tasks::ClientRequest", &[(r#"{"jsonrpc": "2.0", "id": 1, "method": "ping"}"#, "Ping")]);
     let wrong =
-        r#"{"method": "task/changed", "params": {"plan": "pro", "steps": [{"id": 1, "type": "sleep"}]}}"#;
+        r#"{"method": "task/changed", "params": {"plan": "pro", "steps": [{"type": "sleep", "id": 1}]}}"#;
     let error = FIXTURES.ask(&[("tasks::ServerNotification", wrong)]).remove(0).unwrap_err();
     assert!(error.contains("`task/changed` at /steps/0/id: expected a string, found 1"), "{error}");
 }

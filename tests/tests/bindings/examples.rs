@@ -15,7 +15,7 @@ fn build(name: &str, source: &str) -> PathBuf {
     succeed(
         generate.arg("generate").arg(shared(source)).args(["--rust", "src/bindings"]).current_dir(&folder),
     );
-    succeed(cargo(&folder, "fmt").arg("--check"));
+    succeed(Command::new("rustfmt").args(["--check", "--edition=2024"]).arg(folder.join("src/main.rs")));
     succeed(cargo(&folder, "clippy").args(["--", "--deny=warnings"]));
     succeed(&mut cargo(&folder, "build"));
     scratch_target().join("debug").join(name)
