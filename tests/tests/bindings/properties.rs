@@ -22,7 +22,7 @@ fn combinations(random: &mut Random, rng: &mut Rng) -> Vec<String> {
     let mut objects = Vec::from_iter(random.definitions.keys().cloned());
     objects.retain(|name| random.definitions[name].to_string().contains("properties"));
     objects.retain(|name| random.definitions[name]["type"] != "array");
-    let define = |index| {
+    let define = |index: usize| {
         let mut part = |_| {
             let (named, member) = (&objects[rng.usize(..objects.len())], ["a", "b", "ab"][rng.usize(..3)]);
             let only =
