@@ -3,7 +3,7 @@
 use std::thread::{self, Scope, ScopedJoinHandle};
 
 /// Readers, emitters and the checker recurse. Only the pages that they touch take memory.
-const STACK_SIZE: usize = 64 << 20;
+const STACK_SIZE: usize = 16 << 20;
 
 /// Runs `work`, with the same stack on every platform.
 pub fn with_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
@@ -32,7 +32,11 @@ fn spawn<'scope, T: Send + 'scope>(
     work: impl FnOnce() -> T + Send + 'scope,
 ) -> ScopedJoinHandle<'scope, T> {
     let builder = thread::Builder::new().stack_size(STACK_SIZE);
-    builder.spawn_scoped(scope, work).expect("the system can start a thread")
+    builder.spawn_scoped(scope, work).unwrap_or_else(|error| {
+        // Every thread starts before any file is written, so there is nothing to clean up.
+        eprintln!("error: cannot start a thread: {error}\n   = help: raise the limit on memory or processes");
+        std::process::exit(2)
+    })
 }
 
 fn join<T>(thread: ScopedJoinHandle<'_, T>) -> T {

@@ -83,7 +83,7 @@ impl<'a> Anchors<'a> {
     fn new(contract: &'a Contract) -> Self {
         let mut taken = HashSet::new();
         let mut anchor = |words: String| {
-            let plain = words.to_kebab_case().replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "");
+            let plain = words.to_kebab_case();
             let numbered = (2..).map(|number| format!("{plain}-{number}"));
             [plain.clone()]
                 .into_iter()
