@@ -13,5 +13,6 @@ pub mod project;
 pub mod read;
 pub mod roundtrip;
 mod threads;
+mod traffic;
 
 pub use error::{Error, Result};

@@ -7,9 +7,11 @@ mod init;
 mod load;
 mod output;
 mod paths;
+mod record;
 mod report;
 mod roundtrip;
 mod text_file;
+mod validate;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -82,6 +84,20 @@ Examples:
   wiredrift roundtrip --format github")]
     Roundtrip,
 
+    /// Check recorded traffic against a source
+    #[command(after_help = "\
+Examples:
+  wiredrift validate schema/contract.json session.jsonl
+  gzip -dc sessions.jsonl.gz | wiredrift validate mcp/schema.json --format json")]
+    Validate(validate::Args),
+
+    /// Stand between a client and a stdio server, and write a recording for `validate`
+    #[command(after_help = "\
+Examples:
+  wiredrift record session.jsonl -- codex app-server
+  wiredrift record --force session.jsonl -- node server.js")]
+    Record(record::Args),
+
     /// Print a script that completes this command in a shell
     #[command(after_help = "\
 Examples:
@@ -125,6 +141,8 @@ pub fn main() -> ExitCode {
         Command::Check(args) => generate::run(args, Mode::Check, &global, &mut report),
         Command::Breaking(args) => breaking::run(args, &global, &mut report),
         Command::Roundtrip => roundtrip::run(&global, &mut report),
+        Command::Validate(args) => validate::run(args, &global, &mut report),
+        Command::Record(args) => record::run(args),
         Command::Completions { shell } => completions(shell, &mut report),
     });
     report.finish(outcome)

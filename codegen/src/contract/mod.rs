@@ -18,6 +18,7 @@ mod walk;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+pub(crate) use matcher::{Json, Matcher, Place, Problem, View, fingerprint};
 pub use matcher::{Mismatch, pointer_step, same_value};
 pub use method::{Channel, Method, Side};
 pub use name::TypeName;

@@ -1,6 +1,6 @@
 //! A shape in a few words, for messages.
 
-use super::{Bound, Contract, Number, Shape};
+use super::{Bound, Contract, Number, Shape, Union};
 
 const MOST_LISTED: usize = 6;
 
@@ -46,6 +46,14 @@ impl Contract {
             Shape::Not(inner) => format!("anything but {}", self.summary(inner)),
             Shape::Opaque(opaque) => format!("what `{}` allows", opaque.keyword),
         }
+    }
+}
+
+impl Union {
+    /// The values of its tag, such as `"a" or "b"`.
+    pub(super) fn tag_summary(&self) -> String {
+        let tags = self.variants.iter().flat_map(|variant| &variant.tags);
+        either(tags.map(|tag| serde_json::Value::from(tag.as_str()).to_string()).collect())
     }
 }
 

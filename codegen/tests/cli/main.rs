@@ -9,4 +9,6 @@ mod config;
 mod drift;
 mod file_safety;
 mod project;
+mod record;
 mod usage;
+mod validate;

@@ -119,6 +119,13 @@ impl Report {
         self.print(text);
     }
 
+    /// Hands over what is printed so far, before a wait for input.
+    pub fn flush(&mut self) {
+        if self.lost.is_none() {
+            self.lost = self.out.flush().err();
+        }
+    }
+
     /// Ends the report of a command that came to `outcome`.
     pub fn finish(mut self, outcome: Result<()>) -> ExitCode {
         // Whoever reads only the findings must not take a run that failed for a clean one.
@@ -130,8 +137,8 @@ impl Report {
         if self.format == Format::Json && !self.is_document {
             self.print(if self.entries == 0 { "{\"findings\": []}\n" } else { "\n]}\n" });
         }
-        let lost = self.lost.take().or_else(|| self.out.flush().err());
-        let delivered = match lost {
+        self.flush();
+        let delivered = match self.lost {
             // A reader such as `head` has seen all that it wants.
             Some(error) if error.kind() != io::ErrorKind::BrokenPipe => {
                 Err(Error::new(format!("cannot write the report: {error}")))

@@ -1,0 +1,95 @@
+//! `wiredrift validate`: holds recorded traffic to a source.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use clap::ValueHint;
+
+use super::Global;
+use super::report::{Format, Report, count};
+use crate::finding::Level;
+use crate::traffic::{Checker, Frames, Groups, Lines, Sighting};
+use crate::{Error, Result, read};
+
+const STANDARD_INPUT: &str = "-";
+
+/// What to check, and against what.
+#[derive(clap::Args)]
+pub struct Args {
+    /// A contract file, a Codex bundle, an MCP or ACP schema, an OpenRPC document, or a plain JSON Schema
+    #[arg(value_hint = ValueHint::AnyPath)]
+    source: PathBuf,
+
+    /// The recordings; `-` is standard input
+    #[arg(value_name = "RECORDING", default_value = STANDARD_INPUT, value_hint = ValueHint::FilePath)]
+    recordings: Vec<PathBuf>,
+}
+
+/// Checks every recording.
+pub fn run(args: Args, global: &Global, report: &mut Report) -> Result<()> {
+    let contract = read::from_path(&args.source)?;
+    let frames = Frames::of(&contract);
+    let mut checker = Checker::new(&frames);
+    let name = |path: &PathBuf| match path == Path::new(STANDARD_INPUT) {
+        true => "<stdin>".to_owned(),
+        false => path.display().to_string(),
+    };
+    let names: Vec<_> = args.recordings.iter().map(name).collect();
+
+    let groups = (global.format != Format::Json).then(Groups::default);
+    let mut findings = Findings { report, groups, errors: 0, notes: 0 };
+    let outcome = args.recordings.iter().zip(&names).try_for_each(|(path, name)| {
+        check(path, name, &mut checker, &mut findings)
+            .map_err(|error| Error::new(format!("cannot read the recording: {error}")).at(name))
+    });
+    let Findings { report, groups, errors, notes } = findings;
+    groups.into_iter().flat_map(Groups::into_findings).for_each(|finding| report.add(finding));
+    outcome?;
+
+    let verdict = if errors == 0 { "valid" } else { "invalid" };
+    let (errors, notes, lines) =
+        (count(errors, "error"), count(notes, "note"), count(checker.lines(), "line"));
+    report.say(format!("{verdict}: {errors} and {notes} in {lines} of {}", count(names.len(), "recording")));
+    if contract.root.is_none() {
+        report.say(format!("{} of {} seen", checker.methods_seen(), count(contract.methods.len(), "method")));
+    }
+    Ok(())
+}
+
+fn check<'f>(
+    path: &Path,
+    name: &'f str,
+    checker: &mut Checker,
+    findings: &mut Findings<'f>,
+) -> io::Result<()> {
+    let input: Box<dyn Read> =
+        if path == Path::new(STANDARD_INPUT) { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
+    let mut lines = Lines::new(input);
+    while let Some(line) = lines.read()? {
+        checker.line(&line, &mut |sighting| findings.add(&sighting, name, line.number));
+        if findings.groups.is_none() && lines.may_wait() {
+            findings.report.flush();
+        }
+    }
+    checker.end_recording(&mut |sighting| findings.add(&sighting, name, 1));
+    Ok(())
+}
+
+/// Findings on their way to the report: at once for a program, and grouped at the end for people.
+struct Findings<'f> {
+    report: &'f mut Report,
+    groups: Option<Groups<'f>>,
+    errors: usize,
+    notes: usize,
+}
+
+impl<'f> Findings<'f> {
+    fn add(&mut self, sighting: &Sighting, file: &'f str, line: u64) {
+        *(if sighting.rule.level() == Level::Error { &mut self.errors } else { &mut self.notes }) += 1;
+        match &mut self.groups {
+            Some(groups) => groups.add(sighting, file, line),
+            None => self.report.add(sighting.finding(file, line)),
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! Tables for what the contract keeps in lists and trees, each built when it is first needed.
+
+use std::ptr;
+
+use foldhash::HashMap;
+
+use crate::contract::{Contract, Form, Shape, TypeName};
+
+/// Most matchers judge one small value, and for so few look-ups a table costs more than it saves.
+const LOOK_UPS_WITHOUT_TABLES: usize = 256;
+/// A list of up to this many names is quicker to read through than to hash.
+const SHORT_LIST: usize = 8;
+
+/// A name in a list. `None` stands for the entries that have none.
+type Key<'k> = Option<&'k str>;
+
+/// Tables by the address of what they index, which stays put as long as the contract is borrowed.
+#[derive(Default)]
+pub struct Index<'a> {
+    look_ups: usize,
+    types: HashMap<usize, &'a Shape>,
+    lists: HashMap<usize, HashMap<Key<'a>, usize>>,
+}
+
+impl<'a> Index<'a> {
+    /// The shape that a reference leads to.
+    pub fn shape_of(&mut self, contract: &'a Contract, name: &'a TypeName, form: Form) -> &'a Shape {
+        if !self.wants_tables() {
+            return contract.shape_of(name, form);
+        }
+        self.types.entry(address(name)).or_insert_with(|| contract.shape_of(name, form))
+    }
+
+    /// The position of the first entry of `list` that has `key` among its `keys`.
+    pub fn position<T, K: IntoIterator<Item = Key<'a>>>(
+        &mut self,
+        list: &'a [T],
+        keys: impl Fn(&'a T) -> K,
+        key: Key,
+    ) -> Option<usize> {
+        if list.len() <= SHORT_LIST || !self.wants_tables() {
+            return list.iter().position(|entry| keys(entry).into_iter().any(|own| own == key));
+        }
+        let table: &HashMap<Key, usize> = self.lists.entry(list.as_ptr().addr()).or_insert_with(|| {
+            let entries = list.iter().enumerate().rev();
+            entries.flat_map(|(index, entry)| keys(entry).into_iter().map(move |key| (key, index))).collect()
+        });
+        table.get(&key).copied()
+    }
+
+    fn wants_tables(&mut self) -> bool {
+        self.look_ups = self.look_ups.saturating_add(1);
+        self.look_ups > LOOK_UPS_WITHOUT_TABLES
+    }
+}
+
+/// What tells one part of a contract or of a value from all others.
+pub fn address<T>(part: &T) -> usize {
+    ptr::from_ref(part).addr()
+}

@@ -1,0 +1,119 @@
+//! From two streams of bytes to the lines of a recording.
+
+use std::fs::File;
+use std::io::{self, Write};
+
+use serde::de::IgnoredAny;
+use serde_json::json;
+
+use super::{LARGEST_FRAME, TOO_LARGE, UNREADABLE, parse};
+use crate::contract::Side;
+
+/// The bytes that are kept of a line that is no frame.
+const MOST_KEPT: usize = 1 << 20;
+
+/// A recording that is being written. Whole lines go straight to the system, so a kill loses none.
+pub struct Recorder {
+    /// `None` once it is finished, or has failed.
+    file: Option<File>,
+    failure: Option<io::Error>,
+    /// The client's and the server's.
+    unfinished: [Unfinished; 2],
+}
+
+/// A line whose end has not come yet.
+#[derive(Default)]
+struct Unfinished {
+    bytes: Vec<u8>,
+    is_too_large: bool,
+    /// Whether it is known that these bytes are not a whole frame.
+    is_partial: bool,
+}
+
+impl Recorder {
+    /// Records to `file`.
+    pub fn new(file: File) -> Self {
+        Self { file: Some(file), failure: None, unfinished: Default::default() }
+    }
+
+    /// Takes bytes that one side sent. They must not have reached the other yet, or its reply could come first.
+    pub(super) fn take(&mut self, from: Side, bytes: &[u8]) {
+        let mut lines = Vec::new();
+        // The other side may have left out a line end, and be answered all the same.
+        let other = &mut self.unfinished[from.other() as usize];
+        if other.is_whole_frame() {
+            other.end(from.other(), &mut lines);
+        }
+        let (line, mut start) = (&mut self.unfinished[from as usize], 0);
+        for end in memchr::memchr_iter(b'\n', bytes) {
+            line.extend(&bytes[start..end]);
+            line.end(from, &mut lines);
+            start = end + 1;
+        }
+        line.extend(&bytes[start..]);
+        self.write(&lines);
+    }
+
+    /// Writes the lines that never ended, and tells whether anything was lost. Later bytes are dropped.
+    pub(super) fn finish(&mut self) -> io::Result<()> {
+        let mut lines = Vec::new();
+        for side in [Side::Client, Side::Server] {
+            self.unfinished[side as usize].end(side, &mut lines);
+        }
+        self.write(&lines);
+        self.file = None;
+        self.failure.take().map_or(Ok(()), Err)
+    }
+
+    /// A full disk ends the recording, but not the conversation.
+    fn write(&mut self, lines: &[u8]) {
+        if let Some(Err(error)) = self.file.as_mut().map(|file| file.write_all(lines)) {
+            (self.file, self.failure) = (None, Some(error));
+        }
+    }
+}
+
+impl Unfinished {
+    fn extend(&mut self, bytes: &[u8]) {
+        self.is_partial = false;
+        if self.is_too_large {
+            return;
+        }
+        self.bytes.extend_from_slice(bytes);
+        if self.content().len() > LARGEST_FRAME {
+            self.bytes = self.bytes[..MOST_KEPT].to_vec();
+            self.is_too_large = true;
+        }
+    }
+
+    fn content(&self) -> &[u8] {
+        self.bytes.strip_suffix(b"\r").unwrap_or(&self.bytes)
+    }
+
+    fn is_whole_frame(&mut self) -> bool {
+        let is_due = !std::mem::replace(&mut self.is_partial, true) && !self.is_too_large;
+        is_due
+            && matches!(self.content().last(), Some(b'}' | b']'))
+            && parse::<IgnoredAny>(&self.bytes).is_ok()
+    }
+
+    /// Adds its line of the recording to `lines`, unless it is blank, and starts again.
+    fn end(&mut self, from: Side, lines: &mut Vec<u8>) {
+        let ended = std::mem::take(self);
+        let content = ended.content();
+        let frame = if ended.is_too_large { Err(TOO_LARGE.to_owned()) } else { parse::<IgnoredAny>(content) };
+        match frame {
+            Ok(_) => {
+                lines.extend_from_slice(format!(r#"{{"from":"{from}","message":"#).as_bytes());
+                lines.extend_from_slice(content);
+                lines.extend_from_slice(b"}\n");
+            }
+            Err(_) if content.trim_ascii().is_empty() => {}
+            Err(why) => {
+                let text = String::from_utf8_lossy(&content[..content.len().min(MOST_KEPT)]);
+                let line = json!({"from": from, "message": text, UNREADABLE: why});
+                lines.extend_from_slice(format!("{line}\n").as_bytes());
+            }
+        }
+    }
+}
