@@ -47,10 +47,8 @@ pub fn judge(contract: &Contract, trial: &Trial, outcome: Outcome) -> Vec<Fault>
     if let (Expectation::Read, Err(mismatch)) =
         (&trial.expectation, contract.check(&trial.subject.shape, Form::Read, &trial.value))
     {
-        let message = format!(
-            "an example does not fit the schema, which wants {}",
-            contract.summary(mismatch.expected)
-        );
+        let message =
+            format!("an example does not fit the schema, which wants {}", mismatch.wanted(contract));
         return vec![fault("example-invalid", &message, "correct the example", mismatch.pointer())];
     }
     let one = match (outcome, &trial.expectation) {
@@ -99,7 +97,7 @@ fn judge_written(
         ..Fault::new(rule, message, help, &written, path)
     };
     if let Err(mismatch) = contract.check(shape, Form::Written, &written) {
-        let (path, expected) = (mismatch.pointer(), contract.summary(mismatch.expected));
+        let (path, expected) = (mismatch.pointer(), mismatch.wanted(contract));
         let found = written.pointer(&path).map_or("nothing".to_owned(), Value::to_string);
         let message = format!("serde writes {found} where the schema says {expected}");
         return vec![fault("writes-invalid", message, STATE_THE_WIRE_TYPE, path)];

@@ -87,14 +87,18 @@ impl Mismatch<'_> {
         self.pointer.clone()
     }
 
+    /// What should be there, such as `a string or null`.
+    pub fn wanted(&self, contract: &Contract) -> String {
+        match (self.problem, contract.resolve(self.expected)) {
+            (Problem::Tag, Shape::Union(union)) => union.tag_summary(),
+            (Problem::Missing, Shape::Any) => "a value".to_owned(),
+            _ => contract.summary(self.expected),
+        }
+    }
+
     /// Such as `expected a string or null, found 7`.
     pub fn describe(&self, contract: &Contract) -> String {
-        let expected = match (self.problem, contract.resolve(self.expected)) {
-            (Problem::Tag, Shape::Union(union)) => union.tag_summary(),
-            (Problem::Wrong | Problem::Missing, Shape::Any) => "a value".to_owned(),
-            _ => contract.summary(self.expected),
-        };
-        let found = &self.found;
+        let (expected, found) = (self.wanted(contract), &self.found);
         match self.problem {
             Problem::Wrong | Problem::Missing | Problem::Tag => format!("expected {expected}, found {found}"),
             Problem::Name => format!("expected a name that is {expected}, found {found}"),
