@@ -95,6 +95,13 @@ fn a_member_beside_a_union_is_one_cause() {
 }
 
 #[test]
+fn a_member_that_only_some_variants_keep_is_made_optional() {
+    let image = |source: &str| object(json!({"size": of("integer"), source: of("string")}), &["size", source]);
+    let either = json!({"anyOf": [image("url"), image("file")]});
+    check(image("url"), either, &["member-made-optional Root/url new", "member-added Root/file"]);
+}
+
+#[test]
 fn a_shared_type_is_blamed_once_under_its_own_name() {
     let schema = |values: Value| {
         let users = object(json!({"a": to("Plan"), "b": {"type": "array", "items": to("Plan")}}), &[]);

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::{Blame, Cause, Context, Lead, Place, READ, WRITTEN};
 use crate::compat::rules;
 use crate::compat::search::Outcome;
-use crate::contract::{Contract, Object, Shape, Union, Variant};
+use crate::contract::{Contract, Member, Object, Shape, Union, Variant};
 
 const MOST_CANDIDATES: usize = 4096;
 
@@ -55,9 +55,14 @@ impl Blame<'_> {
             {
                 self.whole(written, read, place).into_iter().collect()
             }
+            (Some(counterpart), _, label) if has_variants => {
+                self.same(written, counterpart, &place.in_variant(label.as_deref()))
+            }
             // Against a single object, a change that several variants share is one cause.
-            (Some(counterpart), _, label) => {
-                self.same(written, counterpart, &place.in_variant(label.as_deref().filter(|_| has_variants)))
+            (Some(counterpart), ..) => {
+                let widened =
+                    within.and_then(|(union, _)| self.with_members_of_siblings(own, union, counterpart));
+                self.same(widened.as_ref().unwrap_or(written), counterpart, place)
             }
             (None, Outcome::Found(example), Some(label))
                 if matches!(self.folded(READ, read), Shape::Union(_) | Shape::Object(_)) =>
@@ -70,6 +75,26 @@ impl Blame<'_> {
             }
             _ => self.whole(written, read, place).into_iter().collect(),
         }
+    }
+
+    /// A required member that only some variants have is now optional, not gone. Gives `own` with such members.
+    fn with_members_of_siblings(&self, own: Shape, union: &Union, read: &Shape) -> Option<Shape> {
+        let (Shape::Object(mut own), Shape::Object(read)) = (own, self.views[READ].resolve(read)) else {
+            return None;
+        };
+        let lacking =
+            read.members.iter().filter(|member| member.required && own.member(&member.name).is_none());
+        let has_sibling = |wanted: &&Member| {
+            union
+                .variants
+                .iter()
+                .any(|v| member_names(&self.folded(WRITTEN, &v.shape)).contains(&wanted.name))
+        };
+        // Unlike `Never`, this leaves the member declared, though this variant has no value for it.
+        let declared = |wanted: &Member| Member::new(&wanted.name, Shape::Not(Box::default()), false);
+        let added: Vec<_> = lacking.filter(has_sibling).map(declared).collect();
+        own.members.extend(added.iter().cloned());
+        (!added.is_empty()).then_some(Shape::Object(own))
     }
 
     /// Pairs parts by position where the two sides are built alike, so that a member beside a union is one

@@ -36,7 +36,9 @@ impl Place {
         Self { path: format!("{}/{}", self.path, pointer_step(name)), ..self.clone() }
     }
 
+    /// Of unions in unions at one path, the outer names the variant.
     pub fn in_variant(&self, label: Option<&str>) -> Self {
+        let label = label.filter(|_| self.variant.as_ref().is_none_or(|(at, _)| *at < self.path.len()));
         Self {
             variant: label.map(|label| (self.path.len(), label.to_owned())).or_else(|| self.variant.clone()),
             ..self.clone()
