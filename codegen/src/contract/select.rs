@@ -17,6 +17,9 @@ impl Contract {
 
     /// Drops experimental methods, members, variants and values, and the types that only they reach.
     pub fn drop_experimental(&mut self) {
+        if !self.has_experimental() {
+            return;
+        }
         let used_before = self.used_types();
         self.methods.retain(|method| !method.about.experimental);
         self.standalone.retain(|name| self.types.get(name).is_some_and(|t| !t.about.experimental));
@@ -74,6 +77,28 @@ impl Contract {
         }
         requests.for_each(|request| request.result = Some(Shape::Ref(result.clone())));
         Ok(())
+    }
+
+    fn has_experimental(&self) -> bool {
+        let mut found = self.methods.iter().any(|method| method.about.experimental);
+        for definition in self.types.values() {
+            found |= definition.about.experimental;
+            definition.shapes().for_each(|form| {
+                form.walk(&mut |shape| {
+                    found |= match shape {
+                        Shape::Object(object) => {
+                            object.members.iter().any(|member| member.about.experimental)
+                        }
+                        Shape::Enum(choices) => choices.iter().any(|choice| choice.about.experimental),
+                        Shape::Union(union) => {
+                            union.variants.iter().any(|variant| variant.about.experimental)
+                        }
+                        _ => false,
+                    }
+                })
+            });
+        }
+        found
     }
 
     fn used_types(&self) -> BTreeSet<TypeName> {

@@ -39,7 +39,9 @@ impl Contract {
             let mut indexed = Vec::new();
             for (name, definition) in &self.types {
                 let mut has_union = false;
-                definition.form(form).walk(&mut |shape| has_union |= matches!(shape, Shape::Union(_)));
+                definition.form(form).walk(&mut |shape| {
+                    has_union |= matches!(shape, Shape::Union(union) if needs_index(union))
+                });
                 if has_union && (form == Form::Published || definition.forms.is_some()) {
                     let mut shape = definition.form(form).clone();
                     shape.edit(&mut |shape| {
@@ -60,6 +62,13 @@ impl Contract {
             }
         }
     }
+}
+
+/// Most unions only add `null` to something that is no object.
+fn needs_index(union: &Union) -> bool {
+    let is_plain = |shape: &Shape| !matches!(shape, Shape::Object(_) | Shape::Union(_) | Shape::All(_));
+    let mut others = union.variants.iter().filter(|variant| variant.shape != Shape::Null);
+    union.exclusive || !others.next().is_none_or(|only| is_plain(&only.shape) && others.next().is_none())
 }
 
 struct Outlines<'a> {

@@ -14,24 +14,24 @@ const MOST_NESTED_CHOICES: usize = 256;
 
 /// One way through the choices, as far as it has been followed.
 #[derive(Clone, Default)]
-struct Case<'a> {
+struct Case {
     pending: Vec<Demand>,
     /// Demands with a choice wait, so that the others can rule most of it out.
     choices: Vec<Demand>,
     seen: Vec<Demand>,
     /// Nodes of single JSON types, or of scalars, that the value has.
-    held: Vec<(Demand, Rc<Node<'a>>)>,
-    refused: Vec<Rc<Node<'a>>>,
+    held: Vec<(Demand, Rc<Node>)>,
+    refused: Vec<Rc<Node>>,
     doubt: Option<Rc<str>>,
     nesting: usize,
 }
 
-impl<'a> Search<'a> {
+impl Search<'_> {
     pub(super) fn split_into_cases(&mut self, pending: Vec<Demand>) -> Outcome {
         self.follow(Case { pending, ..Case::default() })
     }
 
-    fn follow(&mut self, mut case: Case<'a>) -> Outcome {
+    fn follow(&mut self, mut case: Case) -> Outcome {
         loop {
             while let Some(demand) = case.pending.pop() {
                 if let Some(outcome) = self.spend(1 + case.seen.len() / 32) {
@@ -70,7 +70,7 @@ impl<'a> Search<'a> {
     }
 
     /// Adds one demand to the case, and says whether the case can still hold a value.
-    fn take(&mut self, case: &mut Case<'a>, demand: Demand) -> bool {
+    fn take(&mut self, case: &mut Case, demand: Demand) -> bool {
         let demand = demand.on(self.nodes.open(demand.id()));
         if case.seen.contains(&demand) {
             return true;
@@ -150,7 +150,7 @@ impl<'a> Search<'a> {
         union.variants.clone()
     }
 
-    fn pick_value(&mut self, case: &Case<'a>) -> Outcome {
+    fn pick_value(&mut self, case: &Case) -> Outcome {
         let held = || case.held.iter().map(|(_, node)| &**node);
         if let Some(Node::Scalars(values)) = held().find(|node| matches!(node, Node::Scalars(_))) {
             return self.pick_listed(case, values);
@@ -235,7 +235,7 @@ impl<'a> Search<'a> {
     }
 }
 
-impl Case<'_> {
+impl Case {
     fn objects(&self) -> impl Iterator<Item = (Demand, &ObjectNode)> {
         self.held.iter().filter_map(
             |(demand, node)| if let Node::Object(o) = &**node { Some((*demand, o)) } else { None },

@@ -20,7 +20,7 @@ pub const NEVER: Id = 1;
 const NO_VIEW: View = View::MAX;
 
 #[derive(Debug, PartialEq, Eq, Hash)]
-pub enum Node<'a> {
+pub enum Node {
     Any,
     Never,
     /// Listed values that are neither arrays nor objects.
@@ -29,7 +29,8 @@ pub enum Node<'a> {
     Text(Text),
     Array(ArrayNode),
     Object(ObjectNode),
-    Named(View, &'a TypeName),
+    /// A named type, which [`Nodes::open`] looks into.
+    Named,
     Union(UnionNode),
     All(Vec<Id>),
     Not(Id),
@@ -100,35 +101,53 @@ pub struct UnionNode {
 /// The nodes of several contracts, built as the search reaches them.
 pub struct Nodes<'a> {
     views: Vec<&'a Contract>,
-    /// For each view, the types that are the same in an earlier view, with all that they reach.
-    same_as: Vec<HashMap<&'a TypeName, View>>,
-    nodes: Vec<Rc<Node<'a>>>,
-    ids: HashMap<Rc<Node<'a>>, Id>,
+    /// For each view, the node of each name. A type that is the same in an earlier view, with all that it
+    /// reaches, has that view's node.
+    named: Vec<Rc<HashMap<&'a TypeName, Id>>>,
+    /// For comparing two views: nodes that stand for a name alone.
+    bare_names: HashMap<TypeName, Id>,
+    nodes: Vec<Rc<Node>>,
+    ids: HashMap<Rc<Node>, Id>,
+    unopened: HashMap<Id, (View, &'a Shape)>,
     opened: HashMap<Id, Id>,
 }
 
 impl<'a> Nodes<'a> {
     pub fn new(views: Vec<&'a Contract>) -> Self {
-        let (same_as, nodes, ids, opened) = Default::default();
-        let mut this = Self { views, same_as, nodes, ids, opened };
+        let (named, bare_names, nodes, ids, unopened, opened) = Default::default();
+        let mut this = Self { views, named, bare_names, nodes, ids, unopened, opened };
         this.intern(Node::Any);
         this.intern(Node::Never);
         for view in 0..this.views.len() {
-            let mut same_as = HashMap::default();
-            for earlier in (0..view).rev() {
-                // Two views of one contract have everything in common; see `canonical`.
-                if this.canonical(earlier) == earlier && this.canonical(view) == view {
-                    same_as.extend(this.unchanged(earlier, view).into_iter().map(|name| (name, earlier)));
-                }
-            }
-            this.same_as.push(same_as);
+            let named =
+                this.named.get(this.canonical(view)).cloned().unwrap_or_else(|| this.name_types(view).into());
+            this.named.push(named);
         }
         this
     }
 
+    /// The first view of the same contract.
     fn canonical(&self, view: View) -> View {
-        let same = |other: &&Contract| self.views.get(view).is_some_and(|this| std::ptr::eq(*this, *other));
-        self.views.iter().position(same).unwrap_or(view)
+        self.views.iter().position(|other| std::ptr::eq(self.views[view], *other)).unwrap_or(view)
+    }
+
+    fn name_types(&mut self, view: View) -> HashMap<&'a TypeName, Id> {
+        let mut named = HashMap::default();
+        for earlier in (0..view).rev() {
+            if self.canonical(earlier) == earlier {
+                named.extend(
+                    self.unchanged(earlier, view).into_iter().map(|name| (name, self.named[earlier][name])),
+                );
+            }
+        }
+        for (name, definition) in &self.views[view].types {
+            named.entry(name).or_insert_with(|| {
+                let id = self.add(Node::Named);
+                self.unopened.insert(id, (view, &definition.shape));
+                id
+            });
+        }
+        named
     }
 
     fn unchanged(&mut self, a: View, b: View) -> HashSet<&'a TypeName> {
@@ -138,8 +157,7 @@ impl<'a> Nodes<'a> {
         for (name, definition) in &b.types {
             let is_same = a.types.get(name).is_some_and(|twin| {
                 twin.shape == definition.shape
-                    || self.compile_in(a, NO_VIEW, &twin.shape)
-                        == self.compile_in(b, NO_VIEW, &definition.shape)
+                    || self.compile_in(NO_VIEW, &twin.shape) == self.compile_in(NO_VIEW, &definition.shape)
             });
             if !is_same {
                 changed.push(name);
@@ -163,38 +181,47 @@ impl<'a> Nodes<'a> {
         unchanged
     }
 
-    pub fn get(&self, id: Id) -> Rc<Node<'a>> {
+    pub fn get(&self, id: Id) -> Rc<Node> {
         self.nodes[id as usize].clone()
     }
 
-    pub fn intern(&mut self, node: Node<'a>) -> Id {
-        let next = self.nodes.len() as Id;
-        *self.ids.entry(Rc::new(node)).or_insert_with_key(|node| {
-            self.nodes.push(node.clone());
-            next
+    pub fn intern(&mut self, node: Node) -> Id {
+        self.ids.get(&node).copied().unwrap_or_else(|| {
+            let id = self.add(node);
+            self.ids.insert(self.get(id), id);
+            id
         })
+    }
+
+    /// Gives a node a number of its own.
+    fn add(&mut self, node: Node) -> Id {
+        self.nodes.push(Rc::new(node));
+        self.nodes.len() as Id - 1
     }
 
     /// The node that `id` stands for, which is not a name.
     pub fn open(&mut self, id: Id) -> Id {
-        let Node::Named(view, name) = *self.nodes[id as usize] else { return id };
-        if let Some(&opened) = self.opened.get(&id) {
-            return opened;
+        if *self.nodes[id as usize] != Node::Named {
+            return id;
         }
-        let contract = self.views[view];
-        let body = contract.types.get(name).map_or(NEVER, |definition| self.compile(view, &definition.shape));
-        let opened = self.open(body);
-        self.opened.insert(id, opened);
-        opened
+        match self.unopened.remove(&id) {
+            Some((view, shape)) => {
+                let body = self.compile(view, shape);
+                let body = self.open(body);
+                self.opened.insert(id, body);
+                body
+            }
+            None => self.opened.get(&id).copied().unwrap_or(id),
+        }
     }
 
     /// The node of a shape whose references lead into `view`.
     pub fn compile(&mut self, view: View, shape: &Shape) -> Id {
-        self.compile_in(self.views[view], self.canonical(view), shape)
+        self.compile_in(self.canonical(view), shape)
     }
 
-    fn compile_in(&mut self, contract: &'a Contract, view: View, shape: &Shape) -> Id {
-        let mut inner = |shape: &Shape| self.compile_in(contract, view, shape);
+    fn compile_in(&mut self, view: View, shape: &Shape) -> Id {
+        let mut inner = |shape: &Shape| self.compile_in(view, shape);
         let node = match shape {
             Shape::Any => return ANY,
             Shape::Never => return NEVER,
@@ -222,13 +249,11 @@ impl<'a> Nodes<'a> {
                 least: object.min_members,
                 most: object.max_members,
             }),
-            Shape::Ref(name) => {
-                let Some((name, _)) = contract.types.get_key_value(name) else { return NEVER };
-                Node::Named(
-                    self.same_as.get(view).and_then(|same| same.get(name)).copied().unwrap_or(view),
-                    name,
-                )
+            Shape::Ref(name) if view == NO_VIEW => {
+                let id = self.bare_names.get(name).copied().unwrap_or_else(|| self.add(Node::Named));
+                return *self.bare_names.entry(name.clone()).or_insert(id);
             }
+            Shape::Ref(name) => return self.named[view].get(name).copied().unwrap_or(NEVER),
             Shape::Union(union) => {
                 let mut node =
                     UnionNode { exclusive: union.exclusive, tag: union.tag.clone(), ..Default::default() };

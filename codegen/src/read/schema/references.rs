@@ -149,17 +149,15 @@ impl<'a> Addresses<'a> {
             items.iter().for_each(|item| self.collect(schema.at(item), outer, dialect));
         }
         let Value::Object(keywords) = schema.value else { return };
-        let id = schema.text("$id").filter(|_| dialect == Dialect::Draft2020 || !schema.has("$ref"));
+        let has_address = keywords.keys().any(|key| matches!(&**key, "$id" | "$anchor" | "$dynamicAnchor"));
+        let text = |keyword| if has_address { schema.text(keyword) } else { None };
+        let id = text("$id").filter(|_| dialect == Dialect::Draft2020 || !schema.has("$ref"));
         let (address, anchor) = id.map_or(("", ""), |id| id.split_once('#').unwrap_or((id, "")));
         let own =
             Some(address).filter(|address| !address.is_empty()).and_then(|address| join(outer, address));
         self.targets.extend(own.as_ref().map(|uri| (uri.to_string(), schema.value)));
         let base = own.as_ref().or(outer);
-        let anchors = [
-            Some(anchor).filter(|name| !name.is_empty()),
-            schema.text("$anchor"),
-            schema.text("$dynamicAnchor"),
-        ];
+        let anchors = [Some(anchor).filter(|name| !name.is_empty()), text("$anchor"), text("$dynamicAnchor")];
         for anchor in anchors.into_iter().flatten() {
             self.targets.insert(format!("{}#{anchor}", base.map_or(NO_ADDRESS, Uri::as_str)), schema.value);
         }
