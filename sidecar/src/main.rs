@@ -81,7 +81,7 @@ async fn serve(options: Options) -> io::Result<server::Outcome> {
     // In case a command kills its keeper.
     keeper::orphans::adopt()?;
     let mut link = Link::open(Duration::from_secs(options.stall_timeout.into()))?;
-    let session = Session::new(link.incoming.peer().clone(), options.gate, zsh);
+    let session = Session::new(link.incoming.peer().clone(), options.gate, zsh, keeper::file_limit::raise());
     Ok(Server::new(session)?.run(&mut link.incoming).await)
 }
 

@@ -18,6 +18,8 @@ pub struct Session {
     pub gate: gate::Kind,
     /// What a first word of `zsh` means, if there is such a shell.
     pub zsh: Option<PathBuf>,
+    /// The limit on open files that the sidecar was started with.
+    pub file_limit: Option<u64>,
     /// What the host has approved for the whole session.
     pub approved: RefCell<HashSet<Program>>,
     /// Set when the host's answers can no longer be trusted, which ends the session.
@@ -26,7 +28,7 @@ pub struct Session {
 
 impl Session {
     /// A session with nothing approved yet.
-    pub fn new(host: Peer, gate: gate::Kind, zsh: Option<PathBuf>) -> Self {
-        Self { host, gate, zsh, approved: RefCell::default(), fault: SetOnce::new() }
+    pub fn new(host: Peer, gate: gate::Kind, zsh: Option<PathBuf>, file_limit: Option<u64>) -> Self {
+        Self { host, gate, zsh, file_limit, approved: RefCell::default(), fault: SetOnce::new() }
     }
 }

@@ -45,6 +45,7 @@ pub fn prepare(params: ExecStartParams, session: &Session) -> Result<(Exec, Job)
         arguments: arguments.collect(),
         cwd: params.cwd.into(),
         env,
+        file_limit: session.file_limit,
         terminal: params.pty.is_some(),
         seccomp: false,
         scratch: None,

@@ -8,6 +8,7 @@
 //! The keeper sends the seccomp listener if there is one, how the start went, then the wait status.
 
 mod descriptors;
+pub mod file_limit;
 mod handle;
 pub mod orphans;
 mod process;
@@ -35,6 +36,8 @@ pub struct Launch {
     pub cwd: PathBuf,
     /// The whole environment.
     pub env: BTreeMap<String, String>,
+    /// Its limit on open files.
+    pub file_limit: Option<u64>,
     /// Whether its streams are a terminal.
     pub terminal: bool,
     /// Whether to put it under the seccomp filter.

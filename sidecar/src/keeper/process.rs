@@ -9,7 +9,7 @@ use std::process::Command;
 use rustix::io::retry_on_intr;
 use rustix::process::{Pid, Signal, WaitOptions, kill_process_group, wait};
 
-use super::{Launch, Start, Stop, descriptors, orphans};
+use super::{Launch, Start, Stop, descriptors, file_limit, orphans};
 use crate::{line, sys};
 
 /// Keeps one command. Standard input is the socket to the sidecar.
@@ -49,6 +49,7 @@ fn start(launch: &Launch, [stdin, stdout, stderr]: [OwnedFd; 3], socket: &UnixSt
 
     std::env::set_current_dir(&launch.cwd)
         .map_err(|error| format!("cannot enter the folder `{}`: {error}", launch.cwd.display()))?;
+    file_limit::set(launch.file_limit);
     let mut command = Command::new(&launch.program);
     command.arg0(&launch.name).args(&launch.arguments).env_clear().envs(&launch.env);
     command.stdin(stdin).stdout(stdout).stderr(stderr);

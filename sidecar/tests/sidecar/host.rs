@@ -71,11 +71,23 @@ impl Host {
     }
 
     pub fn new(user: User, options: &[&str]) -> Self {
-        let folder = tempfile::Builder::new().prefix("é ").tempdir().unwrap();
         // By its descriptor, since another user may have no way into the build folder.
         let program = File::open(SIDECAR).unwrap();
         let mut command = Command::new(format!("/proc/self/fd/{}", program.as_raw_fd()));
-        command.args(options).env("TMPDIR", folder.path()).env("SIDECAR_SECRET", "1").current_dir("/");
+        Self::spawn(user, command.args(options))
+    }
+
+    /// A host whose sidecar starts after the shell command `setup`.
+    pub fn after(setup: &str) -> Self {
+        Self::spawn(
+            User::Current,
+            Command::new("bash").args(["-c", &format!("{setup}; exec \"$0\""), SIDECAR]),
+        )
+    }
+
+    fn spawn(user: User, command: &mut Command) -> Self {
+        let folder = tempfile::Builder::new().prefix("é ").tempdir().unwrap();
+        command.env("TMPDIR", folder.path()).env("SIDECAR_SECRET", "1").current_dir("/");
         if user == User::Nobody {
             std::os::unix::fs::chown(folder.path(), Some(NOBODY), Some(NOBODY)).unwrap();
             command.uid(NOBODY).gid(NOBODY);

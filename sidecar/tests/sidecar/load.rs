@@ -1,13 +1,16 @@
 //! Much output, and many commands.
 
 use pretty_assertions::assert_eq;
-use rustix::process::{Pid, Resource, Rlimit, prlimit};
 use serde_json::json;
 
-use crate::host::{Host, User, each_user};
-use crate::run::{approve, chunk, deny};
+use crate::host::{Host, each_user};
+use crate::run::{ID, approve, chunk, deny, error_code};
 
 const MEMORY_LIMIT: u64 = 30_000_000;
+
+/// Leaves the sidecar some 40 files. The limit itself stays high, because it also bounds how many files all
+/// of a user's processes have in transit.
+const FEW_FILES: &str = "ulimit -n 512; for _ in {1..470}; do exec {file}< /dev/null; done";
 
 /// The line's length is prime, so a chunk that is lost, repeated or moved shifts the pattern.
 fn assert_output_is_whole(bytes: usize) {
@@ -73,15 +76,30 @@ fn a_hundred_programs_of_one_command_ask_at_once() {
 }
 
 #[test]
+fn a_low_limit_on_open_files_binds_commands_but_not_the_sidecar() {
+    let mut host = Host::after("ulimit -Sn 40");
+    host.start("repeat 50 { /bin/true & }; wait; ulimit -Sn");
+    let questions: Vec<_> = (0..50).map(|_| host.question()).collect();
+    questions.iter().for_each(|question| host.answer(question, "approved"));
+    assert_eq!(host.finish(ID, deny).stdout, "40\n");
+}
+
+#[test]
 fn a_finished_command_leaves_no_file_open() {
-    let mut host = Host::new(User::Current, &[]);
-    let limit = Rlimit { current: Some(40), maximum: Some(40) };
-    host.run("true", deny);
-    prlimit(Pid::from_raw(host.pid() as i32), Resource::Nofile, limit).unwrap();
+    let mut host = Host::after(FEW_FILES);
     for _ in 0..40 {
-        assert_eq!(
-            host.run_with("basename a", json!({"pty": {"cols": 9, "rows": 9}}), approve).stdout,
-            "a\r\n"
-        );
+        let run = host.run_with("basename a", json!({"pty": {"cols": 9, "rows": 9}}), approve);
+        assert_eq!(run.stdout, "a\r\n");
     }
+}
+
+#[test]
+fn with_no_file_to_spare_a_start_fails_and_the_session_goes_on() {
+    let mut host = Host::after(FEW_FILES);
+    let start = |number| host.try_start("read", json!({"execId": format!("{number}"), "stdin": true}));
+    let refusal = (0..40).map(start).find(|reply| reply["error"].is_object()).unwrap();
+    assert_eq!(error_code(&refusal), -32000);
+    assert!(refusal["error"]["message"].as_str().unwrap().contains("Too many open files"), "{refusal}");
+    assert_eq!(host.call("zsh/shutdown", json!({}))["result"], json!({}));
+    assert_eq!((host.exit().0, host.processes()), (Some(0), 0));
 }

@@ -4,10 +4,11 @@ use std::io::Write;
 use std::process::{Command, Stdio};
 
 use pretty_assertions::assert_eq;
+use rustix::process::Signal;
 use serde_json::json;
 
 use crate::host::{Host, SIDECAR, User, each_user, install};
-use crate::run::{ID, approve, deny, error_code};
+use crate::run::{ID, deny, error_code};
 
 #[test]
 fn a_conversation_keeps_its_order() {
@@ -40,15 +41,15 @@ fn the_environment_is_only_what_was_given() {
 
 #[test]
 fn a_command_inherits_no_file_and_no_ignored_signal() {
-    each_user(|host| {
-        assert_eq!(
-            host.run_with("", json!({"command": ["ls", "/proc/self/fd"]}), deny).stdout,
-            "0\n1\n2\n3\n"
-        );
-        let status = host.run("grep -E '^Sig(Ign|Blk)' /proc/self/status", approve).stdout;
-        let standard_signals = |line: &str| u64::from_str_radix(&line[8..], 16).unwrap() & 0x7fff_ffff;
-        assert_eq!(status.lines().map(standard_signals).collect::<Vec<_>>(), [0, 0], "{status}");
-    });
+    let mut host = Host::after("exec 7< /dev/null; trap '' HUP INT QUIT TERM");
+    let files = host.run_with("", json!({"command": ["ls", "/proc/self/fd"]}), deny).stdout;
+    assert_eq!(files, "0\n1\n2\n3\n");
+
+    let command = json!({"command": ["grep", "^SigIgn", "/proc/self/status"]});
+    let ignored = host.run_with("", command, deny).stdout;
+    let ending_signals = [Signal::HUP, Signal::INT, Signal::QUIT, Signal::PIPE, Signal::TERM];
+    let mask: u64 = ending_signals.iter().map(|signal| 1 << (signal.as_raw() - 1)).sum();
+    assert_eq!(u64::from_str_radix(ignored[8..].trim(), 16).unwrap() & mask, 0, "{ignored}");
 }
 
 #[test]

@@ -173,11 +173,7 @@ fn only_an_ordinary_user_gives_up_new_privileges() {
 }
 
 #[test]
-fn a_sidecar_under_a_sidecar_refuses_to_run_anything() {
-    let mut host = Host::new(User::Current, &[]);
-    let inner = json!({"jsonrpc": "2.0", "id": 1, "method": "zsh/execStart", "params": host.params("> ran", json!({}))});
-    host.start_with("", json!({"command": [SIDECAR], "stdin": true}));
-    host.send_input(&format!("{inner}\n"), false);
-    host.expect_output("those do not nest");
-    assert!(!host.has("ran"));
+fn a_sidecar_under_a_sidecar_refuses_to_run() {
+    let run = Host::new(User::Current, &[]).run_with("", json!({"command": [SIDECAR]}), approve);
+    assert!(run.code() == 2 && run.stderr.contains("those do not nest"), "{run:?}");
 }

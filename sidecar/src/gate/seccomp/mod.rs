@@ -36,7 +36,7 @@ use crate::program::Program;
 /// A denial. With `ENOEXEC`, shells would hand the file to `sh`.
 const DENIED: Errno = Errno::ACCESS;
 
-/// Fails if callers cannot be looked up, and shields the sidecar from them.
+/// Fails if there can be no filter, or callers cannot be looked up. Then shields the sidecar from them.
 pub fn check() -> io::Result<()> {
     let own_id = std::process::id().to_string();
     if !std::fs::read_link("/proc/self").is_ok_and(|link| link.as_os_str() == own_id.as_str()) {
@@ -44,6 +44,9 @@ pub fn check() -> io::Result<()> {
             "the seccomp gate needs /proc, mounted for the sidecar's PID namespace",
         ));
     }
+    // A filter binds only its own thread, and goes with it.
+    let trial = std::thread::Builder::new().spawn(install_filter)?.join();
+    trial.unwrap_or_else(|panic| std::panic::resume_unwind(panic)).map_err(io::Error::other)?;
     // Or a mere redirection could write an approval to /proc/SIDECAR/fd/0.
     Ok(set_dumpable_behavior(DumpableBehavior::NotDumpable)?)
 }
