@@ -213,7 +213,7 @@ fn best_tag(outlines: &[Rc<Outline>]) -> Option<&str> {
         let mut seen = HashSet::new();
         let distinct = lists.iter().copied().flatten().all(|tag| seen.insert(tag));
         let is_telling = lists.len() > 1 || seen.len() == 1;
-        (distinct && is_telling).then(|| ((lists.len(), std::cmp::Reverse(seen.len())), name))
+        (distinct && is_telling).then_some(((lists.len(), std::cmp::Reverse(seen.len())), name))
     });
     scored.max_by_key(|(score, _)| *score).map(|(_, name)| name)
 }
