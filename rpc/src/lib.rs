@@ -57,6 +57,9 @@ pub use table::{Method, Notification, Payload, Request, Union};
 /// - The enums `ClientRequest`, `ServerRequest`, `ClientNotification` and `ServerNotification`, which serde
 ///   reads from and writes as a whole frame. Each has a variant `Unknown` for other methods, and has `Clone`,
 ///   `Debug` and `PartialEq` if all its params do.
+///
+/// In a section like `server notifications with Envelope { .. }`, each variant ends in an `Envelope`: a struct
+/// with `Default` for the members that its frames have besides those of JSON-RPC.
 pub use wiredrift_rpc_macros::protocol;
 /// Records what schemars does not see of a type. It goes above the type's `#[derive(..)]`.
 ///

@@ -60,8 +60,8 @@ async fn follow(mut incoming: Incoming) -> Result<Turn> {
         match event {
             Event::Request(request) => answer(request).await?,
             Event::Notification(notification) => match notification.decode()? {
-                ServerNotification::ItemCompleted(completed) => show(&completed.item),
-                ServerNotification::TurnCompleted(completed) => return Ok(completed.turn),
+                ServerNotification::ItemCompleted(completed, _) => show(&completed.item),
+                ServerNotification::TurnCompleted(completed, _) => return Ok(completed.turn),
                 _ => {}
             },
             Event::Fault(fault) => eprintln!("{fault}"),

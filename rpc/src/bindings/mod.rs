@@ -1,12 +1,10 @@
 //! What the code from `wiredrift generate --rust` builds on.
 
 mod codec;
-mod frame;
 mod maybe;
 
 #[doc(hidden)]
 pub use codec::private as __private;
-pub use frame::Frame;
 pub use maybe::Maybe;
 /// Implements `Serialize` and `Deserialize` for a generated type.
 ///

@@ -1,3 +1,4 @@
+use std::collections::BTreeMap;
 use std::sync::atomic::Ordering;
 
 use serde::Serialize;
@@ -140,7 +141,13 @@ fn params<M: Method>(call: &Invocation) -> Result<M::Params, ErrorObject> {
 }
 
 fn decode<U: Union>(call: &Invocation) -> Result<U, ErrorObject> {
-    table::read::from_text(&call.method, call.params.as_deref()).map_err(invalid_params)
+    let mut frame: U =
+        table::read::from_text(&call.method, call.params.as_deref()).map_err(invalid_params)?;
+    if U::HAS_ENVELOPE && !call.others.is_empty() {
+        let others: BTreeMap<_, _> = serde_json::from_str(&call.others).map_err(invalid_params)?;
+        frame.read_envelope(others.into_iter().collect()).map_err(invalid_params)?;
+    }
+    Ok(frame)
 }
 
 fn invalid_params(error: serde_json::Error) -> ErrorObject {

@@ -3,6 +3,7 @@
 use serde::de::DeserializeOwned;
 use serde::ser::SerializeMap;
 use serde::{Deserializer, Serialize};
+use serde_json::Value;
 
 use crate::{RequestId, Side};
 
@@ -52,19 +53,34 @@ pub trait Union: Payload {
     fn id_mut(&mut self) -> Option<&mut RequestId> {
         None
     }
+
+    #[doc(hidden)]
+    const HAS_ENVELOPE: bool = false;
+
+    #[doc(hidden)]
+    fn read_envelope(&mut self, _members: read::OtherMembers) -> serde_json::Result<()> {
+        Ok(())
+    }
+
+    #[doc(hidden)]
+    fn envelope_members(&self) -> serde_json::Result<Value> {
+        Ok(Value::Null)
+    }
 }
 
 /// All that the expansion names, so that nothing in the user's module can shadow it.
 pub mod private {
     pub use std::clone::Clone;
     pub use std::cmp::PartialEq;
+    pub use std::default::Default;
     pub use std::fmt;
     pub use std::option::Option::{self, None, Some};
     pub use std::result::Result::{self, Ok};
 
     pub use serde::ser::SerializeMap;
     pub use serde::{Deserialize, Deserializer, Serialize, Serializer};
+    pub use serde_json::{Result as JsonResult, Value, to_value};
 
-    pub use super::read::{NO_ID, Params, read_frame};
+    pub use super::read::{NO_ID, OtherMembers, Params, read_envelope, read_frame};
     pub use super::write::{NeverNull, Probe, debug, write_frame, write_params, write_unknown};
 }

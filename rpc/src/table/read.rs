@@ -4,7 +4,8 @@ use std::borrow::Cow;
 use std::fmt;
 use std::marker::PhantomData;
 
-use serde::de::{DeserializeSeed, Error, IgnoredAny, MapAccess, Visitor};
+use serde::de::value::MapDeserializer;
+use serde::de::{DeserializeOwned, DeserializeSeed, Error, IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -76,19 +77,20 @@ pub fn read_frame<'de, U: Union, D: Deserializer<'de>>(input: D) -> Result<U, D:
     input.deserialize_map(FrameVisitor(PhantomData))
 }
 
-#[derive(Deserialize)]
-#[serde(field_identifier, rename_all = "lowercase")]
-enum Member {
-    Id,
-    Method,
-    Params,
-    #[serde(other)]
-    Other,
+/// The members of a frame that JSON-RPC itself does not have.
+pub type OtherMembers<'a> = Vec<(Cow<'a, str>, Value)>;
+
+/// The body of an enum's `read_envelope`.
+pub fn read_envelope<T: DeserializeOwned>(envelope: &mut T, members: OtherMembers) -> serde_json::Result<()> {
+    let read = T::deserialize(MapDeserializer::<_, serde_json::Error>::new(members.into_iter()));
+    *envelope = read.map_err(|cause| serde_json::Error::custom(format_args!("invalid frame: {cause}")))?;
+    Ok(())
 }
 
+/// A string that is borrowed where the input allows.
 #[derive(Deserialize)]
 #[serde(transparent)]
-struct MethodName<'a>(#[serde(borrow)] Cow<'a, str>);
+pub(crate) struct Name<'a>(#[serde(borrow)] pub Cow<'a, str>);
 
 struct FrameVisitor<U>(PhantomData<U>);
 
@@ -103,20 +105,22 @@ impl<'de, U: Union> Visitor<'de> for FrameVisitor<U> {
         let (mut id, mut method, mut decoded) = (None, None, None);
         // Params that come before their method wait here.
         let mut early: Option<Box<RawValue>> = None;
-        while let Some(member) = members.next_key()? {
-            match member {
-                Member::Id if id.is_some() => return Err(Error::duplicate_field("id")),
-                Member::Method if method.is_some() => return Err(Error::duplicate_field("method")),
-                Member::Params if decoded.is_some() || early.is_some() => {
+        let mut others = OtherMembers::new();
+        while let Some(Name(name)) = members.next_key()? {
+            match &*name {
+                "id" if id.is_some() => return Err(Error::duplicate_field("id")),
+                "method" if method.is_some() => return Err(Error::duplicate_field("method")),
+                "params" if decoded.is_some() || early.is_some() => {
                     return Err(Error::duplicate_field("params"));
                 }
-                Member::Id => id = Some(members.next_value()?),
-                Member::Method => method = Some(members.next_value::<MethodName>()?.0),
-                Member::Params => match &method {
+                "id" => id = Some(members.next_value()?),
+                "method" => method = Some(members.next_value::<Name>()?.0),
+                "params" => match &method {
                     Some(method) => decoded = Some(members.next_value_seed(ParamsOf(method, PhantomData))?),
                     None => early = Some(members.next_value()?),
                 },
-                Member::Other => _ = members.next_value::<IgnoredAny>()?,
+                _ if U::HAS_ENVELOPE && name != "jsonrpc" => others.push((name, members.next_value()?)),
+                _ => _ = members.next_value::<IgnoredAny>()?,
             }
         }
         let method = method.ok_or_else(|| Error::missing_field("method"))?;
@@ -127,6 +131,7 @@ impl<'de, U: Union> Visitor<'de> for FrameVisitor<U> {
         if let Some(slot) = frame.id_mut() {
             *slot = id.ok_or_else(|| Error::missing_field("id"))?;
         }
+        frame.read_envelope(others).map_err(relocate)?;
         Ok(frame)
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt::{self, Debug};
 
 use serde::Serializer;
-use serde::ser::SerializeMap;
+use serde::ser::{Error, SerializeMap};
 use serde_json::Value;
 
 use super::{Method, Union};
@@ -24,6 +24,9 @@ pub fn write_frame<U: Union, S: Serializer>(
     }
     frame.serialize_entry("method", method)?;
     union.write_params(&mut frame)?;
+    if let Value::Object(members) = union.envelope_members().map_err(Error::custom)? {
+        members.iter().try_for_each(|(name, value)| frame.serialize_entry(name, value))?;
+    }
     frame.end()
 }
 
@@ -82,11 +85,14 @@ pub fn debug(
     variant: &str,
     id: Option<&RequestId>,
     params: Option<&dyn Debug>,
+    envelope: Option<&dyn Debug>,
 ) -> fmt::Result {
-    match (id, params) {
-        (Some(id), Some(params)) => f.debug_struct(variant).field("id", id).field("params", params).finish(),
-        (Some(id), None) => f.debug_struct(variant).field("id", id).finish(),
-        (None, Some(params)) => f.debug_tuple(variant).field(params).finish(),
-        (None, None) => f.write_str(variant),
+    let fields = [("params", params), ("envelope", envelope)];
+    let fields = fields.into_iter().filter_map(|(name, value)| Some((name, value?)));
+    match id {
+        Some(id) => fields
+            .fold(f.debug_struct(variant).field("id", id), |f, (name, value)| f.field(name, value))
+            .finish(),
+        None => fields.fold(&mut f.debug_tuple(variant), |f, (_, value)| f.field(value)).finish(),
     }
 }

@@ -3,6 +3,7 @@
 
 mod calls;
 mod closing;
+mod envelope;
 mod flow;
 mod lines;
 mod router;

@@ -9,7 +9,7 @@ use crate::project::{Project, fixture};
 
 const SHAPES: &str = "Block Code Contents Decision Expression Grown Id Level Nest Numbers Open Outcome Pair \
                       Presence Text ToolSchema";
-const TASKS: &str = "ClientRequest Plan ServerNotification ServerNotificationFrame v2::Step";
+const TASKS: &str = "ClientRequest Plan ServerNotification v2::Step";
 
 pub static FIXTURES: LazyLock<Project> = LazyLock::new(|| {
     let shapes = SHAPES.split(' ').map(|name| format!("shapes::{name}"));
@@ -110,9 +110,9 @@ fn frames_keep_unknown_methods_and_name_the_path_of_an_error() {
 }
 
 #[test]
-fn a_frame_type_keeps_the_members_of_the_envelope() {
+fn frames_keep_the_members_of_their_envelope() {
     let frame = r#"{"jsonrpc":"2.0","method":"task/changed","params":{"plan":"edu","steps":[]},"sentAt":5}"#;
-    assert_kept("tasks::ServerNotificationFrame", &[(frame, "sent_at: Some(5)")]);
+    assert_kept("tasks::ServerNotification", &[(frame, "sent_at: Some(5)")]);
 }
 
 #[test]

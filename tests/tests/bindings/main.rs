@@ -4,8 +4,6 @@
 mod corpus;
 mod decoding;
 mod docs;
-#[cfg(feature = "corpus")]
-mod examples;
 mod hostile;
 mod loss;
 mod output;

@@ -49,7 +49,6 @@ fn types(body: &mut Body) -> Vec<&mut Type> {
         Body::Enum(choice) => {
             choice.variants.iter_mut().filter_map(|variant| variant.payload.as_mut()).collect()
         }
-        Body::Frame(..) => Vec::new(),
     }
 }
 

@@ -5,7 +5,7 @@ use heck::{ToSnakeCase, ToUpperCamelCase};
 use crate::emit::names::{Scope, plain};
 
 /// Names that generated code uses, or that `use bindings::*` would hide from the prelude.
-const TAKEN_TYPES: &str = "AsMut AsRef BTreeMap Box Clone Copy Default Drop Eq Err Extend Fn FnMut FnOnce Frame \
+const TAKEN_TYPES: &str = "AsMut AsRef BTreeMap Box Clone Copy Default Drop Eq Err Extend Fn FnMut FnOnce \
     From Future Into Iterator Map Maybe None Number Ok Option Ord PartialEq PartialOrd Result Self Send Sized Some \
     String Sync ToOwned ToString TryFrom TryInto Unpin Value Vec";
 

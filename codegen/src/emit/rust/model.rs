@@ -1,5 +1,7 @@
 //! The Rust that is to be written.
 
+use std::collections::BTreeMap;
+
 use serde_json::Value;
 
 use crate::contract::{About, Channel};
@@ -17,6 +19,8 @@ pub struct Bindings {
     pub items: Vec<Item>,
     /// The params and the result of each of the contract's methods.
     pub payloads: Vec<Payloads>,
+    /// The struct of each channel whose frames have more members than JSON-RPC's.
+    pub envelopes: BTreeMap<Channel, Type>,
 }
 
 #[derive(Default)]
@@ -95,8 +99,6 @@ pub enum Body {
     Newtype(Type),
     Struct(Struct),
     Enum(Enum),
-    /// A channel's union of frames, with the struct of its other members.
-    Frame(Channel, ItemId),
 }
 
 #[derive(Default)]

@@ -28,7 +28,9 @@ pub fn write(writer: &mut Writer, contract: &Contract) {
             if !std::mem::take(&mut is_first) {
                 writer.line(0, "");
             }
-            writer.line(1, &format!("{sender} {kind} {{"));
+            let envelope =
+                writer.bindings.envelopes.get(&channel).map(|ty| format!(" with {}", writer.ty(ty)));
+            writer.line(1, &format!("{sender} {kind}{} {{", envelope.unwrap_or_default()));
             section.for_each(|((method, payloads), ident)| row(writer, method, payloads, ident));
             writer.line(1, "}");
         }

@@ -20,7 +20,7 @@ const WIDEST_LIST: usize = 78;
 const IMPORTS: [(&str, &[&str]); 3] = [
     ("std::collections", &["BTreeMap"]),
     ("serde_json", &["Map", "Number", "Value"]),
-    ("wiredrift_rpc::bindings", &["Frame", "Json", "Maybe"]),
+    ("wiredrift_rpc::bindings", &["Json", "Maybe"]),
 ];
 
 /// The text of one module, less its head.
@@ -61,10 +61,6 @@ impl<'a> Writer<'a> {
             Body::Alias(ty) => {
                 let ty = writer.ty(ty);
                 writer.line(0, &format!("pub type {name} = {ty};"));
-            }
-            Body::Frame(channel, envelope) => {
-                let (frame, envelope) = (writer.import("Frame"), writer.ty(&Type::Item(*envelope)));
-                writer.line(0, &format!("pub type {name} = {frame}<{channel}, {envelope}>;"));
             }
             Body::Newtype(ty) => {
                 writer.derive("PartialEq");

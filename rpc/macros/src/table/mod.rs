@@ -1,5 +1,7 @@
 //! `protocol!`: the parsed table, and its expansion.
 
+use std::collections::HashMap;
+
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use syn::{Attribute, Ident, LitStr, Type};
@@ -16,6 +18,8 @@ pub struct Table {
     pub methods: Vec<Method>,
     /// The entries of `types { .. }`.
     pub types: Vec<Type>,
+    /// The type after `with`, for each section that has one.
+    pub envelopes: HashMap<(Side, Kind), Type>,
 }
 
 pub struct Method {
@@ -39,7 +43,7 @@ pub enum Side {
     Server,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Kind {
     Request,
     Notification,
@@ -52,7 +56,7 @@ pub fn expand(table: &Table) -> TokenStream {
         output.extend(markers::expand(sender, &sent));
         for kind in [Kind::Request, Kind::Notification] {
             let methods: Vec<_> = sent.iter().copied().filter(|method| method.kind() == kind).collect();
-            output.extend(unions::expand(sender, kind, &methods));
+            output.extend(unions::expand(sender, kind, &methods, table.envelopes.get(&(sender, kind))));
         }
     }
     output

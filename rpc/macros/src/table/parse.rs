@@ -10,9 +10,12 @@ use super::{Kind, Method, Side, Table};
 const SECTIONS: &str = "expected `client requests`, `server requests`, `client notifications`, \
                         `server notifications`, `types` or `export;`";
 
+syn::custom_keyword!(with);
+
 impl Parse for Table {
     fn parse(input: ParseStream) -> Result<Self> {
-        let mut table = Table { export: None, methods: Vec::new(), types: Vec::new() };
+        let mut table =
+            Table { export: None, methods: Vec::new(), types: Vec::new(), envelopes: HashMap::new() };
         while !input.is_empty() {
             let word: Ident = input.parse().map_err(|error| Error::new(error.span(), SECTIONS))?;
             match word.to_string().as_str() {
@@ -25,30 +28,37 @@ impl Parse for Table {
                     braced!(body in input);
                     table.types.extend(body.parse_terminated(Type::parse, Token![,])?);
                 }
-                "client" => table.methods.extend(section(input, Side::Client)?),
-                "server" => table.methods.extend(section(input, Side::Server)?),
+                "client" => section(input, Side::Client, &mut table)?,
+                "server" => section(input, Side::Server, &mut table)?,
                 _ => return Err(Error::new(word.span(), SECTIONS)),
             }
         }
         refuse_repeats(&table.methods)?;
+        if let Some(export) = table.export.filter(|_| !table.envelopes.is_empty()) {
+            return Err(Error::new(export, "an envelope is not exported; move its members into the params"));
+        }
         Ok(table)
     }
 }
 
-fn section(input: ParseStream, sender: Side) -> Result<Vec<Method>> {
+fn section(input: ParseStream, sender: Side, table: &mut Table) -> Result<()> {
     let span = input.span();
     let kind = match input.parse::<Ident>() {
         Ok(word) if word == "requests" => Kind::Request,
         Ok(word) if word == "notifications" => Kind::Notification,
         _ => return Err(Error::new(span, "expected `requests` or `notifications`")),
     };
+    if input.parse::<Option<with>>()?.is_some()
+        && let Some(first) = table.envelopes.insert((sender, kind), input.parse()?)
+    {
+        return Err(Error::new_spanned(first, "these frames have an envelope twice; remove one `with`"));
+    }
     let body;
     braced!(body in input);
-    let mut methods = Vec::new();
     while !body.is_empty() {
-        methods.push(method(&body, sender, kind)?);
+        table.methods.push(method(&body, sender, kind)?);
     }
-    Ok(methods)
+    Ok(())
 }
 
 fn method(input: ParseStream, sender: Side, kind: Kind) -> Result<Method> {

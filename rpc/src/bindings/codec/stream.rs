@@ -1,14 +1,14 @@
 //! Turns any serde deserializer into tokens. This is all that is compiled again for each deserializer.
 
-use std::borrow::Cow;
 use std::fmt;
 
+use serde::Deserializer;
 use serde::de::{DeserializeSeed, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
-use serde::{Deserialize, Deserializer};
 use serde_json::Number;
 
 use super::fault::{Cause, Fault};
 use super::{Codec, Items, Members, Outcome, Reader, Token};
+use crate::table::read::Name;
 
 /// If any crate in a build turns on serde_json's `arbitrary_precision`, numbers can come as an object with
 /// this one member.
@@ -135,10 +135,6 @@ impl<'de, A: SeqAccess<'de>> Items for StreamedItems<'de, A> {
         }
     }
 }
-
-#[derive(Deserialize)]
-#[serde(transparent)]
-struct Name<'a>(#[serde(borrow)] Cow<'a, str>);
 
 struct StreamedMembers<'de, A: MapAccess<'de>> {
     access: A,

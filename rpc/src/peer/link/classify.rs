@@ -2,14 +2,15 @@
 
 use std::fmt;
 
-use serde::de::{IgnoredAny, SeqAccess, Visitor};
+use serde::de::{self, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
 use super::{Invocation, Outcome};
-use crate::frame::{VERSION, present};
+use crate::frame::VERSION;
 use crate::payload::without_position;
 use crate::peer::Error;
+use crate::table::read::Name;
 use crate::{ErrorObject, RequestId};
 
 pub enum Frame {
@@ -22,20 +23,56 @@ pub enum Frame {
     Invalid(RequestId, ErrorObject),
 }
 
-#[derive(Deserialize)]
+#[derive(Default)]
 struct Members<'a> {
-    #[serde(borrow)]
     jsonrpc: Option<&'a RawValue>,
-    #[serde(borrow, default, deserialize_with = "present")]
     id: Option<&'a RawValue>,
-    #[serde(borrow)]
     method: Option<&'a RawValue>,
-    #[serde(borrow, default, deserialize_with = "present")]
     params: Option<&'a RawValue>,
-    #[serde(borrow, default, deserialize_with = "present")]
     result: Option<&'a RawValue>,
-    #[serde(borrow)]
     error: Option<&'a RawValue>,
+    /// See [`Invocation::others`].
+    others: String,
+}
+
+impl<'de> Deserialize<'de> for Members<'de> {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        input.deserialize_map(Self::default())
+    }
+}
+
+impl<'de> Visitor<'de> for Members<'de> {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a frame")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut members: A) -> Result<Self, A::Error> {
+        while let Some((Name(name), value)) = members.next_entry::<_, &RawValue>()? {
+            let slot = match &*name {
+                "jsonrpc" => &mut self.jsonrpc,
+                "id" => &mut self.id,
+                "method" => &mut self.method,
+                "params" => &mut self.params,
+                "result" => &mut self.result,
+                "error" => &mut self.error,
+                _ => {
+                    let name = serde_json::to_string(&name).map_err(de::Error::custom)?;
+                    let opening = if self.others.pop().is_some() { "," } else { "{" };
+                    self.others.extend([opening, &name, ":", value.get(), "}"]);
+                    continue;
+                }
+            };
+            if slot.replace(value).is_some() {
+                return Err(de::Error::custom(format_args!("duplicate field `{name}`")));
+            }
+        }
+        for absent_if_null in [&mut self.jsonrpc, &mut self.method, &mut self.error] {
+            absent_if_null.take_if(|value| value.get() == "null");
+        }
+        Ok(self)
+    }
 }
 
 pub fn invalid_request(reason: impl fmt::Display) -> ErrorObject {
@@ -49,7 +86,7 @@ pub fn not_json(reason: impl fmt::Display) -> ErrorObject {
 /// `text` starts with no white space.
 pub fn frame(text: &str) -> Frame {
     let reason = match text.starts_with('{').then(|| serde_json::from_str(text)) {
-        Some(Ok(members)) => return by_members(&members),
+        Some(Ok(members)) => return by_members(members),
         Some(Err(error)) => without_position(&error),
         None => "a frame is an object".to_owned(),
     };
@@ -57,11 +94,11 @@ pub fn frame(text: &str) -> Frame {
     Frame::Invalid(RequestId::Null, error)
 }
 
-fn by_members(members: &Members) -> Frame {
+fn by_members(members: Members) -> Frame {
     let id = members.id.map(|id| serde_json::from_str::<RequestId>(id.get())).transpose();
     let Some(method) = members.method else {
         // A reply is never answered, however broken, or two peers could trade errors for ever.
-        return match (outcome(members), id.ok().flatten()) {
+        return match (outcome(&members), id.ok().flatten()) {
             (Some(outcome), id) => Frame::Reply(id.unwrap_or(RequestId::Null), outcome),
             (None, id) => Frame::Bare(id.unwrap_or(RequestId::Null)),
         };
@@ -77,7 +114,8 @@ fn by_members(members: &Members) -> Frame {
     let Ok(method) = serde_json::from_str(method.get()) else {
         return invalid(id, "`method` must be a string");
     };
-    let invocation = Invocation { method, params: members.params.map(|params| params.get().into()) };
+    let params = members.params.map(|params| params.get().into());
+    let invocation = Invocation { method, params, others: members.others };
     match id {
         Some(id) => Frame::Request(id, invocation),
         None => Frame::Notification(invocation),

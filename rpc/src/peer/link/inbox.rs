@@ -15,6 +15,8 @@ pub struct Invocation {
     pub method: Box<str>,
     /// JSON text.
     pub params: Option<Box<str>>,
+    /// The text of an object with the members that JSON-RPC itself does not have; empty for none.
+    pub others: String,
 }
 
 pub enum Received {
@@ -43,7 +45,9 @@ struct State {
 impl Received {
     /// About the memory that it takes.
     fn bytes(&self) -> usize {
-        let text = |call: &Invocation| call.method.len() + call.params.as_deref().map_or(0, str::len);
+        let text = |call: &Invocation| {
+            call.method.len() + call.params.as_deref().map_or(0, str::len) + call.others.len()
+        };
         size_of::<Self>()
             + match self {
                 Self::Request(call, reply_to) => text(call) + reply_to.id_bytes(),

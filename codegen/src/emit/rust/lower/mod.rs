@@ -22,13 +22,11 @@ pub fn bindings(contract: &Contract) -> Bindings {
     let types: Vec<_> = contract.types.iter().filter(|(name, _)| !contract.is_frame_union(name)).collect();
     let mut lowering = Lowering::new(contract, &types);
     let payloads = contract.methods.iter().map(|method| lowering.payloads(method)).collect();
-    if contract.root.is_none() {
-        Channel::ALL.into_iter().for_each(|channel| lowering.envelope(channel));
-    }
+    let envelopes = Channel::ALL.into_iter().filter_map(|channel| lowering.envelope(channel)).collect();
     for (name, definition) in types {
         lowering.define(name, definition);
     }
-    Bindings { modules: lowering.modules, items: lowering.items, payloads }
+    Bindings { modules: lowering.modules, items: lowering.items, payloads, envelopes }
 }
 
 struct Lowering<'c> {
@@ -151,20 +149,15 @@ impl<'c> Lowering<'c> {
         }
     }
 
-    /// The table's enums hold `id`, `method` and `params`. Frames that declare more get a type with room for it.
-    fn envelope(&mut self, channel: Channel) {
-        let is_own = |member: &&Member| !["id", "jsonrpc"].contains(&member.name.as_str());
-        let members: Vec<_> = self.contract.envelope(channel).iter().filter(is_own).cloned().collect();
-        if members.is_empty() {
-            return;
-        }
-        let summary = format!("A [`{channel}`] with all that its frame declares.");
-        let frame = self.add(&Place::named(format!("{channel}Frame"), summary));
+    /// The struct for what a channel's frames declare besides the members of JSON-RPC. None is required, since
+    /// a typed call writes none.
+    fn envelope(&mut self, channel: Channel) -> Option<(Channel, Type)> {
+        let declared = self.contract.envelope(channel).iter();
+        let own = declared.filter(|member| !["id", "jsonrpc"].contains(&member.name.as_str()));
+        let members: Vec<_> = own.map(|member| Member { required: false, ..member.clone() }).collect();
         let summary = format!("The members of a [`{channel}`] that JSON-RPC itself does not have.");
         let place = Place::named(format!("{channel}Envelope"), summary);
-        if let Type::Item(envelope) = self.lower(&Shape::object(members), &place, &mut Vec::new()) {
-            self.items[frame].body = Body::Frame(channel, envelope);
-        }
+        (!members.is_empty()).then(|| (channel, self.lower(&Shape::object(members), &place, &mut Vec::new())))
     }
 
     fn define(&mut self, name: &TypeName, definition: &Definition) {

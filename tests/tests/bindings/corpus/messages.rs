@@ -73,9 +73,7 @@ fn recorded<'a>(release: &str, source: &str, contract: &'a Contract) -> Vec<Case
 fn whole_frame<'a>(source: &str, contract: &'a Contract, method: &str, frame: &Value) -> Case<'a> {
     let channel =
         if frame.get("id").is_some() { Channel::ServerRequest } else { Channel::ServerNotification };
-    let has_envelope =
-        contract.envelope(channel).iter().any(|member| !["id", "jsonrpc"].contains(&&*member.name));
-    let path = path_of(source, &channel.type_name()) + if has_envelope { "Frame" } else { "" };
+    let path = path_of(source, &channel.type_name());
     let mut value = frame.clone();
     value["jsonrpc"] = "2.0".into();
     Case {
@@ -128,7 +126,7 @@ fn every_source_compiles_cleanly_and_real_messages_lose_nothing() {
                 assert_nothing_lost(contract, shape, value, &echo.json(), path);
                 assert!(!echo.debug.contains("Unknown("), "{path} does not know all of {value}");
             }
-            None => assert_eq!(echo.json()["params"], value["params"], "{path}"),
+            None => assert_eq!(&echo.json(), value, "{path}"),
         }
     }
     // Where Codex breaks its own schema: two frames in each of two old releases, and one result.

@@ -1,0 +1,4 @@
+//! Tests that need the corpus or a real server.
+
+mod examples;
+mod messages;
