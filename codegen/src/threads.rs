@@ -3,7 +3,7 @@
 use std::thread::{self, Scope, ScopedJoinHandle};
 
 /// Readers, emitters and the checker recurse. Only the pages that they touch take memory.
-const STACK_SIZE: usize = 16 << 20;
+const STACK_SIZE: usize = 64 << 20;
 
 /// Runs `work`, with the same stack on every platform.
 pub fn with_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
