@@ -27,6 +27,14 @@ pub fn map<I: Sync, T: Send>(items: &[I], work: &(impl Fn(&I) -> T + Sync)) -> V
     })
 }
 
+/// Maps many small items, on every core if they are enough to pay for the threads, and keeps their order.
+pub fn map_many<I: Sync, T: Send>(items: &[I], work: impl Fn(&I) -> T + Sync) -> Vec<T> {
+    const FEWEST_FOR_A_THREAD: usize = 128;
+    let cores = thread::available_parallelism().map_or(1, usize::from);
+    let shares: Vec<_> = items.chunks(items.len().div_ceil(cores).max(FEWEST_FOR_A_THREAD)).collect();
+    map(&shares, &|share| share.iter().map(&work).collect::<Vec<_>>()).into_iter().flatten().collect()
+}
+
 fn spawn<'scope, T: Send + 'scope>(
     scope: &'scope Scope<'scope, '_>,
     work: impl FnOnce() -> T + Send + 'scope,

@@ -188,7 +188,10 @@ fn emit_all(protocol: &Protocol, exports: &Exports<'_>) -> Result<(Vec<Entry>, V
         let contract = judged.as_ref().filter(|_| *kind == Output::Contract).unwrap_or(&contract);
         emit_one(*kind, contract, protocol, exports)
     });
-    Ok((untyped_results(&contract, &protocol.name), emitted))
+    let notes = untyped_results(&contract, &protocol.name);
+    // The process is about to end, which frees it far quicker.
+    std::mem::forget(contract);
+    Ok((notes, emitted))
 }
 
 fn emit_one(

@@ -11,7 +11,7 @@ use walkdir::{DirEntry, WalkDir};
 use super::ownership::{HEAD_SIZE, is_from_a_folder, is_generated};
 use super::{Folder, Plan, Planned, clash, failed};
 use crate::cli::config;
-use crate::{Error, Result};
+use crate::{Error, Result, threads};
 
 /// Folders in which other tools keep copies of generated files.
 const OTHERS_FOLDERS: [&str; 4] = ["node_modules", "dist", "build", "target"];
@@ -49,12 +49,15 @@ impl Plan {
     pub fn changes(&self, whole_project: bool) -> Result<Vec<Change<'_>>> {
         let mut changes = BTreeMap::new();
         let mut folders = BTreeSet::new();
+        let mut reachable = Vec::new();
         for (path, file) in &self.files {
-            let change = match self.blocked_folder(path, file, &mut folders)? {
-                Some(change) => Some(change),
-                None => self.compare(path, file)?,
-            };
-            changes.extend(change.map(|change| (change.path.clone(), change)));
+            match self.blocked_folder(path, file, &mut folders)? {
+                Some(change) => drop(changes.insert(change.path.clone(), change)),
+                None => reachable.push((path, file)),
+            }
+        }
+        for change in threads::map_many(&reachable, |(path, file)| self.compare(path, file)) {
+            changes.extend(change?.map(|change| (change.path.clone(), change)));
         }
         for folder in &self.folders {
             let left_over = self.left_over(folder, &folders, whole_project)?;

@@ -1,10 +1,11 @@
 //! Making the disk match a plan, with no file ever half-written.
 //!
 //! Every new text is first written to a staging folder beside its place. Only when all are there do they
-//! move in, each by one rename. So a full disk or a folder that cannot be written changes nothing.
+//! move in, each file or new folder by one rename. So a full disk or a folder that cannot be written changes
+//! nothing.
 
-use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, HashMap};
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -29,10 +30,8 @@ pub fn apply(changes: &[Change<'_>]) -> Result<()> {
     let is_interrupted =
         defer_signals().map_err(|error| Error::new(format!("cannot catch signals: {error}")))?;
     let mut staging = Staging::default();
-    let mut staged = Vec::new();
     for change in written {
-        let file = staging.add(&change.path, change.wanted);
-        staged.push((file.map_err(|error| failed("write this file", &change.shown, error))?, change));
+        staging.add(change).map_err(|error| failed("write this file", &change.shown, error))?;
         if is_interrupted.load(Ordering::Relaxed) {
             return Err(Error::new("interrupted; no file was changed"));
         }
@@ -42,8 +41,8 @@ pub fn apply(changes: &[Change<'_>]) -> Result<()> {
     for change in &left_over {
         fs::remove_file(&change.path).map_err(|error| failed("delete this file", &change.shown, error))?;
     }
-    for (file, change) in staged {
-        fs::rename(file, &change.path).map_err(|error| failed("write this file", &change.shown, error))?;
+    for (place, (staged, shown)) in &staging.moves {
+        fs::rename(staged, place).map_err(|error| failed("write this file", shown, error))?;
     }
     drop(staging);
     for change in left_over {
@@ -86,45 +85,49 @@ fn defer_signals() -> io::Result<Arc<AtomicBool>> {
     Ok(flag)
 }
 
-/// New texts that wait to move in. Dropping it removes those that did not, and the folders made for them.
+/// New texts that wait to move in. Dropping it removes those that did not.
 #[derive(Default)]
-struct Staging {
+struct Staging<'a> {
     /// By the folder that it is in. The lock tells other runs that it is in use.
-    stages: BTreeMap<PathBuf, (TempDir, Option<File>)>,
-    made_folders: Vec<Vec<PathBuf>>,
-    files: usize,
+    stages: BTreeMap<&'a Path, (TempDir, Option<File>)>,
+    /// For each folder that gets files, the outermost folder on the way to it that is not there yet.
+    missing: HashMap<&'a Path, Option<&'a Path>>,
+    /// For each place, the file or folder that moves there, and a file to name if it cannot.
+    moves: BTreeMap<&'a Path, (PathBuf, &'a Path)>,
 }
 
-impl Staging {
-    /// Writes the text for `path` to a file that can be renamed to it.
-    fn add(&mut self, path: &Path, text: &str) -> io::Result<PathBuf> {
-        let folder = path.parent().unwrap_or(path);
-        let (stage, _) = match self.stages.entry(folder.to_owned()) {
+impl<'a> Staging<'a> {
+    fn add(&mut self, change: &'a Change<'_>) -> io::Result<()> {
+        let folder = change.path.parent().unwrap_or(&change.path);
+        let is_first = !self.missing.contains_key(folder);
+        let missing = self
+            .missing
+            .entry(folder)
+            .or_insert_with(|| folder.ancestors().take_while(|f| !f.exists()).last());
+        let place = missing.unwrap_or(&change.path);
+        let beside = place.parent().unwrap_or(place);
+        let (stage, _) = match self.stages.entry(beside) {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => {
-                self.made_folders
-                    .push(folder.ancestors().take_while(|f| !f.exists()).map(Into::into).collect());
-                fs::create_dir_all(folder)?;
-                remove_abandoned_stages(folder)?;
-                let stage = tempfile::Builder::new().prefix(STAGE_PREFIX).tempdir_in(folder)?;
+                remove_abandoned_stages(beside)?;
+                let stage = tempfile::Builder::new().prefix(STAGE_PREFIX).tempdir_in(beside)?;
                 let lock = lock(stage.path());
                 entry.insert((stage, lock))
             }
         };
-        self.files += 1;
-        let file = stage.path().join(self.files.to_string());
-        fs::write(&file, text)?;
-        if let Ok(replaced) = fs::metadata(path) {
+        let staged = |path: &Path| stage.path().join(path.strip_prefix(beside).unwrap_or(Path::new("")));
+        if is_first {
+            fs::create_dir_all(staged(folder))?;
+        }
+        let file = staged(&change.path);
+        fs::write(&file, change.wanted)?;
+        if change.state != State::Missing
+            && let Ok(replaced) = fs::metadata(&change.path)
+        {
             fs::set_permissions(&file, replaced.permissions())?;
         }
-        Ok(file)
-    }
-}
-
-impl Drop for Staging {
-    fn drop(&mut self) {
-        self.stages.clear();
-        self.made_folders.iter().rev().for_each(remove_empty);
+        self.moves.entry(place).or_insert_with(|| (staged(place), &change.shown));
+        Ok(())
     }
 }
 
@@ -134,8 +137,9 @@ fn remove_abandoned_stages(folder: &Path) -> io::Result<()> {
         let entry = entry?;
         let is_stage =
             entry.file_name().to_string_lossy().starts_with(STAGE_PREFIX) && entry.file_type()?.is_dir();
+        // In a shared folder it may be another user's, which is no reason to stop.
         if is_stage && lock(&entry.path()).is_some() {
-            fs::remove_dir_all(entry.path())?;
+            let _ = fs::remove_dir_all(entry.path());
         }
     }
     Ok(())

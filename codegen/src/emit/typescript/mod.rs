@@ -21,7 +21,7 @@ use self::module::Module;
 use self::names::Names;
 use super::{Files, MARKER};
 use crate::contract::{Contract, Definition, TypeName};
-use crate::{Error, Result};
+use crate::{Error, Result, threads};
 
 const RUNTIME: [(&str, &str); 4] = [
     ("runtime/json.ts", include_str!("runtime/json.ts")),
@@ -39,9 +39,9 @@ pub fn files(contract: &Contract) -> Result<Files> {
     }
     let names = Names::new(contract);
     let mut files: Files = RUNTIME.into_iter().map(|(path, source)| (path.into(), marked(source))).collect();
-    for (name, definition) in &contract.types {
-        files.insert(format!("{}.ts", names.path(name)), type_file(&names, name, definition));
-    }
+    files.extend(threads::map_many(&Vec::from_iter(&contract.types), |(name, definition)| {
+        (format!("{}.ts", names.path(name)), type_file(&names, name, definition))
+    }));
     if contract.root.is_none() {
         files.insert("methods.ts".into(), methods::file(&names));
         files.extend(client::files(&names));
