@@ -2,12 +2,10 @@
 #![cfg(target_os = "linux")]
 
 #[cfg(feature = "corpus")]
-mod codex;
+mod corpus;
 mod flow;
 mod frames;
 mod lifetime;
-#[cfg(feature = "corpus")]
-mod recordings;
 mod refusals;
 mod support;
 mod websocket;
