@@ -6,6 +6,7 @@ mod arrays;
 mod automaton;
 mod cases;
 mod node;
+mod nodes;
 mod numbers;
 mod objects;
 mod plan;
@@ -16,8 +17,9 @@ use std::rc::Rc;
 use foldhash::HashMap;
 use serde_json::Value;
 
-use node::{ANY, NEVER, Nodes};
+use node::{ANY, NEVER};
 pub use node::{Id, View};
+use nodes::Nodes;
 
 use crate::contract::{Contract, Shape};
 

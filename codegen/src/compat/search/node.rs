@@ -1,11 +1,8 @@
-//! Shapes as numbered nodes without docs. Equal shapes get one number, in whichever version they stand.
+//! A shape as the search sees it: without docs, and with numbers in place of the shapes inside.
 
-use std::rc::Rc;
-
-use foldhash::{HashMap, HashSet};
 use serde_json::Value;
 
-use crate::contract::{Contract, Number, Opaque, Pattern, Shape, Text, TypeName};
+use crate::contract::{Number, Opaque, Pattern, Text};
 
 /// The number of a node.
 pub type Id = u32;
@@ -15,9 +12,6 @@ pub type View = usize;
 
 pub const ANY: Id = 0;
 pub const NEVER: Id = 1;
-
-/// Stands for every view, where only the names of references are to count.
-const NO_VIEW: View = View::MAX;
 
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub enum Node {
@@ -29,7 +23,7 @@ pub enum Node {
     Text(Text),
     Array(ArrayNode),
     Object(ObjectNode),
-    /// A named type, which [`Nodes::open`] looks into.
+    /// A named type, which `Nodes::open` looks into.
     Named,
     Union(UnionNode),
     All(Vec<Id>),
@@ -96,227 +90,4 @@ pub struct UnionNode {
     /// The variant of each tag, ordered by tag.
     pub tagged: Vec<(String, Id)>,
     pub fallbacks: Vec<Id>,
-}
-
-/// The nodes of several contracts, built as the search reaches them.
-pub struct Nodes<'a> {
-    views: Vec<&'a Contract>,
-    /// For each view, the node of each name. A type that is the same in an earlier view, with all that it
-    /// reaches, has that view's node.
-    named: Vec<Rc<HashMap<&'a TypeName, Id>>>,
-    /// For comparing two views: nodes that stand for a name alone.
-    bare_names: HashMap<TypeName, Id>,
-    nodes: Vec<Rc<Node>>,
-    ids: HashMap<Rc<Node>, Id>,
-    unopened: HashMap<Id, (View, &'a Shape)>,
-    opened: HashMap<Id, Id>,
-}
-
-impl<'a> Nodes<'a> {
-    pub fn new(views: Vec<&'a Contract>) -> Self {
-        let (named, bare_names, nodes, ids, unopened, opened) = Default::default();
-        let mut this = Self { views, named, bare_names, nodes, ids, unopened, opened };
-        this.intern(Node::Any);
-        this.intern(Node::Never);
-        for view in 0..this.views.len() {
-            let named =
-                this.named.get(this.canonical(view)).cloned().unwrap_or_else(|| this.name_types(view).into());
-            this.named.push(named);
-        }
-        this
-    }
-
-    /// The first view of the same contract.
-    fn canonical(&self, view: View) -> View {
-        self.views.iter().position(|other| std::ptr::eq(self.views[view], *other)).unwrap_or(view)
-    }
-
-    fn name_types(&mut self, view: View) -> HashMap<&'a TypeName, Id> {
-        let mut named = HashMap::default();
-        for earlier in (0..view).rev() {
-            if self.canonical(earlier) == earlier {
-                named.extend(
-                    self.unchanged(earlier, view).into_iter().map(|name| (name, self.named[earlier][name])),
-                );
-            }
-        }
-        for (name, definition) in &self.views[view].types {
-            named.entry(name).or_insert_with(|| {
-                let id = self.add(Node::Named);
-                self.unopened.insert(id, (view, &definition.shape));
-                id
-            });
-        }
-        named
-    }
-
-    fn unchanged(&mut self, a: View, b: View) -> HashSet<&'a TypeName> {
-        let (a, b) = (self.views[a], self.views[b]);
-        let mut users: HashMap<&TypeName, Vec<&TypeName>> = HashMap::default();
-        let (mut changed, mut hide_references) = (Vec::new(), Vec::new());
-        for (name, definition) in &b.types {
-            let is_same = a.types.get(name).is_some_and(|twin| {
-                twin.shape == definition.shape
-                    || self.compile_in(NO_VIEW, &twin.shape) == self.compile_in(NO_VIEW, &definition.shape)
-            });
-            if !is_same {
-                changed.push(name);
-                continue;
-            }
-            definition.shape.walk(&mut |shape| match shape {
-                Shape::Ref(used) => users.entry(used).or_default().push(name),
-                Shape::Opaque(opaque) if has_references(opaque) => hide_references.push(name),
-                _ => {}
-            });
-        }
-        if !changed.is_empty() {
-            changed.append(&mut hide_references);
-        }
-        let mut unchanged: HashSet<_> = b.types.keys().collect();
-        while let Some(name) = changed.pop() {
-            if unchanged.remove(name) {
-                changed.extend(users.remove(name).unwrap_or_default());
-            }
-        }
-        unchanged
-    }
-
-    pub fn get(&self, id: Id) -> Rc<Node> {
-        self.nodes[id as usize].clone()
-    }
-
-    pub fn intern(&mut self, node: Node) -> Id {
-        self.ids.get(&node).copied().unwrap_or_else(|| {
-            let id = self.add(node);
-            self.ids.insert(self.get(id), id);
-            id
-        })
-    }
-
-    /// Gives a node a number of its own.
-    fn add(&mut self, node: Node) -> Id {
-        self.nodes.push(Rc::new(node));
-        self.nodes.len() as Id - 1
-    }
-
-    /// The node that `id` stands for, which is not a name.
-    pub fn open(&mut self, id: Id) -> Id {
-        if *self.nodes[id as usize] != Node::Named {
-            return id;
-        }
-        match self.unopened.remove(&id) {
-            Some((view, shape)) => {
-                let body = self.compile(view, shape);
-                let body = self.open(body);
-                self.opened.insert(id, body);
-                body
-            }
-            None => self.opened.get(&id).copied().unwrap_or(id),
-        }
-    }
-
-    /// The node of a shape whose references lead into `view`.
-    pub fn compile(&mut self, view: View, shape: &Shape) -> Id {
-        self.compile_in(self.canonical(view), shape)
-    }
-
-    fn compile_in(&mut self, view: View, shape: &Shape) -> Id {
-        let mut inner = |shape: &Shape| self.compile_in(view, shape);
-        let node = match shape {
-            Shape::Any => return ANY,
-            Shape::Never => return NEVER,
-            Shape::Null => Node::Scalars(vec![Value::Null]),
-            Shape::Boolean => Node::Scalars(vec![false.into(), true.into()]),
-            Shape::Number(number) => Node::Number(Number { width: None, ..(**number).clone() }),
-            Shape::String(text) => Node::Text((**text).clone()),
-            Shape::Enum(choices) => return self.listed(choices.iter().map(|choice| &choice.value)),
-            Shape::Array(array) => Node::Array(ArrayNode {
-                prefix: array.prefix.iter().map(&mut inner).collect(),
-                items: inner(&array.items),
-                least: array.min_items,
-                most: array.max_items,
-                unique: array.unique,
-            }),
-            Shape::Object(object) => Node::Object(ObjectNode {
-                members: by_name(object.members.iter().map(|m| (&m.name, inner(&m.shape), m.required))),
-                patterns: object
-                    .patterns
-                    .iter()
-                    .map(|(pattern, shape)| (pattern.clone(), inner(shape)))
-                    .collect(),
-                rest: object.rest.as_ref().map(&mut inner),
-                keys: inner(&object.keys),
-                least: object.min_members,
-                most: object.max_members,
-            }),
-            Shape::Ref(name) if view == NO_VIEW => {
-                let id = self.bare_names.get(name).copied().unwrap_or_else(|| self.add(Node::Named));
-                return *self.bare_names.entry(name.clone()).or_insert(id);
-            }
-            Shape::Ref(name) => return self.named[view].get(name).copied().unwrap_or(NEVER),
-            Shape::Union(union) => {
-                let mut node =
-                    UnionNode { exclusive: union.exclusive, tag: union.tag.clone(), ..Default::default() };
-                for variant in &union.variants {
-                    let id = inner(&variant.shape);
-                    node.variants.push(id);
-                    node.tagged.extend(variant.tags.iter().map(|tag| (tag.clone(), id)));
-                    node.fallbacks.extend(variant.tags.is_empty().then_some(id));
-                }
-                node.tagged.sort();
-                Node::Union(node)
-            }
-            Shape::All(parts) => Node::All(parts.iter().map(inner).collect()),
-            Shape::Not(negated) => Node::Not(inner(negated)),
-            Shape::Opaque(opaque) => {
-                Node::Opaque((**opaque).clone(), if has_references(opaque) { view } else { NO_VIEW })
-            }
-        };
-        self.intern(node)
-    }
-
-    /// The node of exactly these values. An array or object among them becomes a closed shape of constants.
-    pub fn listed<'v>(&mut self, values: impl IntoIterator<Item = &'v Value>) -> Id {
-        let (mut scalars, mut variants) = (Vec::new(), Vec::new());
-        for value in values {
-            let node = match value {
-                Value::Array(items) => Node::Array(ArrayNode {
-                    prefix: items.iter().map(|item| self.listed([item])).collect(),
-                    items: NEVER,
-                    least: items.len() as u64,
-                    ..ArrayNode::default()
-                }),
-                Value::Object(members) => Node::Object(ObjectNode {
-                    members: by_name(members.iter().map(|(name, value)| (name, self.listed([value]), true))),
-                    rest: Some(NEVER),
-                    ..ObjectNode::default()
-                }),
-                scalar => {
-                    scalars.push(scalar.clone());
-                    continue;
-                }
-            };
-            variants.push(self.intern(node));
-        }
-        if !scalars.is_empty() {
-            variants.insert(0, self.intern(Node::Scalars(scalars)));
-        }
-        match variants[..] {
-            [only] => only,
-            _ => self.intern(Node::Union(UnionNode { variants, ..UnionNode::default() })),
-        }
-    }
-}
-
-fn by_name<'n>(members: impl Iterator<Item = (&'n String, Id, bool)>) -> Vec<MemberNode> {
-    let mut members: Vec<_> =
-        members.map(|(name, value, required)| MemberNode { name: name.clone(), value, required }).collect();
-    members.sort_by(|a, b| a.name.cmp(&b.name));
-    members
-}
-
-/// Such a constraint can change its meaning while its text stays the same.
-fn has_references(opaque: &Opaque) -> bool {
-    let text = opaque.value.to_string();
-    ["\"$ref\"", "\"$dynamicRef\"", "\"$recursiveRef\""].iter().any(|keyword| text.contains(keyword))
 }
