@@ -38,7 +38,7 @@ fn combinations(random: &mut Random, rng: &mut Rng) -> Vec<String> {
         let parts = Value::from_iter((0..2 + index % 2).map(&mut part));
         let (name, keyword) = (format!("C{index}"), ["anyOf", "anyOf", "oneOf", "anyOf", "allOf"][index % 5]);
         random.definitions.insert(name.clone(), json!({ keyword: parts }));
-        objects.extend((index % 4 == 0).then(|| name.clone()));
+        objects.extend(index.is_multiple_of(4).then(|| name.clone()));
         name
     };
     (0..COMBINATIONS).map(define).collect()
