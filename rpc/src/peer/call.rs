@@ -62,6 +62,7 @@ impl Ticket {
     pub fn register(peer: &Peer, id: Option<RequestId>, slot: OwnedSemaphorePermit) -> Result<Self, Error> {
         let (id, reply) = peer.link().calls.register(id, slot)?;
         peer.link().wake_reader.notify_one();
+        peer.link().calls.wake_watcher.notify_one();
         Ok(Self { id, reply, peer: peer.clone() })
     }
 }

@@ -43,9 +43,11 @@ impl Incoming {
     /// The next request, ahead of any notifications, once this side has started a call since `started`.
     pub(super) async fn next_callback(&mut self, started: i64) -> Event {
         let link = self.peer.link();
+        while link.calls.started() == started {
+            link.calls.wake_watcher.notified().await;
+        }
         loop {
-            let is_due = link.calls.started() != started && self.may_reply();
-            match is_due.then(|| link.inbox.pop_request()).flatten() {
+            match self.may_reply().then(|| link.inbox.pop_request()).flatten() {
                 Some(request) => match self.admit(request) {
                     Some(event) => return event,
                     None => continue,

@@ -72,6 +72,21 @@ async fn a_notification_handler_can_make_a_call_that_calls_back() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_call_from_a_notification_handler_frees_a_request_that_came_before_it() {
+    let (_, incoming, mut remote) = by_hand(Limits::default());
+    let router = server().on_notification::<server::Output>(|_, context| async move {
+        tokio::time::sleep(Duration::from_millis(100)).await;
+        context.peer.call::<client::Wait>(&()).await.unwrap_err();
+    });
+    serve(router, incoming);
+    // A side that does one thing at a time answers nothing until its own request is answered.
+    remote.send(json!({"method": "output", "params": text("")})).await;
+    remote.send(json!({"id": "earlier", "method": "ping"})).await;
+    assert_eq!(remote.receive().await.unwrap()["method"], "wait");
+    assert_eq!(remote.receive().await.unwrap()["id"], "earlier");
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_panic_fails_one_request() {
     let [(client, _), (_, incoming)] = pair();
     let router = server().on_request::<client::Echo>(|params, _| async move {

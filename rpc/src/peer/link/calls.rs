@@ -5,7 +5,7 @@ use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
+use tokio::sync::{Notify, OwnedSemaphorePermit, Semaphore, oneshot};
 
 use crate::RequestId;
 use crate::peer::Error;
@@ -17,6 +17,8 @@ pub struct Calls {
     state: Mutex<State>,
     /// A permit for each call in flight.
     pub slots: Arc<Semaphore>,
+    /// Tells whoever watches [`Calls::started`] to look again.
+    pub wake_watcher: Notify,
 }
 
 #[derive(Default)]
@@ -29,7 +31,7 @@ struct State {
 
 impl Calls {
     pub fn new(slots: usize) -> Self {
-        Self { state: Mutex::default(), slots: Arc::new(Semaphore::new(slots)) }
+        Self { state: Mutex::default(), slots: Arc::new(Semaphore::new(slots)), wake_watcher: Notify::new() }
     }
 
     /// Makes a call pending under `id`, or else under a fresh one.
