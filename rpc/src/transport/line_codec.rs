@@ -10,6 +10,9 @@ use crate::peer::link::Input;
 /// How much of an oversized line is kept, to find its id.
 const HEAD_BYTES: usize = 4096;
 
+/// A buffer that a frame has grown past this is given back, so that a connection does not keep it for life.
+const KEPT_BYTES: usize = 1 << 20;
+
 #[derive(Clone, Copy)]
 pub(super) struct LineCodec {
     limit: usize,
@@ -42,17 +45,19 @@ impl Decoder for LineCodec {
         if line.strip_suffix(b"\r").unwrap_or(line).len() > self.limit {
             self.skipping = end.is_none();
             let start = Bytes::copy_from_slice(&line[..line.len().min(HEAD_BYTES)]);
-            // A new buffer gives the old one's memory back.
-            let mut fresh = BytesMut::with_capacity(super::CHUNK_BYTES);
-            fresh.put_slice(&buffer[length..]);
-            *buffer = fresh;
+            buffer.advance(length);
+            renew(buffer);
             return Ok(Some(Input::Oversized(start)));
         }
         if end.is_none() {
             self.searched = length;
             return Ok(None);
         }
-        Ok(Some(Input::Frame(buffer.split_to(length).freeze())))
+        let frame = buffer.split_to(length).freeze();
+        if length > KEPT_BYTES {
+            renew(buffer);
+        }
+        Ok(Some(Input::Frame(frame)))
     }
 
     /// The last line needs no line break.
@@ -72,9 +77,43 @@ impl Encoder<String> for LineCodec {
         if memchr::memchr2(b'\n', b'\r', frame.as_bytes()).is_some() {
             frame = frame.replace(['\n', '\r'], " ");
         }
+        if frame.len() < KEPT_BYTES && buffer.is_empty() && buffer.try_reclaim(2 * KEPT_BYTES) {
+            renew(buffer);
+        }
         buffer.reserve(frame.len() + 1);
         buffer.put_slice(frame.as_bytes());
         buffer.put_u8(b'\n');
         Ok(())
+    }
+}
+
+/// Moves what `buffer` holds to a small allocation.
+fn renew(buffer: &mut BytesMut) {
+    let mut fresh = BytesMut::with_capacity(super::CHUNK_BYTES);
+    fresh.put_slice(buffer);
+    *buffer = fresh;
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_memory_of_a_large_frame_is_not_kept() {
+        let (mut codec, mut buffer) = (LineCodec::new(usize::MAX), BytesMut::new());
+        let large = "x".repeat(4 * KEPT_BYTES);
+
+        buffer.put_slice(format!("{large}\nnext").as_bytes());
+        assert!(
+            matches!(codec.decode(&mut buffer), Ok(Some(Input::Frame(frame))) if frame.len() > large.len())
+        );
+        assert_eq!(buffer, "next");
+        assert!(!buffer.try_reclaim(KEPT_BYTES));
+
+        codec.encode(large, &mut buffer).unwrap();
+        buffer.advance(buffer.len());
+        codec.encode("small".to_owned(), &mut buffer).unwrap();
+        assert_eq!(buffer, "small\n");
+        assert!(!buffer.try_reclaim(KEPT_BYTES));
     }
 }
