@@ -37,6 +37,7 @@ pub mod seccomp {
     use std::os::fd::{AsRawFd, FromRawFd, OwnedFd, RawFd};
 
     use libc::{seccomp_notif, seccomp_notif_resp, sock_filter, sock_fprog};
+    use rustix::io::Errno;
     use tokio::io::Interest;
     use tokio::io::unix::AsyncFd;
 
@@ -83,7 +84,7 @@ pub mod seccomp {
         }
 
         /// Takes the next call. Blocks if there is none.
-        pub fn receive(&self) -> io::Result<seccomp_notif> {
+        pub fn receive(&self) -> Result<seccomp_notif, Errno> {
             // SAFETY: the type is all integers, and the kernel wants it zeroed.
             let mut call: seccomp_notif = unsafe { std::mem::zeroed() };
             // SAFETY: this request writes one `seccomp_notif`.
@@ -92,19 +93,22 @@ pub mod seccomp {
         }
 
         /// Succeeds if the call `id` still waits.
-        pub fn confirm(&self, id: u64) -> io::Result<()> {
+        pub fn confirm(&self, id: u64) -> Result<(), Errno> {
             // SAFETY: this request reads one `u64`.
             check(unsafe { libc::ioctl(self.0.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_ID_VALID, &id) })
         }
 
         /// Answers a call.
-        pub fn send(&self, mut answer: seccomp_notif_resp) -> io::Result<()> {
+        pub fn send(&self, mut answer: seccomp_notif_resp) -> Result<(), Errno> {
             // SAFETY: this request reads one `seccomp_notif_resp`.
             check(unsafe { libc::ioctl(self.0.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SEND, &mut answer) })
         }
     }
 
-    fn check(status: libc::c_int) -> io::Result<()> {
-        if status == -1 { Err(io::Error::last_os_error()) } else { Ok(()) }
+    fn check(status: libc::c_int) -> Result<(), Errno> {
+        match status {
+            -1 => Err(Errno::from_io_error(&io::Error::last_os_error()).unwrap_or(Errno::IO)),
+            _ => Ok(()),
+        }
     }
 }

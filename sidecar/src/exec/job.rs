@@ -74,11 +74,11 @@ impl Job {
                         pending::<Infallible>().await
                     };
                     tokio::select! {
-                                           biased;
-                                           status = follow(keeper, &progress) => Some(status),
-                                           never = serve => match never {},
-                    never = kill_when_due => match never {},
-                                       }
+                        biased;
+                        status = follow(keeper, &progress) => Some(status),
+                        never = serve => match never {},
+                        never = kill_when_due => match never {},
+                    }
                 }
                 Err(error) => {
                     let _ = progress.started.set(Err(format!("cannot start a process: {error}")));

@@ -27,10 +27,10 @@ impl Listener {
             let mut state = [PollFd::new(self.descriptor(), PollFlags::IN)];
             retry_on_intr(|| poll(&mut state, Some(&Timespec::default())))?;
             match state[0].revents() {
-                events if events.contains(PollFlags::IN) => match uninterrupted(|| self.receive()) {
+                events if events.contains(PollFlags::IN) => match retry_on_intr(|| self.receive()) {
                     // The caller was killed in the meantime.
-                    Err(error) if error.kind() == io::ErrorKind::NotFound => {}
-                    call => return call,
+                    Err(Errno::NOENT) => {}
+                    call => return Ok(call?),
                 },
                 // No process is left under the filter.
                 events if events.contains(PollFlags::HUP) => return std::future::pending().await,
@@ -43,7 +43,7 @@ impl Listener {
 
     /// Whether the call `id` still waits, so that its thread's id has not been reused.
     pub fn is_waiting(&self, id: u64) -> bool {
-        uninterrupted(|| self.confirm(id)).is_ok()
+        retry_on_intr(|| self.confirm(id)).is_ok()
     }
 
     /// Answers the call `id`, unless its caller has been killed.
@@ -53,15 +53,6 @@ impl Listener {
             Answer::Succeed => (0, 0),
             Answer::Fail(errno) => (-errno.raw_os_error(), 0),
         };
-        let _ = uninterrupted(|| self.send(seccomp_notif_resp { id, val: 0, error, flags }));
-    }
-}
-
-fn uninterrupted<T>(call: impl Fn() -> io::Result<T>) -> io::Result<T> {
-    loop {
-        match call() {
-            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-            result => return result,
-        }
+        let _ = retry_on_intr(|| self.send(seccomp_notif_resp { id, val: 0, error, flags }));
     }
 }
