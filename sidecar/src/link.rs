@@ -13,6 +13,9 @@ use wiredrift_rpc::transport;
 /// The longest frame, and the most that may queue up from the host.
 const FRAME_BYTES: usize = 8 << 20;
 
+/// How many requests may be open in each direction.
+pub const OPEN_REQUESTS: usize = 1024;
+
 /// An open connection.
 pub struct Link {
     /// What the host sends, and through its peer the way back.
@@ -27,6 +30,7 @@ impl Link {
         let limits = Limits {
             frame_bytes: FRAME_BYTES,
             backlog_bytes: FRAME_BYTES,
+            in_flight: OPEN_REQUESTS,
             write_timeout: Some(patience),
             ..Limits::default()
         };

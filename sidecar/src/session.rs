@@ -3,12 +3,17 @@
 use std::cell::RefCell;
 use std::collections::HashSet;
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use tokio::sync::SetOnce;
+use tokio::sync::{Semaphore, SetOnce};
 use wiredrift_rpc::peer::Peer;
 
 use crate::gate;
+use crate::link::OPEN_REQUESTS;
 use crate::program::Program;
+
+/// Fewer than the link allows, so that input which nobody reads leaves room for an interrupt or a shutdown.
+const WAITING_CHUNKS: usize = OPEN_REQUESTS - 24;
 
 /// The state of one run of the sidecar.
 pub struct Session {
@@ -22,6 +27,8 @@ pub struct Session {
     pub file_limit: Option<u64>,
     /// What the host has approved for the whole session.
     pub approved: RefCell<HashSet<Program>>,
+    /// A permit for each chunk of input that may wait to be written.
+    pub input_slots: Arc<Semaphore>,
     /// Set when the host's answers can no longer be trusted, which ends the session.
     pub fault: SetOnce<String>,
 }
@@ -29,6 +36,7 @@ pub struct Session {
 impl Session {
     /// A session with nothing approved yet.
     pub fn new(host: Peer, gate: gate::Kind, zsh: Option<PathBuf>, file_limit: Option<u64>) -> Self {
-        Self { host, gate, zsh, file_limit, approved: RefCell::default(), fault: SetOnce::new() }
+        let input_slots = Arc::new(Semaphore::new(WAITING_CHUNKS));
+        Self { host, gate, zsh, file_limit, input_slots, approved: RefCell::default(), fault: SetOnce::new() }
     }
 }

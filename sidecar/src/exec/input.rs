@@ -1,11 +1,12 @@
 //! A command's input: chunks are written in order, and each is acknowledged once it is written.
 
 use std::io;
+use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use tokio::io::AsyncWriteExt;
 use tokio::net::unix::pipe::Sender;
-use tokio::sync::{SetOnce, mpsc};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, SetOnce, mpsc};
 use wiredrift_protocol::sidecar::client::ExecStdin;
 use wiredrift_protocol::sidecar::{EmptyResponse, ExecStdinParams};
 use wiredrift_rpc::ErrorObject;
@@ -18,8 +19,12 @@ const END_OF_FILE: u8 = 4;
 
 const ENDED: &str = "the command has ended";
 
-/// Takes chunks from the host. The link's limit on unanswered requests bounds it.
-pub struct Queue(Option<mpsc::UnboundedSender<Chunk>>);
+/// Takes chunks from the host.
+pub struct Queue {
+    /// None once no more input is taken.
+    sender: Option<mpsc::UnboundedSender<Chunk>>,
+    slots: Arc<Semaphore>,
+}
 
 /// Writes the queued chunks.
 pub struct Feeder {
@@ -33,18 +38,20 @@ struct Chunk {
     bytes: Vec<u8>,
     is_last: bool,
     request: IncomingRequest,
+    _slot: OwnedSemaphorePermit,
 }
 
-/// Both halves of the way to `stream`. With no stream, every chunk is refused.
-pub fn channel(stream: Option<Sender>, is_terminal: bool) -> (Queue, Feeder) {
+/// Both halves of the way to `stream`. Each chunk waits in one of `slots`. With no stream, all are refused.
+pub fn channel(stream: Option<Sender>, is_terminal: bool, slots: Arc<Semaphore>) -> (Queue, Feeder) {
     let (sender, chunks) = mpsc::unbounded_channel();
-    (Queue(stream.is_some().then_some(sender)), Feeder { chunks, stream, is_terminal, is_mid_line: false })
+    let queue = Queue { sender: stream.is_some().then_some(sender), slots };
+    (queue, Feeder { chunks, stream, is_terminal, is_mid_line: false })
 }
 
 impl Queue {
     /// Queues the chunk of `request`, or refuses it.
     pub fn push(&mut self, params: &ExecStdinParams, request: IncomingRequest) {
-        let Some(sender) = &self.0 else {
+        let Some(sender) = &self.sender else {
             return request
                 .fail(not_accepted("the command's input is closed, or it was started without `stdin`"));
         };
@@ -54,11 +61,18 @@ impl Queue {
                 return request.fail(ErrorObject::invalid_params(format_args!("`chunkBase64`: {error}")));
             }
         };
+        let Ok(_slot) = self.slots.clone().try_acquire_owned() else {
+            // Were a later chunk taken, the command would read its input with a hole in it.
+            self.sender = None;
+            return request.fail(not_accepted(
+                "too many chunks wait to be read, so the command takes no more; await each chunk's reply",
+            ));
+        };
         let is_last = params.close == Some(true);
-        if let Err(unsent) = sender.send(Chunk { bytes, is_last, request }) {
+        if let Err(unsent) = sender.send(Chunk { bytes, is_last, request, _slot }) {
             unsent.0.request.fail(not_accepted(ENDED));
         }
-        self.0.take_if(|_| is_last);
+        self.sender.take_if(|_| is_last);
     }
 }
 

@@ -62,7 +62,7 @@ pub fn prepare(params: ExecStartParams, session: &Session) -> Result<(Exec, Job)
     };
     let Streams { theirs, input, outputs, terminal } =
         streams.map_err(|error| start_failed(format_args!("cannot open the command's streams: {error}")))?;
-    let (input, feeder) = input::channel(input, launch.terminal);
+    let (input, feeder) = input::channel(input, launch.terminal, session.input_slots.clone());
     let (stops, stop_orders) = mpsc::unbounded_channel();
     let job = Job {
         id: params.exec_id,

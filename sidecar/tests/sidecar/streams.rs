@@ -53,6 +53,23 @@ fn input_that_is_never_read_holds_nothing_up() {
 }
 
 #[test]
+fn a_flood_of_unread_input_leaves_room_for_other_requests_and_no_hole() {
+    each_user(|host| {
+        host.start_with("cat", json!({"stdin": true}));
+        let question = host.question();
+        host.send_input(&"a".repeat(200_000), false);
+        let flood: Vec<_> = (0..1050).map(|_| host.send_input("b", false)).collect();
+        assert_eq!(error_code(&host.reply_to(flood[999])), -32004);
+        assert!(host.call("zsh/initialize", json!({"sessionId": "s"}))["result"].is_object());
+
+        host.answer(&question, "approved");
+        host.expect_output(&"b".repeat(999));
+        let late = host.send_input("c", false);
+        assert_eq!(error_code(&host.reply_to(late)), -32004);
+    });
+}
+
+#[test]
 fn a_terminal_has_a_size_that_can_change() {
     each_user(|host| {
         let script =
