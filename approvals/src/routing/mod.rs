@@ -26,12 +26,15 @@ pub struct Router {
     pending: IndexMap<String, ExecApprovalRequestEvent>,
     started: HashSet<String>,
     declined: HashSet<String>,
+    /// The open approvals whose command has ended, and whose item is therefore complete.
+    outlived: HashSet<String>,
 }
 
 impl Router {
     /// A router with nothing open.
     pub fn new(thread_id: Uuid) -> Self {
-        Self { thread_id, pending: IndexMap::new(), started: HashSet::new(), declined: HashSet::new() }
+        let [started, declined, outlived] = Default::default();
+        Self { thread_id, pending: IndexMap::new(), started, declined, outlived }
     }
 
     /// Notes that a command runs. From now on, declining a program under it does not end its item.
@@ -43,6 +46,8 @@ impl Router {
     #[must_use]
     pub fn command_ended(&mut self, call_id: &str) -> bool {
         self.started.remove(call_id);
+        let still_open = self.pending.values().filter(|event| event.call_id == call_id);
+        self.outlived.extend(still_open.map(|event| event.approval_id.clone()));
         !self.declined.remove(call_id)
     }
 
@@ -66,7 +71,9 @@ impl Router {
         let event = self.pending.shift_remove(approval_id)?;
         let is_refused = matches!(decision, ReviewDecision::Denied | ReviewDecision::Abort);
         let command_goes_on = event.is_subcommand() && self.started.contains(&event.call_id);
-        let ends_item = is_refused && !command_goes_on && self.declined.insert(event.call_id.clone());
+        let has_ended = self.outlived.remove(approval_id);
+        let ends_item =
+            is_refused && !command_goes_on && !has_ended && self.declined.insert(event.call_id.clone());
         let turn_id = Some(event.turn_id.clone()).filter(|id| !id.is_empty());
         Some(Resolution {
             op: Op::ExecApproval { id: event.approval_id.clone(), turn_id, decision },

@@ -61,6 +61,15 @@ fn declining_a_subcommand_leaves_a_started_item_to_its_end() {
 }
 
 #[test]
+fn approvals_that_outlast_their_command_do_not_complete_its_item_again() {
+    let mut router = router(&["sub", "item"]);
+    router.command_started("item");
+    assert!(router.command_ended("item"));
+    let declined: Vec<_> = router.deny_all().into_iter().map(|one| one.declined_item).collect();
+    assert_eq!(declined, [None, None]);
+}
+
+#[test]
 fn an_aborted_turn_denies_all_and_declines_an_unstarted_item_once() {
     let mut router = router(&["a", "b"]);
     let settled: Vec<_> =
