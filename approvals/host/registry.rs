@@ -36,9 +36,12 @@ impl Registry {
 
     /// Waits until every thread has answered what it was sent, and has ended its processes.
     pub async fn close(&self) {
-        let tasks: Vec<_> = self.threads().drain().map(|(_, (_, task))| task).collect();
-        for task in tasks {
-            _ = task.await;
+        // A thread that is asked for a fork adds another.
+        while !self.threads().is_empty() {
+            let tasks: Vec<_> = self.threads().drain().map(|(_, (_, task))| task).collect();
+            for task in tasks {
+                _ = task.await;
+            }
         }
     }
 

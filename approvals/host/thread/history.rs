@@ -5,6 +5,8 @@ use std::time::UNIX_EPOCH;
 use uuid::Uuid;
 use wiredrift_protocol::{EventMsg, SessionConfiguredEvent, v2};
 
+use super::recent::Recent;
+
 /// What stands in for a model's name.
 pub const MODEL: &str = "zsh";
 
@@ -15,22 +17,20 @@ pub struct History {
     /// The first script.
     pub preview: Option<String>,
     /// The turns that have ended.
-    pub turns: Vec<v2::Turn>,
-    pub events: Vec<EventMsg>,
+    pub turns: Recent<v2::Turn>,
+    /// What has happened since the session was configured.
+    pub events: Recent<EventMsg>,
 }
 
 impl History {
     pub fn new(cwd: String) -> Self {
-        let id = Uuid::new_v4();
-        let configured =
-            SessionConfiguredEvent { session_id: id, model: MODEL.to_owned(), cwd: cwd.clone().into() };
         Self {
-            id,
+            id: Uuid::new_v4(),
             cwd,
             created_at: UNIX_EPOCH.elapsed().unwrap_or_default().as_secs().cast_signed(),
             preview: None,
-            turns: Vec::new(),
-            events: vec![EventMsg::SessionConfigured(configured)],
+            turns: Recent::new(),
+            events: Recent::new(),
         }
     }
 
@@ -39,8 +39,20 @@ impl History {
         let mut copy =
             Self { preview: self.preview.clone(), turns: self.turns.clone(), ..Self::new(self.cwd.clone()) };
         let last_end = self.events.iter().rposition(|event| matches!(event, EventMsg::ExecCommandEnd(_)));
-        copy.events.extend_from_slice(&self.events[1..=last_end.unwrap_or(0)]);
+        for event in self.events.iter().take(last_end.map_or(0, |index| index + 1)) {
+            copy.events.push(event.clone());
+        }
         copy
+    }
+
+    /// The past, as a v1 client gets it.
+    pub fn initial_messages(&self) -> Vec<EventMsg> {
+        let configured = SessionConfiguredEvent {
+            session_id: self.id,
+            model: MODEL.to_owned(),
+            cwd: self.cwd.clone().into(),
+        };
+        [EventMsg::SessionConfigured(configured)].into_iter().chain(self.events.iter().cloned()).collect()
     }
 
     pub fn describe(&self, status: v2::ThreadStatus, running: Option<v2::Turn>) -> v2::Thread {

@@ -13,6 +13,7 @@ mod execution;
 mod history;
 mod order;
 mod output;
+mod recent;
 mod turn;
 
 use audience::{Audience, Reaction};

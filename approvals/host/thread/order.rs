@@ -43,7 +43,7 @@ impl Thread {
                 self.join_conversation(&client, false).await;
             }
             Task::ResumeConversation => {
-                let initial_messages = Some(self.history.events.clone());
+                let initial_messages = Some(self.history.initial_messages());
                 let resumed = v1::ResumeConversationResponse { conversation_id, model, initial_messages };
                 request.reply::<client::ResumeConversation>(Ok(resumed));
                 self.join_conversation(&client, true).await;
@@ -56,7 +56,7 @@ impl Thread {
                 });
             }
             Task::JoinFork => {
-                let initial_messages = Some(self.history.events.clone());
+                let initial_messages = Some(self.history.initial_messages());
                 let forked = v1::ForkConversationResponse { conversation_id, model, initial_messages };
                 request.reply::<client::ForkConversation>(Ok(forked));
                 self.join_conversation(&client, true).await;
@@ -111,7 +111,7 @@ impl Thread {
         let configured = v1::SessionConfiguredNotification {
             session_id: self.history.id,
             model: MODEL.to_owned(),
-            initial_messages: has_past.then(|| self.history.events.clone()),
+            initial_messages: has_past.then(|| self.history.initial_messages()),
         };
         client.notify::<server::SessionConfigured>(&configured).await;
         self.join(client, ApiVersion::V1);
