@@ -12,7 +12,7 @@ use crate::contract::{Contract, Form, Member, Method, Shape, TypeName};
 use crate::finding::{Affected, Level, Part, Version};
 
 /// Something that is sent or stored as a whole.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Subject {
     Method(Affected),
     Standalone(TypeName),

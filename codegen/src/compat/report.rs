@@ -6,14 +6,26 @@ use std::fmt::Display;
 use super::blame::Place;
 use super::judge::{Confirmed, Subject};
 use super::rules::{self, Rule};
-use super::{Options, Samples};
+use super::{Options, Samples, advice};
 use crate::contract::{Contract, Form, Method, Shape, Side, TypeName};
 use crate::finding::{Affected, Finding, Level, Part, Version};
 
+/// How generated code bears on a cause.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    Plain,
+    /// Only a TypeScript client writes the message.
+    TypeScript,
+    /// The reader takes the message all the same.
+    Delivered,
+}
+
 /// The findings for what one version writes.
-pub fn of_causes(mut confirmed: Vec<Confirmed>, options: &Options) -> Vec<(Place, Finding)> {
+pub fn of_causes(mut confirmed: Vec<Confirmed>, kind: Kind, options: &Options) -> Vec<(Place, Finding)> {
     confirmed.retain(|found| match &found.subject {
         Subject::Method(_) if found.cause.rule.level == Level::Note => true,
+        // An old writer's value is lost, and an old reader goes without it.
+        Subject::Method(_) if found.cause.rule == rules::MEMBER_REMOVED => true,
         Subject::Method(affected) if found.writer == Version::Old => {
             options.protect.contains(&affected.written_by())
         }
@@ -24,10 +36,10 @@ pub fn of_causes(mut confirmed: Vec<Confirmed>, options: &Options) -> Vec<(Place
     for found in &confirmed {
         groups.entry((&found.cause.place, found.cause.rule.id, &found.cause.change)).or_default().push(found);
     }
-    groups.into_values().filter_map(|group| finding(&group)).collect()
+    groups.into_values().filter_map(|group| finding(&group, kind, options)).collect()
 }
 
-fn finding(group: &[&Confirmed]) -> Option<(Place, Finding)> {
+fn finding(group: &[&Confirmed], kind: Kind, options: &Options) -> Option<(Place, Finding)> {
     // The shortest example is the one to show, so its method comes first.
     let shown = group.iter().min_by_key(|found| {
         let length = found.example.as_ref().map_or(usize::MAX, |example| example.to_string().len());
@@ -44,18 +56,22 @@ fn finding(group: &[&Confirmed]) -> Option<(Place, Finding)> {
     }
     let Confirmed { cause, writer, example, .. } = shown;
     let senders: BTreeSet<_> = affects.iter().map(Affected::written_by).collect();
-    let message =
-        format!("{} {}{}", cause.place, cause.change, consequence(cause.rule, *writer, &senders, &stored));
-    let is_note = cause.rule.level == Level::Note;
+    let level = if kind == Kind::Delivered { Level::Note } else { cause.rule.level };
+    let consequence = consequence(shown, kind, &senders, &stored, options);
+    let message = format!("{} {}{consequence}", cause.place, cause.change);
+    let help = || match options.consumer.filter(|_| !senders.is_empty()) {
+        Some(consumer) => advice::for_consumer(consumer, level, *writer, &senders),
+        None if kind == Kind::TypeScript => advice::ABOUT_TYPESCRIPT.to_owned(),
+        None => advice::for_owner(cause.rule, *writer, &senders),
+    };
     let finding = Finding {
         type_name: cause.place.type_name.as_ref().map(TypeName::to_string),
         path: Some(cause.place.path.clone()),
-        writer: (!is_note).then_some(*writer),
+        writer: (cause.rule.level != Level::Note).then_some(*writer),
         affects: Some(affects),
-        example: example.clone(),
-        help: (!is_note)
-            .then(|| format!("{}{}", cause.rule.fix, upgrade_order(cause.rule, *writer, &senders))),
-        ..Finding::new(cause.rule.level, cause.rule.id, message)
+        example: example.clone().filter(|_| level != Level::Note),
+        help: (level != Level::Note).then(help),
+        ..Finding::new(level, cause.rule.id, message)
     };
     Some((cause.place.clone(), finding))
 }
@@ -65,31 +81,35 @@ fn peer(version: Version, side: impl Display) -> String {
 }
 
 /// Who breaks: `: a new client refuses this from an old server`.
-fn consequence(rule: &Rule, writer: Version, senders: &BTreeSet<Side>, stored: &[&TypeName]) -> String {
+fn consequence(
+    found: &Confirmed,
+    kind: Kind,
+    senders: &BTreeSet<Side>,
+    stored: &[&TypeName],
+    options: &Options,
+) -> String {
+    let (rule, writer) = (found.cause.rule, found.writer);
     let verb = match rule.level {
+        _ if kind == Kind::Delivered => "still takes this",
         Level::Break => "refuses this",
         Level::Lossy => "silently loses its value",
         Level::Unknown => "may refuse it",
         _ => return String::new(),
     };
     let reader = writer.other();
-    let on_wire = |side: &Side| format!("{} {verb} from {}", peer(reader, side.other()), peer(writer, side));
+    let on_wire = |side: &Side| {
+        if rule == rules::MEMBER_REMOVED && !options.protect.contains(side) {
+            format!("{} never gets it from {}", peer(writer, side.other()), peer(reader, side))
+        } else {
+            format!("{} {verb} from {}", peer(reader, side.other()), peer(writer, side))
+        }
+    };
     let on_wire: Vec<_> = senders.iter().map(on_wire).collect();
     let stored: Vec<_> = stored.iter().map(|name| format!("`{name}`")).collect();
     let (reader, writer) = (peer(reader, "reader"), peer(writer, "writer"));
     let stored =
         (!stored.is_empty()).then(|| format!("{reader} of {} {verb} from {writer}", stored.join(" or ")));
     format!(": {}", on_wire.into_iter().chain(stored).collect::<Vec<_>>().join(", and "))
-}
-
-fn upgrade_order(rule: &Rule, writer: Version, senders: &BTreeSet<Side>) -> String {
-    match senders.first().filter(|_| senders.len() == 1 && rule.level == Level::Break) {
-        Some(&sender) => {
-            let first = if writer == Version::New { sender.other() } else { sender };
-            format!("; as it stands, {first}s must upgrade first")
-        }
-        None => String::new(),
-    }
 }
 
 /// The findings for methods and types that only one version has.
@@ -122,7 +142,11 @@ pub fn of_lists(old: &Contract, new: &Contract, options: &Options) -> Vec<Findin
         } else {
             continue;
         };
-        let (example, help) = (samples.frame(method), Some(rules::METHOD_REMOVED.fix.to_owned()));
+        let help = match options.consumer {
+            Some(consumer) => format!("do without it before you meet the new {}", consumer.other()),
+            None => rules::METHOD_REMOVED.fix.to_owned(),
+        };
+        let (example, help) = (samples.frame(method), Some(help));
         findings.push(Finding {
             writer: Some(Version::Old),
             example,
@@ -142,9 +166,14 @@ pub fn of_lists(old: &Contract, new: &Contract, options: &Options) -> Vec<Findin
         old.types.keys().filter(|name| !new.types.contains_key(name) && old.root.as_ref() != Some(name));
     for name in removed.filter(|name| still_used.contains(name) || !used_by_gone.contains(name)) {
         let rule = rules::TYPE_REMOVED;
+        let help = if options.consumer.is_some() {
+            "regenerate, and let the compiler show where you use it"
+        } else {
+            rule.fix
+        };
         findings.push(Finding {
             type_name: Some(name.to_string()),
-            help: Some(rule.fix.to_owned()),
+            help: Some(help.to_owned()),
             ..Finding::new(
                 rule.level,
                 rule.id,
@@ -163,6 +192,7 @@ pub fn in_order(mut placed: Vec<(Place, Finding)>, mut findings: Vec<Finding>) -
         findings
             .extend(here.iter().map(|(_, f)| f).filter(|f| !breaks || f.level <= Level::Unknown).cloned());
     }
-    findings.sort_by_key(|finding| finding.level);
+    // A note with a writer is an excused break, which matters more than an addition.
+    findings.sort_by_key(|finding| (finding.level, finding.level == Level::Note && finding.writer.is_none()));
     findings
 }

@@ -2,6 +2,8 @@
 
 #[cfg(feature = "corpus")]
 mod corpus;
+#[cfg(feature = "corpus")]
+mod corpus_releases;
 mod decoding;
 mod docs;
 mod hostile;

@@ -3,6 +3,7 @@
 mod causes;
 #[cfg(feature = "corpus")]
 mod corpus;
+mod generated;
 mod limits;
 mod methods;
 mod properties;

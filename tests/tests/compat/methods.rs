@@ -9,7 +9,7 @@ use wiredrift::read;
 use crate::{compare, outline};
 
 /// The client asks with a `Query` and gets a `Plan`; the server also announces a `Plan`.
-fn protocol(query: Value, plan: Value) -> Value {
+pub fn protocol(query: Value, plan: Value) -> Value {
     let (to_query, to_plan) = (json!({"$ref": "#/definitions/Query"}), json!({"$ref": "#/definitions/Plan"}));
     json!({
         "wiredrift": 1,
@@ -27,7 +27,7 @@ fn with_plans(plans: &[&str]) -> Value {
 
 fn protecting(side: Side, old: &Value, new: &Value) -> Vec<String> {
     let [old, new] = [old, new].map(|source| read::from_value(source).unwrap());
-    outline(&compat::compare(&old, &new, &Options { protect: vec![side] }))
+    outline(&compat::compare(&old, &new, &Options { protect: vec![side], ..Options::default() }))
 }
 
 #[test]

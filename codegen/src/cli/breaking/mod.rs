@@ -12,11 +12,11 @@ use clap::ValueHint;
 use self::accepted::AcceptedBreaks;
 use self::baseline::{Baseline, Old, committed_paths};
 use super::Global;
-use super::config::{Protect, Protocol, Selection};
+use super::config::{Consumer, Protocol, Selection, Sides};
 use super::load::Exports;
 use super::report::{Entry, Report, count};
 use crate::compat::{self, Rule};
-use crate::contract::{Contract, Side};
+use crate::contract::Contract;
 use crate::finding::{Finding, Level};
 use crate::threads;
 use crate::{Error, Result};
@@ -34,7 +34,15 @@ pub struct Args {
 
     /// Whose old releases must keep working [default: both]
     #[arg(long, value_enum, value_name = "SIDE")]
-    protect: Option<Protect>,
+    protect: Option<Sides>,
+
+    /// Who reads with generated code, for which an unknown value, variant or member is no break
+    #[arg(long, value_enum, value_name = "SIDE")]
+    lenient: Option<Sides>,
+
+    /// The protocol is somebody else's, and you use generated code on this side: protect it, and advise it
+    #[arg(long, value_enum, value_name = "SIDE")]
+    consumer: Option<Consumer>,
 
     /// Judge only this method of NEW; repeat it, or end it with `*`, for several
     #[arg(long = "method", value_name = "NAME", requires = "new")]
@@ -125,7 +133,9 @@ impl Args {
             }
         };
         for Protocol { policy, .. } in &mut subject.protocols {
-            policy.protect = self.protect.unwrap_or(policy.protect);
+            policy.protect = self.protect.or(policy.protect);
+            policy.lenient = self.lenient.or(policy.lenient);
+            policy.consumer = self.consumer.or(policy.consumer);
             policy.experimental |= self.experimental;
             policy.fail_on_source |= self.fail_on_source;
         }
@@ -192,12 +202,7 @@ impl Subject {
             }
         };
         threads::both(|| narrow(&mut new), || narrow(&mut old));
-        let protect = match policy.protect {
-            Protect::Both => vec![Side::Client, Side::Server],
-            Protect::Clients => vec![Side::Client],
-            Protect::Servers => vec![Side::Server],
-        };
-        let findings = compat::compare(&old, &new, &compat::Options { protect });
+        let findings = compat::compare(&old, &new, &protocol.compat_options());
         // The process is about to end, which frees them far quicker.
         std::mem::forget((old, new));
         Ok(Some((findings, path)))

@@ -10,8 +10,9 @@ use strum_macros::Display;
 
 pub use self::selection::{Named, Selection};
 use super::text_file::TextFile;
+use crate::contract::Side;
 use crate::project::{Crate, Examples};
-use crate::{Error, Result};
+use crate::{Error, Result, compat};
 
 /// The name of the config.
 pub const FILE_NAME: &str = "wiredrift.toml";
@@ -82,24 +83,32 @@ pub enum Output {
 #[serde(deny_unknown_fields, default, rename_all = "kebab-case")]
 pub struct Policy {
     /// Whose old releases must keep working.
-    pub protect: Protect,
+    pub protect: Option<Sides>,
+    /// Who reads with generated code.
+    pub lenient: Option<Sides>,
+    /// The side that the user writes, if the protocol is somebody else's.
+    pub consumer: Option<Consumer>,
     /// Whether what is experimental is judged too.
     pub experimental: bool,
     /// Whether a finding of level `source` fails.
     pub fail_on_source: bool,
 }
 
-/// Whose old releases must keep working.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize, clap::ValueEnum)]
+/// One side of a protocol, or both.
+#[derive(Clone, Copy, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
-pub enum Protect {
-    /// Old clients and old servers
-    #[default]
+pub enum Sides {
     Both,
-    /// Old clients; servers are always upgraded first
     Clients,
-    /// Old servers; clients are always upgraded first
     Servers,
+}
+
+/// The side that a user of somebody else's protocol writes.
+#[derive(Clone, Copy, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Consumer {
+    Client,
+    Server,
 }
 
 impl Config {
@@ -132,6 +141,26 @@ impl Protocol {
             selection,
             policy: Policy::default(),
             examples: Examples::new(),
+        }
+    }
+
+    /// What its policy and outputs ask of the checker.
+    pub fn compat_options(&self) -> compat::Options {
+        let listed = |sides| match sides {
+            Sides::Both => vec![Side::Client, Side::Server],
+            Sides::Clients => vec![Side::Client],
+            Sides::Servers => vec![Side::Server],
+        };
+        let consumer = self.policy.consumer.map(|consumer| match consumer {
+            Consumer::Client => Side::Client,
+            Consumer::Server => Side::Server,
+        });
+        let or_own = |sides: Option<Sides>| sides.map(listed).or(consumer.map(|side| vec![side]));
+        compat::Options {
+            protect: or_own(self.policy.protect).unwrap_or(listed(Sides::Both)),
+            lenient: or_own(self.policy.lenient).unwrap_or_default(),
+            typescript_clients: self.output(Output::Typescript).is_some(),
+            consumer,
         }
     }
 
