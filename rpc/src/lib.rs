@@ -86,7 +86,3 @@ pub use wiredrift_rpc_macros::protocol;
 /// }
 /// ```
 pub use wiredrift_rpc_macros::wire;
-
-#[cfg(all(doctest, feature = "websocket"))]
-#[doc = include_str!("../../docs/runtime.md")]
-struct RuntimeManual;

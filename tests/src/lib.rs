@@ -71,3 +71,7 @@ fn build(package: &str, name: &str) -> PathBuf {
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/serde.md")]
 struct SerdePage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/runtime.md")]
+struct RuntimePage;

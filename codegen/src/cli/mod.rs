@@ -72,7 +72,7 @@ Examples:
 Examples:
   wiredrift breaking
   wiredrift breaking --against v1.4.0 --protect clients
-  wiredrift breaking new/schema.json --against old/schema.json
+  wiredrift breaking new/schema.json --against old/schema.json --consumer client
   wiredrift breaking --accept \"Every server has sent it since 1.4.\"
   wiredrift breaking --explain required-member-added")]
     Breaking(breaking::Args),
@@ -102,6 +102,7 @@ Examples:
     #[command(after_help = "\
 Examples:
   wiredrift completions bash > ~/.local/share/bash-completion/completions/wiredrift
+  wiredrift completions zsh > ~/.zfunc/_wiredrift    # a folder of $fpath
   wiredrift completions fish > ~/.config/fish/completions/wiredrift.fish")]
     Completions {
         /// The shell to write it for
