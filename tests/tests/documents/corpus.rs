@@ -1,10 +1,14 @@
-//! Both documents for real protocols, and OpenRPC's own meta-schema.
+//! Both documents for real protocols, OpenRPC's own meta-schema, and the page that follows Codex.
+
+use std::os::unix::fs::symlink;
+use std::process::Command;
 
 use serde_json::Value;
 use wiredrift::read;
-use wiredrift_tests::{corpus_sources, node, repository};
+use wiredrift_tests::{corpus_sources, node, repository, shared};
 
 use crate::checks::{faithful_openrpc, sound_markdown};
+use crate::guide::{blocks, play};
 use crate::outputs::{hostile, library};
 
 /// The meta-schema is draft-07 under another name, and refers to a second one, which goes inside it here.
@@ -41,5 +45,26 @@ fn every_reference_is_sound() {
     for path in corpus_sources() {
         println!("{}", path.display());
         sound_markdown(&read::from_path(&path).unwrap());
+    }
+}
+
+#[test]
+fn following_codex_prints_what_the_manual_shows() {
+    let folder = tempfile::tempdir().unwrap();
+    symlink(shared("corpus/codex"), folder.path().join("releases")).unwrap();
+    play("docs/foreign.md", folder.path());
+}
+
+#[test]
+fn codex_exports_its_schema_as_the_manual_says() {
+    let (page, folder) = (repository().join("docs/foreign.md"), tempfile::tempdir().unwrap());
+    let page = std::fs::read_to_string(page).unwrap();
+    let (_, commands) = blocks(&page).into_iter().find(|(language, _)| language == "sh").unwrap();
+    let mut codex = Command::new(repository().join("tests/peers/with-codex"));
+    assert!(codex.args(["sh", "-ec", &page[commands]]).current_dir(&folder).status().unwrap().success());
+
+    let released = read::from_path(&shared("corpus/codex/0.177.4.json")).unwrap();
+    for source in ["codex.json", "exported"] {
+        assert!(read::from_path(&folder.path().join(source)).unwrap() == released, "{source}");
     }
 }

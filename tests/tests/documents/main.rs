@@ -3,5 +3,6 @@
 mod checks;
 #[cfg(feature = "corpus")]
 mod corpus;
+mod guide;
 mod manual;
 mod outputs;

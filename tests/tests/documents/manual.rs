@@ -1,28 +1,13 @@
-//! Runs what the manual shows. `UPDATE_DOCS=1` writes the real output into the guide.
+//! Runs what the manual and the example show.
 
 use std::fs;
+use std::os::unix::fs::symlink;
 use std::path::Path;
-use std::process::Command;
 
-use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
-use wiredrift_tests::{program, repository, scratch_target, wiredrift};
+use wiredrift_tests::node::node_modules;
+use wiredrift_tests::{repository, wiredrift};
 
-/// The language and the text of each fenced block.
-fn blocks(page: &str) -> Vec<(String, std::ops::Range<usize>)> {
-    let events: Vec<_> = Parser::new(page).into_offset_iter().collect();
-    let block = |pair: &[(Event, std::ops::Range<usize>)]| match pair {
-        [(Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(language))), _), (Event::Text(_), text)] => {
-            Some((language.to_string(), text.clone()))
-        }
-        _ => None,
-    };
-    events.windows(2).filter_map(block).collect()
-}
-
-fn write(path: &Path, text: &str) {
-    fs::create_dir_all(path.parent().unwrap()).unwrap();
-    fs::write(path, text).unwrap();
-}
+use crate::guide::{blocks, play, run, write};
 
 /// A crate called `approvals` with all but its `lib.rs`, in a new git repository.
 fn new_crate(folder: &Path) {
@@ -38,80 +23,27 @@ fn new_crate(folder: &Path) {
     run(folder, "git init -q -b main");
 }
 
-/// What a line typed into a shell prints. Its exit code must agree with that.
-fn run(folder: &Path, line: &str) -> String {
-    let tool = program("wiredrift", "wiredrift");
-    let mut shell = Command::new("sh");
-    shell.arg("-c").arg(format!("wiredrift() {{ \"$0\" \"$@\"; }}; {line}")).arg(tool).current_dir(folder);
-    shell.env("CARGO_TARGET_DIR", scratch_target()).env("GIT_CONFIG_GLOBAL", "/dev/null");
-    for role in ["AUTHOR", "COMMITTER"] {
-        shell
-            .env(format!("GIT_{role}_NAME"), "test")
-            .env(format!("GIT_{role}_EMAIL"), "test@example.invalid");
-    }
-    let output = shell.output().unwrap();
-    let printed = String::from_utf8(output.stdout).unwrap();
-    let code = i32::from(printed.lines().any(|line| line.starts_with("incompatible")));
-    assert_eq!(
-        output.status.code(),
-        Some(code),
-        "{line}\n{printed}{}",
-        String::from_utf8_lossy(&output.stderr)
-    );
-    printed
-}
-
-/// Applies hunks that are found by their text, and parted by `@@` lines.
-fn patch(source: &str, diff: &str) -> String {
-    diff.split("@@\n").fold(source.to_owned(), |source, hunk| {
-        let side = |other| {
-            let lines = hunk.lines().filter(|line| !line.starts_with(other));
-            lines.map(|line| format!("{}\n", line.get(1..).unwrap_or_default())).collect::<String>()
-        };
-        assert_eq!(source.matches(&side('+')).count(), 1, "{hunk}does not fit one place of\n{source}");
-        source.replace(&side('+'), &side('-'))
-    })
-}
-
-/// Commit ids differ from run to run.
-fn without_commit_id(line: &str) -> String {
-    let is_id = |text: &str| text.len() == 7 && text.chars().all(|c| c.is_ascii_hexdigit());
-    match line.split(['(', ')']).find(|part| is_id(part)) {
-        Some(id) => line.replace(id, "1a2b3c4") + "\n",
-        None => format!("{line}\n"),
-    }
+#[test]
+fn every_step_of_the_guide_prints_what_it_shows() {
+    let folder = tempfile::tempdir().unwrap();
+    new_crate(folder.path());
+    play("docs/evolving.md", folder.path());
 }
 
 #[test]
-fn every_step_of_the_guide_prints_what_it_shows() {
-    let path = repository().join("docs/evolving.md");
-    let page = fs::read_to_string(&path).unwrap().replace("\r\n", "\n");
-    let folder = tempfile::tempdir().unwrap();
-    let source = folder.path().join("src/lib.rs");
-    new_crate(folder.path());
-
-    let (mut real, mut copied) = (String::new(), 0);
-    for (language, range) in blocks(&page) {
-        let text = &page[range.clone()];
-        match language.as_str() {
-            "rust" => write(&source, text),
-            "diff" => write(&source, &patch(&fs::read_to_string(&source).unwrap(), text)),
-            "console" => {
-                real += &page[copied..range.start];
-                copied = range.end;
-                for line in text.lines().filter_map(|line| line.strip_prefix("$ ")) {
-                    real += &format!("$ {line}\n");
-                    real.extend(run(folder.path(), line).lines().map(without_commit_id));
-                }
-            }
-            other => panic!("no step is written in {other}"),
-        }
+fn the_releases_of_the_queue_meet_as_its_readme_shows() {
+    let (example, folder) = (repository().join("examples/queue"), tempfile::tempdir().unwrap());
+    let folder = folder.path();
+    for file in run(&example, "git ls-files").lines() {
+        fs::create_dir_all(folder.join(file).parent().unwrap()).unwrap();
+        fs::copy(example.join(file), folder.join(file)).unwrap();
     }
-    real += &page[copied..];
-    if std::env::var_os("UPDATE_DOCS").is_some() {
-        return fs::write(path, &real).unwrap();
-    }
-    pretty_assertions::assert_eq!(page, real);
+    let rpc = serde_json::to_string(&repository().join("rpc")).unwrap();
+    let manifest = fs::read_to_string(example.join("Cargo.toml")).unwrap().replace("\"../../rpc\"", &rpc);
+    write(&folder.join("Cargo.toml"), &manifest);
+    fs::copy(repository().join("Cargo.lock"), folder.join("Cargo.lock")).unwrap();
+    symlink(node_modules(), folder.join("node_modules")).unwrap();
+    play("examples/queue/README.md", folder);
 }
 
 fn reference() -> String {
