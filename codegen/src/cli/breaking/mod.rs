@@ -64,6 +64,10 @@ pub struct Args {
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     accepted: Option<PathBuf>,
 
+    /// In text, give each finding one line, and only count the notes
+    #[arg(long)]
+    brief: bool,
+
     /// Describe a rule, or list them all
     #[arg(long, value_name = "RULE", conflicts_with_all = ["new", "against", "accept"])]
     explain: Option<Option<String>>,
@@ -84,6 +88,9 @@ type Judged = (Vec<Finding>, PathBuf);
 pub fn run(args: Args, global: &Global, report: &mut Report) -> Result<()> {
     if let Some(rule) = &args.explain {
         return explain::run(rule.as_deref(), global.format, report);
+    }
+    if args.brief {
+        report.be_brief();
     }
     let subject = args.subject(global)?;
     let mut accepted = subject.accepted.as_deref().map(AcceptedBreaks::read).transpose()?;
@@ -237,6 +244,8 @@ fn summary(entries: &[Entry], subject: &Subject) -> Vec<String> {
         format!("incompatible with {baseline}: {counts}"),
         format!("for more on a rule, run: wiredrift breaking --explain {}", first.finding.rule),
     ];
-    lines.extend(subject.accepted.as_ref().map(|_| "to break on purpose, add: --accept \"REASON\"".into()));
+    let is_owner = subject.protocols.iter().any(|protocol| protocol.policy.consumer.is_none());
+    let when = if is_owner { "to break on purpose" } else { "once your code is ready" };
+    lines.extend(subject.accepted.as_ref().map(|_| format!("{when}, add: --accept \"REASON\"")));
     lines
 }

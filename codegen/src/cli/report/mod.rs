@@ -66,6 +66,7 @@ pub struct Report {
     fails: bool,
     is_document: bool,
     is_in_list: bool,
+    is_brief: bool,
 }
 
 impl Report {
@@ -82,14 +83,21 @@ impl Report {
             fails: false,
             is_document: false,
             is_in_list: false,
+            is_brief: false,
         }
+    }
+
+    /// From now on, a finding in text takes one line, and a note none.
+    pub fn be_brief(&mut self) {
+        self.is_brief = true;
     }
 
     /// Prints a finding.
     pub fn add(&mut self, entry: impl Into<Entry>) {
         let entry = entry.into();
         let printed = match self.format {
-            Format::Text if text::is_one_line(&entry) => {
+            Format::Text if self.is_brief && entry.finding.level == Level::Note => String::new(),
+            Format::Text if self.is_brief || text::is_one_line(&entry) => {
                 self.is_in_list = true;
                 text::line(&entry, self.has_colour)
             }
