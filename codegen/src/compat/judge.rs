@@ -3,12 +3,12 @@
 use std::collections::VecDeque;
 
 use foldhash::HashMap;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::blame::{self, Blame, Cause, Context, Lead, Place, READ, READ_BACK, WRITTEN};
 use super::search::{Demand, Outcome};
 use super::{frames, rules};
-use crate::contract::{Contract, Form, Member, Method, Shape, TypeName};
+use crate::contract::{Contract, Form, Member, Method, Object, Shape, TypeName};
 use crate::finding::{Affected, Level, Part, Version};
 
 /// Something that is sent or stored as a whole.
@@ -78,6 +78,18 @@ pub fn judge(writer: Version, writing: &Contract, reading: &Contract) -> Vec<Con
 fn frames_to_compare(ours: (&Contract, &Method), theirs: (&Contract, &Method)) -> (Shape, Shape) {
     let (mut sent, mut wanted) = (ours.0.frame(ours.1), theirs.0.frame(theirs.1));
     if let (Shape::Object(sent), Shape::Object(wanted)) = (&mut sent, &mut wanted) {
+        let takes_empty = |(contract, method): (&Contract, &Method), form| {
+            method.params.as_ref().map(|params| contract.accepts(params, form, &json!({})))
+        };
+        match [(ours, Form::Written), (theirs, Form::Written), (theirs, Form::Read)]
+            .map(|(side, form)| takes_empty(side, form))
+        {
+            // Only a Rust type has two forms, and its table reads absent params as `{}`.
+            [_, Some(false), Some(true)] => require_params(wanted, false),
+            // Absent params would only repeat the finding about empty ones.
+            [Some(true), _, Some(false)] => require_params(sent, true),
+            _ => {}
+        }
         wanted.members.retain(|member| member.name != "id" && member.name != "jsonrpc");
         let is_compared = |name: &str| name == "params" || wanted.member(name).is_some();
         sent.members.retain(|member| member.required || is_compared(&member.name));
@@ -90,6 +102,14 @@ fn frames_to_compare(ours: (&Contract, &Method), theirs: (&Contract, &Method)) -
         );
     }
     (sent, wanted)
+}
+
+fn require_params(frame: &mut Object, required: bool) {
+    frame
+        .members
+        .iter_mut()
+        .filter(|member| member.name == "params")
+        .for_each(|params| params.required = required);
 }
 
 struct Judge<'a> {

@@ -53,13 +53,15 @@ rules! {
         "One version writes a member that the other does not know, and the other denies unknown members.",
         "first release a reader that ignores unknown members (no `deny_unknown_fields`), then change the members";
     ENUM_VALUE_ADDED = "enum-value-added", Break,
-        "The new version can write a value that the old version's enum does not list.",
+        "The new version can write a value that the old version's enum does not list. \
+         Generated clients take it all the same: see `--lenient`.",
         "release readers that know the value, or have a catch-all, before any writer sends it";
     ENUM_VALUE_REMOVED = "enum-value-removed", Break,
         "The old version can write a value that the new version no longer takes.",
         "keep reading the value (`#[serde(alias)]` if it was renamed) until no old writer sends it";
     VARIANT_ADDED = "variant-added", Break,
-        "The new version can write a variant that the old version's union does not have.",
+        "The new version can write a variant that the old version's union does not have. \
+         Generated clients take a tagged one all the same: see `--lenient`.",
         "release readers that know the variant, or have a catch-all, before any writer sends it";
     VARIANT_REMOVED = "variant-removed", Break,
         "The old version can write a variant that the new version's union no longer has.",

@@ -96,7 +96,8 @@ fn a_member_beside_a_union_is_one_cause() {
 
 #[test]
 fn a_member_that_only_some_variants_keep_is_made_optional() {
-    let image = |source: &str| object(json!({"size": of("integer"), source: of("string")}), &["size", source]);
+    let image =
+        |source: &str| object(json!({"size": of("integer"), source: of("string")}), &["size", source]);
     let either = json!({"anyOf": [image("url"), image("file")]});
     check(image("url"), either, &["member-made-optional Root/url new", "member-added Root/file"]);
 }

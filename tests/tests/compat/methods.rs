@@ -90,3 +90,16 @@ fn what_is_written_is_held_against_what_is_read() {
     let broken_in_itself = query(&["id"], &[]);
     assert_eq!(compare(&broken_in_itself, &required), []);
 }
+
+#[test]
+fn the_first_member_of_empty_params_is_one_cause_and_a_default_mends_it() {
+    let required = json!({"type": "object", "properties": {"a": {"type": "string"}}, "required": ["a"]});
+    let defaulted = json!({"type": "object", "properties": {"a": {"type": "string"}}, "x-writes": required});
+    let mut old = protocol(json!({"type": "object"}), json!({}));
+    old["methods"][0]["paramsOptional"] = true.into();
+    assert_eq!(
+        outline(&compare(&old, &protocol(required, json!({})))),
+        ["required-member-added Query/a old"]
+    );
+    assert_eq!(outline(&compare(&old, &protocol(defaulted, json!({})))), ["member-added Query/a"]);
+}
