@@ -138,12 +138,12 @@ impl Judge<'_> {
         let place = || Place::default().entering(self.blame.by_writer([sent, wanted], [wanted, sent]));
         let unexplained = match &verdict {
             Outcome::Found(_) if has(Level::Break) => None,
-            Outcome::Found(example) if self.breaks(&example.value, sent, wanted) => {
-                let mismatch = self.blame.views[READ].check(wanted, Form::Published, &example.value).err();
+            Outcome::Found(example) if self.breaks(example.value(), sent, wanted) => {
+                let mismatch = self.blame.views[READ].check(wanted, Form::Published, example.value()).err();
                 let path = mismatch.map(|mismatch| mismatch.pointer()).unwrap_or_default();
                 let rule = self.blame.by_writer(rules::CONSTRAINT_LOOSENED, rules::CONSTRAINT_TIGHTENED);
                 let cause = Cause { rule, place: place().at(path), change: "changed".to_owned() };
-                Some((cause, Some(example.value.clone())))
+                Some((cause, Some(example.value().clone())))
             }
             _ if has(Level::Unknown) => None,
             Outcome::Found(_) => {

@@ -71,7 +71,7 @@ impl Blame<'_> {
                     self.by_writer((rules::VARIANT_ADDED, "added"), (rules::VARIANT_REMOVED, "removed"));
                 let cause =
                     Cause { rule, place: place.in_variant(Some(&label)), change: format!("was {verb}") };
-                vec![Lead::Here(cause, Some(example.value.clone()))]
+                vec![Lead::Here(cause, Some(example.value().clone()))]
             }
             _ => self.whole(written, read, place).into_iter().collect(),
         }

@@ -182,8 +182,8 @@ impl<'a> Blame<'a> {
             Outcome::Empty => None,
             Outcome::Unknown(why) => Some(Lead::Here(undecided(place, &why), None)),
             Outcome::Found(example) => {
-                let (rule, change) = self.describe(written, read, &example.value);
-                Some(Lead::Here(Cause { rule, place: place.clone(), change }, Some(example.value.clone())))
+                let (rule, change) = self.describe(written, read, example.value());
+                Some(Lead::Here(Cause { rule, place: place.clone(), change }, Some(example.value().clone())))
             }
         }
     }

@@ -3,8 +3,9 @@
 use serde_json::Value;
 
 use super::node::{ANY, ArrayNode, NEVER};
+use super::outcome::LARGEST_EXAMPLE;
 use super::plan::{Plan, Reason, inside, outside};
-use super::{Demand, LARGEST_EXAMPLE, Outcome, Search};
+use super::{Demand, Outcome, Search};
 
 impl Search<'_> {
     pub(super) fn pick_array(&mut self, held: &[(Demand, &ArrayNode)], refused: &[&ArrayNode]) -> Outcome {
@@ -62,13 +63,13 @@ impl Search<'_> {
             items.clear();
             let each = (0..length as usize).map(|slot| &demands[slot.min(last)]).collect::<Vec<_>>();
             let outcome = self.distinct_items(&each, &mut items);
-            if outcome.value().is_none() {
+            if !outcome.is_found() {
                 return outcome;
             }
         }
         let more = items.last().cloned().unwrap_or(Outcome::Empty);
         items.resize(length as usize, more);
-        self.assemble(items, Value::Array)
+        self.spend(items.len()).unwrap_or_else(|| Outcome::joined(None, items))
     }
 
     /// Fills `items` with values that all differ, and gives the outcome of the last.
@@ -89,7 +90,7 @@ impl Search<'_> {
             taken.push(value.clone());
             items.push(item);
             best = best.or(self.distinct_items(demands, items));
-            if best.value().is_some() {
+            if best.is_found() {
                 break;
             }
             items.pop();

@@ -94,7 +94,7 @@ fn walk(
             }
             guesses += 1;
         }
-        if guesses > MOST_GUESSES || search.spend(alphabet.len() / 2).is_some() {
+        if guesses > MOST_GUESSES || search.spend(alphabet.len()).is_some() {
             return None;
         }
         for &c in alphabet {

@@ -176,7 +176,7 @@ impl Search<'_> {
                 &listed.iter().filter_map(|value| value.as_str()).collect(),
             );
         }
-        if best.value().is_none() && (is_free || matches!(kind, Some(Node::Number(_)))) {
+        if !best.is_found() && (is_free || matches!(kind, Some(Node::Number(_)))) {
             let number =
                 |node: &Node| if let Node::Number(number) = node { Some(number.clone()) } else { None };
             let wanted = held().filter_map(number).fold(Number::default(), Number::and);
@@ -188,15 +188,15 @@ impl Search<'_> {
                 &listed,
             ));
         }
-        if best.value().is_none() && is_free {
+        if !best.is_found() && is_free {
             best = best.or(self.pick_listed(case, &[Value::Null, false.into(), true.into()]));
         }
-        if best.value().is_none() && (is_free || matches!(kind, Some(Node::Object(_)))) {
+        if !best.is_found() && (is_free || matches!(kind, Some(Node::Object(_)))) {
             let refused = refused()
                 .filter_map(|node| if let Node::Object(object) = node { Some(object) } else { None });
             best = best.or(self.pick_object(&case.objects().collect::<Vec<_>>(), refused.collect()));
         }
-        if best.value().is_none() && (is_free || matches!(kind, Some(Node::Array(_)))) {
+        if !best.is_found() && (is_free || matches!(kind, Some(Node::Array(_)))) {
             let held = case
                 .held
                 .iter()

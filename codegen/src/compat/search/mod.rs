@@ -9,17 +9,18 @@ mod node;
 mod nodes;
 mod numbers;
 mod objects;
+mod outcome;
 mod plan;
 mod strings;
 
 use std::rc::Rc;
 
 use foldhash::HashMap;
-use serde_json::Value;
 
 use node::{ANY, NEVER};
 pub use node::{Id, View};
 use nodes::Nodes;
+pub use outcome::Outcome;
 
 use crate::contract::{Contract, Shape};
 
@@ -29,8 +30,6 @@ const MOST_STEPS: u64 = 2_000_000;
 const FEWEST_STEPS: u64 = 20_000;
 /// Values inside values. It bounds the stack.
 pub const DEEPEST_VALUE: usize = 2_000;
-/// The parts of the largest example that is built.
-const LARGEST_EXAMPLE: u64 = 200_000;
 
 /// One demand on the value.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -60,63 +59,6 @@ impl Demand {
 
     fn contradicts(self, other: Self) -> bool {
         self.id() == other.id() && matches!(self, Self::Refused(_)) != matches!(other, Self::Refused(_))
-    }
-}
-
-/// A value and the number of its parts.
-#[derive(Debug)]
-pub struct Example {
-    pub value: Value,
-    size: u64,
-}
-
-#[derive(Debug, Clone)]
-pub enum Outcome {
-    Found(Rc<Example>),
-    Empty,
-    /// Says what stood in the way.
-    Unknown(Rc<str>),
-}
-
-impl Outcome {
-    fn scalar(value: impl Into<Value>) -> Self {
-        Self::sized(value.into(), 1)
-    }
-
-    fn sized(value: Value, size: u64) -> Self {
-        Self::Found(Rc::new(Example { value, size }))
-    }
-
-    fn too_large() -> Self {
-        Self::Unknown("an example would be too large to show".into())
-    }
-
-    /// The better of two ways to meet the same demands.
-    fn or(self, other: Self) -> Self {
-        match (&self, &other) {
-            (Self::Found(a), Self::Found(b)) if b.size < a.size => other,
-            (Self::Found(_), _) | (_, Self::Empty) | (Self::Unknown(_), Self::Unknown(_)) => self,
-            _ => other,
-        }
-    }
-
-    /// This outcome, had `doubt` been settled in its favour.
-    fn doubting(self, doubt: Option<Rc<str>>) -> Self {
-        match (self, doubt) {
-            (Self::Found(_), Some(doubt)) => Self::Unknown(doubt),
-            (outcome, _) => outcome,
-        }
-    }
-
-    pub fn is_empty(&self) -> bool {
-        matches!(self, Self::Empty)
-    }
-
-    pub fn value(&self) -> Option<&Value> {
-        match self {
-            Self::Found(example) => Some(&example.value),
-            _ => None,
-        }
     }
 }
 
@@ -215,7 +157,7 @@ impl<'a> Search<'a> {
         if matches!(before, Some(Memo::Open { assumed_empty: true })) && !outcome.is_empty() {
             self.forget_since(start);
         }
-        if outcome.value().is_none() {
+        if !outcome.is_found() {
             self.provisional.push(key);
         }
         outcome

@@ -215,7 +215,7 @@ impl Search<'_> {
                 value => values.push(value),
             }
         }
-        self.assemble(values, |values| present.iter().map(|slot| names[*slot]).zip(values).collect())
+        Outcome::joined(Some(present.iter().map(|slot| names[*slot].to_owned()).collect()), values)
     }
 }
 

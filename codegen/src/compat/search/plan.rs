@@ -1,9 +1,7 @@
 //! What objects and arrays share: choosing, for each shape that must refuse the value, one reason why it does.
 
-use std::rc::Rc;
-
 use super::node::Id;
-use super::{Demand, Example, LARGEST_EXAMPLE, Outcome, Search};
+use super::{Demand, Outcome, Search};
 
 /// Shapes that must each refuse one value. It bounds the stack.
 const MOST_REFUSALS: usize = 4096;
@@ -116,7 +114,7 @@ impl<'a> Search<'a> {
             }
             plan.reasons.pop();
             // Only the last choice is weighed for size, and only so far.
-            if best.value().is_some() && (!later.is_empty() || tried >= 16) {
+            if best.is_found() && (!later.is_empty() || tried >= 16) {
                 break;
             }
         }
@@ -133,31 +131,6 @@ impl<'a> Search<'a> {
             }
             Reason::AtMost(_) | Reason::AtLeast(_) => plan.least() <= plan.most(),
             Reason::Twins(..) => true,
-        }
-    }
-
-    /// Puts the values of the slots together, if each has one.
-    pub(super) fn assemble(
-        &mut self,
-        parts: Vec<Outcome>,
-        join: impl FnOnce(Vec<serde_json::Value>) -> serde_json::Value,
-    ) -> Outcome {
-        let mut examples: Vec<Rc<Example>> = Vec::with_capacity(parts.len());
-        let mut unknown = None;
-        for part in parts {
-            match part {
-                Outcome::Found(example) => examples.push(example),
-                Outcome::Empty => return Outcome::Empty,
-                Outcome::Unknown(_) => unknown = unknown.or(Some(part)),
-            }
-        }
-        let size = 1 + examples.iter().map(|example| example.size).sum::<u64>();
-        let too_large = (size > LARGEST_EXAMPLE).then(Outcome::too_large);
-        match unknown.or(too_large).or_else(|| self.spend(size as usize)) {
-            Some(outcome) => outcome,
-            None => {
-                Outcome::sized(join(examples.iter().map(|example| example.value.clone()).collect()), size)
-            }
         }
     }
 }

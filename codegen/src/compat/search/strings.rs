@@ -6,6 +6,7 @@ use super::{Outcome, Search, automaton};
 use crate::contract::Text;
 
 const LONGEST_EXAMPLE: u64 = 1 << 24;
+const LONGEST_UNDER_PATTERNS: u64 = 1 << 16;
 
 /// What a string of a known `format` looks like, for readers that check it.
 const SAMPLES: &[(&str, &str)] = &[
@@ -66,8 +67,10 @@ pub fn pick(search: &mut Search, held: &[&Text], refused: &[&Text], listed: &Has
     lengths.sort_unstable();
     lengths.dedup();
     let has_patterns = wanted.texts().any(|text| !text.patterns.is_empty());
-    if has_patterns && !lengths.is_empty() {
-        return automaton::pick(search, &wanted);
+    match lengths.first() {
+        Some(&shortest) if has_patterns && shortest > LONGEST_UNDER_PATTERNS => return Outcome::too_large(),
+        Some(_) if has_patterns => return automaton::pick(search, &wanted),
+        _ => {}
     }
     for length in lengths {
         if length > LONGEST_EXAMPLE {
@@ -79,7 +82,7 @@ pub fn pick(search: &mut Search, held: &[&Text], refused: &[&Text], listed: &Has
         if let Some(text) =
             candidates.find_map(|chars| Some(String::from_iter(chars)).filter(|t| wanted.is_met_by(t)))
         {
-            return Outcome::sized(text.into(), 1 + length / 128);
+            return Outcome::scalar(text);
         }
     }
     Outcome::Empty
