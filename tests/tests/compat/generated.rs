@@ -39,6 +39,7 @@ fn a_generated_reader_survives_what_it_does_not_know_and_nothing_else() {
     let values = json!({"enum": ["a", "b"]});
     let by_tag = union(&[tagged(&["a", "alias"], &text), tagged(&["b"], &number)]);
     let by_key = union(&[values.clone(), keyed("k", &text)]);
+    let by_shared_tag = union(&[tagged(&["a", "b"], &text), tagged(&["a", "c"], &number)]);
 
     for (old, new, breaks) in [
         (&values, json!({"enum": ["a", "b", "c"]}), false),
@@ -48,6 +49,7 @@ fn a_generated_reader_survives_what_it_does_not_know_and_nothing_else() {
         (&by_tag, union(&[by_tag.clone(), tagged(&["c"], &text)]), false),
         (&by_tag, union(&[tagged(&["a", "alias"], &text), tagged(&["b"], &text)]), true),
         (&by_tag, union(&[by_tag.clone(), keyed("c", &text)]), true),
+        (&by_shared_tag, union(&[tagged(&["a", "b", "c"], &text), tagged(&["a", "c"], &number)]), true),
         (&by_key, union(&[values.clone(), keyed("k", &text), keyed("l", &number)]), false),
         (&by_key, union(&[values.clone(), keyed("k", &number)]), true),
         (&by_key, json!({"enum": ["a", "b", "k"]}), true),

@@ -10,9 +10,31 @@ pub fn opened(contract: &Contract) -> Contract {
         if is_enum_of_strings(&definition.shape) {
             definition.shape = Text::default().into();
         }
+        definition.shape.edit(&mut |shape| pin_likely_tags(&strict, shape));
         definition.shape.edit(&mut |shape| open(&strict, shape));
     }
     opened
+}
+
+/// Keeps closed the enums by which a reader may pick a variant of a union that has no tag.
+fn pin_likely_tags(strict: &Contract, shape: &mut Shape) {
+    let Shape::Union(union) = shape else { return };
+    let choices = union.variants.iter().filter(|variant| variant.shape != Shape::Null).count();
+    if choices < 2 || union.tag.is_some() || keys(strict, union).is_some() {
+        return;
+    }
+    let pin = |member: &Member| {
+        let Shape::Enum(choices) = strict.resolve(&member.shape) else { return None };
+        // Constants are never opened.
+        let variants = choices.iter().map(|choice| Shape::constant(choice.value.clone()).into()).collect();
+        Some(Member::new(&member.name, Shape::Union(Union { variants, ..Union::default() }), true))
+    };
+    for variant in &mut union.variants {
+        if let Shape::Object(object) = strict.merged(strict.resolve(&variant.shape)) {
+            let pins = Shape::object(object.members.iter().filter(|member| member.required).filter_map(pin));
+            variant.shape = Shape::All(vec![std::mem::take(&mut variant.shape), pins]);
+        }
+    }
 }
 
 /// Opens a shape whose inner shapes are open already.
