@@ -1,12 +1,13 @@
 //! Judges every message of one version against the other, and confirms each cause with a whole message.
 
+use std::cell::OnceCell;
 use std::collections::VecDeque;
 
 use foldhash::HashMap;
-use serde_json::{Value, json};
+use serde_json::{Map, Value};
 
 use super::blame::{self, Blame, Cause, Context, Lead, Place, READ, READ_BACK, WRITTEN};
-use super::search::{Demand, Outcome};
+use super::search::{Demand, Outcome, Search};
 use super::{frames, rules};
 use crate::contract::{Contract, Form, Member, Method, Object, Shape, TypeName};
 use crate::finding::{Affected, Level, Part, Version};
@@ -30,8 +31,8 @@ pub struct Confirmed {
 pub fn judge(writer: Version, writing: &Contract, reading: &Contract) -> Vec<Confirmed> {
     let (written, read_back) = (writing.in_form(Form::Written), writing.in_form(Form::Read));
     let (read, written_back) = (reading.in_form(Form::Read), reading.in_form(Form::Written));
-    let mut judge =
-        Judge { blame: Blame::new(writer, [&written, &read_back, &read], &written_back), found: Vec::new() };
+    let blame = Blame::new(writer, [&written, &read_back, &read], &written_back);
+    let mut judge = Judge { blame, found: Vec::new(), without_fallbacks: OnceCell::new() };
 
     for ours in &writing.methods {
         let Some(theirs) = reading.method(ours.channel, &ours.name) else { continue };
@@ -78,18 +79,6 @@ pub fn judge(writer: Version, writing: &Contract, reading: &Contract) -> Vec<Con
 fn frames_to_compare(ours: (&Contract, &Method), theirs: (&Contract, &Method)) -> (Shape, Shape) {
     let (mut sent, mut wanted) = (ours.0.frame(ours.1), theirs.0.frame(theirs.1));
     if let (Shape::Object(sent), Shape::Object(wanted)) = (&mut sent, &mut wanted) {
-        let takes_empty = |(contract, method): (&Contract, &Method), form| {
-            method.params.as_ref().map(|params| contract.accepts(params, form, &json!({})))
-        };
-        match [(ours, Form::Written), (theirs, Form::Written), (theirs, Form::Read)]
-            .map(|(side, form)| takes_empty(side, form))
-        {
-            // Only a Rust type has two forms, and its table reads absent params as `{}`.
-            [_, Some(false), Some(true)] => require_params(wanted, false),
-            // Absent params would only repeat the finding about empty ones.
-            [Some(true), _, Some(false)] => require_params(sent, true),
-            _ => {}
-        }
         wanted.members.retain(|member| member.name != "id" && member.name != "jsonrpc");
         let is_compared = |name: &str| name == "params" || wanted.member(name).is_some();
         sent.members.retain(|member| member.required || is_compared(&member.name));
@@ -100,21 +89,43 @@ fn frames_to_compare(ours: (&Contract, &Method), theirs: (&Contract, &Method)) -
                 .map(|member| Member::new(&member.name, Shape::Any, false))
                 .collect::<Vec<_>>(),
         );
+        if let (Some(sent), Some(wanted)) = (params(sent), params(wanted)) {
+            equate_empty_params((ours.0, sent), (theirs.0, wanted));
+        }
     }
     (sent, wanted)
 }
 
-fn require_params(frame: &mut Object, required: bool) {
-    frame
-        .members
-        .iter_mut()
-        .filter(|member| member.name == "params")
-        .for_each(|params| params.required = required);
+fn params(frame: &mut Object) -> Option<&mut Member> {
+    frame.members.iter_mut().find(|member| member.name == "params")
+}
+
+/// Leaving params out is one more way to send empty ones.
+fn equate_empty_params(
+    (writing, sent): (&Contract, &mut Member),
+    (reading, wanted): (&Contract, &mut Member),
+) {
+    let empty = Value::Object(Map::new());
+    let reads_empty = reading.accepts(&wanted.shape, Form::Read, &empty);
+    // Only a Rust type has two forms, and its table reads absent or null params as `{}`.
+    let is_rust = matches!(&wanted.shape, Shape::Ref(name) if reading.types[name].forms.is_some());
+    if reads_empty && (is_rust || !reading.accepts(&wanted.shape, Form::Written, &empty)) {
+        wanted.required = false;
+        if writing.accepts(&sent.shape, Form::Written, &Value::Null) {
+            wanted.shape = Shape::any_of([wanted.shape.clone(), Shape::Null]);
+        }
+    }
+    // The member that `{}` lacks is the one cause.
+    let writes_empty =
+        [Form::Written, Form::Read].iter().all(|&form| writing.accepts(&sent.shape, form, &empty));
+    sent.required |= wanted.required && writes_empty && !reads_empty;
 }
 
 struct Judge<'a> {
     blame: Blame<'a>,
     found: Vec<Confirmed>,
+    /// The reader, less each last variant that keeps any member, if it has such.
+    without_fallbacks: OnceCell<Option<Contract>>,
 }
 
 impl Judge<'_> {
@@ -177,7 +188,20 @@ impl Judge<'_> {
             let declared = Demand::Written(search.node(view, shape));
             search.find(&[declared, is_example])
         });
-        !ours.is_empty() && theirs.is_empty()
+        !ours.is_empty() && (theirs.is_empty() || self.is_ignored_before_fallback(example, wanted))
+    }
+
+    /// A fallback would keep every member, but it never gets a value that an earlier variant takes.
+    fn is_ignored_before_fallback(&self, example: &Value, wanted: &Shape) -> bool {
+        let reader = self.without_fallbacks.get_or_init(|| without_fallbacks(self.blame.views[READ]));
+        reader.as_ref().filter(|reader| reader.accepts(wanted, Form::Published, example)).is_some_and(
+            |reader| {
+                let mut search = Search::new(vec![reader]);
+                let [declared, example] =
+                    [wanted, &Shape::constant(example.clone())].map(|s| search.node(0, s));
+                search.find(&[Demand::Written(declared), Demand::Fits(example)]).is_empty()
+            },
+        )
     }
 
     /// Every cause under `root`, with its example wrapped along the shortest way there.
@@ -207,4 +231,23 @@ impl Judge<'_> {
         }
         causes
     }
+}
+
+fn without_fallbacks(contract: &Contract) -> Option<Contract> {
+    let keeps_all = |shape: &Shape| match contract.resolve(shape) {
+        Shape::Object(object) => object.rest == Some(Shape::Any),
+        shape => *shape == Shape::Any,
+    };
+    let has_fallback = |shape: &Shape| match shape {
+        Shape::Union(union) => matches!(&union.variants[..], [_, .., last] if keeps_all(&last.shape)),
+        _ => false,
+    };
+    contract.types.values().find(|definition| has_fallback(&definition.shape))?;
+    let mut stripped = contract.clone();
+    for definition in stripped.types.values_mut().filter(|definition| has_fallback(&definition.shape)) {
+        if let Shape::Union(union) = &mut definition.shape {
+            union.variants.pop();
+        }
+    }
+    Some(stripped)
 }

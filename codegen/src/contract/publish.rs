@@ -95,10 +95,11 @@ fn differ_in_tag(written: &Object, read: &Object) -> bool {
 /// Joins two intersections part by part. What the read form asks of aliases stays where the writer meets it.
 fn join_parts(written: &[Shape], read: &[Shape]) -> Option<Shape> {
     let (conditions, read): (Vec<_>, Vec<_>) = read.iter().partition(|part| is_about_presence(part));
-    let (Some(Shape::Object(members)), true) = (written.first(), written.len() == read.len()) else {
+    if written.len() != read.len() {
         return None;
-    };
-    let met = conditions.into_iter().filter(|condition| always_meets(members, condition)).cloned();
+    }
+    let is_met = |condition: &&Shape| matches!(written.first(), Some(Shape::Object(members)) if always_meets(members, condition));
+    let met = conditions.into_iter().filter(is_met).cloned();
     let joined: Vec<_> =
         written.iter().zip(read).map(|(written, read)| join(written, read)).chain(met).collect();
     joined.into_iter().reduce(Shape::and)

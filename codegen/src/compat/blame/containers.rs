@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 
 use super::{Blame, Cause, Context, Lead, Place, READ_BACK, WRITTEN};
 use crate::compat::rules::{self, Rule};
-use crate::contract::{Array, Contract, Member, Object, Shape};
+use crate::contract::{Array, Contract, Member, Object, Shape, Variant};
 use crate::finding::Version;
 
 fn both(shapes: Vec<&Shape>) -> Option<Shape> {
@@ -22,6 +22,9 @@ impl Blame<'_> {
             place: place.member(name),
             change: change.to_owned(),
         };
+        // A reader that denies a member's new name does not lose its value silently.
+        let is_name_denied =
+            read.rest == Some(Shape::Never) && written.members.iter().any(|m| read.member(&m.name).is_none());
         for wanted in &read.members {
             let sent = written.member(&wanted.name).filter(|member| member.shape != Shape::Never);
             let change = match sent {
@@ -34,7 +37,7 @@ impl Blame<'_> {
                     (rules::REQUIRED_MEMBER_REMOVED, "was required, and is no longer written"),
                     (rules::REQUIRED_MEMBER_ADDED, "was added as required"),
                 ),
-                None if self.is_only_read_now(place, &wanted.name) => {
+                None if self.is_only_read_now(place, &wanted.name) && !is_name_denied => {
                     (rules::MEMBER_NOT_WRITTEN, "is no longer written")
                 }
                 None => continue,
@@ -57,6 +60,10 @@ impl Blame<'_> {
             };
             let context = Context::Member(base.clone(), name.to_owned());
             let change = match both(read.shapes_for(name)) {
+                Some(Shape::Never) if step == "*" && !read.patterns.is_empty() => self.by_writer(
+                    (rules::CONSTRAINT_LOOSENED, "can now have a key that used to be refused"),
+                    (rules::CONSTRAINT_TIGHTENED, "could have a key that is now refused"),
+                ),
                 Some(Shape::Never) => {
                     (rules::UNKNOWN_MEMBER_DENIED, self.by_writer("was added", "is now denied"))
                 }
@@ -80,8 +87,10 @@ impl Blame<'_> {
                     );
                     continue;
                 }
-                None if sent == Shape::Null || step == "*" || self.was_ignored_before(place, name) => {
-                    continue;
+                None if sent == Shape::Null || self.was_ignored_before(place, name) => continue,
+                None if step == "*" && !self.loses_entries(&sent) => continue,
+                None if step == "*" => {
+                    (rules::MEMBER_REMOVED, "stood for all other members, which are no longer kept")
                 }
                 None => {
                     self.by_writer((rules::MEMBER_ADDED, "was added"), (rules::MEMBER_REMOVED, "was removed"))
@@ -127,6 +136,13 @@ impl Blame<'_> {
         self.harmless(&entries.into(), &Shape::Any)?.as_object()?.keys().next().cloned()
     }
 
+    /// Whether entries that the reader ignores are a loss. In a foreign schema, allowing any other member and
+    /// saying nothing of them are two ways to say the same. Only Rust types have two forms.
+    fn loses_entries(&self, entry: &Shape) -> bool {
+        let is_rust = !std::ptr::eq(self.views[WRITTEN], self.views[READ_BACK]);
+        self.writer == Version::Old && (is_rust || *entry != Shape::Any)
+    }
+
     /// Whether the old version wrote this member, and the new one only reads it.
     fn is_only_read_now(&self, place: &Place, name: &str) -> bool {
         self.writer == Version::New
@@ -165,13 +181,27 @@ impl Blame<'_> {
     }
 }
 
-/// Whether the type of `place` has a member of this name anywhere.
+/// Whether the type of `place` has a member of this name, other than in a variant that `place` is not in.
 fn mentions(contract: &Contract, place: &Place, name: &str) -> bool {
-    let mut found = false;
-    if let Some(definition) = place.type_name.as_ref().and_then(|type_name| contract.types.get(type_name)) {
-        definition.shape.walk(&mut |shape| {
-            found |= matches!(shape, Shape::Object(object) if object.member(name).is_some())
+    let Some(definition) = place.type_name.as_ref().and_then(|type_name| contract.types.get(type_name))
+    else {
+        return false;
+    };
+    let count = |shape: &Shape| {
+        let mut count = 0;
+        shape.walk(&mut |shape| {
+            count += usize::from(matches!(shape, Shape::Object(o) if o.member(name).is_some()))
         });
-    }
-    found
+        count
+    };
+    let is_ours = |variant: &&Variant| variant.tags.iter().any(|tag| Some(&**tag) == place.variant_name());
+    let mut elsewhere = 0;
+    definition.shape.walk(&mut |shape| match shape {
+        Shape::Union(union) if union.variants.iter().any(|variant| is_ours(&variant)) => {
+            elsewhere +=
+                union.variants.iter().filter(|v| !is_ours(v)).map(|v| count(&v.shape)).sum::<usize>();
+        }
+        _ => {}
+    });
+    count(&definition.shape) > elsewhere
 }

@@ -45,7 +45,18 @@ impl Blame<'_> {
                 let is_struct = label.is_none() && matches!(own, Shape::Object(_));
                 objects.next().copied().filter(|_| is_struct && objects.next().is_none())
             });
-        match (counterpart, self.difference(written, read), label) {
+        let difference = self.difference(written, read);
+        let counterpart = counterpart.or_else(|| {
+            let Shape::Union(union) = reading.resolve(read) else { return None };
+            let mut untagged = union.variants.iter().filter(|variant| variant.tags.is_empty());
+            let found = match union.tag {
+                // A catch-all takes a variant that the reader lacks, but not its members.
+                Some(_) => untagged.next_back().filter(|_| difference.is_empty()),
+                None => untagged.find(|variant| variant.title.is_some() && variant.title == label),
+            };
+            found.map(|variant| &variant.shape)
+        });
+        match (counterpart, difference, label) {
             // Another variant may take what the counterpart refuses.
             (Some(counterpart), Outcome::Found(_), _)
                 if self
@@ -65,7 +76,7 @@ impl Blame<'_> {
                 self.same(widened.as_ref().unwrap_or(written), counterpart, place)
             }
             (None, Outcome::Found(example), Some(label))
-                if matches!(self.folded(READ, read), Shape::Union(_) | Shape::Object(_)) =>
+                if matches!(self.folded(READ, read), Shape::Union(_) | Shape::Object(_) | Shape::Enum(_)) =>
             {
                 let (rule, verb) =
                     self.by_writer((rules::VARIANT_ADDED, "added"), (rules::VARIANT_REMOVED, "removed"));
@@ -75,6 +86,31 @@ impl Blame<'_> {
             }
             _ => self.whole(written, read, place).into_iter().collect(),
         }
+    }
+
+    /// A tag under another name is one cause, not one for each variant.
+    pub(super) fn renamed_tag(
+        &mut self,
+        ours: &Union,
+        theirs: &Union,
+        read: &Shape,
+        place: &Place,
+    ) -> Option<Lead> {
+        let (sent, wanted) = ours.tag.as_ref().zip(theirs.tag.as_ref()).filter(|(a, b)| a != b)?;
+        let has_wanted =
+            |variant: &Variant| member_names(&self.folded(WRITTEN, &variant.shape)).contains(wanted);
+        if ours.variants.iter().any(has_wanted) {
+            return None;
+        }
+        let is_kept = |variant: &&Variant| {
+            theirs.variants.iter().any(|v| v.tags.first().is_some_and(|t| variant.tags.contains(t)))
+        };
+        let example = self.difference(&ours.variants.iter().find(is_kept)?.shape, read).value()?.clone();
+        let (rule, change) = self.by_writer(
+            (rules::REQUIRED_MEMBER_REMOVED, format!("was the tag, which is now `{sent}`")),
+            (rules::REQUIRED_MEMBER_ADDED, format!("is now the tag, in place of `{sent}`")),
+        );
+        Some(Lead::Here(Cause { rule, place: place.member(wanted), change }, Some(example)))
     }
 
     /// A required member that only some variants have is now optional, not gone. Gives `own` with such members.
@@ -236,5 +272,11 @@ fn label(union: &Union, variant: &Variant, folded: &Shape) -> Option<String> {
         return None;
     }
     let type_name = if let Shape::Ref(name) = &variant.shape { Some(&name.name) } else { None };
-    variant.tags.first().or(only_member).or(variant.title.as_ref()).or(type_name).cloned()
+    // Flattening opens the object of an externally tagged variant.
+    let only_required = match folded {
+        Shape::Object(object) => object.members.first().filter(|m| m.required && object.members.len() == 1),
+        _ => None,
+    };
+    let name = variant.tags.first().or(only_member).or(variant.title.as_ref()).or(type_name);
+    name.or(only_required.map(|member| &member.name)).cloned()
 }

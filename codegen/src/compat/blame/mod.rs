@@ -84,7 +84,8 @@ pub struct Blame<'a> {
     /// What the reader's version writes.
     written_back: &'a Contract,
     known: HashMap<(Id, Id, Place), usize>,
-    depth: usize,
+    /// The pairs whose leads are being looked for, outermost first.
+    open: Vec<((Id, Id), usize)>,
     /// How many more shapes may be copied or folded. After that, causes are no longer looked for.
     effort_left: Cell<usize>,
 }
@@ -94,13 +95,19 @@ impl<'a> Blame<'a> {
         let search = Search::new(views.to_vec());
         let effort_left = Cell::new(LEAST_EFFORT + EFFORT_PER_TYPE * views[WRITTEN].types.len());
         let (pairs, known) = Default::default();
-        Self { writer, views, search, pairs, written_back, known, depth: 0, effort_left }
+        Self { writer, views, search, pairs, written_back, known, open: Vec::new(), effort_left }
     }
 
     /// The pair of these shapes, unless they are plainly the same.
     pub fn pair(&mut self, written: &Shape, read: &Shape, place: &Place) -> Option<usize> {
         let (written_id, read_id) = (self.search.node(WRITTEN, written), self.search.node(READ, read));
-        let place = place.entering(self.by_writer([written, read], [read, written]));
+        // A recursive type that has replaced another differs from it in the same way at every depth.
+        if place.is_retyped()
+            && let Some((_, pair)) = self.open.iter().find(|(ids, _)| *ids == (written_id, read_id))
+        {
+            return Some(*pair);
+        }
+        let place = self.place_of(self.by_writer([written, read], [read, written]), place);
         // Where both versions read alike, all that the reader refuses the writer's own version refuses too.
         let reads_alike = matches!(written, Shape::Ref(_)) && self.search.node(READ_BACK, written) == read_id;
         let writes_alike = || self.views[WRITTEN].resolve(written) == self.written_back.resolve(read);
@@ -114,14 +121,30 @@ impl<'a> Blame<'a> {
         let pair = self.pairs.len();
         self.pairs.push(Vec::new());
         self.known.insert(key, pair);
-        self.depth += 1;
+        self.open.push(((written_id, read_id), pair));
         self.pairs[pair] = self.leads(written, read, &place);
-        self.depth -= 1;
+        self.open.pop();
         Some(pair)
     }
 
+    /// A type that was changed, renamed or split off is blamed itself. One that only took the place of another
+    /// has not changed: the member that holds it has.
+    fn place_of(&self, [new, old]: [&Shape; 2], outer: &Place) -> Place {
+        let old_version = self.views[self.by_writer(READ, WRITTEN)];
+        let is_retyped = match (new, old) {
+            (Shape::Ref(name), _) if old_version.types.contains_key(name) => !old.references().contains(name),
+            (Shape::Ref(_), old) => !matches!(
+                old,
+                Shape::Ref(_) | Shape::Object(_) | Shape::Union(_) | Shape::All(_) | Shape::Enum(_)
+            ),
+            _ => false,
+        };
+        let is_member = is_retyped && !outer.path.is_empty();
+        is_member.then(|| outer.retyped()).flatten().unwrap_or_else(|| outer.entering([new, old]))
+    }
+
     fn gives_up(&self) -> bool {
-        self.depth > DEEPEST_VALUE || self.effort_left.get() == 0 || self.search.is_tired()
+        self.open.len() > DEEPEST_VALUE || self.effort_left.get() == 0 || self.search.is_tired()
     }
 
     /// The shape with references opened and parts folded, less the constraints that do not fold.
@@ -153,6 +176,11 @@ impl<'a> Blame<'a> {
             }
             (written @ Shape::All(_), read) | (written, read @ Shape::All(_)) => {
                 self.parts(written, read, place)
+            }
+            (Shape::Union(ours), Shape::Union(theirs))
+                if let Some(lead) = self.renamed_tag(ours, theirs, read, place) =>
+            {
+                vec![lead]
             }
             (Shape::Union(union), _) => {
                 let mut leads = Vec::new();

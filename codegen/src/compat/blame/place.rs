@@ -13,6 +13,8 @@ pub struct Place {
     pub path: String,
     /// The innermost variant on the way: how much of the path leads to it, and its name.
     variant: Option<(usize, String)>,
+    /// Whether the path leads through a member that now has another type.
+    is_retyped: bool,
 }
 
 impl Place {
@@ -26,6 +28,20 @@ impl Place {
             }
             _ => self.clone(),
         }
+    }
+
+    /// This place, for what is inside a type that another has replaced here. That holds once on a path, so that
+    /// recursive types still end.
+    pub fn retyped(&self) -> Option<Self> {
+        (self.type_name.is_some() && !self.is_retyped).then(|| Self { is_retyped: true, ..self.clone() })
+    }
+
+    pub fn is_retyped(&self) -> bool {
+        self.is_retyped
+    }
+
+    pub fn variant_name(&self) -> Option<&str> {
+        self.variant.as_ref().map(|(_, name)| name.as_str())
     }
 
     pub fn at(self, path: String) -> Self {
@@ -53,7 +69,9 @@ impl fmt::Display for Place {
         let path = |f: &mut fmt::Formatter<'_>, path: &str| {
             path.strip_prefix('/').map_or(Ok(()), |path| write!(f, "`{path}` in "))
         };
-        path(f, inner)?;
+        // The path into an externally tagged variant starts with its name.
+        let content = self.variant_name().and_then(|name| inner.strip_prefix('/')?.strip_prefix(name));
+        path(f, content.filter(|rest| rest.starts_with('/')).unwrap_or(inner))?;
         if let Some((_, variant)) = &self.variant {
             write!(f, "the variant `{variant}` of ")?;
         }
