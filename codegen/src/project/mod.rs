@@ -1,9 +1,11 @@
 //! From a user's crate to its contracts, through the export example that `init` writes.
 //!
-//! The example reports what schemars says of each type as it is read and as it is written. `names` gives the
-//! types their names, `plain` corrects the schemas to what serde does, and `table` makes the contract.
+//! The example reports what schemars says of each type as it is read and as it is written. `declared` adds
+//! what schemars leaves out, `names` gives the types their names, `plain` corrects the schemas to what serde does,
+//! and `table` makes the contract.
 
 mod cargo;
+mod declared;
 mod names;
 mod package;
 mod plain;
@@ -15,12 +17,14 @@ mod ts_rs;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use self::declared::Declarations;
+pub(crate) use self::declared::ModuleFile;
 pub(crate) use self::package::Package;
 pub use self::subjects::Examples;
 pub(crate) use self::subjects::{Subject, Subjects};
 pub use self::table::Table;
 pub use self::trials::Outcome;
-use crate::{Error, Result};
+use crate::{Error, Result, threads};
 
 /// The name of the export example, unless the config gives another.
 pub const DEFAULT_EXAMPLE: &str = "wiredrift";
@@ -43,8 +47,22 @@ pub struct Export(BTreeMap<String, Table>);
 impl Crate {
     /// Builds and runs the example, once for all its tables. Cargo's progress is shown if that takes long.
     pub fn export(&self, with_ts_rs: bool) -> Result<Export> {
-        let mut export: Export = self.ask(if with_ts_rs { &["ts-rs"] } else { &[] }, "")?;
-        export.0.iter_mut().for_each(|(name, table)| table.name.clone_from(name));
+        let (export, workspace) = threads::both(
+            || self.ask::<Export>(if with_ts_rs { &["ts-rs"] } else { &[] }, ""),
+            || Package::of_workspace(&self.folder),
+        );
+        let (mut export, workspace) = (export?, workspace?);
+        let mut declarations = Declarations::default();
+        for target in workspace.iter().flat_map(|package| package.crates_for(&self.example)) {
+            let name = target.name.replace('-', "_");
+            if export.0.values().any(|table| table.has_types_of(&name)) {
+                declarations.add_crate(&name, &target.src_path);
+            }
+        }
+        for (name, table) in &mut export.0 {
+            table.name.clone_from(name);
+            table.mark(&declarations);
+        }
         Ok(export)
     }
 }

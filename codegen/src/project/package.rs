@@ -49,12 +49,18 @@ struct Metadata {
 }
 
 impl Package {
-    /// The package whose manifest is in `folder`.
-    pub fn at(folder: &Path) -> Result<Self> {
+    /// The members of the workspace that `folder` is in.
+    pub fn of_workspace(folder: &Path) -> Result<Vec<Self>> {
         let arguments = ["metadata", "--no-deps", "--format-version=1"];
         let output = cargo(folder, &arguments, "", "cargo could not read the manifest")?;
-        let Metadata { mut packages } = serde_json::from_slice(&output)
+        let Metadata { packages } = serde_json::from_slice(&output)
             .map_err(|error| Error::new(format!("cannot read what `cargo metadata` printed: {error}")))?;
+        Ok(packages)
+    }
+
+    /// The package whose manifest is in `folder`.
+    pub fn at(folder: &Path) -> Result<Self> {
+        let mut packages = Self::of_workspace(folder)?;
         let manifest = folder.join("Cargo.toml");
         let is_here =
             |package: &Self| package.manifest_path.canonicalize().ok() == manifest.canonicalize().ok();
@@ -82,7 +88,16 @@ impl Package {
 
     /// Whether it has an example of this name.
     pub fn has_example(&self, name: &str) -> bool {
-        self.targets.iter().any(|target| target.name == name && target.kind == ["example"])
+        self.example(name).is_some()
+    }
+
+    /// Its crates that can declare the types of the example `name`.
+    pub fn crates_for(&self, name: &str) -> impl Iterator<Item = &Target> {
+        self.library().into_iter().chain(self.example(name))
+    }
+
+    fn example(&self, name: &str) -> Option<&Target> {
+        self.targets.iter().find(|target| target.name == name && target.kind == ["example"])
     }
 
     /// The entry by which its examples can use the crate `name`.

@@ -6,6 +6,7 @@ use heck::ToUpperCamelCase;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
+use super::declared::Declarations;
 use super::names::{self, Candidate};
 use super::plain::{self, Schemas};
 use super::ts_rs::Reported;
@@ -83,6 +84,21 @@ impl Table {
     pub fn contract(&self, name: &str) -> Result<Contract> {
         let (mut read, written) = self.schemas()?;
         self.assemble(name, &mut read, written)
+    }
+
+    /// Whether the crate `name` declares any of its types.
+    pub(super) fn has_types_of(&self, name: &str) -> bool {
+        let mut ids = self.read.ids.values().chain(self.written.ids.values());
+        ids.any(|id| id.split("::").next() == Some(name))
+    }
+
+    /// Adds what the declarations say of its types, and schemars does not.
+    pub(super) fn mark(&mut self, declarations: &Declarations) {
+        for (generated, form) in [(&mut self.read, Form::Read), (&mut self.written, Form::Written)] {
+            for (name, schema) in &mut generated.definitions {
+                declarations.mark(generated.ids.get(name).unwrap_or(name), form, schema);
+            }
+        }
     }
 
     /// The payloads that are named types.

@@ -63,8 +63,7 @@ pub fn judge(contract: &Contract, trial: &Trial, outcome: Outcome) -> Vec<Fault>
             fault("refuses-valid", "serde refuses what the schema allows", help, path).saying(&error)
         }
         (_, Expectation::Refused(path)) => {
-            let help =
-                "`#[wire]` shows `#[serde(other)]` to the schema; a flattened `Option` always hides errors";
+            let help = "`#[wire]` shows a `#[serde(other)]` that was missed; a flattened `Option` always hides errors";
             Fault {
                 level: Level::Note,
                 ..fault("reads-invalid", "serde reads what the schema refuses", help, path.clone())

@@ -17,6 +17,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
+mod changes;
 mod tables;
 
 mod wired {
@@ -83,6 +84,8 @@ fn main() -> ExitCode {
         ("liars", tables::liars::export()),
         ("picky", tables::picky::export()),
         ("second-opinion", tables::second_opinion::export()),
+        ("old", changes::old::export()),
+        ("new", changes::new::export()),
         ("app-server", wiredrift_protocol::app_server::export()),
     ])
 }

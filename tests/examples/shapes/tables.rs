@@ -186,6 +186,17 @@ pub mod liars {
         }
     }
 
+    // A macro puts these out of sight of the source reader.
+    macro_rules! hidden {
+        () => {
+            derive! {
+                #[serde(tag = "kind", rename = "tagged")] pub struct TaggedStruct { pub a: u32 }
+                #[serde(tag = "type")] pub enum InternalString { Text(String), U }
+            }
+        };
+    }
+    hidden!();
+
     fn explode<'de, D: Deserializer<'de>>(_: D) -> Result<bool, D::Error> {
         panic!("boom")
     }
@@ -196,7 +207,7 @@ pub mod liars {
             Count = "count" (Stringly) -> Secretive;
             Draw = "draw" (Wrapper) -> Stringly;
         }
-        types { Explosive, plain::TaggedStruct, plain::InternalString }
+        types { Explosive, TaggedStruct, InternalString }
     }
 }
 

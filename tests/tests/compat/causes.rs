@@ -47,6 +47,16 @@ fn members_added_removed_and_required() {
 }
 
 #[test]
+fn a_member_that_takes_another_recursive_type_is_one_cause() {
+    let tree = |name, leaf| object(json!({"leaf": of(leaf), "next": to(name)}), &["leaf"]);
+    let types = json!({"Whole": tree("Whole", "integer"), "Real": tree("Real", "number")});
+    let holding = |name| {
+        with(object(json!({"a": to(name), "b": to("Real"), "c": to("Whole")}), &[]), "$defs", types.clone())
+    };
+    check(holding("Whole"), holding("Real"), &["type-changed Root/a/leaf new"]);
+}
+
+#[test]
 fn every_cause_is_found_and_each_example_has_only_its_own() {
     let old = object(json!({"a": of("string"), "b": {"enum": ["x"]}, "c": of("integer")}), &["a", "b", "c"]);
     let new = json!({"a": {"type": ["string", "null"]}, "b": {"enum": ["x", "y"]}, "c": of("number")});

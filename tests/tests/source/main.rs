@@ -1,6 +1,7 @@
 //! The way from Rust types to the contract and its outputs.
 
 mod bundled;
+mod changes;
 mod init;
 mod options;
 mod published;

@@ -67,14 +67,6 @@ fn of_all_shapes_only_those_that_cannot_go_round_are_errors() {
 }
 
 #[test]
-fn it_shows_what_wire_would_have_recorded() {
-    let findings = findings("plain", &Examples::new());
-    assert!(places(&findings, Level::Error).contains("writes-undeclared tagged/kind"));
-    assert!(places(&findings, Level::Error).contains("refuses-valid RequiredOption"));
-    assert!(places(&findings, Level::Note).contains("reads-invalid Other/type"));
-}
-
-#[test]
 fn examples_stand_in_for_made_up_content() {
     let without = findings("picky", &Examples::new());
     assert_eq!(Vec::from_iter(places(&without, Level::Error)), ["refuses-valid Email"]);

@@ -96,28 +96,17 @@ fn with_wire_only_a_function_of_the_users_is_out_of_sight() {
 }
 
 #[test]
-fn without_wire_what_schemars_does_not_see_is_out_of_sight_too() {
-    let aliases =
-        ["AliasDenied", "AliasExternal", "AliasField", "AliasFlattened", "AliasInternal", "AliasVariant"];
-    let catch_alls = ["Other", "OtherAdjacent", "OtherName"];
-    let others = [
-        "DocumentedKeys",
-        "InternalValue",
-        "RequiredOption",
-        "SerWith",
-        "ShortPair",
-        "TaggedInList",
-        "TaggedStruct",
-    ];
-    let expected = aliases.iter().chain(&catch_alls).chain(&others).map(|name| name.to_string());
-    assert_eq!(wrong_types(&contract("plain")), expected.collect());
+fn without_wire_the_source_says_nearly_as_much() {
+    assert_eq!(Vec::from_iter(wrong_types(&contract("plain"))), ["SerWith", "ShortPair"]);
 }
 
 #[test]
 fn an_internal_tag_on_what_is_no_object_is_an_error() {
-    for (name, variant, place) in
-        [("wired-unwritable", "`Text`", "InternalString"), ("tagged-number", "`Exact`", "Amount")]
-    {
+    for (name, variant, place) in [
+        ("wired-unwritable", "`Text`", "InternalString"),
+        ("plain-unwritable", "`Text`", "InternalString"),
+        ("tagged-number", "`Exact`", "Amount"),
+    ] {
         let error = table(name).contract("test").unwrap_err();
         assert!(error.message.contains("serde cannot write") && error.message.contains(variant), "{error}");
         assert_eq!(error.place, Some(format!("type `{place}`")));

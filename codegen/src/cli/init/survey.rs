@@ -3,9 +3,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use syn::ext::IdentExt;
-use syn::{Attribute, Expr, Generics, Ident, Item, ItemMod, Lit, UseTree, Visibility};
+use syn::{Attribute, Generics, Ident, Item, ItemMod, UseTree, Visibility};
 
+use crate::project::ModuleFile;
 use crate::{Error, Result};
 
 /// What a library has.
@@ -28,10 +28,8 @@ pub struct Table {
 }
 
 /// A module being read.
-struct Module<'a> {
-    file: &'a Path,
-    /// Where the files of its own modules are.
-    folder: PathBuf,
+struct Module {
+    source: ModuleFile,
     /// The public path under which all its public items are found.
     path: Option<String>,
     /// Its items that the module around it makes public one by one, each with its path there.
@@ -41,15 +39,18 @@ struct Module<'a> {
 impl Survey {
     /// Reads the library called `name` whose root is `file`.
     pub fn of(name: &str, file: &Path) -> Result<Self> {
-        let folder = file.parent().unwrap_or(file).to_owned();
         let mut survey = Self::default();
-        survey.read(&Module { file, folder, path: Some(name.to_owned()), lifted: Vec::new() })?;
+        survey.read(&Module {
+            source: ModuleFile::root(file),
+            path: Some(name.to_owned()),
+            lifted: Vec::new(),
+        })?;
         Ok(survey)
     }
 
     fn read(&mut self, module: &Module) -> Result<()> {
-        let failed = |cause: String| Error::new(cause).at(module.file.display());
-        let text = fs::read_to_string(module.file)
+        let failed = |cause: String| Error::new(cause).at(module.source.file.display());
+        let text = fs::read_to_string(&module.source.file)
             .map_err(|error| failed(format!("cannot read the file: {error}")))?;
         let parsed = syn::parse_file(&text).map_err(|error| {
             failed(format!("the file is not valid Rust: {error}")).help("run `cargo check`")
@@ -72,7 +73,7 @@ impl Survey {
                     let is_exported =
                         item.mac.tokens.clone().into_iter().any(|token| token.to_string() == "export");
                     self.tables.push(Table {
-                        file: module.file.to_owned(),
+                        file: module.source.file.clone(),
                         module: module.path.clone(),
                         is_exported,
                     });
@@ -104,9 +105,8 @@ impl Survey {
     }
 
     fn enter(&mut self, item: &ItemMod, neighbours: &[Item], outer: &Module) -> Result<()> {
-        let name = item.ident.unraw().to_string();
-        let mut inner =
-            Module { file: outer.file, folder: outer.folder.join(&name), path: None, lifted: Vec::new() };
+        let Some(source) = outer.source.child(item) else { return Ok(()) };
+        let mut inner = Module { source, path: None, lifted: Vec::new() };
         if let Some(around) = &outer.path {
             inner.path = is_public(&item.vis).then(|| format!("{around}::{}", item.ident));
             for neighbour in neighbours {
@@ -117,17 +117,10 @@ impl Survey {
                 }
             }
         }
-        if let Some((_, items)) = &item.content {
-            return self.visit(items, &inner);
+        match &item.content {
+            Some((_, items)) => self.visit(items, &inner),
+            None => self.read(&inner),
         }
-        let given = given_path(&item.attrs).map(|path| outer.file.with_file_name(path));
-        if let Some(folder) = given.as_deref().and_then(Path::parent) {
-            inner.folder = folder.to_owned();
-        }
-        let usual = [outer.folder.join(format!("{name}.rs")), inner.folder.join("mod.rs")];
-        let file = given.or_else(|| usual.into_iter().find(|file| file.is_file()));
-        file.filter(|file| file != outer.file)
-            .map_or(Ok(()), |file| self.read(&Module { file: &file, ..inner }))
     }
 }
 
@@ -158,12 +151,4 @@ fn mentions(attributes: &[Attribute], name: &str, word: &str) -> bool {
         .filter(|list| list.path.is_ident(name))
         .flat_map(|list| list.tokens.clone())
         .any(|token| token.to_string() == word)
-}
-
-/// What `#[path = ".."]` says.
-fn given_path(attributes: &[Attribute]) -> Option<String> {
-    let attribute = attributes.iter().find(|attribute| attribute.path().is_ident("path"))?;
-    let Expr::Lit(literal) = &attribute.meta.require_name_value().ok()?.value else { return None };
-    let Lit::Str(text) = &literal.lit else { return None };
-    Some(text.value())
 }

@@ -1,0 +1,52 @@
+//! Which file holds a module.
+
+use std::path::{Path, PathBuf};
+
+use syn::ext::IdentExt;
+use syn::{Attribute, Expr, ItemMod, Lit};
+
+/// Where the source of a module is.
+#[derive(Clone)]
+pub struct ModuleFile {
+    /// The file that has its items.
+    pub file: PathBuf,
+    /// Where the files of its own modules are.
+    folder: PathBuf,
+}
+
+impl ModuleFile {
+    /// The root module of a crate.
+    pub fn root(file: &Path) -> Self {
+        Self { file: file.to_owned(), folder: file.parent().unwrap_or(file).to_owned() }
+    }
+
+    /// A module that this one declares, unless its file is missing.
+    pub fn child(&self, item: &ItemMod) -> Option<Self> {
+        let name = item.ident.unraw().to_string();
+        let folder = self.folder.join(&name);
+        if item.content.is_some() {
+            return Some(Self { file: self.file.clone(), folder });
+        }
+        let child = match given_path(&item.attrs) {
+            Some(path) => Self::root(&self.file.with_file_name(path)),
+            None => {
+                let usual = [self.folder.join(format!("{name}.rs")), folder.join("mod.rs")];
+                Self { file: usual.into_iter().find(|file| file.is_file())?, folder }
+            }
+        };
+        (child.file != self.file).then_some(child)
+    }
+
+    /// The file that an `include!` in this one names.
+    pub fn included(&self, path: &str) -> Self {
+        Self { file: self.file.with_file_name(path), folder: self.folder.clone() }
+    }
+}
+
+/// What `#[path = ".."]` says.
+fn given_path(attributes: &[Attribute]) -> Option<String> {
+    let attribute = attributes.iter().find(|attribute| attribute.path().is_ident("path"))?;
+    let Expr::Lit(literal) = &attribute.meta.require_name_value().ok()?.value else { return None };
+    let Lit::Str(text) = &literal.lit else { return None };
+    Some(text.value())
+}
