@@ -1,14 +1,19 @@
 //! Unions and intersections of shapes, simplified where that changes no value's verdict.
 
-use std::collections::HashSet;
+use foldhash::{HashMap, HashSet};
+use serde_json::Value;
 
-use super::matcher::same_value;
+use super::matcher::{Matcher, fingerprint, same_value};
 use super::{About, Array, Choice, Contract, Form, Member, Object, Shape, Text, Union, Variant};
 
 /// Folding parts together stops here, since each union among them multiplies the variants.
 const MOST_MERGED_VARIANTS: usize = 1024;
 /// And here, since parts that share parts double the work at each level.
 const MOST_MERGES: usize = 4 * MOST_MERGED_VARIANTS;
+/// And here, since each variant gets a copy of the members beside it.
+const MOST_MERGED_SHAPES: usize = 1 << 16;
+/// More parts than this are joined by halves, since each join goes through all that was joined before.
+const MOST_PARTS_IN_A_ROW: usize = 16;
 
 impl Shape {
     /// The values of any of the variants.
@@ -53,6 +58,15 @@ impl Shape {
         }
     }
 
+    /// The values that are in every part.
+    pub fn all_of(mut parts: Vec<Self>) -> Self {
+        if parts.len() <= MOST_PARTS_IN_A_ROW {
+            return parts.into_iter().fold(Self::Any, Self::and);
+        }
+        let later = parts.split_off(parts.len() / 2);
+        Self::all_of(parts).and(Self::all_of(later))
+    }
+
     /// The values that are in both shapes.
     pub fn and(self, other: Self) -> Self {
         match (self, other) {
@@ -63,10 +77,12 @@ impl Shape {
             (Self::Boolean, Self::Boolean) => Self::Boolean,
             (Self::Number(a), Self::Number(b)) => a.and(*b).into(),
             (Self::String(a), Self::String(b)) => both_texts(*a, *b).into(),
-            (Self::Array(a), Self::Array(b)) => both_arrays(*a, &b).into(),
+            (Self::Array(a), Self::Array(b)) => both_arrays(*a, *b),
             (Self::Object(a), Self::Object(b)) => both_objects(*a, *b),
             (Self::Enum(choices), other) | (other, Self::Enum(choices)) if other.is_self_contained() => {
-                let fits = |choice: &Choice| Contract::default().accepts(&other, Form::Read, &choice.value);
+                let no_types = Contract::default();
+                let mut matcher = Matcher::new(&no_types, Form::Read);
+                let fits = |choice: &Choice| matcher.accepts(&other, &choice.value);
                 let choices: Vec<_> = choices.into_iter().filter(fits).collect();
                 if choices.is_empty() { Self::Never } else { Self::Enum(choices) }
             }
@@ -106,7 +122,7 @@ impl Union {
     /// it without being copied into several variants.
     fn narrows_by(&self, other: &Shape) -> bool {
         let by_type = |union: &Self| {
-            let mut seen = HashSet::new();
+            let mut seen = HashSet::default();
             let plain = |shape: &Shape| shape.is_one_json_type() || matches!(shape, Shape::Enum(_));
             union.variants.iter().all(|v| plain(&v.shape) && seen.insert(std::mem::discriminant(&v.shape)))
         };
@@ -153,9 +169,7 @@ impl Contract {
             for part in self.merged_within(self.resolve(part), merges_left).into_parts() {
                 match part {
                     Shape::Not(_) | Shape::Opaque(_) | Shape::Ref(_) => left.push(part),
-                    _ if variant_count(&folded) * variant_count(&part) > MOST_MERGED_VARIANTS => {
-                        left.push(part)
-                    }
+                    _ if is_too_large_merged(&folded, &part) => left.push(part),
                     _ => folded = self.fold(folded, part, merges_left),
                 }
             }
@@ -176,6 +190,14 @@ impl Contract {
             (a, b) => a.and(b),
         }
     }
+}
+
+fn is_too_large_merged(a: &Shape, b: &Shape) -> bool {
+    let (in_a, in_b) = (variant_count(a), variant_count(b));
+    let copied =
+        |shape: &Shape, variants: usize| if variants > 1 { (variants - 1) * shape.size() } else { 0 };
+    *a != Shape::Any
+        && (in_a * in_b > MOST_MERGED_VARIANTS || copied(a, in_b) + copied(b, in_a) > MOST_MERGED_SHAPES)
 }
 
 fn variant_count(shape: &Shape) -> usize {
@@ -202,17 +224,16 @@ fn gather_enums(variants: &mut Vec<Variant>, exclusive: bool) {
     let is_enum = |variant: &Variant| matches!(variant.shape, Shape::Enum(_));
     let Some(first) = variants.iter().position(is_enum) else { return };
     let mut gathered: Vec<Choice> = Vec::new();
-    let mut strings = HashSet::new();
+    let hasher = foldhash::quality::RandomState::default();
+    let mut seen: HashMap<u64, Vec<&Value>> = HashMap::default();
     for variant in variants.iter() {
         let Shape::Enum(choices) = &variant.shape else { continue };
         let docs = variant.about.docs.clone().filter(|_| choices.len() == 1);
         let shared = About { docs, ..variant.about };
         for choice in choices {
-            let is_new = match choice.value.as_str() {
-                Some(text) => strings.insert(text),
-                None => !gathered.iter().any(|known| same_value(&known.value, &choice.value)),
-            };
-            if is_new {
+            let alike = seen.entry(fingerprint(&choice.value, &hasher)).or_default();
+            if !alike.iter().any(|known| same_value(known, &choice.value)) {
+                alike.push(&choice.value);
                 gathered
                     .push(Choice { value: choice.value.clone(), about: choice.about.clone().or(&shared) });
             } else if exclusive {
@@ -239,37 +260,51 @@ fn both_texts(mut a: Text, b: Text) -> Text {
     }
 }
 
-fn both_arrays(a: Array, b: &Array) -> Array {
+fn both_arrays(a: Array, b: Array) -> Shape {
+    let copies_much =
+        |from: &Array, to: &Array| from.prefix.len() < to.prefix.len() && !from.items.is_small();
+    if copies_much(&a, &b) || copies_much(&b, &a) {
+        return Shape::All(vec![a.into(), b.into()]);
+    }
     let positions = 0..a.prefix.len().max(b.prefix.len());
-    Array {
+    Shape::from(Array {
         prefix: positions.map(|index| a.item(index).clone().and(b.item(index).clone())).collect(),
-        items: a.items.and(b.items.clone()),
+        items: a.items.and(b.items),
         min_items: a.min_items.max(b.min_items),
         max_items: least(a.max_items, b.max_items),
         unique: a.unique || b.unique,
-    }
+    })
 }
 
 fn both_objects(mut a: Object, mut b: Object) -> Shape {
     // "All other members" would change its meaning if patterns came to stand beside it.
-    if (a.rest.is_some() && !b.patterns.is_empty()) || (b.rest.is_some() && !a.patterns.is_empty()) {
+    let stay_apart = |from: &Object, to: &Object| {
+        let mut unnamed = from.patterns.iter().map(|(_, shape)| shape).chain(&from.rest);
+        (from.rest.is_some() && !to.patterns.is_empty())
+            || (!to.members.is_empty() && !unnamed.all(Shape::is_small))
+    };
+    if stay_apart(&a, &b) || stay_apart(&b, &a) {
         return Shape::All(vec![a.into(), b.into()]);
     }
-    let narrowed = |member: Member, by: &Object| {
-        let shape = by.shapes_for(&member.name).into_iter().cloned().fold(member.shape, Shape::and);
-        Member { shape, ..member }
+    let narrowed = |shape: Shape, name: &str, by: &Object, is_named: bool| {
+        by.unnamed_shapes(name, is_named).into_iter().cloned().fold(shape, Shape::and)
     };
-    let added: Vec<_> =
-        b.members.iter().filter(|m| a.member(&m.name).is_none()).map(|m| narrowed(m.clone(), &a)).collect();
-    let mut members: Vec<_> = a.members.drain(..).map(|member| narrowed(member, &b)).collect();
-    for member in &mut members {
-        if let Some(twin) = b.member(&member.name) {
-            member.required |= twin.required;
-            member.default = member.default.take().or_else(|| twin.default.clone());
-            member.about = std::mem::take(&mut member.about).or(&twin.about);
+    let positions: HashMap<_, _> = b.members.iter().zip(0..).map(|(m, index)| (&m.name, index)).collect();
+    let twins: Vec<Option<usize>> = a.members.iter().map(|m| positions.get(&m.name).copied()).collect();
+    let mut others: Vec<_> = b.members.drain(..).map(Some).collect();
+    let mut members = std::mem::take(&mut a.members);
+    for (member, twin) in members.iter_mut().zip(twins) {
+        let mut shape = std::mem::take(&mut member.shape);
+        if let Some(other) = twin.and_then(|index| others[index].take()) {
+            shape = shape.and(other.shape);
+            member.required |= other.required;
+            member.default = member.default.take().or(other.default);
+            member.about = std::mem::take(&mut member.about).or(&other.about);
         }
+        member.shape = narrowed(shape, &member.name, &b, twin.is_some());
     }
-    members.extend(added);
+    let added = others.into_iter().flatten();
+    members.extend(added.map(|m| Member { shape: narrowed(m.shape, &m.name, &a, false), ..m }));
     if members.iter().any(|member| member.required && member.shape == Shape::Never) {
         return Shape::Never;
     }

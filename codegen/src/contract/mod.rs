@@ -22,6 +22,7 @@ pub(crate) use matcher::{Json, Matcher, Place, Problem, View, fingerprint};
 pub use matcher::{Mismatch, pointer_step, same_value};
 pub use method::{Channel, Method, Side};
 pub use name::TypeName;
+pub(crate) use name::free_number;
 pub use number::{Bound, Number, Width};
 pub use pattern::Pattern;
 pub use shape::{Array, Choice, Member, Object, Opaque, Shape, Text, Union, Variant};

@@ -27,14 +27,26 @@ impl TypeName {
 
     /// This name, with a number after it if `is_taken` says that it needs one.
     pub(crate) fn made_unique(self, is_taken: impl Fn(&Self) -> bool) -> Self {
-        let mut candidate = self.clone();
-        let mut number = 1;
-        while is_taken(&candidate) {
-            number += 1;
-            candidate.name = format!("{}{number}", self.name);
+        if !is_taken(&self) {
+            return self;
         }
-        candidate
+        let numbered = |number| Self { name: format!("{}{number}", self.name), ..self.clone() };
+        numbered(free_number(|number| is_taken(&numbered(number))))
     }
+}
+
+/// A number from 2 up that is free and follows one that is not. It is found by doubling and halving, since
+/// thousands of names can want the same one.
+pub fn free_number(is_taken: impl Fn(u64) -> bool) -> u64 {
+    let (mut taken, mut free) = (1, 2);
+    while is_taken(free) {
+        (taken, free) = (free, 2 * free);
+    }
+    while free - taken > 1 {
+        let middle = taken.midpoint(free);
+        *(if is_taken(middle) { &mut taken } else { &mut free }) = middle;
+    }
+    free
 }
 
 /// `v2/Thread`, or `Thread` in the root.

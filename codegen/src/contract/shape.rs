@@ -112,9 +112,16 @@ impl Object {
     /// Every shape that the value of a member called `name` must have.
     pub fn shapes_for(&self, name: &str) -> Vec<&Shape> {
         let named = self.member(name).map(|member| &member.shape);
+        let mut shapes = self.unnamed_shapes(name, named.is_some());
+        shapes.splice(..0, named);
+        shapes
+    }
+
+    /// Those of them that come from a pattern, or from `rest`.
+    pub(super) fn unnamed_shapes(&self, name: &str, is_named: bool) -> Vec<&Shape> {
         let matched = self.patterns.iter().filter(|(pattern, _)| pattern.matches(name));
-        let mut shapes: Vec<_> = named.into_iter().chain(matched.map(|(_, shape)| shape)).collect();
-        if shapes.is_empty() {
+        let mut shapes: Vec<_> = matched.map(|(_, shape)| shape).collect();
+        if shapes.is_empty() && !is_named {
             shapes.extend(&self.rest);
         }
         shapes

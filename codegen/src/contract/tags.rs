@@ -30,6 +30,8 @@ const EVERY_TYPE: u8 = 63;
 
 /// Variants are compared in pairs only up to this many; above it a `oneOf` needs a tag to count as disjoint.
 const MOST_PAIRED_VARIANTS: usize = 256;
+/// A list of up to this many names is quicker to read through than to hash.
+const SHORT_LIST: usize = 32;
 
 impl Contract {
     /// Sets `tag`, `tags` and `exclusive` on every union.
@@ -137,7 +139,7 @@ impl Outlines<'_> {
             Shape::Union(union) => {
                 let variants =
                     union.variants.iter().map(|v| Rc::unwrap_or_clone(self.outline(&v.shape, with_members)));
-                variants.reduce(Outline::or).unwrap_or_default()
+                variants.reduce(Outline::or).unwrap_or_default().without_repeats()
             }
             Shape::All(parts) => {
                 let parts = parts.iter().map(|part| Rc::unwrap_or_clone(self.outline(part, with_members)));
@@ -155,7 +157,7 @@ impl Outline {
     fn or(mut self, mut other: Self) -> Self {
         let joined = |a: Option<Vec<String>>, b: Option<Vec<String>>| {
             let mut all = a?;
-            all.extend(b?.into_iter().filter(|text| !all.contains(text)).collect::<Vec<_>>());
+            all.extend(b?);
             Some(all)
         };
         let shared = self.required.into_iter().filter_map(|(name, strings)| {
@@ -172,6 +174,14 @@ impl Outline {
         }
     }
 
+    fn without_repeats(mut self) -> Self {
+        for list in self.required.values_mut().chain([&mut self.strings, &mut self.allowed]).flatten() {
+            let mut seen = HashSet::new();
+            list.retain(|text| seen.insert(text.clone()));
+        }
+        self
+    }
+
     fn and(mut self, other: Self) -> Self {
         for (name, strings) in other.required {
             let known = self.required.entry(name).or_default();
@@ -183,10 +193,10 @@ impl Outline {
 
     fn is_apart_from(&self, other: &Self) -> bool {
         let apart = |a: Option<&Vec<String>>, b: Option<&Vec<String>>| {
-            a.zip(b).is_some_and(|(a, b)| !a.iter().any(|text| b.contains(text)))
+            a.zip(b).is_some_and(|(a, b)| !a.iter().any(is_in(b)))
         };
         let denies = |a: &Self, b: &Self| {
-            a.allowed.as_ref().is_some_and(|allowed| b.required.keys().any(|name| !allowed.contains(name)))
+            a.allowed.as_ref().is_some_and(|allowed| !b.required.keys().all(is_in(allowed)))
         };
         match self.types & other.types {
             0 => true,
@@ -199,6 +209,12 @@ impl Outline {
             _ => false,
         }
     }
+}
+
+/// A test for being in `list` that stays quick if the list is long.
+fn is_in(list: &[String]) -> impl Fn(&String) -> bool {
+    let table: Option<HashSet<_>> = (list.len() > SHORT_LIST).then(|| list.iter().collect());
+    move |text| table.as_ref().map_or_else(|| list.contains(text), |table| table.contains(text))
 }
 
 /// The member that tells the most variants apart. One with a single value in each variant wins a tie.

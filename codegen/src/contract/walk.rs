@@ -4,6 +4,9 @@ use std::collections::BTreeSet;
 
 use super::{Contract, Definition, Opaque, Shape, TypeName};
 
+/// The size up to which a shape may be copied. Copies of copies would double with each level of nesting.
+const LARGEST_COPY: usize = 128;
+
 impl Shape {
     /// Calls `visit` on this shape and every shape inside it, outermost first. References are not followed.
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Shape)) {
@@ -40,6 +43,18 @@ impl Shape {
             _ => {}
         }
         edit(self);
+    }
+
+    /// How many shapes and listed values this one is made of. References are not followed.
+    pub(crate) fn size(&self) -> usize {
+        let mut size = 0;
+        self.walk(&mut |shape| size += if let Self::Enum(choices) = shape { choices.len() } else { 1 });
+        size
+    }
+
+    /// Whether it may be copied into several places.
+    pub(crate) fn is_small(&self) -> bool {
+        self.size() <= LARGEST_COPY
     }
 
     /// The types that this shape names directly.

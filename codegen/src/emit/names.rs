@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use crate::contract::free_number;
+
 /// The longest name that [`plain`] gives, well under what file systems allow.
 const LONGEST_NAME: usize = 120;
 
@@ -24,15 +26,15 @@ impl Scope {
         scope
     }
 
-    /// Takes `wanted` or, if that is taken, `wanted` with the first free number after it.
+    /// Takes `wanted` or, if that is taken, `wanted` with a free number after it.
     pub fn claim(&mut self, wanted: &str) -> String {
-        let mut name = wanted.to_owned();
-        let mut number = 1;
-        while !self.taken.insert(name.to_lowercase()) {
-            number += 1;
-            name = format!("{wanted}{number}");
+        let lowercase = wanted.to_lowercase();
+        if self.taken.insert(lowercase.clone()) {
+            return wanted.to_owned();
         }
-        name
+        let number = free_number(|number| self.taken.contains(&format!("{lowercase}{number}")));
+        self.taken.insert(format!("{lowercase}{number}"));
+        format!("{wanted}{number}")
     }
 
     /// Names every key. Numbers go to the later keys of a clash, and never take a name that another key wants.

@@ -3,7 +3,7 @@
 //! OpenRPC knows only calls from a client, with a flat list of params. Whatever else the contract holds goes in
 //! `x-` members, which other tools skip and the reader in `read/openrpc.rs` takes back.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use serde_json::{Value, json};
 
@@ -111,11 +111,11 @@ fn listed_params(contract: &Contract, params: &Shape) -> (&'static str, Vec<Memb
         forms.iter().filter_map(|form| if let Shape::Object(o) = form { Some(o) } else { None }).collect();
     let array = forms.iter().find_map(|form| if let Shape::Array(array) = form { Some(array) } else { None });
 
-    let mut seen = HashSet::new();
-    let members = objects.iter().flat_map(|object| &object.members);
+    let members = objects.iter().flat_map(|object| &object.members).filter(|member| !member.name.is_empty());
+    let mut by_name: HashMap<_, Vec<_>> = HashMap::new();
+    members.clone().for_each(|member| by_name.entry(&member.name).or_default().push(member));
     let members =
-        members.filter(|member| !member.name.is_empty() && seen.insert(&member.name)).map(|member| {
-            let twins: Vec<_> = objects.iter().filter_map(|object| object.member(&member.name)).collect();
+        members.filter_map(|member| Some((member, by_name.remove(&member.name)?))).map(|(member, twins)| {
             let required = twins.len() == objects.len() && twins.iter().all(|twin| twin.required);
             let is_same = twins.iter().all(|twin| twin.shape == member.shape);
             let shape = if is_same {

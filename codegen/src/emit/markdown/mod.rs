@@ -11,7 +11,7 @@ use self::outline::described;
 use self::syntax::{code, code_block, item};
 use super::MARKER;
 use crate::compat::Samples;
-use crate::contract::{About, Channel, Contract, Method, TypeName};
+use crate::contract::{About, Channel, Contract, Method, TypeName, free_number};
 
 /// The whole reference.
 pub fn file(contract: &Contract) -> String {
@@ -83,13 +83,12 @@ impl<'a> Anchors<'a> {
     fn new(contract: &'a Contract) -> Self {
         let mut taken = HashSet::new();
         let mut anchor = |words: String| {
-            let plain = words.to_kebab_case();
-            let numbered = (2..).map(|number| format!("{plain}-{number}"));
-            [plain.clone()]
-                .into_iter()
-                .chain(numbered)
-                .find(|id| taken.insert(id.clone()))
-                .unwrap_or_default()
+            let mut id = words.to_kebab_case();
+            if taken.contains(&id) {
+                id = format!("{id}-{}", free_number(|number| taken.contains(&format!("{id}-{number}"))));
+            }
+            taken.insert(id.clone());
+            id
         };
         let methods = contract.methods.iter().map(|method| {
             (

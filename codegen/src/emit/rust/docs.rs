@@ -107,11 +107,14 @@ fn prose(mut rest: &str) -> String {
 
 /// The inline code that `text` starts with.
 fn code_span(text: &str) -> Option<&str> {
+    if text.starts_with("```") {
+        return None;
+    }
     let inner = text.trim_start_matches('`');
     let ticks = &text[..text.len() - inner.len()];
     let length = inner.find('`')?;
     let is_closed = inner[length..].strip_prefix(ticks).is_some_and(|after| !after.starts_with('`'));
-    (is_closed && ticks.len() < 3).then(|| &text[..length + 2 * ticks.len()])
+    is_closed.then(|| &text[..length + 2 * ticks.len()])
 }
 
 /// The label and the address of the link to the web that `text` starts with.

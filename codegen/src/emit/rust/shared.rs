@@ -1,5 +1,7 @@
 //! Finds the members that all variants of an enum have, so that they can be read without a `match`.
 
+use foldhash::HashMap;
+
 use super::model::{Body, Item, ItemId, Shared, Type, Wire};
 
 /// Methods whose names start like this would hide a trait's, or mislead.
@@ -31,7 +33,8 @@ fn find_in(items: &mut [Item], id: ItemId, done: &mut [bool]) {
     shared.retain(|member| !AWKWARD_NAMES.iter().any(|start| member.ident.starts_with(start)));
     for &payload in &payloads[1..] {
         let theirs = members(&items[payload]);
-        shared.retain(|member| theirs.contains(member));
+        let theirs: HashMap<_, _> = theirs.iter().map(|member| (&member.ident, member)).collect();
+        shared.retain(|member| theirs.get(&member.ident) == Some(&member));
     }
     if let Body::Enum(choice) = &mut items[id].body {
         choice.shared = shared;

@@ -1,9 +1,10 @@
 //! Draft-07 JSON Schema: a self-contained file for each payload and union, and one bundle.
 
 mod contract_file;
+mod copies;
 mod writer;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use serde::Serialize;
 use serde_json::Value;
@@ -13,6 +14,7 @@ pub(crate) use contract_file::envelopes;
 pub use writer::{Keywords, Writer, annotations, reference_step};
 pub(crate) use writer::{one, set};
 
+use self::copies::Copies;
 use super::names::{Scope, plain};
 use super::{Files, MARKER};
 use crate::contract::{Contract, Method, Shape, TypeName};
@@ -36,22 +38,15 @@ pub fn files(contract: &Contract) -> Result<Files> {
         .iter()
         .map(|(name, t)| (name, IN_DEFINITIONS.described(&t.shape, &t.about).into()))
         .collect();
-    let references: BTreeMap<_, _> =
-        contract.types.iter().map(|(name, t)| (name, t.shape.references())).collect();
+    let mut copies = Copies::new(contract, schemas.values());
+    let planned = paths(contract).into_iter().map(|(name, path)| Ok((name, path, copies.needed_by(name)?)));
     let mut files = Files::new();
-    for (name, path) in paths(contract) {
-        let mut reached = BTreeSet::new();
-        let mut pending: Vec<_> = references[name].iter().copied().collect();
-        while let Some(next) = pending.pop() {
-            if reached.insert(next) {
-                pending.extend(&references[next]);
-            }
-        }
+    for (name, path, needed) in planned.collect::<Result<Vec<_>>>()? {
         let definition = &contract.types[name];
         let mut notes = header(&name.name);
         notes.append(&mut annotations(&definition.about));
         let keywords = IN_DEFINITIONS.annotated(notes, &definition.shape);
-        let definitions = grouped(reached.into_iter().map(|name| (name, &schemas[name])));
+        let definitions = grouped(needed.into_iter());
         files.insert(path, text(&Document { keywords, definitions }));
     }
     files.insert(BUNDLE.to_owned(), bundle(contract, schemas));

@@ -1,5 +1,6 @@
 //! A shape as draft-07 JSON Schema.
 
+use foldhash::HashMap;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Map, Value, json};
 
@@ -87,10 +88,13 @@ impl Writer<'_> {
         let members = object.members.iter().map(|member| (member.name.clone(), self.member(member)));
         let required: Vec<_> =
             object.members.iter().filter(|m| m.required).map(|m| m.name.as_str()).collect();
-        let patterns = object.patterns.iter().map(|(pattern, _)| {
-            let shapes =
-                object.patterns.iter().filter(|(same, _)| same == pattern).map(|(_, shape)| shape.clone());
-            (pattern.source().to_owned(), self.schema(&shapes.fold(Shape::Any, Shape::and)))
+        // A pattern can stand only once.
+        let mut alike: HashMap<_, Vec<_>> = HashMap::default();
+        for (pattern, shape) in &object.patterns {
+            alike.entry(pattern.source()).or_default().push(shape.clone());
+        }
+        let patterns = object.patterns.iter().filter_map(|(pattern, _)| {
+            Some((pattern.source().to_owned(), self.schema(&Shape::all_of(alike.remove(pattern.source())?))))
         });
         let mut keywords = one("type", "object");
         set(&mut keywords, "properties", filled(members.collect()));

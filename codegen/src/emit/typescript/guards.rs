@@ -3,6 +3,8 @@
 //! Only a function's own parameter is ever looked into, and only by the first part of an intersection. Anything
 //! deeper is another function, so the compiler's narrowing in one test can never make the next one an error.
 
+use foldhash::HashSet;
+
 use super::condition::Condition;
 use super::module::{Export, Module, Runtime};
 use super::names::word;
@@ -267,7 +269,8 @@ impl Module<'_> {
     fn case(&mut self, tag: &str, variant: &Variant) -> Condition {
         let is_checked = |member: &Member| match &member.shape {
             Shape::Enum(choices) => {
-                variant.tags.iter().all(|tag| choices.iter().any(|choice| choice.value == **tag))
+                let listed: HashSet<_> = choices.iter().filter_map(|choice| choice.value.as_str()).collect();
+                variant.tags.iter().all(|tag| listed.contains(tag.as_str()))
             }
             _ => false,
         };

@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashSet};
 
-use crate::contract::{Contract, Form, Object, Shape, Union, Variant};
+use serde_json::json;
+
+use crate::contract::{Contract, Form, Matcher, Member, Object, Shape, Union, Variant};
 
 /// How a parser picks the variant that a value was meant to be.
 pub enum Dispatch {
@@ -48,7 +50,11 @@ fn by_shared_tag(contract: &Contract, shapes: &[Cow<Shape>]) -> Option<Dispatch>
     };
     let kinds =
         |tags: &Vec<Vec<String>>| tags.iter().filter(|tags| !tags.is_empty()).collect::<HashSet<_>>().len();
-    let tagged = candidates.into_iter().map(|(member, found)| (member, tags_of(&found)));
+    let is_shared = |found: &[(usize, &str)]| found.iter().any(|(index, _)| *index != found[0].0);
+    let tagged = candidates
+        .into_iter()
+        .filter(|(_, found)| is_shared(found))
+        .map(|(member, found)| (member, tags_of(&found)));
     let (member, tags) = tagged.filter(|(_, tags)| kinds(tags) > 1).max_by_key(|(_, tags)| kinds(tags))?;
     Some(Dispatch::Tagged(member.into(), tags))
 }
@@ -80,37 +86,53 @@ pub fn refused_tags<'a>(contract: &Contract, union: &'a Union, variant: &Variant
         shape => std::slice::from_ref(shape),
     };
     let member = parts.first().and_then(as_object).and_then(|object| object.member(tag));
-    let Some(member) = member.filter(|member| member.required && is_string(contract, &member.shape)) else {
-        return Vec::new();
+    let is_string = |member: &&Member| {
+        leaves(contract, &member.shape, parts_of).iter().any(|part| matches!(part, Shape::String(_)))
     };
+    let Some(member) = member.filter(|member| member.required).filter(is_string) else { return Vec::new() };
+
+    // Objects that are ruled out for nothing but their tag.
+    let negated =
+        parts.iter().filter_map(|part| if let Shape::Not(inner) = part { Some(inner) } else { None });
+    let mut ruled_out: Vec<_> = negated.flat_map(|inner| leaves(contract, inner, alternatives_of)).collect();
+    ruled_out.retain(|shape| {
+        matches!(as_object(shape).map(|object| &*object.members), Some([only])
+            if only.name == *tag && **shape == Shape::object([only.clone()]))
+    });
+    let mut matcher = Matcher::new(contract, Form::Published);
     let is_refused = |known: &&str| {
-        let rules_out =
-            |part: &Shape| matches!(part, Shape::Not(inner) if takes_all_with(contract, inner, tag, known));
-        !contract.accepts(&member.shape, Form::Published, &(*known).into()) || parts.iter().any(rules_out)
+        !matcher.accepts(&member.shape, &json!(known))
+            || ruled_out.iter().any(|shape| matcher.accepts(shape, &json!({ tag: known })))
     };
     union.variants.iter().flat_map(|variant| &variant.tags).map(String::as_str).filter(is_refused).collect()
 }
 
-fn is_string(contract: &Contract, shape: &Shape) -> bool {
-    match contract.resolve(shape) {
-        Shape::All(parts) => parts.iter().any(|part| is_string(contract, part)),
-        shape => matches!(shape, Shape::String(_)),
+/// What is left of `shape` when references are followed and all is taken apart that `split` can. Each comes
+/// once, however many ways lead to it.
+fn leaves<'a>(
+    contract: &'a Contract,
+    shape: &'a Shape,
+    split: fn(&Shape) -> Option<Vec<&Shape>>,
+) -> Vec<&'a Shape> {
+    let (mut pending, mut seen, mut leaves) = (vec![shape], HashSet::new(), Vec::new());
+    while let Some(shape) = pending.pop().map(|shape| contract.resolve(shape)) {
+        if seen.insert(std::ptr::from_ref(shape)) {
+            match split(shape) {
+                Some(inner) => pending.extend(inner),
+                None => leaves.push(shape),
+            }
+        }
     }
+    leaves
 }
 
-/// Whether `shape` plainly holds every object whose member `tag` is `known`.
-fn takes_all_with(contract: &Contract, shape: &Shape, tag: &str, known: &str) -> bool {
-    match contract.resolve(shape) {
-        Shape::Union(union) if !union.exclusive => {
-            union.variants.iter().any(|variant| takes_all_with(contract, &variant.shape, tag, known))
-        }
-        shape @ Shape::Object(object) => {
-            matches!(object.members.as_slice(), [only] if only.name == tag)
-                && *shape == Shape::object(object.members.clone())
-                && contract.accepts(shape, Form::Published, &serde_json::json!({ tag: known }))
-        }
-        _ => false,
-    }
+fn parts_of(shape: &Shape) -> Option<Vec<&Shape>> {
+    if let Shape::All(parts) = shape { Some(parts.iter().collect()) } else { None }
+}
+
+fn alternatives_of(shape: &Shape) -> Option<Vec<&Shape>> {
+    let Shape::Union(union) = shape else { return None };
+    (!union.exclusive).then(|| union.variants.iter().map(|variant| &variant.shape).collect())
 }
 
 /// The shape behind references, with the parts of an intersection folded together.

@@ -110,7 +110,7 @@ impl<'a> Schemas<'a> {
                     let members = names
                         .iter()
                         .map(|name| needed.at(name).string().map(|n| Shape::object([present(n)])));
-                    members.collect::<Result<Vec<_>>>()?.into_iter().fold(Shape::Any, Shape::and)
+                    Shape::all_of(members.collect::<Result<_>>()?)
                 }
                 None => self.shape_within(&needed, known & Types::OBJECT)?,
             };

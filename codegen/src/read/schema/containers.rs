@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::{Dialect, Node, Schemas};
 use crate::Result;
-use crate::contract::{Array, Member, Object, Shape};
+use crate::contract::{Array, Member, Object, Shape, TypeName};
 
 impl<'a> Schemas<'a> {
     pub(super) fn object(&mut self, schema: &Node<'a>) -> Result<Object> {
@@ -24,6 +24,12 @@ impl<'a> Schemas<'a> {
         object.members.reserve_exact(properties.len());
         for (name, inner) in properties {
             object.members.push(self.member(name, &inner, undeclared.remove(name))?);
+        }
+        // Each required member that has no schema of its own gets a copy of this one.
+        if !undeclared.is_empty()
+            && let Some(rest) = object.rest.as_mut().filter(|rest| !rest.is_small())
+        {
+            *rest = Shape::Ref(self.define(TypeName::root("Entry"), schema.need("additionalProperties")?));
         }
         for name in required.into_iter().filter(|name| undeclared.remove(name)) {
             // Naming it must not lift what holds for unnamed members.

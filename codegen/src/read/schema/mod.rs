@@ -10,6 +10,7 @@ mod unevaluated;
 
 use std::collections::BTreeSet;
 
+use foldhash::HashMap;
 use serde_json::Value;
 
 pub use node::{Node, is_schema};
@@ -45,12 +46,15 @@ pub struct Schemas<'a> {
     dialect: Dialect,
     names: Names<'a>,
     dangling: BTreeSet<String>,
+    /// The types that each schema implies, to each depth, since wide unions of unions ask again and again.
+    implied: HashMap<(*const Value, u8), Types>,
 }
 
 impl<'a> Schemas<'a> {
     /// Takes everything in the document's `definitions` and `$defs` as a named type.
     pub fn new(document: &'a Value, dialect: Dialect) -> Self {
-        let mut schemas = Self { document, dialect, names: Names::default(), dangling: BTreeSet::new() };
+        let (names, dangling, implied) = Default::default();
+        let mut schemas = Self { document, dialect, names, dangling, implied };
         for container in ["/definitions", "/$defs"] {
             schemas.define_all(container);
         }
@@ -97,7 +101,13 @@ impl<'a> Schemas<'a> {
         let declared = Types::declared(schema)?;
         let known = known & declared.unwrap_or(Types::ALL);
         let own = self.own_shape(schema, declared.is_some(), known)?;
-        let shape = self.applied(schema, known)?.into_iter().fold(own, Shape::and);
+        let mut parts = self.applied(schema, known)?;
+        let shape = if parts.is_empty() {
+            own
+        } else {
+            parts.insert(0, own);
+            Shape::all_of(parts)
+        };
         Ok(match scalars::listed_values(schema)? {
             Some(values) => values.and(shape),
             None => shape,

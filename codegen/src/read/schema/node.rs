@@ -7,6 +7,9 @@ use serde_json::Value;
 use crate::contract::{About, Pattern, pointer_step};
 use crate::{Error, Result};
 
+/// In bytes. The time to compile a pattern grows with the square of its length.
+const LONGEST_PATTERN: usize = 32 << 10;
+
 /// Whether `value` has the form of a schema.
 pub fn is_schema(value: &Value) -> bool {
     value.is_object() || value.is_boolean()
@@ -105,6 +108,10 @@ impl<'a> Node<'a> {
 
     /// A regular expression that stands at this node.
     pub fn pattern(&self, source: &str) -> Result<Pattern> {
+        if source.len() > LONGEST_PATTERN {
+            let message = format!("the pattern is longer than the limit of {} KiB", LONGEST_PATTERN >> 10);
+            return Err(self.error(message).help("list the strings in an `enum`, or split the pattern"));
+        }
         Pattern::new(source)
             .map_err(|cause| self.malformed(&format!("an ECMAScript regular expression ({cause})")))
     }

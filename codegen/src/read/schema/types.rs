@@ -133,7 +133,14 @@ impl<'a> Schemas<'a> {
                 self.target(schema)?.map_or(Ok(Types::ALL), |t| self.possible_types(&t, depth - 1))
             }
             Some(types) => Ok(types),
-            None => self.implied_types(schema, depth - 1),
+            None => {
+                let key = (schema.identity(), depth);
+                if !self.implied.contains_key(&key) {
+                    let types = self.implied_types(schema, depth - 1)?;
+                    self.implied.insert(key, types);
+                }
+                Ok(self.implied[&key])
+            }
         }
     }
 }

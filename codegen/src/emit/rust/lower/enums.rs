@@ -11,6 +11,9 @@ use crate::contract::{self, About, Choice, Member, Shape, Union};
 use crate::emit::rust::ident;
 use crate::emit::rust::model::{Body, Docs, Enum, Type, Variant, Wire};
 
+/// In shapes. A larger payload that several tags share stays one variant, which holds its tag.
+const LARGEST_COPIED_PAYLOAD: usize = 32;
+
 /// Whether an attribute can spell `value`.
 pub fn is_literal(value: &Value) -> bool {
     value.is_string() || value.is_boolean() || value.is_i64() || value.is_u64()
@@ -123,6 +126,10 @@ impl Lowering<'_> {
             (Shape::Ref(_), [only]) => return holding(only),
             (Shape::Ref(name), _) => return holding(&name.name),
             (Shape::Union(_), [first, _, ..]) => return holding(variant.title.as_ref().unwrap_or(first)),
+            // Each tag would get a copy of the payload.
+            (shape, [first, _, ..]) if shape.size() > variant.tags.len() + LARGEST_COPIED_PAYLOAD => {
+                return holding(variant.title.as_ref().unwrap_or(first));
+            }
             (shape, _) => match tags::type_beside(self.contract, shape, tag) {
                 Some(named) => Cow::Borrowed(named),
                 None => Cow::Owned(tags::without(self.contract, shape, tag)),
@@ -134,15 +141,15 @@ impl Lowering<'_> {
 
     /// Whether an untagged variant may take an object that names another variant.
     fn overlaps(&self, drafts: &[Draft], tag: Option<&str>) -> bool {
+        let cases = drafts.iter().flat_map(|draft| match &draft.wire {
+            Wire::Case(case) | Wire::Member(case) => std::slice::from_ref(case),
+            Wire::Holding(cases) => cases,
+            _ => &[],
+        });
+        let cases: Vec<_> = cases.map(String::as_str).collect();
         let untagged = drafts.iter().filter(|draft| draft.wire == Wire::Untagged);
-        untagged.filter_map(|draft| draft.payload.as_deref()).any(|shape| {
-            let may_take = |case: &String| !tags::rules_out(self.contract, shape, tag.zip(Some(case)));
-            drafts.iter().any(|named| match &named.wire {
-                Wire::Case(case) | Wire::Member(case) => may_take(case),
-                Wire::Holding(cases) => cases.iter().any(may_take),
-                _ => false,
-            })
-        })
+        let mut payloads = untagged.filter_map(|draft| draft.payload.as_deref());
+        payloads.any(|shape| !tags::rules_out(self.contract, shape, tag, &cases))
     }
 
     /// Whether `draft` is the source's own way to say "and any other", which needs no variant but `Unknown`.

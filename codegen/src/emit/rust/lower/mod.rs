@@ -51,8 +51,8 @@ struct Current {
     name: String,
     merges: usize,
     merge_depth: usize,
-    /// Members that stand beside a union, with the union's name.
-    beside: Vec<(Member, String)>,
+    /// By name, the shapes of members that stand beside a union, with the union's name.
+    beside: HashMap<String, Vec<(Shape, String)>>,
     /// Merging copies shapes. The copies share the item that was made first at their kind of place.
     made: HashMap<String, Vec<(Shape, ItemId)>>,
 }

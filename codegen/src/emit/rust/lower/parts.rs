@@ -27,9 +27,10 @@ impl Lowering<'_> {
             return Type::Value;
         };
         if let (Some(Shape::Object(beside)), Shape::Union(_)) = (parts.first(), shape) {
-            self.current
-                .beside
-                .extend(beside.members.iter().map(|member| (member.clone(), place.name.clone())));
+            for member in &beside.members {
+                let namesakes = self.current.beside.entry(member.name.clone()).or_default();
+                namesakes.push((member.shape.clone(), place.name.clone()));
+            }
         }
         let is_open = place.is_open || conditions.iter().any(is_opaque);
         self.current.merge_depth += 1;

@@ -1,5 +1,6 @@
 //! Objects and arrays: structs, maps and lists.
 
+use foldhash::HashSet;
 use serde_json::Value;
 
 use super::{Lowering, Place, limits, tags};
@@ -88,8 +89,8 @@ impl Lowering<'_> {
     }
 
     fn member(&mut self, member: &Member, ident: String, owner: &str) -> Field {
-        let is_copy = |beside: &Member| beside.name == member.name && beside.shape == member.shape;
-        let beside = self.current.beside.iter().rev().find(|(beside, _)| is_copy(beside));
+        let namesakes = self.current.beside.get(&member.name).into_iter().flatten();
+        let beside = namesakes.rev().find(|(shape, _)| *shape == member.shape);
         let name = format!("{}{}", beside.map_or(owner, |(_, union)| union), ident::pascal(&member.name));
         let summary = format!("The member {} of [`{owner}`].", code(&member.name));
         let place = Place { member: Some(member.name.clone()), ..Place::named(name, summary) };
@@ -175,11 +176,9 @@ fn has_only_exact_numbers(value: &Value) -> bool {
 
 /// The getter of `with_a` would be `with_a_or_default`, which is also the setter of `a_or_default`.
 fn drop_clashing_defaults(fields: &mut [Field]) {
-    for index in 0..fields.len() {
-        if let Some(name) = ident::stem(&fields[index].ident).strip_prefix("with_")
-            && fields.iter().any(|other| other.ident.strip_suffix("_or_default") == Some(name))
-        {
-            fields[index].default = None;
-        }
+    let stems = fields.iter().filter_map(|field| field.ident.strip_suffix("_or_default"));
+    let clashing: HashSet<_> = stems.map(|stem| format!("with_{stem}")).collect();
+    for field in fields.iter_mut().filter(|field| clashing.contains(ident::stem(&field.ident))) {
+        field.default = None;
     }
 }

@@ -5,10 +5,10 @@ use serde_json::{Value, json};
 
 use super::enums::is_literal;
 use super::structs::Constants;
-use crate::contract::{Contract, Definition, Form, Member, Shape, TypeName, Union, Variant};
+use crate::contract::{Contract, Definition, Form, Matcher, Member, Shape, TypeName, Union, Variant};
 
-/// How many unions and intersections deep a question looks before it gives the safe answer.
-const DEEPEST_LOOK: u8 = 4;
+/// How many variants and parts a question looks at before it gives the safe answer.
+const MOST_LOOKS: usize = 256;
 
 /// The one value of a required member, if it has but one.
 pub fn constant<'a>(contract: &'a Contract, member: &'a Member) -> Option<&'a Value> {
@@ -55,18 +55,23 @@ pub fn type_beside<'a>(contract: &Contract, shape: &'a Shape, tag: &str) -> Opti
     let Shape::All(parts) = shape else { return None };
     let [Shape::Object(own), named @ Shape::Ref(_)] = parts.as_slice() else { return None };
     let is_only_tag = own.members.iter().all(|member| member.name == tag) && own.patterns.is_empty();
-    (is_only_tag && own.rest.is_none() && is_struct_without(contract, named, tag, DEEPEST_LOOK))
+    (is_only_tag && own.rest.is_none() && is_struct_without(contract, named, tag, &mut { MOST_LOOKS }))
         .then_some(named)
 }
 
-fn is_struct_without(contract: &Contract, shape: &Shape, tag: &str, depth: u8) -> bool {
-    let holds = |shape| depth > 0 && is_struct_without(contract, shape, tag, depth - 1);
+fn is_struct_without(contract: &Contract, shape: &Shape, tag: &str, looks: &mut usize) -> bool {
+    let mut holds = |shape| takes_one(looks) && is_struct_without(contract, shape, tag, looks);
     match contract.resolve(shape) {
         Shape::Object(object) => object.member(tag).is_none(),
         Shape::Union(union) => union.variants.iter().all(|variant| holds(&variant.shape)),
         Shape::All(parts) => parts.iter().all(holds),
         _ => false,
     }
+}
+
+fn takes_one(looks: &mut usize) -> bool {
+    *looks = looks.saturating_sub(1);
+    *looks > 0
 }
 
 /// What a variant holds besides its tag.
@@ -89,20 +94,30 @@ pub fn without(contract: &Contract, shape: &Shape, tag: &str) -> Shape {
     }
 }
 
-/// Whether `shape` plainly has no object whose `tag` is `value`, or, with no tag, no object at all.
-pub fn rules_out(contract: &Contract, shape: &Shape, tagged: Option<(&str, &str)>) -> bool {
-    rules_out_within(contract, shape, tagged, DEEPEST_LOOK)
+/// Whether `shape` plainly has no object whose `tag` is one of `cases`, or, with no tag, no object at all.
+pub fn rules_out(contract: &Contract, shape: &Shape, tag: Option<&str>, cases: &[&str]) -> bool {
+    let mut matcher = Matcher::new(contract, Form::Published);
+    let mut is_out = |tagged| rules_out_within(contract, &mut matcher, shape, tagged, &mut { MOST_LOOKS });
+    match tag {
+        Some(tag) => cases.iter().all(|case| is_out(Some((tag, case)))),
+        None => cases.is_empty() || is_out(None),
+    }
 }
 
-fn rules_out_within(contract: &Contract, shape: &Shape, tagged: Option<(&str, &str)>, depth: u8) -> bool {
-    let holds = |shape| depth > 0 && rules_out_within(contract, shape, tagged, depth - 1);
-    let accepts = |shape, value| contract.accepts(shape, Form::Published, &value);
+fn rules_out_within<'a>(
+    contract: &'a Contract,
+    matcher: &mut Matcher<'a>,
+    shape: &'a Shape,
+    tagged: Option<(&str, &str)>,
+    looks: &mut usize,
+) -> bool {
+    let mut holds = |shape| takes_one(looks) && rules_out_within(contract, matcher, shape, tagged, looks);
     match (contract.resolve(shape), tagged) {
         (Shape::Object(object), Some((tag, value))) => {
-            object.shapes_for(tag).into_iter().any(|shape| !accepts(shape, json!(value)))
+            object.shapes_for(tag).into_iter().any(|shape| !matcher.accepts(shape, &json!(value)))
         }
         (Shape::Not(inner), Some((tag, value))) => {
-            accepts(inner, json!({ tag: value })) && !accepts(inner, json!({ tag: null }))
+            matcher.accepts(inner, &json!({ tag: value })) && !matcher.accepts(inner, &json!({ tag: null }))
         }
         (Shape::Union(union), _) => union.variants.iter().all(|variant| holds(&variant.shape)),
         (Shape::All(parts), _) => parts.iter().any(holds),

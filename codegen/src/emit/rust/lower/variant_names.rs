@@ -6,6 +6,9 @@ use super::tags;
 use crate::contract::{Contract, Member, Object, Shape, Union, Variant};
 use crate::emit::rust::ident;
 
+/// A name is chosen to tell a variant from only this many others. One that still clashes gets a number.
+const MOST_RIVALS: usize = 64;
+
 pub fn of_value(value: &Value) -> String {
     match value {
         Value::String(text) => text.clone(),
@@ -24,7 +27,7 @@ pub fn of_untagged(contract: &Contract, variant: &Variant, union: &Union, owners
     let is_by_position = |shape: &Shape| matches!(shape, Shape::Array(array) if !array.prefix.is_empty());
     let name = match contract.merged(shape) {
         Shape::Ref(name) => return name.name,
-        Shape::Object(_) if union.variants.iter().any(|other| is_by_position(&other.shape)) => "ByName",
+        Shape::Object(_) if rivals(union).any(|other| is_by_position(&other.shape)) => "ByName",
         Shape::Object(object) => return of_object(contract, &object, variant, union),
         shape if is_by_position(&shape) => "ByPosition",
         Shape::Array(_) => "Array",
@@ -37,9 +40,13 @@ pub fn of_untagged(contract: &Contract, variant: &Variant, union: &Union, owners
     name.to_owned()
 }
 
+fn rivals(union: &Union) -> impl Iterator<Item = &Variant> {
+    union.variants.iter().take(MOST_RIVALS)
+}
+
 /// A constant or a member that the other objects do not require.
 fn of_object(contract: &Contract, object: &Object, variant: &Variant, union: &Union) -> String {
-    let others = union.variants.iter().filter(|other| !std::ptr::eq(*other, variant));
+    let others = rivals(union).filter(|other| !std::ptr::eq(*other, variant));
     let others: Vec<_> = others
         .filter_map(|other| match contract.resolve(tags::without_conditions(&other.shape)) {
             Shape::Object(other) => Some(other),
