@@ -7,7 +7,17 @@ const MOST_LISTED: usize = 6;
 impl Contract {
     /// Such as `a string or null`. It tells of the outside of a value, not of its members or items.
     pub fn summary(&self, shape: &Shape) -> String {
+        self.summary_within(shape, false)
+    }
+
+    fn summary_within(&self, shape: &Shape, is_in_union: bool) -> String {
         match self.resolve(shape) {
+            // Going deeper could cost the product of nested unions, for words that nobody reads.
+            Shape::Union(_) | Shape::All(_) | Shape::Not(_)
+                if is_in_union && let Shape::Ref(name) = shape =>
+            {
+                format!("`{name}`")
+            }
             Shape::Any => "anything".to_owned(),
             Shape::Never | Shape::Ref(_) => "nothing".to_owned(),
             Shape::Null => "null".to_owned(),
@@ -29,21 +39,15 @@ impl Contract {
                 format!("an object{}", counted(object.min_members, object.max_members, "members"))
             }
             Shape::Union(union) => {
-                // Going deeper could cost the product of nested unions, for words that nobody reads.
-                let each = union.variants.iter().map(|variant| {
-                    match (&variant.shape, self.resolve(&variant.shape)) {
-                        (Shape::Ref(name), Shape::Union(_) | Shape::All(_) | Shape::Not(_)) => {
-                            format!("`{name}`")
-                        }
-                        (shape, _) => self.summary(shape),
-                    }
-                });
+                let each = union.variants.iter().map(|variant| self.summary_within(&variant.shape, true));
                 let mut each: Vec<_> = each.collect();
                 each.dedup();
                 either(each)
             }
-            Shape::All(parts) => parts.first().map(|part| self.summary(part)).unwrap_or_default(),
-            Shape::Not(inner) => format!("anything but {}", self.summary(inner)),
+            Shape::All(parts) => {
+                parts.first().map(|part| self.summary_within(part, is_in_union)).unwrap_or_default()
+            }
+            Shape::Not(inner) => format!("anything but {}", self.summary_within(inner, is_in_union)),
             Shape::Opaque(opaque) => format!("what `{}` allows", opaque.keyword),
         }
     }

@@ -1,6 +1,6 @@
 //! Visiting the shapes inside a shape.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Contract, Definition, Opaque, Shape, TypeName};
 
@@ -83,13 +83,18 @@ impl Contract {
         seen
     }
 
-    /// Gives a type another name, wherever it is used.
-    pub(crate) fn rename(&mut self, from: &TypeName, to: &TypeName) {
-        if let Some(definition) = self.types.remove(from) {
-            self.types.insert(to.clone(), definition);
-        }
-        if self.standalone.remove(from) {
-            self.standalone.insert(to.clone());
+    /// Gives types other names, which must be free, wherever they are used.
+    pub(crate) fn rename(&mut self, renames: &BTreeMap<TypeName, TypeName>) {
+        for (from, to) in renames {
+            if let Some(definition) = self.types.remove(from) {
+                self.types.insert(to.clone(), definition);
+            }
+            if self.standalone.remove(from) {
+                self.standalone.insert(to.clone());
+            }
+            if self.root.as_ref() == Some(from) {
+                self.root = Some(to.clone());
+            }
         }
         let payloads =
             self.methods.iter_mut().flat_map(|method| method.params.iter_mut().chain(&mut method.result));
@@ -97,7 +102,7 @@ impl Contract {
         for shape in self.types.values_mut().flat_map(Definition::shapes_mut).chain(payloads).chain(envelopes)
         {
             shape.edit(&mut |shape| match shape {
-                Shape::Ref(name) if name == from => *name = to.clone(),
+                Shape::Ref(name) if let Some(to) = renames.get(name) => *name = to.clone(),
                 _ => {}
             });
         }

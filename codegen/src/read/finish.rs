@@ -2,7 +2,8 @@
 
 use foldhash::HashMap;
 
-use crate::contract::{Channel, Contract, Form, Shape, TypeName};
+use super::renames::{free_namespaces, free_union_names};
+use crate::contract::{Contract, Form, Shape, TypeName};
 use crate::{Error, Result};
 
 /// How deep types may be defined as, or as a union of, one another.
@@ -13,6 +14,7 @@ pub fn finish(mut contract: Contract) -> Result<Contract> {
         free_union_names(&mut contract);
     }
     name_payloads(&mut contract);
+    free_namespaces(&mut contract);
     contract.build_frame_unions();
     if let Some([twice, _]) =
         contract.methods.windows(2).find(|m| (m[0].channel, &m[0].name) == (m[1].channel, &m[1].name))
@@ -28,17 +30,6 @@ pub fn finish(mut contract: Contract) -> Result<Contract> {
     }
     contract.index_unions();
     Ok(contract)
-}
-
-/// Renames a type that has the name of a union of frames without being one.
-fn free_union_names(contract: &mut Contract) {
-    for taken in Channel::ALL.map(Channel::type_name) {
-        if contract.types.contains_key(&taken) {
-            let free =
-                TypeName::root(format!("{taken}Type")).made_unique(|name| contract.types.contains_key(name));
-            contract.rename(&taken, &free);
-        }
-    }
 }
 
 /// Gives a name to each params and result that is written in place.

@@ -8,6 +8,7 @@ mod finish;
 mod mcp;
 mod openrpc;
 mod plain;
+mod renames;
 mod schema;
 mod unions;
 

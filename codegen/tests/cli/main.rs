@@ -7,6 +7,7 @@ mod baseline;
 mod breaking;
 mod config;
 mod drift;
+mod extremes;
 mod file_safety;
 mod project;
 mod record;

@@ -15,6 +15,7 @@ use serde_json::Value;
 
 pub use node::{Node, is_schema};
 use references::Names;
+pub use references::is_keyword;
 use types::Types;
 
 use crate::contract::{Contract, Definition, Opaque, Shape, TypeName};

@@ -17,6 +17,11 @@ const KEYWORDS_WITH_OBJECTS: &str = "$defs additionalItems additionalProperties 
     patternProperties properties propertyNames readOnly then unevaluatedItems unevaluatedProperties \
     uniqueItems writeOnly";
 
+/// The other keywords that validators know, but for those that start with `$`.
+const OTHER_KEYWORDS: &str = "allOf anyOf contentEncoding contentMediaType description enum examples \
+    exclusiveMaximum exclusiveMinimum format maxItems maxLength maxProperties maximum minItems minLength \
+    minProperties minimum multipleOf oneOf pattern required title type";
+
 /// The base of a document that gives itself no address.
 const NO_ADDRESS: &str = "wiredrift:///";
 
@@ -181,9 +186,21 @@ fn join(base: Option<&Uri<String>>, address: &str) -> Option<Uri<String>> {
     Some(UriRef::parse(address).ok()?.resolve_against(&base).ok()?.normalize())
 }
 
+/// Whether a schema gives this name a meaning.
+pub fn is_keyword(name: &str) -> bool {
+    name.starts_with('$') || can_hold_an_object(name) || lists(OTHER_KEYWORDS, name)
+}
+
+fn can_hold_an_object(keyword: &str) -> bool {
+    keyword.starts_with("x-") || lists(KEYWORDS_WITH_OBJECTS, keyword)
+}
+
+fn lists(keywords: &str, name: &str) -> bool {
+    !name.starts_with(char::is_uppercase) && keywords.split(' ').any(|keyword| keyword == name)
+}
+
 fn as_namespace(group: &Value) -> Option<&serde_json::Map<String, Value>> {
-    let is_keyword =
-        |name: &str| name.starts_with("x-") || KEYWORDS_WITH_OBJECTS.split(' ').any(|k| k == name);
     let members = group.as_object().filter(|members| !members.is_empty())?;
-    (members.values().all(is_schema) && !members.keys().any(|name| is_keyword(name))).then_some(members)
+    (members.values().all(is_schema) && !members.keys().any(|name| can_hold_an_object(name)))
+        .then_some(members)
 }
