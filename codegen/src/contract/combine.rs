@@ -157,7 +157,8 @@ impl Contract {
         self.merged_within(shape, &mut { MOST_MERGES })
     }
 
-    fn merged_within(&self, shape: &Shape, merges_left: &mut usize) -> Shape {
+    /// Like [`merged`](Self::merged), with a budget that several calls can share.
+    pub(crate) fn merged_within(&self, shape: &Shape, merges_left: &mut usize) -> Shape {
         let Shape::All(parts) = shape else { return shape.clone() };
         let (mut folded, mut left) = (Shape::Any, Vec::new());
         for part in parts {

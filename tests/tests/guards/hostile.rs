@@ -11,7 +11,7 @@ use wiredrift_tests::node;
 
 use crate::project::{Project, Question, STRICTEST, contract, notes};
 
-const WORDS: &str = "__proto__ constructor toString class default new string undefined value json rule tags key \
+const WORDS: &str = "__proto__ constructor toString await class default new string undefined value json rule tags key \
     Record Array Error Object Promise RegExp Map index Index methods client Client node runtime rpc con \
     Thing thing THING isThing parseThing Thing2 Thing$v2 MismatchError Parser ClientRequests createClient \
     ../up /root a/b a.d 1st Café 日本 😀 */ ' \" ` ${x} \\";

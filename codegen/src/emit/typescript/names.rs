@@ -123,7 +123,8 @@ fn namespaces<'a>(contract: &'a Contract, at_root: &HashSet<String>) -> BTreeMap
         contract.types.keys().filter_map(|name| name.namespace.as_deref()).map(|name| (name, plain(name)));
     let folders = Scope::of_files(RESERVED_FOLDERS).claim_all(wanted);
     let exports = at_root.iter().flat_map(|identifier| Export::ALL.map(|export| export.of(identifier)));
-    let mut taken: HashSet<_> = exports.chain(extra_exports()).collect();
+    // The compiler takes any other keyword as the name of an export.
+    let mut taken: HashSet<_> = exports.chain(extra_exports()).chain(["await".to_owned()]).collect();
     let name = |(namespace, folder): (_, String)| {
         let mut identifier = folder.clone();
         while !taken.insert(identifier.clone()) {

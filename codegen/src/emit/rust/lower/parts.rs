@@ -1,12 +1,14 @@
 //! Intersections: which parts make the type, and which are only conditions on it.
 
+use foldhash::HashSet;
+
 use super::{Lowering, Place, limits};
 use crate::contract::{Contract, Member, Object, Shape};
 use crate::emit::rust::model::Type;
 
 /// Merging opens references, so in a recursive type it need not end. Past these bounds a value has no type.
 const DEEPEST_MERGE: usize = 12;
-const MOST_MERGES_IN_A_TYPE: usize = 1024;
+const MOST_MERGES_IN_A_TYPE: usize = 1 << 14;
 
 impl Lowering<'_> {
     pub(super) fn intersection(
@@ -20,7 +22,9 @@ impl Lowering<'_> {
             unchecked.push(limits::ALL_PARTS.to_owned());
             return Type::Value;
         }
-        let (conditions, shapes) = split(self.contract, parts);
+        let mut merges_left = MOST_MERGES_IN_A_TYPE - self.current.merges;
+        let (conditions, shapes) = split(self.contract, parts, &mut merges_left);
+        self.current.merges = MOST_MERGES_IN_A_TYPE - merges_left;
         unchecked.extend(conditions.iter().map(limits::condition));
         let [shape] = shapes.as_slice() else {
             unchecked.extend((!shapes.is_empty()).then(|| limits::ALL_PARTS.to_owned()));
@@ -41,16 +45,19 @@ impl Lowering<'_> {
 }
 
 /// The conditions, and the other parts merged into as few as can be.
-fn split(contract: &Contract, parts: &[Shape]) -> (Vec<Shape>, Vec<Shape>) {
+fn split(contract: &Contract, parts: &[Shape], merges_left: &mut usize) -> (Vec<Shape>, Vec<Shape>) {
+    let structs = parts.iter().flat_map(|part| objects(contract, part)).map(|object| &object.members);
+    let typed = structs.filter(|members| members.iter().any(is_typed));
+    let declared: HashSet<_> = typed.flatten().map(|member| member.name.as_str()).collect();
     let is_condition = |part: &Shape| matches!(part, Shape::Not(_) | Shape::Opaque(_));
     let (mut conditions, mut shapes): (Vec<_>, Vec<_>) =
-        parts.iter().cloned().partition(|part| is_condition(part) || only_requires(contract, part, parts));
+        parts.iter().cloned().partition(|part| is_condition(part) || only_requires(part, &declared));
     // A reference with only conditions beside it stays one, unless those may declare more members.
     if shapes.len() <= 1 && !conditions.iter().any(is_opaque) {
         return (conditions, shapes);
     }
     shapes.iter_mut().for_each(keep_variant_names);
-    match contract.merged(&Shape::All(shapes)) {
+    match contract.merged_within(&Shape::All(shapes), merges_left) {
         Shape::All(mut parts) => {
             conditions.extend(parts.extract_if(.., |part| is_condition(part)));
             (conditions, parts)
@@ -63,17 +70,16 @@ fn is_opaque(shape: &Shape) -> bool {
     matches!(shape, Shape::Opaque(_))
 }
 
-/// Whether `part` is a union that only says which of the members of the other `parts` must be there.
-fn only_requires(contract: &Contract, part: &Shape, parts: &[Shape]) -> bool {
+fn is_typed(member: &Member) -> bool {
+    !matches!(member.shape, Shape::Any | Shape::Never)
+}
+
+/// Whether `part` is a union that only says which of the `declared` members must be there.
+fn only_requires(part: &Shape, declared: &HashSet<&str>) -> bool {
     let Shape::Union(union) = part else { return false };
-    let is_typed = |member: &Member| !matches!(member.shape, Shape::Any | Shape::Never);
-    let is_declared = |name: &str| {
-        let mut objects = parts.iter().flat_map(|part| objects(contract, part));
-        objects.any(|object| object.member(name).is_some() && object.members.iter().any(is_typed))
-    };
     union.variants.iter().all(|variant| match &variant.shape {
         Shape::Object(object) if object.rest.is_none() && object.patterns.is_empty() => {
-            object.members.iter().all(|member| !is_typed(member) && is_declared(&member.name))
+            object.members.iter().all(|member| !is_typed(member) && declared.contains(&*member.name))
         }
         _ => false,
     })
