@@ -63,7 +63,7 @@ pub fn parse(bytes: &[u8]) -> Result<Value> {
         let place = format!("line {} column {}", cause.line(), cause.column());
         let cause = cause.to_string().replace(&format!(" at {place}"), "");
         let help = if cause.contains("recursion limit") {
-            "JSON may nest 128 levels deep; move inner schemas to `definitions`"
+            "JSON may nest 127 levels deep; move inner schemas to `definitions`"
         } else {
             "mend the file there; JSON has no comments and no trailing commas"
         };

@@ -13,7 +13,7 @@ fn refused(source: impl ToString, parts: &[&str]) {
 fn invalid_json_has_its_line_and_column() {
     refused("{\n  \"type\": \"string\",\n}", &["invalid JSON", "line 3 column 1"]);
     refused("", &["invalid JSON"]);
-    refused("[".repeat(200), &["128 levels"]);
+    refused("[".repeat(200), &["127 levels"]);
     refused("[]", &["neither a schema nor a protocol"]);
 }
 
