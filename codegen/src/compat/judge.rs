@@ -136,6 +136,7 @@ impl Judge<'_> {
         demands.extend((read_back != written).then_some(Demand::Fits(read_back)));
         let verdict = search.find(&demands);
 
+        let skipped_before = self.blame.skipped_pairs;
         let root = self.blame.pair(sent, wanted, &Place::default());
         let mut causes = root.map(|root| self.reached(root)).unwrap_or_default();
         causes.retain(|(cause, example)| match (cause.rule.level, example) {
@@ -161,6 +162,10 @@ impl Judge<'_> {
                 Some((blame::undecided(&place(), "its example could not be confirmed"), None))
             }
             Outcome::Unknown(why) => Some((blame::undecided(&place(), why), None)),
+            Outcome::Empty if self.blame.skipped_pairs > skipped_before => Some((
+                blame::undecided(&place(), "the search for lost members used up the work budget"),
+                None,
+            )),
             Outcome::Empty => None,
         };
         for (cause, example) in causes.into_iter().chain(unexplained) {

@@ -88,5 +88,5 @@ fn a_typescript_client_may_leave_out_what_rust_always_writes() {
     };
     assert_eq!(judged(&defaulted, &required, false), [""; 0]);
     assert_eq!(judged(&defaulted, &required, true), ["member-made-required Query/a old"]);
-    assert_eq!(judged(&required, &defaulted, true), ["member-made-optional Query/a new"]);
+    assert_eq!(judged(&required, &defaulted, true), [""; 0]);
 }

@@ -42,11 +42,17 @@ impl Blame<'_> {
                 }
                 None => continue,
             };
+            if self.gives_up() {
+                break;
+            }
+            self.exert(base.len());
             let mut without = base.clone();
             without.shift_remove(&wanted.name);
             leads.push(Lead::Here(cause(change, &wanted.name), Some(without.into())));
         }
 
+        // Each cause in here gets its own copy of the base as an example.
+        let size = base.len();
         let base = Rc::new(Value::from(base));
         let entry = self.entry_name(written, read);
         let named =
@@ -81,10 +87,10 @@ impl Blame<'_> {
                     continue;
                 }
                 Some(wanted) => {
-                    leads.extend(
-                        self.pair(&sent, &wanted, &place.member(step))
-                            .map(|pair| Lead::Inside(pair, context)),
-                    );
+                    if let Some(pair) = self.pair(&sent, &wanted, &place.member(step)) {
+                        self.exert(size);
+                        leads.push(Lead::Inside(pair, context));
+                    }
                     continue;
                 }
                 None if sent == Shape::Null || self.was_ignored_before(place, name) => continue,
@@ -96,6 +102,11 @@ impl Blame<'_> {
                     self.by_writer((rules::MEMBER_ADDED, "was added"), (rules::MEMBER_REMOVED, "was removed"))
                 }
             };
+            if self.gives_up() {
+                self.skipped_pairs += 1;
+                break;
+            }
+            self.exert(size);
             let value = self.harmless(&sent, &Shape::Null.negated()).map(|value| context.around(value));
             leads.push(Lead::Here(cause(change, step), value));
         }

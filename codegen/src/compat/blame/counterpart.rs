@@ -21,11 +21,16 @@ impl Blame<'_> {
         place: &Place,
     ) -> Vec<Lead> {
         if self.gives_up() {
+            self.skipped_pairs += 1;
             return Vec::new();
         }
         let (writing, reading) = (self.views[WRITTEN], self.views[READ]);
         let has_variants = matches!(reading.resolve(read), Shape::Union(_));
         let candidates = candidates(reading, read, written, within);
+        if let Shape::Union(union) = reading.resolve(read) {
+            // Telling variants apart by tag is far cheaper than folding them.
+            self.exert(union.variants.len() / 64);
+        }
         if matches!(writing.resolve(written), Shape::Union(_)) {
             let namesake = candidates.into_iter().find(|candidate| *candidate == written);
             return self.same(written, namesake.unwrap_or(read), place);

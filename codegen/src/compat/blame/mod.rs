@@ -81,6 +81,8 @@ pub struct Blame<'a> {
     pub search: Search<'a>,
     /// The leads of each pair.
     pub pairs: Vec<Vec<Lead>>,
+    /// How many pairs differ but were not looked into.
+    pub skipped_pairs: usize,
     /// What the reader's version writes.
     written_back: &'a Contract,
     known: HashMap<(Id, Id, Place), usize>,
@@ -95,7 +97,17 @@ impl<'a> Blame<'a> {
         let search = Search::new(views.to_vec());
         let effort_left = Cell::new(LEAST_EFFORT + EFFORT_PER_TYPE * views[WRITTEN].types.len());
         let (pairs, known) = Default::default();
-        Self { writer, views, search, pairs, written_back, known, open: Vec::new(), effort_left }
+        Self {
+            writer,
+            views,
+            search,
+            pairs,
+            skipped_pairs: 0,
+            written_back,
+            known,
+            open: Vec::new(),
+            effort_left,
+        }
     }
 
     /// The pair of these shapes, unless they are plainly the same.
@@ -111,7 +123,11 @@ impl<'a> Blame<'a> {
         // Where both versions read alike, all that the reader refuses the writer's own version refuses too.
         let reads_alike = matches!(written, Shape::Ref(_)) && self.search.node(READ_BACK, written) == read_id;
         let writes_alike = || self.views[WRITTEN].resolve(written) == self.written_back.resolve(read);
-        if written_id == read_id || (reads_alike && writes_alike()) || self.gives_up() {
+        if written_id == read_id || *read == Shape::Any || (reads_alike && writes_alike()) {
+            return None;
+        }
+        if self.gives_up() && !self.open.is_empty() {
+            self.skipped_pairs += 1;
             return None;
         }
         let key = (written_id, read_id, place.clone());
@@ -147,6 +163,10 @@ impl<'a> Blame<'a> {
         self.open.len() > DEEPEST_VALUE || self.effort_left.get() == 0 || self.search.is_tired()
     }
 
+    fn exert(&self, effort: usize) {
+        self.effort_left.set(self.effort_left.get().saturating_sub(effort));
+    }
+
     /// The shape with references opened and parts folded, less the constraints that do not fold.
     fn folded(&self, view: View, shape: &Shape) -> Shape {
         if self.gives_up() {
@@ -155,7 +175,7 @@ impl<'a> Blame<'a> {
         let merged = self.views[view].merged(self.views[view].resolve(shape));
         let mut effort = if matches!(self.views[view].resolve(shape), Shape::All(_)) { 100 } else { 0 };
         merged.walk(&mut |_| effort += 1);
-        self.effort_left.set(self.effort_left.get().saturating_sub(effort));
+        self.exert(effort);
         match merged {
             Shape::All(mut parts) => parts.swap_remove(0),
             shape => shape,
@@ -194,7 +214,9 @@ impl<'a> Blame<'a> {
             (Shape::Array(written), Shape::Array(read)) => self.arrays(written, read, place),
             _ => Vec::new(),
         };
-        if leads.is_empty() && !self.gives_up() {
+        if leads.is_empty() && self.gives_up() {
+            self.skipped_pairs += usize::from(self.open.len() > 1);
+        } else if leads.is_empty() {
             leads.extend(self.whole(written, read, place));
         }
         leads

@@ -2,6 +2,7 @@
 
 use std::mem::discriminant;
 
+use foldhash::HashSet;
 use serde_json::Value;
 
 use super::{Blame, READ, WRITTEN};
@@ -31,8 +32,14 @@ impl Blame<'_> {
         if let Shape::Enum(choices) = ours
             && counterparts.iter().any(|shape| matches!(shape, Shape::Enum(_) | Shape::Object(_)))
         {
-            let refused: Vec<_> =
-                choices.iter().filter(|choice| !self.accepts(READ, read, &choice.value)).collect();
+            let listed = counterparts
+                .iter()
+                .filter_map(|shape| if let Shape::Enum(c) = shape { Some(c) } else { None });
+            let listed: HashSet<_> = listed.flatten().map(|choice| &choice.value).collect();
+            let is_refused = |value: &Value| {
+                value == example || !(listed.contains(value) || self.accepts(READ, read, value))
+            };
+            let refused: Vec<_> = choices.iter().filter(|choice| is_refused(&choice.value)).collect();
             let mut named: Vec<_> =
                 refused.iter().take(MOST_NAMED_VALUES).map(|choice| choice.value.to_string()).collect();
             named.extend(

@@ -12,16 +12,17 @@ use crate::finding::{Level, Part, Version};
 const UNKNOWN_CHOICES: [&Rule; 4] =
     [rules::ENUM_VALUE_ADDED, rules::ENUM_VALUE_REMOVED, rules::VARIANT_ADDED, rules::VARIANT_REMOVED];
 
-/// What only a TypeScript client can break, besides the `known` causes.
+/// What only an old TypeScript client can break, besides the `known` causes.
 ///
 /// Its types are the published ones, so it may leave out a member that Rust always writes, or use an alias.
+/// A new client that starts to do so is like one that calls a new method, and is no break.
 pub fn from_typescript(
     writer: Version,
     writing: &Contract,
     reading: &Contract,
     known: &[Confirmed],
 ) -> Vec<Confirmed> {
-    if writing.distinct_forms().len() == 1 {
+    if writer == Version::New || writing.distinct_forms().len() == 1 {
         return Vec::new();
     }
     let mut published = writing.clone();
