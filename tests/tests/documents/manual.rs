@@ -4,6 +4,7 @@ use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::Path;
 
+use pulldown_cmark::{Event, Parser, Tag};
 use wiredrift_tests::node::node_modules;
 use wiredrift_tests::{repository, wiredrift};
 
@@ -86,4 +87,31 @@ fn the_files_in_the_reference_are_read_as_written() {
     let report =
         run(folder.path(), "wiredrift breaking any.json --against any.json --accepted accepted.toml");
     assert!(report.contains("accepted-break-stale"), "{report}");
+}
+
+#[test]
+fn the_report_in_the_readme_is_one_that_the_guide_prints() {
+    let [readme, guide] =
+        ["README.md", "docs/evolving.md"].map(|page| fs::read_to_string(repository().join(page)).unwrap());
+    let (_, shown) = blocks(&readme).into_iter().find(|(language, _)| language == "console").unwrap();
+    assert!(guide.contains(readme[shown].strip_prefix("$ wiredrift breaking\n").unwrap()));
+}
+
+#[test]
+fn every_link_in_the_manual_leads_to_a_file() {
+    let docs = fs::read_dir(repository().join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let pages = docs.chain(["README.md", "CONTRIBUTING.md"].map(|page| repository().join(page)));
+    let mut links = 0;
+    for page in pages.filter(|path| path.extension().is_some_and(|extension| extension == "md")) {
+        for event in Parser::new(&fs::read_to_string(&page).unwrap()) {
+            if let Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) = event
+                && let Some(file) =
+                    dest_url.split('#').next().filter(|file| !file.is_empty() && !file.contains("://"))
+            {
+                assert!(page.with_file_name(file).exists(), "{} links to {file}", page.display());
+                links += 1;
+            }
+        }
+    }
+    assert!(links > 30);
 }
