@@ -58,21 +58,27 @@ pub fn judge(writer: Version, writing: &Contract, reading: &Contract) -> Vec<Con
         }
     }
 
-    let is_in_both = |name: &&TypeName| writing.types.contains_key(name) && reading.types.contains_key(name);
-    let standalone: Vec<_> = match (&writing.root, &reading.root) {
-        (Some(ours), Some(theirs)) => vec![(ours, theirs)],
-        _ => writing
-            .standalone
-            .union(&reading.standalone)
-            .filter(is_in_both)
-            .map(|name| (name, name))
-            .collect(),
-    };
-    for (ours, theirs) in standalone {
+    for (ours, theirs) in standalone_pairs(writing, reading) {
         let subject = Subject::Standalone(if writer == Version::New { ours } else { theirs }.clone());
         judge.subject(subject, &Shape::Ref(ours.clone()), &Shape::Ref(theirs.clone()), &|value| value);
     }
     judge.found
+}
+
+/// The stored types of both versions. They pair by name, except that one which goes as one comes was renamed.
+fn standalone_pairs<'a>(ours: &'a Contract, theirs: &'a Contract) -> Vec<(&'a TypeName, &'a TypeName)> {
+    if let (Some(ours), Some(theirs)) = (&ours.root, &theirs.root) {
+        return vec![(ours, theirs)];
+    }
+    let is_in_both = |name: &&TypeName| ours.types.contains_key(name) && theirs.types.contains_key(name);
+    let mut pairs: Vec<_> =
+        ours.standalone.union(&theirs.standalone).filter(is_in_both).map(|name| (name, name)).collect();
+    let unpaired =
+        |contract: &'a Contract| Vec::from_iter(contract.standalone.iter().filter(|name| !is_in_both(name)));
+    if let ([ours], [theirs]) = (&unpaired(ours)[..], &unpaired(theirs)[..]) {
+        pairs.push((ours, theirs));
+    }
+    pairs
 }
 
 /// The frames of a method, less what JSON-RPC itself fixes and what only the writer's envelope has.
