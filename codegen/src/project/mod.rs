@@ -47,14 +47,22 @@ pub struct Export(BTreeMap<String, Table>);
 impl Crate {
     /// Builds and runs the example, once for all its tables. Cargo's progress is shown if that takes long.
     pub fn export(&self, with_ts_rs: bool) -> Result<Export> {
-        let (export, workspace) = threads::both(
-            || self.ask::<Export>(if with_ts_rs { &["ts-rs"] } else { &[] }, ""),
-            || Package::of_workspace(&self.folder),
-        );
-        let (mut export, workspace) = (export?, workspace?);
         let mut declarations = Declarations::default();
-        for target in workspace.iter().flat_map(|package| package.crates_for(&self.example)) {
-            let name = target.name.replace('-', "_");
+        // The crate's own source is read while cargo runs. Which others matter shows only in the export.
+        let read_own = || -> Result<_> {
+            let (own, others): (Vec<_>, Vec<_>) = Package::of_workspace(&self.folder)?
+                .into_iter()
+                .partition(|package| package.is_at(&self.folder));
+            for target in own.iter().flat_map(|package| package.crates_for(&self.example)) {
+                declarations.add_crate(&target.crate_name(), &target.src_path);
+            }
+            Ok(others)
+        };
+        let (others, export) =
+            threads::both(read_own, || self.ask::<Export>(if with_ts_rs { &["ts-rs"] } else { &[] }, ""));
+        let (mut export, others) = (export?, others?);
+        for target in others.iter().flat_map(|package| package.crates_for(&self.example)) {
+            let name = target.crate_name();
             if export.0.values().any(|table| table.has_types_of(&name)) {
                 declarations.add_crate(&name, &target.src_path);
             }

@@ -43,6 +43,13 @@ pub struct Target {
     pub src_path: PathBuf,
 }
 
+impl Target {
+    /// The name that paths in code start with.
+    pub fn crate_name(&self) -> String {
+        self.name.replace('-', "_")
+    }
+}
+
 #[derive(Deserialize)]
 struct Metadata {
     packages: Vec<Package>,
@@ -62,9 +69,7 @@ impl Package {
     pub fn at(folder: &Path) -> Result<Self> {
         let mut packages = Self::of_workspace(folder)?;
         let manifest = folder.join("Cargo.toml");
-        let is_here =
-            |package: &Self| package.manifest_path.canonicalize().ok() == manifest.canonicalize().ok();
-        let index = packages.iter().position(is_here).ok_or_else(|| {
+        let index = packages.iter().position(|package| package.is_at(folder)).ok_or_else(|| {
             let names: Vec<_> = packages.iter().map(|package| package.name.as_str()).collect();
             Error::new("this is a workspace, not a crate")
                 .at(manifest.display())
@@ -72,6 +77,11 @@ impl Package {
         })?;
         let package = packages.swap_remove(index);
         Ok(Self { neighbours: packages, ..package })
+    }
+
+    /// Whether its manifest is in `folder`.
+    pub fn is_at(&self, folder: &Path) -> bool {
+        self.manifest_path.canonicalize().ok() == folder.join("Cargo.toml").canonicalize().ok()
     }
 
     /// The folder of its manifest.

@@ -56,7 +56,7 @@ impl Declarations {
         self.with_id(&format!("{module}::{name}")).or_else(|| only(self.by_name.get(name)?.iter()))
     }
 
-    /// The crate has compiled, so a file that cannot be read is one that `cfg` leaves out.
+    /// A file that cannot be read is one that `cfg` leaves out, or else cargo reports it.
     fn read(&mut self, source: &ModuleFile, module: &str) {
         let Ok(file) = source.file.canonicalize() else { return };
         let text = fs::read_to_string(&file).ok().filter(|text| may_matter(text));
