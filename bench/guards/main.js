@@ -22,18 +22,20 @@ function median(times) {
 }
 
 /** Whole processes, each into an empty folder. The peer gets the flat bundle, as it skips most of the nested one. */
-function compareGeneration() {
+function compareGeneration(peerPackage) {
+  const folder = `node_modules/${peerPackage}`;
+  const { bin, name, version } = JSON.parse(readFileSync(`${folder}/package.json`, "utf8"));
   const ours = [];
   const peer = [];
   const run = (program, ...args) => milliseconds(() => execFileSync(program, args, { stdio: "pipe" }));
   for (let round = 0; round < 7; round++) {
     for (const output of ["generated", "peer.d.ts"]) rmSync(output, { recursive: true, force: true });
     ours.push(run(wiredrift, "generate", `${corpus}/codex/0.177.4.json`, "--typescript", "generated"));
-    peer.push(run("node_modules/.bin/json2ts", flatBundle, "peer.d.ts", "--unreachableDefinitions"));
+    peer.push(run("node", `${folder}/${bin.json2ts}`, flatBundle, "peer.d.ts", "--unreachableDefinitions"));
   }
   const [a, b] = [median(ours), median(peer)];
   const what = "TypeScript for Codex 0.177.4";
-  print(what, `${a.toFixed(0)} ms`, `json-schema-to-typescript ${b.toFixed(0)} ms`, `${(b / a).toFixed(1)}x`, ">= 20x");
+  print(what, `${a.toFixed(0)} ms`, `${name} ${version} ${b.toFixed(0)} ms`, `${(b / a).toFixed(1)}x`, ">= 20x");
 }
 
 function recordedNotifications() {
@@ -92,5 +94,6 @@ async function compareGuards() {
   print(what, `${ours.toFixed(1)} KB`, `typia ${typia.toFixed(1)} KB`, `${(typia / ours).toFixed(1)}x`, "<= 13 KB");
 }
 
-compareGeneration();
+compareGeneration("json-schema-to-typescript-16");
+compareGeneration("json-schema-to-typescript");
 await compareGuards();
