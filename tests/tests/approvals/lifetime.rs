@@ -23,7 +23,9 @@ impl Busy {
         let open = talk.question().await;
         let pids = fs::read_to_string(talk.folder.path().join("pids")).unwrap();
         let pids: Vec<_> = pids.split_whitespace().map(str::to_owned).collect();
-        assert!(pids.len() == 3 && pids.iter().all(|pid| is_running(pid)));
+        assert_eq!(pids.len(), 3);
+        // In the middle of its exec, the approved program has no command line either.
+        until(|| pids.iter().all(|pid| is_running(pid))).await;
         Self { thread, pids, _open: open }
     }
 
