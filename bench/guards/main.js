@@ -66,6 +66,22 @@ function timeChecks(tools, lines) {
   return Object.fromEntries(Object.entries(times).map(([name, all]) => [name, (median(all) * 1e6) / lines.length]));
 }
 
+/** A client checks a frame while it is still in the cache. The batches only keep the clock's own cost out. */
+function timeRightAfterParsing(check, lines) {
+  const rounds = [];
+  for (let round = 0; round < 200; round++) {
+    let [parsing, checking] = [0, 0];
+    for (let start = 0; start < lines.length; start += 64) {
+      const batch = lines.slice(start, start + 64);
+      let frames;
+      parsing += milliseconds(() => (frames = batch.map((line) => JSON.parse(line))));
+      checking += milliseconds(() => assert.equal(countValid(check, frames), batch.length));
+    }
+    rounds.push({ parsing, checking });
+  }
+  return ["checking", "parsing"].map((part) => (median(rounds.map((round) => round[part])) * 1e6) / lines.length);
+}
+
 async function compareGuards() {
   const schema = validators.discriminated(flatBundle);
   const tools = {
@@ -88,6 +104,10 @@ async function compareGuards() {
   for (const [peer, goal] of Object.entries({ ajv: 2, schemasafe: 2, typia: 1 })) {
     compare(peer, `${(times[peer] / times.ours).toFixed(1)}x`, `>= ${goal}x`);
   }
+
+  const [checking, parsing] = timeRightAfterParsing(tools.ours.check, lines);
+  const share = `${((100 * checking) / parsing).toFixed(1)}%`;
+  print("the same, right after parsing", `${checking.toFixed(0)} ns`, `JSON.parse ${parsing.toFixed(0)} ns`, share, "<= 5%");
 
   const [ours, typia] = [tools.ours, tools.typia].map(({ code }) => gzipSync(code).length / 1000);
   const what = "isServerNotification, minified and gzipped";
