@@ -9,21 +9,17 @@ use crate::contract::{Contract, Shape, TypeName};
 
 const EMPTY_RESULTS: &[&str] = &["logging/setLevel", "ping", "resources/subscribe", "resources/unsubscribe"];
 
-fn definition<'a>(document: &'a Value, name: &str) -> Option<Node<'a>> {
-    ["definitions", "$defs"].iter().find_map(|container| Node::root(document).get(container)?.get(name))
-}
-
 pub fn recognises(document: &Value) -> bool {
     document.get("x-standalone").is_none()
-        && ["ClientResult", "ServerResult"].iter().all(|name| definition(document, name).is_some())
+        && ["ClientResult", "ServerResult"].iter().all(|name| Node::root(document).definition(name).is_some())
 }
 
 pub fn read(document: &Value) -> Result<Contract> {
     unions::read(document, true, |schemas, method, frame| {
         let request = schemas.name_of(&frame).map(|name| name.name.clone()).unwrap_or_default();
         let stem = request.strip_suffix("Request").unwrap_or(&request);
-        let envelope = definition(document, &format!("{stem}ResultResponse"));
-        if let Some(result) = envelope.and_then(|envelope| envelope.get("properties")?.get("result")) {
+        let envelope = Node::root(document).definition(&format!("{stem}ResultResponse"));
+        if let Some(result) = envelope.and_then(|envelope| envelope.property("result")) {
             return schemas.shape(&result).map(Some);
         }
         let is_empty = EMPTY_RESULTS.contains(&method.name.as_str());

@@ -14,9 +14,7 @@ pub fn recognises(document: &Value) -> bool {
 }
 
 fn union_of(document: &Value, channel: Channel) -> Option<Node<'_>> {
-    ["definitions", "$defs"]
-        .iter()
-        .find_map(|container| Node::root(document).get(container)?.get(&channel.to_string()))
+    Node::root(document).definition(&channel.to_string())
 }
 
 /// Reads the methods. `result_of` finds the result of a request, given the schema of its frame.
@@ -58,29 +56,21 @@ pub fn read<'a>(
 
 fn frames_of<'a>(schemas: &mut Schemas<'a>, union: Node<'a>) -> Result<Vec<Node<'a>>> {
     let mut frames = [union.list("oneOf")?, union.list("anyOf")?].concat();
-    if frames.is_empty() && (union.has("$ref") || property(&union, "method").is_some()) {
+    if frames.is_empty() && (union.has("$ref") || union.property("method").is_some()) {
         frames.push(union);
     }
     frames.into_iter().map(|frame| schemas.followed(frame)).collect()
 }
 
-fn property<'a>(frame: &Node<'a>, name: &str) -> Option<Node<'a>> {
-    frame.get("properties")?.get(name)
-}
-
-fn requires(frame: &Node, name: &str) -> bool {
-    frame.list("required").is_ok_and(|names| names.iter().any(|required| required.value == name))
-}
-
 fn method_of<'a>(schemas: &mut Schemas<'a>, channel: Channel, frame: Node<'a>) -> Result<Method> {
-    let name = property(&frame, "method").and_then(|method| method.only_string()).ok_or_else(|| {
+    let name = frame.property("method").and_then(|method| method.only_string()).ok_or_else(|| {
         frame
             .error(format!("a variant of `{channel}` does not say which method it is"))
             .help("give it a `method` property with a `const`, or an `enum` of one name")
     })?;
     Ok(Method {
-        params: schemas.optional(property(&frame, "params"))?,
-        params_required: requires(&frame, "params"),
+        params: schemas.optional(frame.property("params"))?,
+        params_required: frame.requires("params"),
         about: frame.about(),
         ..Method::new(name, channel)
     })
@@ -92,7 +82,7 @@ fn envelope_of<'a>(schemas: &mut Schemas<'a>, union: Node<'a>, frames: &[Node<'a
     for holder in [&union].into_iter().chain(frames) {
         for (name, schema) in holder.entries("properties")? {
             if name != "method" && name != "params" && members.iter().all(|known| known.name != name) {
-                let required = requires(&union, name) || frames.iter().all(|frame| requires(frame, name));
+                let required = union.requires(name) || frames.iter().all(|frame| frame.requires(name));
                 members.push(schemas.member(name, &schema, required)?);
             }
         }

@@ -83,6 +83,21 @@ impl<'a> Node<'a> {
         })
     }
 
+    /// The schema of one of this schema's `properties`.
+    pub fn property(&self, name: &str) -> Option<Self> {
+        self.get("properties")?.get(name)
+    }
+
+    /// Whether this schema lists `name` as `required`.
+    pub fn requires(&self, name: &str) -> bool {
+        self.list("required").is_ok_and(|names| names.iter().any(|required| required.value == name))
+    }
+
+    /// One of this document's definitions.
+    pub fn definition(&self, name: &str) -> Option<Self> {
+        ["definitions", "$defs"].iter().find_map(|container| self.get(container)?.get(name))
+    }
+
     /// The items of the list `name`; none if it is absent.
     pub fn list(&self, name: &str) -> Result<Vec<Self>> {
         let Some(list) = self.get(name) else { return Ok(Vec::new()) };

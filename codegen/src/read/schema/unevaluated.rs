@@ -136,8 +136,7 @@ impl<'a> Schemas<'a> {
 /// Whether the variants each require one member to be a constant of their own.
 fn have_a_tag(variants: &[Node]) -> bool {
     let tag = |variant: &Node, name: &str| {
-        let is_required = variant.list("required").ok()?.iter().any(|required| required.value == name);
-        variant.get("properties")?.get(name)?.only_string().filter(|_| is_required).map(str::to_owned)
+        variant.property(name)?.only_string().filter(|_| variant.requires(name)).map(str::to_owned)
     };
     let names = variants.first().and_then(|first| first.entries("properties").ok()).unwrap_or_default();
     names.iter().any(|(name, _)| {
