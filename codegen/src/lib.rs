@@ -1,18 +1,50 @@
-//! The library behind the `wiredrift` command.
+//! What a build script needs of wiredrift: read a protocol, generate files from it, and compare two versions.
 //!
-//! Every source is read into one [`Contract`](contract::Contract). Everything else takes that:
-//! emitters write files from it, and judges hold it against another version, traffic or real types.
+//! ```
+//! use wiredrift::{Generated, Level, Options, Protocol};
+//!
+//! # fn main() -> wiredrift::Result<()> {
+//! let old = Protocol::from_slice(br#"{"title": "Id", "type": "integer"}"#)?;
+//! let new = Protocol::from_slice(br#"{"title": "Id", "type": "string"}"#)?;
+//!
+//! let Generated::Folder(files) = new.generate("rust")? else { unreachable!() };
+//! assert!(files["mod.rs"].contains("pub type Id = String;"));
+//!
+//! let findings = new.compare_with(&old, &Options::default());
+//! assert_eq!((findings[0].level, findings[0].rule), (Level::Break, "type-changed"));
+//! # Ok(()) }
+//! ```
 
-pub mod cli;
-pub mod compat;
-pub mod contract;
-pub mod emit;
+mod api;
+mod cli;
+mod contract;
+mod emit;
 mod error;
-pub mod finding;
-pub mod project;
-pub mod read;
-pub mod roundtrip;
+mod finding;
+mod judge;
+mod read;
 mod threads;
-mod traffic;
+mod values;
 
+pub use api::{Generated, Protocol};
+#[doc(hidden)]
+pub use cli::main as run_command;
+pub use contract::Side;
 pub use error::{Error, Result};
+pub use finding::{Affected, Finding, Level, Part, Version};
+pub use judge::breaking::Options;
+
+/// The modules behind the API, for this repository's own tests and fuzzers. Any release may change them.
+#[cfg(feature = "internals")]
+#[doc(hidden)]
+#[allow(missing_docs)]
+pub mod internals {
+    macro_rules! expose {
+        ($($module:ident)*) => {$(
+            pub mod $module {
+                pub use crate::$module::*;
+            }
+        )*};
+    }
+    expose!(contract emit judge read values);
+}

@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use wiredrift::{emit, read};
+use wiredrift::internals::{emit, read};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok(contract) = read::from_slice(bytes) else { return };

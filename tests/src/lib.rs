@@ -3,6 +3,7 @@
 pub mod bundled;
 pub mod node;
 pub mod random;
+pub mod shapes;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

@@ -1,26 +1,28 @@
 //! `generate` and `check`: one path from the protocols to a list of changes, which one makes and one reports.
 
-use std::path::{MAIN_SEPARATOR, PathBuf};
+use std::path::{Path, PathBuf};
 
 use clap::ValueHint;
 
 use super::Global;
-use super::config::{self, Output, Protocol, Selection};
+use super::config::{self, ProtocolConfig, Selection};
+use super::flags::{OutputFlags, SourceFlags, source_help};
 use super::load::Exports;
-use super::output::{self, Change, Layout, Plan, State};
+use super::output::{self, Change, Plan, State};
 use super::paths::resolved;
 use super::report::{Entry, Report, count};
 use crate::contract::Contract;
-use crate::emit::{self, Files};
+use crate::emit::Files;
+use crate::emit::outputs::{CONTRACT, Emitter, Input, Layout, Output};
 use crate::finding::{Affected, Finding, Level, Part};
 use crate::threads;
-use crate::{Error, Result, read};
+use crate::{Result, read};
 
 /// The arguments of both commands.
 #[derive(clap::Args)]
 pub struct Args {
-    /// A contract file, Codex bundle, MCP or ACP schema, OpenRPC document or JSON Schema to use, with no config
     #[arg(requires = "outputs", conflicts_with = "config", value_hint = ValueHint::AnyPath)]
+    #[arg(help = source_help("A source to use, with no config"))]
     source: Option<PathBuf>,
 
     /// Keep experimental methods, members and variants
@@ -32,31 +34,10 @@ pub struct Args {
     methods: Vec<String>,
 
     #[command(flatten)]
-    places: Places,
-}
+    reading: SourceFlags,
 
-#[derive(clap::Args)]
-#[group(id = "outputs", requires = "source")]
-#[command(next_help_heading = "Outputs of SOURCE")]
-struct Places {
-    /// JSON Schema, and the contract file
-    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
-    schema: Option<PathBuf>,
-    /// TypeScript types, guards and a client
-    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
-    typescript: Option<PathBuf>,
-    /// Rust bindings
-    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
-    rust: Option<PathBuf>,
-    /// A reference by method
-    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
-    markdown: Option<PathBuf>,
-    /// An OpenRPC document
-    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
-    openrpc: Option<PathBuf>,
-    /// The contract file, if not in the schema folder
-    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
-    contract: Option<PathBuf>,
+    #[command(flatten)]
+    outputs: OutputFlags,
 }
 
 /// What becomes of the changes.
@@ -106,18 +87,18 @@ fn tally(changes: &[Change<'_>], words: [(State, &str); 3]) -> String {
 }
 
 impl Args {
-    fn protocols(&self, global: &Global) -> Result<Vec<Protocol>> {
+    fn protocols(&self, global: &Global) -> Result<Vec<ProtocolConfig>> {
         let Some(source) = &self.source else {
             let mut protocols = global.config()?.protocols;
             protocols.iter_mut().for_each(|protocol| protocol.experimental |= self.experimental);
             return Ok(protocols);
         };
-        let outputs = config::outputs(self.places.by_kind());
+        let outputs = config::with_contract_file(self.outputs.0.clone());
         let selection = Selection::of_flags(&self.methods);
-        Ok(vec![Protocol {
+        Ok(vec![ProtocolConfig {
             outputs,
             experimental: self.experimental,
-            ..Protocol::of_source(source, selection)
+            ..ProtocolConfig::of_source(self.reading.source(source), selection)
         }])
     }
 
@@ -125,42 +106,30 @@ impl Args {
     fn fixing_command(&self, global: &Global) -> String {
         let mut words: Vec<String> = vec!["wiredrift".into(), "generate".into()];
         words.extend(self.source.iter().map(|source| source.display().to_string()));
-        let places = self.places.by_kind().map(|(kind, path)| (kind.to_string(), path));
-        for (flag, path) in places.into_iter().chain([("config".into(), global.config.clone())]) {
-            words.extend(path.into_iter().flat_map(|path| [format!("--{flag}"), path.display().to_string()]));
+        let outputs = self.outputs.0.iter().map(|(output, path)| (output.key, path));
+        for (flag, path) in outputs.chain(global.config.iter().map(|path| ("config", path))) {
+            words.extend([format!("--{flag}"), path.display().to_string()]);
         }
+        words.extend(self.reading.kind.iter().flat_map(|reader| ["--kind".into(), reader.kind.into()]));
         words.extend(self.methods.iter().flat_map(|method| ["--method".into(), method.clone()]));
         words.extend(self.experimental.then(|| "--experimental".into()));
         shlex::try_join(words.iter().map(String::as_str)).expect("an argument holds no NUL")
     }
 }
 
-impl Places {
-    fn by_kind(&self) -> [(Output, Option<PathBuf>); 6] {
-        [
-            (Output::Schema, self.schema.clone()),
-            (Output::Typescript, self.typescript.clone()),
-            (Output::Rust, self.rust.clone()),
-            (Output::Markdown, self.markdown.clone()),
-            (Output::Openrpc, self.openrpc.clone()),
-            (Output::Contract, self.contract.clone()),
-        ]
-    }
-}
-
-fn plan(protocols: &[Protocol], report: &mut Report) -> Result<Plan> {
+fn plan(protocols: &[ProtocolConfig], report: &mut Report) -> Result<Plan> {
     let exports = Exports::of(protocols, true)?;
     let mut plan = Plan::default();
     for (protocol, emitted) in protocols.iter().zip(threads::map(protocols, &|p| emit_all(p, &exports))) {
         let (notes, emitted) = emitted?;
         notes.into_iter().for_each(|note| report.add(note));
         if let Some(source) = protocol.source() {
-            plan.protect(&read::locate(source)?);
+            plan.protect(&read::locate(&source.path)?);
         }
-        for ((kind, path), emitted) in protocol.outputs.iter().zip(emitted) {
+        for ((Output { key, .. }, path), emitted) in protocol.outputs.iter().zip(emitted) {
             let owner = match protocol.name.as_str() {
-                "" => format!("`--{kind}`"),
-                name => format!("the `{kind}` output of `{name}`"),
+                "" => format!("`--{key}`"),
+                name => format!("the `{key}` output of `{name}`"),
             };
             match emitted.map_err(|error| error.at(&owner))? {
                 Emitted::File(text) => plan.add_file(&owner, path, text)?,
@@ -172,7 +141,7 @@ fn plan(protocols: &[Protocol], report: &mut Report) -> Result<Plan> {
 }
 
 /// The notes on a protocol, and each of its outputs in order.
-fn emit_all(protocol: &Protocol, exports: &Exports<'_>) -> Result<(Vec<Entry>, Vec<Result<Emitted>>)> {
+fn emit_all(protocol: &ProtocolConfig, exports: &Exports<'_>) -> Result<(Vec<Entry>, Vec<Result<Emitted>>)> {
     let mut contract = exports.contract(protocol)?;
     protocol.selection.verify(&[&contract])?;
     protocol.selection.name_results(&mut contract)?;
@@ -184,9 +153,9 @@ fn emit_all(protocol: &Protocol, exports: &Exports<'_>) -> Result<(Vec<Entry>, V
     if !protocol.experimental {
         contract.drop_experimental();
     }
-    let emitted = threads::map(&protocol.outputs, &|(kind, _)| {
-        let contract = judged.as_ref().filter(|_| *kind == Output::Contract).unwrap_or(&contract);
-        emit_one(*kind, contract, protocol, exports)
+    let emitted = threads::map(&protocol.outputs, &|(output, path)| {
+        let contract = judged.as_ref().filter(|_| **output == CONTRACT).unwrap_or(&contract);
+        emit_one(output, path, contract, protocol, exports)
     });
     let notes = untyped_results(&contract, &protocol.name);
     // The process is about to end, which frees it far quicker.
@@ -195,30 +164,20 @@ fn emit_all(protocol: &Protocol, exports: &Exports<'_>) -> Result<(Vec<Entry>, V
 }
 
 fn emit_one(
-    kind: Output,
+    output: &Output,
+    path: &Path,
     contract: &Contract,
-    protocol: &Protocol,
+    protocol: &ProtocolConfig,
     exports: &Exports<'_>,
 ) -> Result<Emitted> {
-    let folder = |extension, landmark, files| Emitted::Folder(Layout { extension, landmark }, files);
-    Ok(match kind {
-        Output::Schema => folder("json", emit::schema::BUNDLE, emit::schema::files(contract)?),
-        Output::Contract => Emitted::File(emit::schema::contract_file(contract)),
-        Output::Typescript => folder("ts", "runtime/parse.ts", emit::typescript::files(contract)?),
-        Output::Rust => folder("rs", "mod.rs", emit::rust::files(contract)?),
-        Output::Markdown => Emitted::File(emit::markdown::file(contract)),
-        Output::Openrpc => Emitted::File(emit::openrpc::file(contract)?),
-        Output::TsRs => folder("ts", "agreement.ts", ts_rs(contract, protocol, exports)?),
-    })
-}
-
-fn ts_rs(contract: &Contract, protocol: &Protocol, exports: &Exports<'_>) -> Result<Files> {
-    let [types, own] = [Output::Typescript, Output::TsRs].map(|kind| protocol.output(kind).map(resolved));
-    let way = types.zip(own).and_then(|(types, own)| pathdiff::diff_paths(types, own));
-    let (Some((_, table)), Some(way)) = (exports.table(protocol)?, way) else {
-        return Err(Error::new("ts-rs needs a crate, and a `typescript` folder on the same drive"));
-    };
-    emit::ts_rs::files(contract, &table.ts_rs()?, &way.to_string_lossy().replace(MAIN_SEPARATOR, "/"))
+    let imported = output.imports.and_then(|other| protocol.output(other));
+    let imported = imported.and_then(|other| pathdiff::diff_paths(resolved(other), resolved(path)));
+    let table = exports.table(protocol)?.map(|(_, table)| table);
+    let input = Input { contract, table, imported: imported.as_deref() };
+    match output.emitter {
+        Emitter::File(emit) => emit(&input).map(Emitted::File),
+        Emitter::Folder(layout, emit) => emit(&input).map(|files| Emitted::Folder(layout, files)),
+    }
 }
 
 fn untyped_results(contract: &Contract, protocol: &str) -> Vec<Entry> {

@@ -1,21 +1,22 @@
 //! From a protocol of the config to its contract.
 
-use super::config::{Origin, Output, Protocol};
+use super::config::{Origin, ProtocolConfig};
+use crate::Result;
 use crate::contract::Contract;
-use crate::project::{Crate, Export, Table};
-use crate::{Result, read};
+use crate::read::rust::{Crate, Export, Table};
 
 /// What the crates of some protocols export. Each crate is built and run once.
 pub struct Exports<'a>(Vec<(&'a Crate, Export)>);
 
 impl<'a> Exports<'a> {
     /// Runs the crates. ts-rs's declarations are asked for only `for_outputs`.
-    pub fn of(protocols: &'a [Protocol], for_outputs: bool) -> Result<Self> {
+    pub fn of(protocols: &'a [ProtocolConfig], for_outputs: bool) -> Result<Self> {
         let mut exports = Vec::new();
-        for project in protocols.iter().filter_map(Protocol::project) {
+        for project in protocols.iter().filter_map(ProtocolConfig::project) {
             if exports.iter().all(|(done, _)| *done != project) {
                 let mut own = protocols.iter().filter(|protocol| protocol.project() == Some(project));
-                let with_ts_rs = for_outputs && own.any(|protocol| protocol.output(Output::TsRs).is_some());
+                let with_ts_rs = for_outputs
+                    && own.any(|protocol| protocol.outputs.iter().any(|(output, _)| output.needs_crate));
                 exports.push((project, project.export(with_ts_rs)?));
             }
         }
@@ -23,17 +24,17 @@ impl<'a> Exports<'a> {
     }
 
     /// A protocol's contract as its origin gives it: whole, and with all that is experimental.
-    pub fn contract(&self, protocol: &Protocol) -> Result<Contract> {
+    pub fn contract(&self, protocol: &ProtocolConfig) -> Result<Contract> {
         match &protocol.origin {
             Origin::Crate(project, table) => {
                 self.find(project, table.as_deref(), &protocol.name)?.contract(&protocol.name)
             }
-            Origin::Source(path) => read::from_path(path),
+            Origin::Source(source) => source.read(),
         }
     }
 
     /// The crate and the table of a protocol, unless it has a source.
-    pub fn table<'p>(&self, protocol: &'p Protocol) -> Result<Option<(&'p Crate, &Table)>> {
+    pub fn table<'p>(&self, protocol: &'p ProtocolConfig) -> Result<Option<(&'p Crate, &Table)>> {
         let Origin::Crate(project, table) = &protocol.origin else { return Ok(None) };
         Ok(Some((project, self.find(project, table.as_deref(), &protocol.name)?)))
     }

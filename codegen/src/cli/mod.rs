@@ -2,6 +2,7 @@
 
 mod breaking;
 mod config;
+mod flags;
 mod generate;
 mod init;
 mod load;

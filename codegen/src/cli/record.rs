@@ -28,7 +28,7 @@ pub struct Args {
 pub fn run(Args { file, force, server }: Args) -> Result<()> {
     use std::path::Path;
 
-    use crate::traffic::{Recorder, Relay, exit_like};
+    use crate::judge::traffic::{Recorder, Relay, exit_like};
 
     let refuse = |message: &str, help: &str| Err(Error::new(message).at(file.display()).help(help));
     let unwritable = |error| Error::new(format!("cannot write the recording: {error}")).at(file.display());

@@ -4,7 +4,8 @@ use super::Global;
 use super::load::Exports;
 use super::report::{Entry, Report, count};
 use crate::finding::Level;
-use crate::{Error, Result, roundtrip};
+use crate::judge::roundtrip;
+use crate::{Error, Result};
 
 /// Runs the command.
 pub fn run(global: &Global, report: &mut Report) -> Result<()> {

@@ -7,28 +7,31 @@ use std::path::{Path, PathBuf};
 use clap::ValueHint;
 
 use super::Global;
+use super::flags::{SourceFlags, source_help};
 use super::report::{Format, Report, count};
 use crate::finding::Level;
-use crate::traffic::{Checker, Frames, Groups, Lines, Sighting};
-use crate::{Error, Result, read};
+use crate::judge::traffic::{Checker, Frames, Groups, LazyFinding, Lines};
+use crate::{Error, Result};
 
 const STANDARD_INPUT: &str = "-";
 
 /// What to check, and against what.
 #[derive(clap::Args)]
 pub struct Args {
-    /// A contract file, a Codex bundle, an MCP or ACP schema, an OpenRPC document, or a plain JSON Schema
-    #[arg(value_hint = ValueHint::AnyPath)]
+    #[arg(help = source_help("What the traffic must fit"), value_hint = ValueHint::AnyPath)]
     source: PathBuf,
 
     /// The recordings; `-` is standard input
     #[arg(value_name = "RECORDING", default_value = STANDARD_INPUT, value_hint = ValueHint::FilePath)]
     recordings: Vec<PathBuf>,
+
+    #[command(flatten)]
+    reading: SourceFlags,
 }
 
 /// Checks every recording.
 pub fn run(args: Args, global: &Global, report: &mut Report) -> Result<()> {
-    let contract = read::from_path(&args.source)?;
+    let contract = args.reading.source(&args.source).read()?;
     let frames = Frames::of(&contract);
     let mut checker = Checker::new(&frames);
     let name = |path: &PathBuf| match path == Path::new(STANDARD_INPUT) {
@@ -85,7 +88,7 @@ struct Findings<'f> {
 }
 
 impl<'f> Findings<'f> {
-    fn add(&mut self, sighting: &Sighting, file: &'f str, line: u64) {
+    fn add(&mut self, sighting: &LazyFinding, file: &'f str, line: u64) {
         *(if sighting.rule.level() == Level::Error { &mut self.errors } else { &mut self.notes }) += 1;
         match &mut self.groups {
             Some(groups) => groups.add(sighting, file, line),

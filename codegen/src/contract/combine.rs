@@ -3,8 +3,10 @@
 use foldhash::{HashMap, HashSet};
 use serde_json::Value;
 
-use super::matcher::{Matcher, fingerprint, same_value};
-use super::{About, Array, Choice, Contract, Form, Member, Object, Shape, Text, Union, Variant};
+use super::listed::Listed;
+use super::{
+    About, Array, Choice, Contract, Member, Object, Shape, Text, Union, Variant, fingerprint, same_value,
+};
 
 /// Folding parts together stops here, since each union among them multiplies the variants.
 const MOST_MERGED_VARIANTS: usize = 1024;
@@ -79,11 +81,11 @@ impl Shape {
             (Self::String(a), Self::String(b)) => both_texts(*a, *b).into(),
             (Self::Array(a), Self::Array(b)) => both_arrays(*a, *b),
             (Self::Object(a), Self::Object(b)) => both_objects(*a, *b),
-            (Self::Enum(choices), other) | (other, Self::Enum(choices)) if other.is_self_contained() => {
-                let no_types = Contract::default();
-                let mut matcher = Matcher::new(&no_types, Form::Read);
-                let fits = |choice: &Choice| matcher.accepts(&other, &choice.value);
-                let choices: Vec<_> = choices.into_iter().filter(fits).collect();
+            (Self::Enum(choices), other) | (other, Self::Enum(choices))
+                if let Some(are_kept) = other.contains_each(&choices) =>
+            {
+                let choices = choices.into_iter().zip(are_kept).filter(|(_, is_kept)| *is_kept);
+                let choices: Vec<_> = choices.map(|(choice, _)| choice).collect();
                 if choices.is_empty() { Self::Never } else { Self::Enum(choices) }
             }
             (a, b) if a.is_one_json_type() && b.is_one_json_type() => Self::Never,
@@ -110,10 +112,8 @@ impl Shape {
         matches!(self, Null | Boolean | Number(_) | String(_) | Array(_) | Object(_))
     }
 
-    fn is_self_contained(&self) -> bool {
-        let mut contained = true;
-        self.walk(&mut |shape| contained &= !matches!(shape, Self::Ref(_) | Self::Opaque(_)));
-        contained
+    fn contains_each(&self, choices: &[Choice]) -> Option<Vec<bool>> {
+        Listed::new(None, &Vec::from_iter(choices.iter().map(|choice| &choice.value))).contained_in(self)
     }
 }
 

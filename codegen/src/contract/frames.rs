@@ -1,4 +1,4 @@
-//! The four unions of whole frames, which follow from the methods.
+//! The shapes of whole frames, which follow from the methods and the envelopes.
 
 use super::{
     About, Channel, Contract, Definition, Member, Method, Number, Shape, Text, Union, Variant, Width,
@@ -17,7 +17,7 @@ impl Channel {
 impl Contract {
     /// The members of a channel's frames besides `method` and `params`.
     pub fn envelope(&self, channel: Channel) -> &[Member] {
-        self.envelopes.get(&channel).map_or(&[], Vec::as_slice)
+        self.conventions.envelopes.get(&channel).map_or(&[], Vec::as_slice)
     }
 
     /// The shape of a whole frame of one method.
@@ -25,7 +25,7 @@ impl Contract {
         Shape::object(self.envelope(method.channel).iter().cloned().chain(own_members(method)))
     }
 
-    /// Orders the methods and builds the unions again. Due after any change to the methods.
+    /// Sorts the methods and rebuilds the four unions of frames. Call it after any change to the methods.
     pub(crate) fn build_frame_unions(&mut self) {
         if self.root.is_some() {
             return;
@@ -53,6 +53,32 @@ impl Contract {
             self.types.insert(channel.type_name(), Definition { shape, forms: None, about });
         }
     }
+}
+
+impl Shape {
+    /// A whole reply with this result.
+    pub fn reply(result: Self) -> Self {
+        reply_with(Member::new("result", result, true), true)
+    }
+
+    /// A whole reply with an error. MCP leaves the id out of one about a frame that it could not read.
+    pub fn error_reply() -> Self {
+        let error = Self::object([
+            Member::new("code", Number { integer: true, ..Number::default() }.into(), true),
+            Member::new("message", Text::default().into(), true),
+            Member::new("data", Self::Any, false),
+        ]);
+        reply_with(Member::new("error", error, true), false)
+    }
+}
+
+fn reply_with(outcome: Member, needs_id: bool) -> Shape {
+    let id = Shape::any_of([Shape::from(Text::default()), Number::default().into(), Shape::Null]);
+    Shape::object([
+        Member::new("jsonrpc", Shape::constant("2.0"), false),
+        Member::new("id", id, needs_id),
+        outcome,
+    ])
 }
 
 fn own_members(method: &Method) -> impl Iterator<Item = Member> {

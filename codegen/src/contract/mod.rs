@@ -3,8 +3,11 @@
 //! Readers normalise once. Nothing downstream looks at JSON Schema again.
 
 mod combine;
+mod conventions;
 mod frames;
-mod matcher;
+mod json;
+mod lenient;
+mod listed;
 mod method;
 mod name;
 pub(crate) mod number;
@@ -12,20 +15,22 @@ mod pattern;
 mod publish;
 mod select;
 mod shape;
-mod summary;
-mod tags;
+mod tag_index;
+mod unions;
 mod walk;
+pub(crate) mod words;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-pub(crate) use matcher::{Json, Matcher, Place, Problem, View, fingerprint};
-pub use matcher::{Mismatch, pointer_step, same_value};
+pub use conventions::{Cancellation, Conventions};
+pub use json::{Json, View, fingerprint, first_repeat, pointer_step, same, same_value};
 pub use method::{Channel, Method, Side};
 pub use name::TypeName;
 pub(crate) use name::free_number;
 pub use number::{Bound, Number, Width};
 pub use pattern::Pattern;
-pub use shape::{Array, Choice, Member, Object, Opaque, Shape, Text, Union, Variant};
+pub use shape::{Array, Choice, Member, Object, Opaque, Shape, Text, Union, Variant, is_count_within};
+pub use unions::{Discriminators, UnionKind};
 
 /// A protocol, or a plain schema with one root type.
 ///
@@ -45,14 +50,14 @@ pub struct Contract {
     pub standalone: BTreeSet<TypeName>,
     /// The root type of a plain schema, which has no methods and no unions of frames.
     pub root: Option<TypeName>,
-    /// The members of each channel's frames besides `method` and `params`, such as `id` and `jsonrpc`.
-    pub envelopes: BTreeMap<Channel, Vec<Member>>,
+    /// The rules that are not in the types.
+    pub conventions: Conventions,
 }
 
 /// A named type.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Definition {
-    /// What outputs publish: all that the type writes or reads, and as little more as possible.
+    /// What outputs publish: the narrowest shape that accepts both what the type writes and what it reads.
     pub shape: Shape,
     /// What it writes and what it reads, where those differ.
     pub forms: Option<Box<Forms>>,

@@ -21,7 +21,11 @@ impl Contract {
             return;
         }
         let used_before = self.used_types();
-        self.methods.retain(|method| !method.about.experimental);
+        for method in self.methods.extract_if(.., |method| method.about.experimental) {
+            let cancellation = &mut self.conventions.cancellation;
+            cancellation
+                .retain(|side, known| *side != method.channel.sender() || known.method != method.name);
+        }
         self.standalone.retain(|name| self.types.get(name).is_some_and(|t| !t.about.experimental));
         for shape in self.types.values_mut().flat_map(|definition| definition.shapes_mut()) {
             shape.edit(&mut |shape| match shape {
@@ -103,7 +107,8 @@ impl Contract {
 
     fn used_types(&self) -> BTreeSet<TypeName> {
         let payloads = self.methods.iter().flat_map(Method::payloads).flat_map(Shape::references);
-        let envelopes = self.envelopes.values().flatten().flat_map(|member| member.shape.references());
+        let envelopes =
+            self.conventions.envelopes.values().flatten().flat_map(|member| member.shape.references());
         let unions = self.types.keys().filter(|name| self.is_frame_union(name));
         let roots = payloads.chain(envelopes).chain(unions).chain(&self.standalone).chain(&self.root);
         self.reachable(roots).into_iter().cloned().collect()

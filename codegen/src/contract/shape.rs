@@ -54,6 +54,20 @@ pub struct Text {
     pub format: Option<String>,
 }
 
+impl Text {
+    /// Whether `text` meets the constraints.
+    pub fn holds(&self, text: &str) -> bool {
+        let is_bounded = self.min_length > 0 || self.max_length.is_some();
+        (!is_bounded || is_count_within(text.chars().count(), self.min_length, self.max_length))
+            && self.patterns.iter().all(|pattern| pattern.matches(text))
+    }
+}
+
+/// Whether a length or size is in an inclusive range.
+pub fn is_count_within(count: usize, least: u64, most: Option<u64>) -> bool {
+    (least..=most.unwrap_or(u64::MAX)).contains(&(count as u64))
+}
+
 /// One value of an enum.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Choice {
@@ -107,6 +121,11 @@ impl Object {
     /// The member of this name.
     pub fn member(&self, name: &str) -> Option<&Member> {
         self.members.iter().find(|member| member.name == name)
+    }
+
+    /// Whether it gives a shape to no members but the named ones.
+    pub fn is_struct(&self) -> bool {
+        self.patterns.is_empty() && matches!(self.rest, None | Some(Shape::Never))
     }
 
     /// Every shape that the value of a member called `name` must have.
@@ -231,7 +250,7 @@ impl Shape {
     /// For a union with a `Null` variant, the same without it.
     pub fn non_null(&self) -> Option<Shape> {
         let Self::Union(union) = self else { return None };
-        let mut variants: Vec<_> = union.variants.iter().filter(|v| v.shape != Self::Null).cloned().collect();
+        let mut variants: Vec<_> = union.non_null_variants().cloned().collect();
         if union.exclusive || variants.len() == union.variants.len() {
             return None;
         }

@@ -27,22 +27,24 @@ impl Shape {
 
     /// Calls `edit` on every shape inside this one and then on this one. References are not followed.
     pub fn edit(&mut self, edit: &mut impl FnMut(&mut Shape)) {
+        self.edit_children(&mut |inner| inner.edit(edit));
+        edit(self);
+    }
+
+    /// Calls `edit` on the shapes directly inside this one.
+    pub fn edit_children(&mut self, edit: &mut dyn FnMut(&mut Shape)) {
         match self {
-            Self::Array(array) => {
-                array.prefix.iter_mut().chain([&mut array.items]).for_each(|s| s.edit(edit))
-            }
+            Self::Array(array) => array.prefix.iter_mut().chain([&mut array.items]).for_each(edit),
             Self::Object(object) => {
                 let members = object.members.iter_mut().map(|member| &mut member.shape);
                 let patterns = object.patterns.iter_mut().map(|(_, shape)| shape);
-                let others = object.rest.iter_mut().chain([&mut object.keys]);
-                members.chain(patterns).chain(others).for_each(|shape| shape.edit(edit));
+                members.chain(patterns).chain(&mut object.rest).chain([&mut object.keys]).for_each(edit);
             }
-            Self::Union(union) => union.variants.iter_mut().for_each(|variant| variant.shape.edit(edit)),
-            Self::All(parts) => parts.iter_mut().for_each(|part| part.edit(edit)),
-            Self::Not(inner) => inner.edit(edit),
+            Self::Union(union) => union.variants.iter_mut().for_each(|variant| edit(&mut variant.shape)),
+            Self::All(parts) => parts.iter_mut().for_each(edit),
+            Self::Not(inner) => edit(inner),
             _ => {}
         }
-        edit(self);
     }
 
     /// How many shapes and listed values this one is made of. References are not followed.
@@ -98,7 +100,7 @@ impl Contract {
         }
         let payloads =
             self.methods.iter_mut().flat_map(|method| method.params.iter_mut().chain(&mut method.result));
-        let envelopes = self.envelopes.values_mut().flatten().map(|member| &mut member.shape);
+        let envelopes = self.conventions.envelopes.values_mut().flatten().map(|member| &mut member.shape);
         for shape in self.types.values_mut().flat_map(Definition::shapes_mut).chain(payloads).chain(envelopes)
         {
             shape.edit(&mut |shape| match shape {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use crate::contract::free_number;
 
-/// The longest name that [`plain`] gives, well under what file systems allow.
+/// The longest name that [`ascii_identifier`] gives, well under what file systems allow.
 const LONGEST_NAME: usize = 120;
 
 /// Hands out names that differ in more than case, so that they are distinct on every disk too.
@@ -53,7 +53,7 @@ impl Scope {
 }
 
 /// `text` as ASCII letters, digits and underscores, not empty and not starting with a digit.
-pub fn plain(text: &str) -> String {
+pub fn ascii_identifier(text: &str) -> String {
     let kept = text.chars().take(LONGEST_NAME).map(|c| if c.is_ascii_alphanumeric() { c } else { '_' });
     let name: String = kept.collect();
     if name.starts_with(|c: char| !c.is_ascii_digit()) { name } else { format!("_{name}") }
@@ -65,7 +65,7 @@ mod tests {
 
     #[test]
     fn a_number_never_takes_a_wanted_name() {
-        let wanted = ["ID", "Id", "Id2", "con", "../x"].map(|name| (name, plain(name)));
+        let wanted = ["ID", "Id", "Id2", "con", "../x"].map(|name| (name, ascii_identifier(name)));
         let named = Scope::of_files([]).claim_all(wanted);
         assert_eq!(named.into_values().collect::<Vec<_>>(), ["___x", "ID", "Id3", "Id2", "con2"]);
     }

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use serde_json::{Value, json};
 
 use super::MARKER;
-use super::names::{Scope, plain};
+use super::names::{Scope, ascii_identifier};
 use super::schema::{self, Keywords, Writer, annotations, one, set};
 use crate::Result;
 use crate::contract::{Contract, Member, Method, Shape, Side, TypeName};
@@ -21,7 +21,7 @@ pub fn file(contract: &Contract) -> Result<String> {
     let payloads = contract.methods.iter().flat_map(Method::payloads).flat_map(Shape::references);
     let names = contract.reachable(contract.types.keys().filter(is_own).chain(payloads));
     let key = |name: &TypeName| {
-        name.namespace.iter().chain([&name.name]).map(|part| plain(part)).collect::<Vec<_>>()
+        name.namespace.iter().chain([&name.name]).map(|part| ascii_identifier(part)).collect::<Vec<_>>()
     };
     let keys = Scope::default().claim_all(names.into_iter().map(|name| (name, key(name).join("."))));
     let address = |name: &TypeName| format!("#/components/schemas/{}", keys[name]);
@@ -45,6 +45,7 @@ pub fn file(contract: &Contract) -> Result<String> {
     set(&mut document, "info", Some(info));
     set(&mut document, "methods", Some(entries(first)));
     set(&mut document, "x-more-methods", (!twins.is_empty()).then(|| entries(twins)));
+    set(&mut document, "x-conventions", schema::conventions(contract, &contract.implied_conventions()));
     set(&mut document, "x-envelopes", schema::envelopes(contract, &writer, true));
     let standalone = &contract.standalone;
     set(

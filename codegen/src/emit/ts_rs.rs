@@ -2,13 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
+use std::path::MAIN_SEPARATOR;
 
 use super::Files;
-use super::names::{Scope, plain};
-use super::typescript::marked;
+use super::names::{Scope, ascii_identifier};
+use super::outputs::Input;
 use super::typescript::names::Names;
-use super::typescript::syntax::string;
+use super::typescript::syntax::{marked, string};
 use crate::contract::{Contract, TypeName};
+use crate::read::rust::{Declaration, Declarations};
 use crate::{Error, Result};
 
 const AGREEMENT: &str = "agreement";
@@ -26,26 +28,12 @@ type Extra<Declared, Published> = unknown extends Published ? never : Exclude<Ke
 type Keys<T> = T extends object ? keyof T & string : never;
 ";
 
-/// The declarations of a table's types and of all that those need, by Rust path.
-pub type Declarations = BTreeMap<String, Declaration>;
-
-/// What ts-rs says of one type.
-#[derive(Debug, Clone)]
-pub struct Declaration {
-    /// ts-rs's name for it, in the namespace of its module.
-    pub name: TypeName,
-    /// The same type in the contract. A generic or transparent type has none.
-    pub twin: Option<TypeName>,
-    /// Its JSDoc, with the line end.
-    pub docs: String,
-    /// `type Name = ..;`
-    pub text: String,
-    /// The Rust paths of the declarations that the text names.
-    pub uses: BTreeSet<String>,
-}
-
-/// The files. `way` leads from their folder to that of the contract's TypeScript.
-pub fn files(contract: &Contract, declarations: &Declarations, way: &str) -> Result<Files> {
+/// The declarations, and the file that compares them with the contract's TypeScript.
+pub fn files(&Input { contract, table, imported }: &Input) -> Result<Files> {
+    let (table, way) = table
+        .zip(imported)
+        .ok_or_else(|| Error::new("ts-rs needs a crate, and a `typescript` folder on the same drive"))?;
+    let (declarations, way) = (&table.ts_rs()?, &way.to_string_lossy().replace(MAIN_SEPARATOR, "/"));
     let needed = needed(contract, declarations);
     let paths = paths(&needed)?;
     let mut files = Files::new();
@@ -95,9 +83,10 @@ fn paths<'a>(needed: &Needed<'a>) -> Result<Paths<'a>> {
     }
     let mut scopes = BTreeMap::new();
     let place = |(name, rust_path): (&TypeName, _)| {
-        let folder = name.namespace.as_deref().map_or(String::new(), |namespace| plain(namespace) + "/");
+        let folder =
+            name.namespace.as_deref().map_or(String::new(), |namespace| ascii_identifier(namespace) + "/");
         let scope = scopes.entry(folder.to_lowercase()).or_insert_with(|| Scope::of_files([AGREEMENT]));
-        (rust_path, folder + &scope.claim(&plain(&name.name)))
+        (rust_path, folder + &scope.claim(&ascii_identifier(&name.name)))
     };
     Ok(owners.into_iter().map(place).collect())
 }

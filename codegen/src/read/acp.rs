@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::schema::{Dialect, Node, Schemas};
 use crate::Result;
-use crate::contract::{About, Channel, Contract, Method, Shape, Side, TypeName};
+use crate::contract::{About, Channel, Contract, Conventions, Method, Shape, Side, TypeName};
 
 fn payloads(document: &Value) -> Vec<(&str, Node<'_>)> {
     let root = Node::root(document);
@@ -47,7 +47,9 @@ pub fn read(document: &Value) -> Result<Contract> {
     Ok(Contract {
         name: Node::root(document).text("title").unwrap_or_default().to_owned(),
         methods,
-        envelopes: Channel::ALL.map(|channel| (channel, channel.plain_envelope(true))).into(),
+        conventions: Conventions::with_envelopes(
+            Channel::ALL.map(|channel| (channel, channel.plain_envelope(true))),
+        ),
         ..schemas.into_contract(|name| name.channel().is_some())?
     })
 }

@@ -6,10 +6,14 @@ use serde_json::Value;
 
 use super::schema::{Dialect, Node, Schemas};
 use crate::Result;
-use crate::contract::{Channel, Contract, Member, Method, Shape, Side, TypeName};
+use crate::contract::{Channel, Contract, Conventions, Member, Method, Shape, Side, TypeName};
 
 /// The version of the format that this build writes. It reads every earlier one.
 pub const VERSION: u64 = 1;
+
+pub fn recognises(document: &Value) -> bool {
+    document.get("wiredrift").is_some()
+}
 
 pub fn read(document: &Value) -> Result<Contract> {
     let root = Node::root(document);
@@ -37,7 +41,7 @@ pub fn read(document: &Value) -> Result<Contract> {
         methods,
         standalone,
         root: root_type,
-        envelopes,
+        conventions: Conventions::with_envelopes(envelopes),
         ..schemas.into_contract(|_| false)?
     })
 }

@@ -1,15 +1,18 @@
 //! The last steps of every reader, which make a contract's invariants hold.
 
 use foldhash::HashMap;
+use serde::Deserialize;
+use serde_json::Value;
 
 use super::renames::{free_namespaces, free_union_names};
-use crate::contract::{Contract, Form, Shape, TypeName};
+use super::schema::Node;
+use crate::contract::{Contract, Conventions, Form, Shape, TypeName};
 use crate::{Error, Result};
 
 /// How deep types may be defined as, or as a union of, one another.
 const DEEPEST_ALIAS: usize = 128;
 
-pub fn finish(mut contract: Contract) -> Result<Contract> {
+pub fn finish(mut contract: Contract, document: &Value) -> Result<Contract> {
     if contract.root.is_none() {
         free_union_names(&mut contract);
     }
@@ -29,7 +32,22 @@ pub fn finish(mut contract: Contract) -> Result<Contract> {
         }
     }
     contract.index_unions();
+    contract.conventions = conventions(&contract, Node::root(document))?;
     Ok(contract)
+}
+
+/// The conventions that one of our own files states, or else those that the contract implies.
+fn conventions(contract: &Contract, root: Node) -> Result<Conventions> {
+    let mut implied = contract.implied_conventions();
+    let Some(stated) =
+        root.get("x-conventions").or(root.get("conventions").filter(|_| root.has("wiredrift")))
+    else {
+        return Ok(implied);
+    };
+    let mut stated = Conventions::deserialize(stated.value)
+        .map_err(|cause| stated.error(cause.to_string()).help("generate this file again"))?;
+    implied.cancellation.append(&mut stated.cancellation);
+    Ok(Conventions { envelopes: implied.envelopes, cancellation: implied.cancellation, ..stated })
 }
 
 /// Gives a name to each params and result that is written in place.

@@ -10,7 +10,8 @@ use crate::contract::{Contract, Shape, TypeName};
 const EMPTY_RESULTS: &[&str] = &["logging/setLevel", "ping", "resources/subscribe", "resources/unsubscribe"];
 
 pub fn recognises(document: &Value) -> bool {
-    document.get("x-standalone").is_none()
+    unions::recognises(document)
+        && document.get("x-standalone").is_none()
         && ["ClientResult", "ServerResult"].iter().all(|name| Node::root(document).definition(name).is_some())
 }
 

@@ -1,13 +1,15 @@
 //! OpenRPC documents, with the `x-` members in which `emit/openrpc.rs` keeps what the format cannot say.
 
-use std::collections::BTreeMap;
-
 use serde_json::Value;
 
 use super::contract_file::{envelopes, named_types};
 use super::schema::{Dialect, Node, Schemas};
 use crate::Result;
-use crate::contract::{About, Array, Channel, Contract, Member, Method, Shape, Side, TypeName};
+use crate::contract::{About, Array, Channel, Contract, Conventions, Member, Method, Shape, Side, TypeName};
+
+pub fn recognises(document: &Value) -> bool {
+    document.get("openrpc").is_some()
+}
 
 pub fn read(document: &Value) -> Result<Contract> {
     let root = Node::root(document);
@@ -26,9 +28,9 @@ pub fn read(document: &Value) -> Result<Contract> {
         docs: info.and_then(|info| info.about().docs),
         methods,
         standalone: named_types(&mut schemas, root.list("x-standalone")?)?,
-        envelopes: match root_type {
-            Some(_) => BTreeMap::new(),
-            None => envelopes(&mut schemas, root.get("x-envelopes"), true)?,
+        conventions: match root_type {
+            Some(_) => Conventions::default(),
+            None => Conventions::with_envelopes(envelopes(&mut schemas, root.get("x-envelopes"), true)?),
         },
         root: root_type,
         ..schemas.into_contract(|_| false)?

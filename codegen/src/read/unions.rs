@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::schema::{Dialect, Node, Schemas};
 use crate::Result;
-use crate::contract::{Channel, Contract, Member, Method, Shape};
+use crate::contract::{Channel, Contract, Conventions, Member, Method, Shape};
 
 /// Whether the document is a bag of definitions with a union of frames among them.
 pub fn recognises(document: &Value) -> bool {
@@ -49,7 +49,7 @@ pub fn read<'a>(
         name: root.text("title").unwrap_or_default().to_owned(),
         docs: root.about().docs,
         methods,
-        envelopes: envelopes.into_iter().collect(),
+        conventions: Conventions::with_envelopes(envelopes),
         ..schemas.into_contract(|name| name.channel().is_some())?
     })
 }

@@ -1,7 +1,9 @@
 //! The committed file of breaks that were made on purpose, each with its reason.
 
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
+use regress::Regex;
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
@@ -88,7 +90,8 @@ impl Acceptance {
     /// Whether `other` is the same break, and reaches no method that this one does not.
     fn covers(&self, other: &Self) -> bool {
         (&self.rule, &self.type_name, &self.path) == (&other.rule, &other.type_name, &other.path)
-            && (&self.protocol, self.writer, &self.change) == (&other.protocol, other.writer, &other.change)
+            && (&self.protocol, self.writer) == (&other.protocol, other.writer)
+            && in_current_words(&self.change) == in_current_words(&other.change)
             && other.affects.iter().all(|method| self.affects.contains(method))
     }
 }
@@ -172,6 +175,25 @@ impl AcceptedBreaks {
     pub fn path(&self) -> &Path {
         &self.path
     }
+}
+
+/// Migrates the `change` of an entry that an earlier release wrote, which worded constraints differently.
+fn in_current_words(change: &str) -> String {
+    const REWORDED: [(&str, &str); 10] = [
+        (r"(an integer|a number) (?=[<>]|divisible)", "$1 that is "),
+        (" >= ", " at least "),
+        (" > ", " above "),
+        (" <= ", " at most "),
+        (" < ", " below "),
+        (r" of (\d+) or more ", " of at least $1 "),
+        (r" of 0 to (?=\d)", " of at most "),
+        (r" of 0 (?=characters|items|members)", " of at most 0 "),
+        (r" of (?=\d+ (characters|items|members))", " of exactly "),
+        (" 1 (character|item|member)s", " 1 $1"),
+    ];
+    static PATTERNS: LazyLock<[Regex; 10]> =
+        LazyLock::new(|| REWORDED.map(|(old, _)| Regex::new(old).expect("the patterns are valid")));
+    PATTERNS.iter().zip(REWORDED).fold(change.to_owned(), |text, (old, (_, new))| old.replace_all(&text, new))
 }
 
 fn excuse(entry: &mut Entry, reason: &str) {

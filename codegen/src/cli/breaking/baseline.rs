@@ -3,10 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use super::git::{Commit, Repository};
-use crate::cli::config::{Config, Output, Protocol};
+use crate::cli::config::{Config, ProtocolConfig};
 use crate::cli::text_file::TextFile;
 use crate::contract::Contract;
-use crate::{Error, Result, read};
+use crate::emit::outputs::CONTRACT;
+use crate::read::Source;
+use crate::{Error, Result};
 
 /// What the working tree is held against.
 pub enum Baseline {
@@ -17,7 +19,7 @@ pub enum Baseline {
         /// The commit.
         commit: Commit,
         /// Its protocols, if it has a config. Their paths and result names may differ from today's.
-        protocols: Vec<Protocol>,
+        protocols: Vec<ProtocolConfig>,
     },
 }
 
@@ -71,7 +73,7 @@ impl Baseline {
     }
 
     /// The protocols of the old config.
-    pub fn protocols(&self) -> &[Protocol] {
+    pub fn protocols(&self) -> &[ProtocolConfig] {
         match self {
             Self::File(_) => &[],
             Self::Commit { protocols, .. } => protocols,
@@ -79,17 +81,20 @@ impl Baseline {
     }
 
     /// The old version of `protocol`, unless it had none.
-    pub fn old(&self, protocol: &Protocol) -> Result<Option<Old>> {
+    pub fn old(&self, protocol: &ProtocolConfig) -> Result<Option<Old>> {
+        let former = self.protocols().iter().find(|former| former.name == protocol.name);
+        let kind = [protocol].into_iter().chain(former).find_map(|protocol| protocol.source()?.kind);
+        let source = |path: &Path| Source { path: path.to_owned(), kind };
         let commit = match self {
             Self::File(path) => {
-                return Ok(Some(Old { contract: read::from_path(path)?, path: path.clone() }));
+                return Ok(Some(Old { contract: source(path).read()?, path: path.clone() }));
             }
             Self::Commit { commit, .. } => commit,
         };
-        let former = self.protocols().iter().find(|former| former.name == protocol.name);
         for path in former.into_iter().chain([protocol]).flat_map(committed_paths) {
             if let Some(bytes) = commit.read(path)? {
-                let mut contract = read::from_slice(&bytes).map_err(|error| error.at(commit.place(path)))?;
+                let mut contract =
+                    source(path).parse(&bytes).map_err(|error| error.at(commit.place(path)))?;
                 if let Some(former) = former {
                     // A name that was wrong then cannot be mended now.
                     let _ = former.selection.name_results(&mut contract);
@@ -107,7 +112,7 @@ impl Baseline {
     }
 
     /// The error for a protocol that has no old version.
-    pub fn no_contract(&self, protocol: &Protocol) -> Error {
+    pub fn no_contract(&self, protocol: &ProtocolConfig) -> Error {
         let help = match protocol.source() {
             Some(_) => {
                 "commit the source, or a contract file made from it (the key `contract`), to the baseline"
@@ -120,8 +125,8 @@ impl Baseline {
 }
 
 /// Where a commit may hold a protocol. The contract file serves for a source that git does not track.
-pub fn committed_paths(protocol: &Protocol) -> impl Iterator<Item = &Path> {
-    protocol.source().into_iter().chain(protocol.output(Output::Contract))
+pub fn committed_paths(protocol: &ProtocolConfig) -> impl Iterator<Item = &Path> {
+    protocol.source().map(|source| &*source.path).into_iter().chain(protocol.output(&CONTRACT))
 }
 
 fn commit(near: &Path, against: Option<&Path>, main_branch: Option<&str>) -> Result<Commit> {

@@ -1,8 +1,8 @@
 //! `--explain`, and the rules that are about the workflow and not about a contract.
 
 use crate::cli::report::{Format, Report, did_you_mean};
-use crate::compat::Rule;
 use crate::finding::{Finding, Level};
+use crate::judge::breaking::Rule;
 use crate::{Error, Result};
 
 /// The baseline's config has a protocol that today's has not.

@@ -12,12 +12,13 @@ use clap::ValueHint;
 use self::accepted::AcceptedBreaks;
 use self::baseline::{Baseline, Old, committed_paths};
 use super::Global;
-use super::config::{Consumer, Protocol, Selection, Sides};
+use super::config::{Consumer, ProtocolConfig, Selection, Sides};
+use super::flags::SourceFlags;
 use super::load::Exports;
 use super::report::{Entry, Report, count};
-use crate::compat::{self, Rule};
 use crate::contract::Contract;
 use crate::finding::{Finding, Level};
+use crate::judge::breaking::{self, Rule};
 use crate::threads;
 use crate::{Error, Result};
 
@@ -25,7 +26,7 @@ use crate::{Error, Result};
 #[derive(clap::Args)]
 pub struct Args {
     /// A source to judge, instead of the protocols in wiredrift.toml
-    #[arg(conflicts_with = "config", value_hint = ValueHint::AnyPath)]
+    #[arg(id = "source", value_name = "NEW", conflicts_with = "config", value_hint = ValueHint::AnyPath)]
     new: Option<PathBuf>,
 
     /// A git ref or an older source [default: the merge base with the main branch]
@@ -45,8 +46,11 @@ pub struct Args {
     consumer: Option<Consumer>,
 
     /// Judge only this method of NEW; repeat it, or end it with `*`, for several
-    #[arg(long = "method", value_name = "NAME", requires = "new")]
+    #[arg(long = "method", value_name = "NAME", requires = "source")]
     methods: Vec<String>,
+
+    #[command(flatten)]
+    reading: SourceFlags,
 
     /// Judge experimental methods, members and variants too
     #[arg(long)]
@@ -69,13 +73,13 @@ pub struct Args {
     brief: bool,
 
     /// Describe a rule, or list them all
-    #[arg(long, value_name = "RULE", conflicts_with_all = ["new", "against", "accept"])]
+    #[arg(long, value_name = "RULE", conflicts_with_all = ["source", "against", "accept"])]
     explain: Option<Option<String>>,
 }
 
 /// What is compared.
-struct Subject {
-    protocols: Vec<Protocol>,
+struct Comparison {
+    protocols: Vec<ProtocolConfig>,
     baseline: Baseline,
     config: Option<PathBuf>,
     accepted: Option<PathBuf>,
@@ -113,7 +117,7 @@ pub fn run(args: Args, global: &Global, report: &mut Report) -> Result<()> {
 }
 
 impl Args {
-    fn subject(&self, global: &Global) -> Result<Subject> {
+    fn subject(&self, global: &Global) -> Result<Comparison> {
         if self.accept.as_ref().is_some_and(|reason| reason.trim().is_empty()) {
             return Err(Error::new("`--accept` needs a reason").help("say why the break is safe to make"));
         }
@@ -123,15 +127,18 @@ impl Args {
                 return Err(Error::new("with no config, `--accept` has no file to write to")
                     .help("name one with `--accepted FILE`"));
             }
-            Some(new) => Subject {
-                protocols: vec![Protocol::of_source(new, Selection::of_flags(&self.methods))],
+            Some(new) => Comparison {
+                protocols: vec![ProtocolConfig::of_source(
+                    self.reading.source(new),
+                    Selection::of_flags(&self.methods),
+                )],
                 baseline: Baseline::for_source(new, against)?,
                 config: None,
                 accepted,
             },
             None => {
                 let config = global.config()?;
-                Subject {
+                Comparison {
                     baseline: Baseline::for_project(&config, against)?,
                     protocols: config.protocols,
                     config: Some(config.path),
@@ -139,7 +146,7 @@ impl Args {
                 }
             }
         };
-        for Protocol { policy, .. } in &mut subject.protocols {
+        for ProtocolConfig { policy, .. } in &mut subject.protocols {
             policy.protect = self.protect.or(policy.protect);
             policy.lenient = self.lenient.or(policy.lenient);
             policy.consumer = self.consumer.or(policy.consumer);
@@ -150,7 +157,7 @@ impl Args {
     }
 }
 
-impl Subject {
+impl Comparison {
     /// The findings on every protocol. Entries of `accepted` that the baseline has used up are set aside.
     fn findings(&self, mut accepted: Option<&mut AcceptedBreaks>) -> Result<Vec<Entry>> {
         let exports = Exports::of(&self.protocols, false)?;
@@ -195,10 +202,10 @@ impl Subject {
         Ok(entries)
     }
 
-    fn judge(&self, protocol: &Protocol, exports: &Exports<'_>) -> Result<Option<Judged>> {
+    fn judge(&self, protocol: &ProtocolConfig, exports: &Exports<'_>) -> Result<Option<Judged>> {
         let (new, old) = threads::both(|| exports.contract(protocol), || self.baseline.old(protocol));
         let (mut new, Some(Old { contract: mut old, path })) = (new?, old?) else { return Ok(None) };
-        let Protocol { selection, policy, .. } = protocol;
+        let ProtocolConfig { selection, policy, .. } = protocol;
         selection.verify(&[&old, &new])?;
         selection.name_results(&mut new)?;
         selection.name_unknown_results(&mut old);
@@ -209,20 +216,20 @@ impl Subject {
             }
         };
         threads::both(|| narrow(&mut new), || narrow(&mut old));
-        let findings = compat::compare(&old, &new, &protocol.compat_options());
+        let findings = breaking::compare(&old, &new, &protocol.compat_options());
         // The process is about to end, which frees them far quicker.
         std::mem::forget((old, new));
         Ok(Some((findings, path)))
     }
 }
 
-fn about_protocol(rule: &Rule, protocol: &Protocol, change: &str) -> Entry {
+fn about_protocol(rule: &Rule, protocol: &ProtocolConfig, change: &str) -> Entry {
     let finding = Finding::new(rule.level, rule.id, format!("the protocol `{}` {change}", protocol.name));
     Entry { protocol: protocol.name.clone(), ..Finding { help: Some(rule.fix.into()), ..finding }.into() }
 }
 
 /// The verdict with the count of each level, and what to do next.
-fn summary(entries: &[Entry], subject: &Subject) -> Vec<String> {
+fn summary(entries: &[Entry], subject: &Comparison) -> Vec<String> {
     let of_level =
         |level| entries.iter().filter(|e| e.finding.level == level && e.accepted.is_none()).count();
     let accepted = entries.iter().filter(|entry| entry.accepted.is_some()).count();

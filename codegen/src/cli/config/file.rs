@@ -1,14 +1,19 @@
 //! The keys of `wiredrift.toml`, and the checks that go beyond their types.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
+use serde::de::{IgnoredAny, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
 use toml::Spanned;
 
-use super::{Config, Named, Origin, Output, Policy, Protocol, Selection};
+use super::{Config, Named, Origin, Policy, ProtocolConfig, Selection};
+use crate::cli::report::did_you_mean;
 use crate::cli::text_file::TextFile;
-use crate::project::{self, Crate, Examples};
+use crate::emit::outputs::{CONTRACT, OUTPUTS, Output, SCHEMA};
+use crate::read::rust::{Crate, DEFAULT_EXAMPLE, Examples};
+use crate::read::{Reader, Source};
 use crate::{Error, Result};
 
 const DEFAULT_ACCEPTED_BREAKS: &str = "wiredrift-accepted.toml";
@@ -22,30 +27,59 @@ struct ProjectKeys {
     protocols: BTreeMap<Spanned<String>, ProtocolKeys>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(deny_unknown_fields, default, rename_all = "kebab-case", expecting = "a table `[protocols.NAME]`")]
-struct ProtocolKeys {
-    #[serde(rename = "crate")]
-    crate_folder: Option<PathBuf>,
-    example: Option<String>,
-    table: Option<String>,
-    features: Option<Vec<String>>,
-    source: Option<PathBuf>,
+/// Declares the fixed keys of a protocol. Its other keys are those of [`OUTPUTS`], which serde's `flatten` could
+/// read only by losing their lines.
+macro_rules! protocol_keys {
+    ($($key:literal => $field:ident: $type:ty,)*) => {
+        #[derive(Default)]
+        struct ProtocolKeys {
+            $($field: $type,)*
+            outputs: Vec<(&'static Output, PathBuf)>,
+            unknown: Option<Spanned<String>>,
+        }
 
-    schema: Option<PathBuf>,
-    contract: Option<PathBuf>,
-    typescript: Option<PathBuf>,
-    ts_rs: Option<PathBuf>,
-    rust: Option<PathBuf>,
-    markdown: Option<PathBuf>,
-    openrpc: Option<PathBuf>,
-    experimental: bool,
+        const FIXED_KEYS: &[&str] = &[$($key),*];
 
-    methods: Option<Vec<Spanned<String>>>,
-    experimental_methods: Vec<Spanned<String>>,
-    results: BTreeMap<Spanned<String>, String>,
-    breaking: Policy,
-    examples: Examples,
+        impl<'de> Visitor<'de> for ProtocolKeys {
+            type Value = Self;
+
+            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                f.write_str("a table `[protocols.NAME]`")
+            }
+
+            fn visit_map<A: MapAccess<'de>>(mut self, mut table: A) -> Result<Self, A::Error> {
+                while let Some(key) = table.next_key::<Spanned<String>>()? {
+                    match key.get_ref().as_str() {
+                        $($key => self.$field = table.next_value()?,)*
+                        key if let Some(output) = Output::named(key) => self.outputs.push((output, table.next_value()?)),
+                        _ => self.unknown = table.next_value().map(|IgnoredAny| Some(key))?,
+                    }
+                }
+                Ok(self)
+            }
+        }
+    };
+}
+
+protocol_keys! {
+    "crate" => crate_folder: Option<PathBuf>,
+    "example" => example: Option<String>,
+    "table" => table: Option<String>,
+    "features" => features: Option<Vec<String>>,
+    "source" => source: Option<PathBuf>,
+    "kind" => kind: Option<String>,
+    "experimental" => experimental: bool,
+    "methods" => methods: Option<Vec<Spanned<String>>>,
+    "experimental-methods" => experimental_methods: Vec<Spanned<String>>,
+    "results" => results: BTreeMap<Spanned<String>, String>,
+    "breaking" => breaking: Policy,
+    "examples" => examples: Examples,
+}
+
+impl<'de> Deserialize<'de> for ProtocolKeys {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        input.deserialize_map(Self::default())
+    }
 }
 
 impl Config {
@@ -59,6 +93,12 @@ impl Config {
         }
         let root = path.parent().unwrap_or(Path::new(""));
         let protocols = keys.protocols.into_iter().map(|(name, keys)| {
+            if let Some(key) = &keys.unknown {
+                let known = FIXED_KEYS.iter().copied().chain(OUTPUTS.iter().map(|output| output.key));
+                let all = || format!("the keys are `{}`", Vec::from_iter(known.clone()).join("`, `"));
+                let help = did_you_mean(key.get_ref(), known.clone()).unwrap_or_else(all);
+                return Err(Error::new(format!("unknown key `{key}`")).at(file.place(key.span())).help(help));
+            }
             let span = name.span();
             keys.protocol(name.into_inner(), root, file).map_err(|error| error.at(file.place(span)))
         });
@@ -72,7 +112,7 @@ impl Config {
 }
 
 impl ProtocolKeys {
-    fn protocol(mut self, name: String, root: &Path, file: &TextFile) -> Result<Protocol> {
+    fn protocol(mut self, name: String, root: &Path, file: &TextFile) -> Result<ProtocolConfig> {
         if name.is_empty() || !name.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c)) {
             return Err(Error::new(format!("`{name}` cannot name a protocol"))
                 .help("use letters, digits, `-`, `_` and `.`"));
@@ -83,20 +123,19 @@ impl ProtocolKeys {
         }
         let origin = self.origin(&name, root)?;
 
-        // `breaking` has no other way to the past of a crate.
-        if matches!(origin, Origin::Crate(..)) && self.schema.is_none() {
-            self.contract.get_or_insert_with(|| format!("{name}.{}", super::CONTRACT_FILE_NAME).into());
+        let has = |wanted: &Output| self.outputs.iter().any(|(output, _)| *output == wanted);
+        for (Output { key, imports, .. }, _) in &self.outputs {
+            if let Some(Output { key: other, .. }) = imports.filter(|other| !has(other)) {
+                return Err(Error::new(format!("the protocol `{name}` has `{key}` but no `{other}`"))
+                    .help(format!("add `{other} = \"DIR\"`: the `{key}` output imports those files")));
+            }
         }
-        let places = [
-            (Output::Schema, self.schema),
-            (Output::Contract, self.contract),
-            (Output::Typescript, self.typescript),
-            (Output::TsRs, self.ts_rs),
-            (Output::Rust, self.rust),
-            (Output::Markdown, self.markdown),
-            (Output::Openrpc, self.openrpc),
-        ];
-        let outputs = super::outputs(places.map(|(kind, path)| (kind, path.map(|path| root.join(path)))));
+        // `breaking` reads a crate's baseline from its contract file, so a crate always gets one.
+        if matches!(origin, Origin::Crate(..)) && !has(&SCHEMA) && !has(&CONTRACT) {
+            self.outputs.push((&CONTRACT, format!("{name}.{}", super::CONTRACT_FILE_NAME).into()));
+        }
+        let outputs = self.outputs.into_iter().map(|(output, path)| (output, root.join(path)));
+        let outputs = super::with_contract_file(outputs.collect());
 
         let named = |name: Spanned<String>| Named { place: file.place(name.span()), name: name.into_inner() };
         let selection = Selection {
@@ -104,7 +143,7 @@ impl ProtocolKeys {
             experimental: self.experimental_methods.into_iter().map(named).collect(),
             results: self.results.into_iter().map(|(method, result)| (named(method), result)).collect(),
         };
-        Ok(Protocol {
+        Ok(ProtocolConfig {
             name,
             origin,
             outputs,
@@ -117,12 +156,12 @@ impl ProtocolKeys {
 
     fn origin(&mut self, name: &str, root: &Path) -> Result<Origin> {
         match (self.crate_folder.take(), self.source.take()) {
-            (Some(_), None) if self.ts_rs.is_some() && self.typescript.is_none() => {
-                Err(Error::new(format!("the protocol `{name}` has `ts-rs` but no `typescript`"))
-                    .help("add `typescript = \"DIR\"`: ts-rs's declarations are held against those types"))
+            (Some(_), None) if self.kind.is_some() => {
+                Err(Error::new(format!("`kind` needs a `source`, but `{name}` has a `crate`"))
+                    .help("remove `kind`"))
             }
             (Some(folder), None) => {
-                let example = self.example.take().unwrap_or(project::DEFAULT_EXAMPLE.into());
+                let example = self.example.take().unwrap_or(DEFAULT_EXAMPLE.into());
                 let features = self.features.take().unwrap_or_default();
                 Ok(Origin::Crate(Crate { folder: root.join(folder), example, features }, self.table.take()))
             }
@@ -131,15 +170,18 @@ impl ProtocolKeys {
                     ("example", self.example.is_some()),
                     ("table", self.table.is_some()),
                     ("features", self.features.is_some()),
-                    ("ts-rs", self.ts_rs.is_some()),
                     ("examples", !self.examples.is_empty()),
                 ];
-                match crate_keys.into_iter().find(|(_, is_set)| *is_set) {
+                let outputs = self.outputs.iter().map(|(output, _)| (output.key, output.needs_crate));
+                match crate_keys.into_iter().chain(outputs).find(|(_, is_set)| *is_set) {
                     Some((key, _)) => {
                         Err(Error::new(format!("`{key}` needs a `crate`, but `{name}` has a `source`"))
                             .help(format!("remove `{key}`")))
                     }
-                    None => Ok(Origin::Source(root.join(source))),
+                    None => {
+                        let kind = self.kind.as_deref().map(Reader::of_kind).transpose()?;
+                        Ok(Origin::Source(Source { path: root.join(source), kind }))
+                    }
                 }
             }
             _ => Err(Error::new(format!("the protocol `{name}` needs either `crate` or `source`"))

@@ -6,13 +6,15 @@ mod selection;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
-use strum_macros::Display;
 
 pub use self::selection::{Named, Selection};
 use super::text_file::TextFile;
 use crate::contract::Side;
-use crate::project::{Crate, Examples};
-use crate::{Error, Result, compat};
+use crate::emit::outputs::{CONTRACT, Output, SCHEMA, TYPESCRIPT};
+use crate::judge::breaking;
+use crate::read::Source;
+use crate::read::rust::{Crate, Examples};
+use crate::{Error, Result};
 
 /// The name of the config.
 pub const FILE_NAME: &str = "wiredrift.toml";
@@ -29,17 +31,17 @@ pub struct Config {
     /// The file of accepted breaks.
     pub accepted_breaks: PathBuf,
     /// Its protocols, by name.
-    pub protocols: Vec<Protocol>,
+    pub protocols: Vec<ProtocolConfig>,
 }
 
 /// One protocol, from the config or from the command line.
-pub struct Protocol {
+pub struct ProtocolConfig {
     /// Its name in the config; empty for a source on the command line.
     pub name: String,
     /// Where its contract comes from.
     pub origin: Origin,
     /// What is written, and where.
-    pub outputs: Vec<(Output, PathBuf)>,
+    pub outputs: Vec<(&'static Output, PathBuf)>,
     /// Whether the outputs hold what is experimental.
     pub experimental: bool,
     /// What the user says about its methods.
@@ -55,27 +57,7 @@ pub enum Origin {
     /// A crate, and the name of its table where that is not the protocol's.
     Crate(Crate, Option<String>),
     /// A contract file or somebody else's schema.
-    Source(PathBuf),
-}
-
-/// A kind of output. It displays as its key in the config.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Display)]
-#[strum(serialize_all = "kebab-case")]
-pub enum Output {
-    /// A folder of JSON Schema.
-    Schema,
-    /// The contract file.
-    Contract,
-    /// A folder of TypeScript types, guards and a client.
-    Typescript,
-    /// A folder of ts-rs's own declarations.
-    TsRs,
-    /// A folder of Rust bindings.
-    Rust,
-    /// A reference in one Markdown file.
-    Markdown,
-    /// An OpenRPC document.
-    Openrpc,
+    Source(Source),
 }
 
 /// What `breaking` holds a protocol to.
@@ -130,12 +112,12 @@ impl Config {
     }
 }
 
-impl Protocol {
+impl ProtocolConfig {
     /// A source that the command line names, with no outputs yet.
-    pub fn of_source(path: &Path, selection: Selection) -> Self {
+    pub fn of_source(source: Source, selection: Selection) -> Self {
         Self {
             name: String::new(),
-            origin: Origin::Source(path.to_owned()),
+            origin: Origin::Source(source),
             outputs: Vec::new(),
             experimental: false,
             selection,
@@ -145,7 +127,7 @@ impl Protocol {
     }
 
     /// What its policy and outputs ask of the checker.
-    pub fn compat_options(&self) -> compat::Options {
+    pub fn compat_options(&self) -> breaking::Options {
         let listed = |sides| match sides {
             Sides::Both => vec![Side::Client, Side::Server],
             Sides::Clients => vec![Side::Client],
@@ -156,16 +138,16 @@ impl Protocol {
             Consumer::Server => Side::Server,
         });
         let or_own = |sides: Option<Sides>| sides.map(listed).or(consumer.map(|side| vec![side]));
-        compat::Options {
+        breaking::Options {
             protect: or_own(self.policy.protect).unwrap_or(listed(Sides::Both)),
             lenient: or_own(self.policy.lenient).unwrap_or_default(),
-            typescript_clients: self.output(Output::Typescript).is_some(),
+            typescript_clients: self.output(&TYPESCRIPT).is_some(),
             consumer,
         }
     }
 
     /// Where one kind of output goes, if it is wanted.
-    pub fn output(&self, kind: Output) -> Option<&Path> {
+    pub fn output(&self, kind: &Output) -> Option<&Path> {
         self.outputs.iter().find(|(output, _)| *output == kind).map(|(_, path)| path.as_path())
     }
 
@@ -178,20 +160,19 @@ impl Protocol {
     }
 
     /// The file or folder that it is read from, unless that is a crate.
-    pub fn source(&self) -> Option<&Path> {
+    pub fn source(&self) -> Option<&Source> {
         match &self.origin {
-            Origin::Source(path) => Some(path),
+            Origin::Source(source) => Some(source),
             Origin::Crate(..) => None,
         }
     }
 }
 
-/// The places of the outputs that have one. The contract file goes to the schema folder unless it has its own.
-pub fn outputs(places: impl IntoIterator<Item = (Output, Option<PathBuf>)>) -> Vec<(Output, PathBuf)> {
-    let mut outputs: Vec<_> = places.into_iter().filter_map(|(kind, path)| Some((kind, path?))).collect();
-    let place_of = |wanted| outputs.iter().find(|(kind, _)| *kind == wanted).map(|(_, path)| path);
-    if let (Some(folder), None) = (place_of(Output::Schema), place_of(Output::Contract)) {
-        outputs.push((Output::Contract, folder.join(CONTRACT_FILE_NAME)));
+/// Adds the contract file to the schema folder, unless it has a path of its own.
+pub fn with_contract_file(mut outputs: Vec<(&'static Output, PathBuf)>) -> Vec<(&'static Output, PathBuf)> {
+    let path_of = |wanted| outputs.iter().find(|(kind, _)| *kind == wanted).map(|(_, path)| path);
+    if let (Some(folder), None) = (path_of(&SCHEMA), path_of(&CONTRACT)) {
+        outputs.push((&CONTRACT, folder.join(CONTRACT_FILE_NAME)));
     }
     outputs
 }

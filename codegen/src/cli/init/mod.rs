@@ -8,12 +8,12 @@ use std::path::{Path, PathBuf};
 use heck::ToKebabCase;
 
 use self::survey::Survey;
-use self::templates::Protocol;
+use self::templates::NewProtocol;
 use super::paths::resolved;
 use super::report::{Report, count};
 use super::{Global, config, output};
 use crate::emit::names::Scope;
-use crate::project::{DEFAULT_EXAMPLE, Package};
+use crate::read::rust::{DEFAULT_EXAMPLE, Package};
 use crate::{Error, Result};
 
 const RPC: &str = "wiredrift-rpc";
@@ -93,11 +93,11 @@ fn seen_from(folder: &Path, path: &Path) -> String {
 }
 
 /// One protocol for each exported table. Several are named after their modules, and a single one after the crate.
-fn protocols(package: &Package, survey: &Survey) -> Result<Vec<Protocol>> {
+fn protocols(package: &Package, survey: &Survey) -> Result<Vec<NewProtocol>> {
     let exported: Vec<_> = survey.tables.iter().filter(|table| table.is_exported).collect();
     if exported.is_empty() {
         return match survey.tables.first() {
-            None => Ok(vec![Protocol { name: package.name.clone(), export: "export".into() }]),
+            None => Ok(vec![NewProtocol { name: package.name.clone(), export: "export".into() }]),
             Some(table) => Err(Error::new("no `protocol!` table of this crate is exported")
                 .at(seen_from(&here(), &table.file))
                 .help("add `export;` as the table's first line")),
@@ -114,7 +114,7 @@ fn protocols(package: &Package, survey: &Survey) -> Result<Vec<Protocol>> {
             Some((_, last)) if exported.len() > 1 => last.trim_start_matches("r#").to_kebab_case(),
             _ => package.name.clone(),
         };
-        Ok(Protocol { name: names.claim(&name), export: format!("{module}::export") })
+        Ok(NewProtocol { name: names.claim(&name), export: format!("{module}::export") })
     };
     exported.iter().map(protocol).collect()
 }

@@ -1,9 +1,9 @@
 //! The two files that `init` writes.
 
-use crate::project::DEFAULT_EXAMPLE;
+use crate::read::rust::DEFAULT_EXAMPLE;
 
 /// A protocol to set up.
-pub struct Protocol {
+pub struct NewProtocol {
     /// Its name in the config and in the example.
     pub name: String,
     /// The path of its table's `export` function.
@@ -13,10 +13,10 @@ pub struct Protocol {
 const PURPOSE: &str = "//! Hands this crate's protocols to the `wiredrift` command.\n";
 
 /// `wiredrift.toml`, for a crate in `folder`.
-pub fn config(protocols: &[Protocol], folder: &str, example: &str) -> String {
+pub fn config(protocols: &[NewProtocol], folder: &str, example: &str) -> String {
     let example =
         if example == DEFAULT_EXAMPLE { String::new() } else { format!("example = \"{example}\"\n") };
-    let section = |Protocol { name, .. }: &Protocol| {
+    let section = |NewProtocol { name, .. }: &NewProtocol| {
         let own = if protocols.len() == 1 { String::new() } else { format!("/{name}") };
         let (key, folder) = (toml_key(name), toml::Value::from(folder));
         format!(
@@ -34,12 +34,12 @@ fn toml_key(name: &str) -> String {
 }
 
 /// The export example for tables of the library.
-pub fn example(protocols: &[Protocol]) -> String {
+pub fn example(protocols: &[NewProtocol]) -> String {
     format!("{PURPOSE}\n{}", main(protocols))
 }
 
 /// The export example for a library with no table yet. It has a table of its own, which lists `types`.
-pub fn example_with_table(protocols: &[Protocol], types: &[String]) -> String {
+pub fn example_with_table(protocols: &[NewProtocol], types: &[String]) -> String {
     let types: String = types.iter().map(|path| format!("        {path},\n")).collect();
     format!(
         "{PURPOSE}
@@ -58,9 +58,9 @@ wiredrift_rpc::protocol! {{
     )
 }
 
-fn main(protocols: &[Protocol]) -> String {
+fn main(protocols: &[NewProtocol]) -> String {
     let entries: Vec<_> =
-        protocols.iter().map(|Protocol { name, export }| format!("({name:?}, {export}())")).collect();
+        protocols.iter().map(|NewProtocol { name, export }| format!("({name:?}, {export}())")).collect();
     let tables = match entries.as_slice() {
         [only] => only.clone(),
         several => several.iter().map(|entry| format!("\n        {entry},")).collect::<String>() + "\n    ",

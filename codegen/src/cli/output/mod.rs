@@ -13,6 +13,7 @@ pub use self::survey::{Change, State};
 pub use self::write::{apply, replace};
 use super::paths::resolved;
 use crate::emit::Files;
+use crate::emit::outputs::Layout;
 use crate::{Error, Result};
 
 /// Every file of one run. It spans all protocols, so that their folders can be shared or nested.
@@ -38,14 +39,6 @@ struct Folder {
     path: PathBuf,
     shown: PathBuf,
     layout: Layout,
-}
-
-/// What the files of one kind of output folder look like, whatever the protocol.
-pub struct Layout {
-    /// The extension of them all.
-    pub extension: &'static str,
-    /// One that is always there, and so shows where such an output starts.
-    pub landmark: &'static str,
 }
 
 impl Plan {

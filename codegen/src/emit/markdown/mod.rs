@@ -1,25 +1,21 @@
 //! A reference in one Markdown file: every method with an example message, then every type, all linked.
 
+mod anchors;
 mod outline;
-mod syntax;
 
-use std::collections::{BTreeMap, HashSet};
-
-use heck::ToKebabCase;
-
+use self::anchors::Anchors;
 use self::outline::described;
-use self::syntax::{code, code_block, item};
 use super::MARKER;
-use crate::compat::Samples;
-use crate::contract::{About, Channel, Contract, Method, TypeName, free_number};
+use super::docs::{self, code, code_block, item};
+use crate::contract::{About, Channel, Contract, Method};
+use crate::values::Samples;
 
 /// The whole reference.
 pub fn file(contract: &Contract) -> String {
     let anchors = Anchors::new(contract);
-    let title =
-        if contract.name.trim().is_empty() { "Reference".into() } else { syntax::text(&contract.name) };
+    let title = if contract.name.trim().is_empty() { "Reference".into() } else { docs::text(&contract.name) };
     let mut blocks = vec![format!("<!-- {MARKER} -->"), format!("# {title}")];
-    blocks.extend(contract.docs.as_deref().map(syntax::docs));
+    blocks.extend(contract.docs.as_deref().map(|text| docs::safe(text, "")));
     blocks
         .extend(contract.root.iter().map(|root| format!("The root type is {}.", anchors.link_to_type(root))));
 
@@ -71,43 +67,4 @@ fn method_section(method: &Method, anchors: &Anchors<'_>, samples: &mut Samples<
     let examples = frames.into_iter().flatten().map(|frame| code_block("json", &format!("{frame:#}")));
     let heading = section_heading(&anchors.methods[&(method.channel, method.name.as_str())], &method.name);
     [heading, described(&method.about), payloads.join("\n")].into_iter().chain(examples).collect()
-}
-
-/// The id of each section. Names that differ only in case or punctuation get different ones.
-struct Anchors<'a> {
-    methods: BTreeMap<(Channel, &'a str), String>,
-    types: BTreeMap<&'a TypeName, String>,
-}
-
-impl<'a> Anchors<'a> {
-    fn new(contract: &'a Contract) -> Self {
-        let mut taken = HashSet::new();
-        let mut anchor = |words: String| {
-            let mut id = words.to_kebab_case();
-            if taken.contains(&id) {
-                id = format!("{id}-{}", free_number(|number| taken.contains(&format!("{id}-{number}"))));
-            }
-            taken.insert(id.clone());
-            id
-        };
-        let methods = contract.methods.iter().map(|method| {
-            (
-                (method.channel, method.name.as_str()),
-                anchor(format!("{} {}", method.channel.sender(), method.name)),
-            )
-        });
-        let methods = methods.collect();
-        let types = contract.types.keys().filter(|name| !contract.is_frame_union(name));
-        Self { methods, types: types.map(|name| (name, anchor(format!("type {name}")))).collect() }
-    }
-
-    fn link_to_method(&self, method: &Method) -> String {
-        format!("[{}](#{})", code(&method.name), self.methods[&(method.channel, method.name.as_str())])
-    }
-
-    /// A union of whole frames has no section, so it gets no link.
-    fn link_to_type(&self, name: &TypeName) -> String {
-        let label = code(&name.to_string());
-        self.types.get(name).map_or(label.clone(), |anchor| format!("[{label}](#{anchor})"))
-    }
 }

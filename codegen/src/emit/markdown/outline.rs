@@ -2,9 +2,10 @@
 
 use serde_json::Value;
 
-use super::Anchors;
-use super::syntax::{self, code, item};
-use crate::contract::{About, Array, Bound, Choice, Member, Number, Object, Shape, Text, Union, Variant};
+use super::anchors::Anchors;
+use crate::contract::words::{self, count};
+use crate::contract::{About, Array, Choice, Member, Number, Object, Shape, Text, Union, Variant};
+use crate::emit::docs::{self, code, item, text_constraints};
 
 /// An enum of up to this many undocumented values is written on one line.
 const MOST_INLINE_VALUES: usize = 6;
@@ -26,7 +27,7 @@ impl Outline {
     pub fn under(&self, label: &str, about: &About) -> String {
         let mut text = format!("{label}{}.", self.phrase);
         let docs = described(about);
-        let is_one_line = !docs.contains('\n') && !docs.starts_with("- ");
+        let is_one_line = !docs.contains('\n') && !starts_with_block(&docs);
         if !docs.is_empty() {
             text += if is_one_line { " " } else { "\n\n" };
             text += &docs;
@@ -60,9 +61,14 @@ impl Outline {
 pub fn described(about: &About) -> String {
     let marks = [(about.deprecated, "**Deprecated.**"), (about.experimental, "**Experimental.**")];
     let marks: Vec<_> = marks.iter().filter(|(is_set, _)| *is_set).map(|(_, mark)| *mark).collect();
-    let docs = about.docs.as_deref().map(syntax::docs).unwrap_or_default();
-    let gap = if docs.starts_with("- ") || docs.starts_with("```") { "\n\n" } else { " " };
+    let docs = about.docs.as_deref().map(|text| docs::safe(text, "")).unwrap_or_default();
+    let gap = if starts_with_block(&docs) { "\n\n" } else { " " };
     format!("{}{gap}{docs}", marks.join(" ")).trim().to_owned()
+}
+
+/// Whether the docs start with a list, a table or code, which must start a line.
+fn starts_with_block(docs: &str) -> bool {
+    ["- ", ". ", "| ", "```"].iter().any(|start| docs.trim_start_matches(char::is_numeric).starts_with(start))
 }
 
 impl Anchors<'_> {
@@ -108,13 +114,13 @@ impl Anchors<'_> {
             let others = has_more.then(|| self.bullet("other items: ", &array.items));
             Outline { phrase: "array".into(), items: first.chain(others).collect() }
         };
-        let unique = array.unique.then(|| "no two items equal".into());
-        outline.with(size("length", array.min_items, array.max_items).into_iter().chain(unique))
+        let unique = array.unique.then(|| words::UNIQUE.into());
+        outline.with(count(array.min_items, array.max_items, "item").into_iter().chain(unique))
     }
 
     fn of_object(&self, object: &Object) -> Outline {
         let rest = object.rest.as_ref().filter(|rest| **rest != Shape::Never);
-        let size = size("size", object.min_members, object.max_members);
+        let size = count(object.min_members, object.max_members, "member");
         if let (Some(values), [], [], Shape::Any) = (rest, &*object.members, &*object.patterns, &object.keys)
         {
             return self.outline(values).after("map of").with(size);
@@ -173,24 +179,13 @@ impl Anchors<'_> {
 }
 
 fn of_number(number: &Number) -> Outline {
-    let implied = number.width.map(Number::of_width).unwrap_or_default();
-    let bound = |bound: &Option<Bound>, implied: &Option<Bound>, [inclusive, exclusive]: [&str; 2]| {
-        let Bound { value, exclusive: is_exclusive } = bound.as_ref().filter(|_| bound != implied)?;
-        Some(format!("{} {value}", if *is_exclusive { exclusive } else { inclusive }))
-    };
-    let remarks = number.width.map(|width| width.to_string()).into_iter();
-    let remarks = remarks
-        .chain(bound(&number.minimum, &implied.minimum, ["at least", "above"]))
-        .chain(bound(&number.maximum, &implied.maximum, ["at most", "below"]))
-        .chain(number.multiple_of.iter().map(|divisor| format!("a multiple of {divisor}")));
+    let remarks = number.width.iter().map(ToString::to_string).chain(words::range(number, number.width));
     Outline::from(if number.integer { "integer" } else { "number" }).with(remarks)
 }
 
 fn of_text(text: &Text) -> Outline {
-    let patterns = text.patterns.iter().map(|pattern| format!("matching {}", code(pattern.source())));
-    let format = text.format.as_deref().map(syntax::text);
     Outline::from("string")
-        .with(format.into_iter().chain(size("length", text.min_length, text.max_length)).chain(patterns))
+        .with(text.format.as_deref().map(docs::text).into_iter().chain(text_constraints(text)))
 }
 
 fn of_choices(choices: &[Choice]) -> Outline {
@@ -201,15 +196,6 @@ fn of_choices(choices: &[Choice]) -> Outline {
     let items =
         values.zip(choices).map(|(value, choice)| item(&Outline::from(&*value).under("", &choice.about)));
     Outline { phrase: "one of these".into(), items: items.collect() }
-}
-
-fn size(noun: &str, least: u64, most: Option<u64>) -> Option<String> {
-    match (least, most) {
-        (0, None) => None,
-        (_, None) => Some(format!("{noun} at least {least}")),
-        (_, Some(most)) if most == least => Some(format!("{noun} {most}")),
-        (_, Some(most)) => Some(format!("{noun} {least} to {most}")),
-    }
 }
 
 fn json(value: &Value) -> String {

@@ -1,8 +1,9 @@
-//! Rust identifiers from any text.
+//! Rust's reserved words, and the names of fields and modules.
 
-use heck::{ToSnakeCase, ToUpperCamelCase};
+use heck::ToSnakeCase;
 
-use crate::emit::names::{Scope, plain};
+use crate::emit::names::Scope;
+use crate::emit::nominal::{Reserved, Role, Struct, spelled, starting_with_a_letter};
 
 /// Names that generated code uses, or that `use bindings::*` would hide from the prelude.
 const TAKEN_TYPES: &str = "AsMut AsRef BTreeMap Box Clone Copy Default Drop Eq Err Extend Fn FnMut FnOnce \
@@ -19,44 +20,20 @@ const KEYWORDS: &str = "abstract as async await become box break const continue 
 
 const NEVER_RAW: &str = "crate self super";
 
+pub const RESERVED: Reserved =
+    Reserved { types: |name| lists(TAKEN_TYPES, name), variants: |name| name == "Self" };
+
 fn lists(words: &str, word: &str) -> bool {
     words.contains(word) && words.split(' ').any(|listed| listed == word)
 }
 
-/// `text` in PascalCase. It may be empty or start with a digit.
-pub fn pascal(text: &str) -> String {
-    let name = spelled(text);
-    // A name that is a good one already keeps its acronyms.
-    let is_good = name.starts_with(|c: char| c.is_ascii_uppercase())
-        && name.contains(|c: char| c.is_ascii_lowercase())
-        && !name.contains('_');
-    if is_good { name } else { name.to_upper_camel_case() }
-}
-
-/// The name of a type, before it is made unique.
-pub fn type_name(text: &str) -> String {
-    starting_with_a_letter(pascal(text), "Type")
-}
-
-/// A unique name of a type, changed if Rust has it already.
-pub fn free_type(name: String) -> String {
-    if lists(TAKEN_TYPES, &name) { name + "_" } else { name }
-}
-
-/// Distinct variants for these names. None is `Unknown`, which every enum keeps for itself.
-pub fn variants<'a>(names: impl IntoIterator<Item = &'a str>) -> impl Iterator<Item = String> {
-    let wanted = names.into_iter().map(|name| match pascal(name) {
-        name if name.is_empty() => "Value".to_owned(),
-        name => starting_with_a_letter(name, "V"),
-    });
-    let distinct = Scope::default().claim_all(wanted.enumerate()).into_values();
-    distinct.map(|name| if name == "Unknown" || name == "Self" { name + "_" } else { name })
-}
-
-/// Distinct fields for these names.
-pub fn fields<'a>(names: impl IntoIterator<Item = &'a str>) -> Vec<String> {
-    // A name that needs no change is not to lose it to one that does, as `meta` would to `_meta`.
-    let wanted = names.into_iter().enumerate().map(|(index, name)| {
+/// Distinct names for the fields of a struct.
+pub fn fields(record: &Struct) -> Vec<String> {
+    // A name that needs no change has priority, so `meta` does not lose its name to `_meta`.
+    let wanted = record.fields.iter().enumerate().map(|(index, field)| {
+        let position = format!("item_{index}");
+        let name =
+            field.name.as_deref().unwrap_or(if field.role == Role::Rest { "Extra" } else { &position });
         let ident = snake(name, "field");
         ((ident != name, index), ident)
     });
@@ -76,7 +53,7 @@ pub fn modules<'a>(namespaces: impl IntoIterator<Item = &'a str>) -> impl Iterat
     Scope::of_files([]).claim_all(wanted.enumerate()).into_values()
 }
 
-/// A field's name without what makes it no keyword.
+/// The field's name without its keyword escape: `r#type` gives `type`.
 pub fn stem(field: &str) -> &str {
     field.trim_start_matches("r#").trim_end_matches('_')
 }
@@ -94,31 +71,4 @@ fn escaped(name: String) -> String {
         name if lists(NEVER_RAW, &name) => name + "_",
         name => name,
     }
-}
-
-fn starting_with_a_letter(name: String, prefix: &str) -> String {
-    if name.starts_with(|c: char| c.is_ascii_alphabetic()) { name } else { format!("{prefix}{name}") }
-}
-
-/// Letters, digits and underscores. Text with no letter or digit, such as `>=`, has its signs spelled out.
-fn spelled(text: &str) -> String {
-    if text.is_empty() {
-        return "empty".to_owned();
-    }
-    if text.contains(|c: char| c.is_ascii_alphanumeric()) {
-        return plain(text);
-    }
-    let words = text.chars().map(|sign| match sign {
-        '<' => "less_",
-        '>' => "greater_",
-        '=' => "equal_",
-        '!' => "not_",
-        '+' => "plus_",
-        '-' => "minus_",
-        '*' => "star_",
-        '/' => "slash_",
-        '.' => "dot_",
-        _ => "",
-    });
-    plain(&words.collect::<String>())
 }

@@ -1,10 +1,10 @@
 //! The `protocol!` table.
 
-use super::docs::{self, code};
-use super::ident;
-use super::model::{Docs, Payloads};
 use super::write::{Writer, literal};
+use super::{comments, ident};
 use crate::contract::{About, Channel, Contract, Method, Side};
+use crate::emit::docs::code;
+use crate::emit::nominal::{self, Docs, Payloads};
 
 pub fn write(writer: &mut Writer, contract: &Contract) {
     if contract.methods.is_empty() {
@@ -15,9 +15,10 @@ pub fn write(writer: &mut Writer, contract: &Contract) {
     writer.line(0, "wiredrift_rpc::protocol! {");
     let mut is_first = true;
     for sender in [Side::Client, Side::Server] {
-        let methods = contract.methods.iter().zip(&writer.bindings.payloads);
+        let methods = contract.methods.iter().zip(&writer.bindings.model.payloads);
         let methods: Vec<_> = methods.filter(|(method, _)| method.channel.sender() == sender).collect();
-        let idents = ident::variants(methods.iter().map(|(method, _)| method.name.as_str()));
+        let idents =
+            nominal::variant_names(methods.iter().map(|(method, _)| method.name.as_str()), ident::RESERVED);
         let rows: Vec<_> = methods.iter().zip(idents).collect();
         for (is_request, kind) in [(true, "requests"), (false, "notifications")] {
             let channel = Channel::new(sender, is_request);
@@ -29,7 +30,7 @@ pub fn write(writer: &mut Writer, contract: &Contract) {
                 writer.line(0, "");
             }
             let envelope =
-                writer.bindings.envelopes.get(&channel).map(|ty| format!(" with {}", writer.ty(ty)));
+                writer.bindings.model.envelopes.get(&channel).map(|ty| format!(" with {}", writer.ty(ty)));
             writer.line(1, &format!("{sender} {kind}{} {{", envelope.unwrap_or_default()));
             section.for_each(|((method, payloads), ident)| row(writer, method, payloads, ident));
             writer.line(1, "}");
@@ -45,7 +46,7 @@ fn row(writer: &mut Writer, method: &Method, payloads: &Payloads, ident: &str) {
     let is_untyped = method.channel.is_request() && method.result.is_none();
     let untyped = is_untyped.then(|| "The source does not say what the result is.".to_owned());
     let docs = Docs { about, summary, unchecked: Vec::new() };
-    writer.docs(2, &docs::lines(&docs, untyped), &docs.about);
+    writer.docs(2, &comments::lines(&docs, untyped), &docs.about);
     if method.about.experimental {
         writer.line(2, "#[experimental]");
     }

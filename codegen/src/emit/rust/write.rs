@@ -4,11 +4,14 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::docs::{self, code, printable};
-use super::model::{
-    Bindings, Body, Enum, Field, Item, ModuleId, ROOT, Role, Shared, Struct, Type, Variant, Wire,
-};
+use super::comments::{self, printable};
+use super::fields::{RustField, clashing_defaults};
+use super::ident;
 use crate::contract::About;
+use crate::emit::docs::code;
+use crate::emit::nominal::{
+    Body, Enum, Field, Item, ItemId, Model, ModuleId, ROOT, Role, Struct, Type, Variant, Wire,
+};
 
 /// The longest line of code that rustfmt leaves whole by default.
 const WIDEST_LINE: usize = 99;
@@ -23,9 +26,18 @@ const IMPORTS: [(&str, &[&str]); 3] = [
     ("wiredrift_rpc::bindings", &["Json", "Maybe"]),
 ];
 
-/// The text of one module, less its head.
+/// The model, with what Rust adds to it.
+pub struct Bindings<'a> {
+    pub model: &'a Model,
+    /// The name of each module.
+    pub modules: Vec<String>,
+    /// See [`of_items`](super::fields::of_items).
+    pub fields: Vec<Vec<RustField>>,
+}
+
+/// The text of one module, without its header.
 pub struct Writer<'a> {
-    pub bindings: &'a Bindings,
+    pub bindings: &'a Bindings<'a>,
     module: ModuleId,
     text: String,
     imported: BTreeSet<&'static str>,
@@ -34,7 +46,7 @@ pub struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(bindings: &'a Bindings, module: ModuleId) -> Self {
+    pub fn new(bindings: &'a Bindings<'a>, module: ModuleId) -> Self {
         Self { bindings, module, text: String::new(), imported: BTreeSet::new(), is_wide: false }
     }
 
@@ -53,28 +65,29 @@ impl<'a> Writer<'a> {
         groups.fold(String::new(), |head, group| head + "\n" + &group) + &self.text
     }
 
-    pub fn item(&mut self, item: &Item) {
+    pub fn item(&mut self, id: ItemId) {
+        let (item, fields) = (&self.bindings.model.items[id], &self.bindings.fields[id]);
         let name = &item.name;
         self.line(0, "");
-        self.docs(0, &docs::lines(&item.docs, None), &item.docs.about);
+        self.docs(0, &comments::lines(&item.docs, None), &item.docs.about);
         self.kept_as_written(|writer| match &item.body {
             Body::Alias(ty) => {
                 let ty = writer.ty(ty);
                 writer.line(0, &format!("pub type {name} = {ty};"));
             }
-            Body::Newtype(ty) => {
+            Body::RecursiveAlias(ty) => {
                 writer.derive("PartialEq");
                 let ty = writer.ty(ty);
                 writer.line(0, &format!("pub struct {name}(pub {ty});"));
             }
-            Body::Struct(record) => writer.record(name, record),
+            Body::Struct(record) => writer.record(name, record, fields),
             Body::Enum(choice) => writer.choice(name, choice),
         });
         if let Body::Enum(choice) = &item.body
-            && !choice.shared.is_empty()
+            && !fields.is_empty()
         {
             self.line(0, "");
-            self.kept_as_written(|writer| writer.accessors(name, choice));
+            self.kept_as_written(|writer| writer.accessors(name, choice, fields));
         }
     }
 
@@ -88,7 +101,7 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn record(&mut self, name: &str, record: &Struct) {
+    fn record(&mut self, name: &str, record: &Struct, fields: &[RustField]) {
         let has_default = record.fields.iter().all(|field| field.role != Role::Required);
         self.derive(if has_default { "Default, PartialEq" } else { "PartialEq" });
         if record.is_array {
@@ -101,31 +114,34 @@ impl<'a> Writer<'a> {
             return self.line(0, &format!("pub struct {name} {{}}"));
         }
         self.line(0, &format!("pub struct {name} {{"));
-        record.fields.iter().for_each(|field| self.field(field));
+        let clashing = clashing_defaults(fields);
+        for (field, rust) in record.fields.iter().zip(fields) {
+            self.field(field, rust, !clashing.contains(ident::stem(&rust.ident)));
+        }
         self.line(0, "}");
     }
 
-    fn field(&mut self, field: &Field) {
-        let default = field.default.as_ref().map(Value::to_string);
+    fn field(&mut self, field: &Field, rust: &RustField, may_have_default: bool) {
+        let default = field.default.as_ref().filter(|_| may_have_default).map(Value::to_string);
         let said = default.as_ref().map(|default| format!("Defaults to {}.", code(default)));
-        self.docs(1, &docs::lines(&field.docs, said), &field.docs.about);
-        if let Some(name) = field.name.as_ref().filter(|name| *name != field.ident.trim_start_matches("r#")) {
+        self.docs(1, &comments::lines(&field.docs, said), &field.docs.about);
+        if let Some(name) = field.name.as_ref().filter(|name| *name != rust.ident.trim_start_matches("r#")) {
             self.attribute(1, &format!("name = {}", literal(name)));
         }
         if let Some(default) = default {
             self.attribute(1, &format!("default = {}", literal(&default)));
         }
         match (field.role, &field.ty) {
-            (Role::Required, Type::Option(_)) => self.attribute(1, "required"),
+            (Role::Required, Type::Nullable(_)) => self.attribute(1, "required"),
             (Role::Rest, _) => self.attribute(1, "rest"),
             _ => {}
         }
-        let ty = self.ty(&field.ty);
-        self.line(1, &format!("pub {}: {ty},", field.ident));
+        let ty = self.field_type(rust);
+        self.line(1, &format!("pub {}: {ty},", rust.ident));
     }
 
     fn choice(&mut self, name: &str, choice: &Enum) {
-        let is_hashable = |ty: &Type| matches!(ty, Type::Plain(name) if *name != "f64");
+        let is_hashable = |ty: &Type| ty.is_scalar() && !matches!(ty, Type::Float | Type::Number);
         let is_key = choice.variants.iter().all(|variant| variant.payload.as_ref().is_none_or(is_hashable));
         self.derive(if is_key { "PartialEq, Eq, Hash" } else { "PartialEq" });
         if let Some(tag) = &choice.tag {
@@ -140,7 +156,7 @@ impl<'a> Writer<'a> {
     }
 
     fn variant(&mut self, variant: &Variant) {
-        self.docs(1, &docs::lines(&variant.docs, None), &variant.docs.about);
+        self.docs(1, &comments::lines(&variant.docs, None), &variant.docs.about);
         match &variant.wire {
             Wire::Value(value) => self.attribute(1, &format!("value = {}", constant(value))),
             Wire::Case(case) => self.attribute(1, &format!("case = {}", literal(case))),
@@ -153,22 +169,25 @@ impl<'a> Writer<'a> {
             Wire::Other => self.attribute(1, "other"),
         }
         let payload = variant.payload.as_ref().map(|ty| format!("({})", self.ty(ty))).unwrap_or_default();
-        self.line(1, &format!("{}{payload},", variant.ident));
+        self.line(1, &format!("{}{payload},", variant.name));
     }
 
-    fn accessors(&mut self, name: &str, choice: &Enum) {
+    fn accessors(&mut self, name: &str, choice: &Enum, fields: &[RustField]) {
         self.line(0, &format!("impl {name} {{"));
-        for (index, Shared { ident, name, ty }) in choice.shared.iter().enumerate() {
+        for (index, field @ RustField { ident, name, .. }) in fields.iter().enumerate() {
             if index > 0 {
                 self.line(0, "");
             }
-            let said = format!("The member {}, which every known variant has.", code(name));
-            self.docs(1, &[said], &About::default());
-            let ty = self.ty(ty);
+            let said = format!(
+                "The member {}, which every known variant has.",
+                code(name.as_deref().unwrap_or_default())
+            );
+            self.docs(1, &[printable(&said)], &About::default());
+            let ty = self.field_type(field);
             self.line(1, &format!("pub fn {ident}(&self) -> Option<&{ty}> {{"));
             self.line(2, "match self {");
             for variant in &choice.variants {
-                let is_enum = |id: usize| matches!(self.bindings.items[id].body, Body::Enum(_));
+                let is_enum = |id: usize| matches!(self.bindings.model.items[id].body, Body::Enum(_));
                 let arm = match variant.payload {
                     Some(Type::Item(id)) if is_enum(id) => format!("(inner) => inner.{ident}()"),
                     Some(Type::Item(_)) => format!("(inner) => Some(&inner.{ident})"),
@@ -176,7 +195,7 @@ impl<'a> Writer<'a> {
                 };
                 // rustfmt breaks a call by its own length, whatever room the line has.
                 self.is_wide |= ident.len() > WIDEST_LIST / 2;
-                self.line(3, &format!("Self::{}{arm},", variant.ident));
+                self.line(3, &format!("Self::{}{arm},", variant.name));
             }
             self.line(2, "}");
             self.line(1, "}");
@@ -210,15 +229,24 @@ impl<'a> Writer<'a> {
         self.text.extend(std::iter::repeat_n("    ", depth).chain([line, "\n"]));
     }
 
+    fn field_type(&mut self, field: &RustField) -> String {
+        let ty = self.ty(&field.ty);
+        if field.is_maybe { format!("{}<{ty}>", self.import("Maybe")) } else { ty }
+    }
+
     /// How this module names `ty`.
     pub fn ty(&mut self, ty: &Type) -> String {
         match ty {
-            Type::Plain(name) => (*name).to_owned(),
+            Type::Null => "()".to_owned(),
+            Type::Boolean => "bool".to_owned(),
+            Type::Integer(width) => width.to_string().replace("uint", "u").replace("int", "i"),
+            Type::Float => "f64".to_owned(),
+            Type::String => "String".to_owned(),
             Type::Number => self.import("Number").to_owned(),
-            Type::Value => self.import("Value").to_owned(),
+            Type::Any => self.import("Value").to_owned(),
             Type::Item(id) => {
-                let Item { module, name, .. } = &self.bindings.items[*id];
-                let theirs = &self.bindings.modules[*module].name;
+                let Item { module, name, .. } = &self.bindings.model.items[*id];
+                let theirs = &self.bindings.modules[*module];
                 match (self.module, *module) {
                     (here, there) if here == there => name.clone(),
                     (ROOT, _) => format!("{theirs}::{name}"),
@@ -227,13 +255,12 @@ impl<'a> Writer<'a> {
                 }
             }
             Type::Map(values) => {
-                let map = self.import(if **values == Type::Value { "Map" } else { "BTreeMap" });
+                let map = self.import(if **values == Type::Any { "Map" } else { "BTreeMap" });
                 format!("{map}<String, {}>", self.ty(values))
             }
-            Type::Vec(inner) => format!("Vec<{}>", self.ty(inner)),
-            Type::Option(inner) => format!("Option<{}>", self.ty(inner)),
-            Type::Maybe(inner) => format!("{}<{}>", self.import("Maybe"), self.ty(inner)),
-            Type::Box(inner) => format!("Box<{}>", self.ty(inner)),
+            Type::List(inner) => format!("Vec<{}>", self.ty(inner)),
+            Type::Nullable(inner) => format!("Option<{}>", self.ty(inner)),
+            Type::Cycle(id) => format!("Box<{}>", self.ty(&Type::Item(*id))),
         }
     }
 

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::writer::{Keywords, Writer, annotations, one, set};
 use super::{IN_DEFINITIONS, grouped, text};
-use crate::contract::{Contract, Definition, Form, Method, Shape};
+use crate::contract::{Contract, Conventions, Definition, Form, Method, Shape};
 use crate::emit::MARKER;
 use crate::read::contract_file::VERSION;
 
@@ -18,6 +18,7 @@ pub fn contract_file(contract: &Contract) -> String {
     set(&mut file, "name", Some(contract.name.as_str()));
     set(&mut file, "description", contract.docs.clone());
     set(&mut file, "methods", Some(Value::from_iter(contract.methods.iter().map(method))));
+    set(&mut file, "conventions", conventions(contract, &Conventions::default()));
     set(&mut file, "envelopes", envelopes(contract, &IN_DEFINITIONS, false));
     set(&mut file, "standalone", Some(Value::from_iter(contract.standalone.iter().map(reference))));
     set(&mut file, "root", contract.root.as_ref().map(reference));
@@ -29,14 +30,22 @@ pub fn contract_file(contract: &Contract) -> String {
     text(&file)
 }
 
+/// The conventions, unless they are the ones that a reader would assume.
+pub(crate) fn conventions(contract: &Contract, assumed: &Conventions) -> Option<Value> {
+    Some(json!(contract.conventions)).filter(|stated| *stated != json!(assumed))
+}
+
 /// The envelopes that are not the plain one, if there are any.
 pub(crate) fn envelopes(
     contract: &Contract,
     writer: &Writer<'_>,
     jsonrpc_required: bool,
 ) -> Option<Keywords> {
-    let unusual =
-        contract.envelopes.iter().filter(|(c, members)| **members != c.plain_envelope(jsonrpc_required));
+    let unusual = contract
+        .conventions
+        .envelopes
+        .iter()
+        .filter(|(c, members)| **members != c.plain_envelope(jsonrpc_required));
     let schemas = unusual
         .map(|(channel, members)| (channel.to_string(), writer.schema(&Shape::object(members.clone()))));
     Some(schemas.collect::<Keywords>()).filter(|schemas| !schemas.is_empty())

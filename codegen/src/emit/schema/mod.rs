@@ -9,13 +9,14 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use serde_json::Value;
 
+use crate::read::reference_step;
 pub use contract_file::contract_file;
-pub(crate) use contract_file::envelopes;
-pub use writer::{Keywords, Writer, annotations, reference_step};
+pub(crate) use contract_file::{conventions, envelopes};
+pub use writer::{Keywords, Writer, annotations};
 pub(crate) use writer::{one, set};
 
 use self::copies::Copies;
-use super::names::{Scope, plain};
+use super::names::{Scope, ascii_identifier};
 use super::{Files, MARKER};
 use crate::contract::{Contract, Method, Shape, TypeName};
 use crate::{Error, Result};
@@ -72,10 +73,10 @@ fn paths(contract: &Contract) -> BTreeMap<&TypeName, String> {
     let unions = contract.types.keys().filter(|name| contract.is_frame_union(name));
     let mut folders: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for name in payloads.chain(unions).chain(&contract.standalone) {
-        folders.entry(name.namespace.as_deref()).or_default().push((name, plain(&name.name)));
+        folders.entry(name.namespace.as_deref()).or_default().push((name, ascii_identifier(&name.name)));
     }
     let folder_names =
-        Scope::of_files([]).claim_all(folders.keys().flatten().map(|name| (*name, plain(name))));
+        Scope::of_files([]).claim_all(folders.keys().flatten().map(|name| (*name, ascii_identifier(name))));
     let mut paths = BTreeMap::new();
     for (namespace, names) in folders {
         let folder = namespace.map_or(String::new(), |namespace| format!("{}/", folder_names[namespace]));

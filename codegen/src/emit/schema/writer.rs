@@ -1,23 +1,12 @@
 //! A shape as draft-07 JSON Schema.
 
 use foldhash::HashMap;
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Map, Value, json};
 
-use crate::contract::{
-    About, Array, Choice, Member, Number, Object, Shape, Text, TypeName, Union, pointer_step,
-};
+use crate::contract::{About, Array, Choice, Member, Number, Object, Shape, Text, TypeName, Union};
 
 /// A schema that is an object.
 pub type Keywords = Map<String, Value>;
-
-const NOT_IN_FRAGMENTS: &AsciiSet =
-    &NON_ALPHANUMERIC.remove(b'_').remove(b'-').remove(b'.').remove(b'~').remove(b'$');
-
-/// `name` as one step of the JSON pointer in a `$ref`.
-pub fn reference_step(name: &str) -> String {
-    utf8_percent_encode(&pointer_step(name), NOT_IN_FRAGMENTS).to_string()
-}
 
 /// Writes shapes, given the `$ref` that leads to each type.
 pub struct Writer<'a>(pub &'a dyn Fn(&TypeName) -> String);

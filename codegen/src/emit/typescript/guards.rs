@@ -6,7 +6,8 @@
 use foldhash::HashSet;
 
 use super::condition::Condition;
-use super::module::{Export, Module, Runtime};
+use super::exports::Export;
+use super::module::{Module, Runtime};
 use super::names::word;
 use super::switch;
 use super::syntax::{self, indented, own_member};

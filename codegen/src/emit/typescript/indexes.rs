@@ -3,18 +3,11 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
+use super::exports::{OF_PARSE, map_name};
 use super::names::Names;
-use super::{marked, methods, syntax};
+use super::syntax::{self, marked};
 use crate::contract::Channel;
 use crate::emit::Files;
-
-/// What the root exports of `runtime/parse.ts`, each after the word that its export needs.
-const OF_PARSE: [(&str, &str); 3] = [("", "MismatchError"), ("type ", "ParseOptions"), ("type ", "Parser")];
-
-/// The names that the root exports besides the contract's types, unless a type has the same.
-pub fn extra_exports() -> impl Iterator<Item = String> {
-    OF_PARSE.into_iter().map(|(_, name)| name.to_owned()).chain(Channel::ALL.map(methods::map_name))
-}
 
 /// Every index.
 pub fn files(names: &Names) -> Files {
@@ -40,7 +33,7 @@ fn extras(names: &Names) -> String {
     let of_parse: Vec<_> = of_parse.map(|(modifier, name)| format!("{modifier}{name}")).collect();
     let mut text = format!("export {{ {} }} from \"./runtime/parse.js\";\n", of_parse.join(", "));
     if names.contract.root.is_none() {
-        let maps = Channel::ALL.map(methods::map_name).into_iter().filter(|name| !names.is_root_type(name));
+        let maps = Channel::ALL.map(map_name).into_iter().filter(|name| !names.is_root_type(name));
         let _ = writeln!(
             text,
             "export type {{ {} }} from \"./methods.js\";",

@@ -1,14 +1,10 @@
 //! `methods.ts`: for each channel, a map from a method to its params and result.
 
+use super::exports::map_name;
 use super::module::Module;
 use super::names::Names;
 use super::syntax::{docs, indented, string};
 use crate::contract::{Channel, Method, Shape};
-
-/// The name of a channel's map, such as `ClientRequests`.
-pub fn map_name(channel: Channel) -> String {
-    format!("{channel}s")
-}
 
 /// The whole file.
 pub fn file(names: &Names) -> String {

@@ -6,6 +6,7 @@
 
 mod client;
 mod condition;
+mod exports;
 mod guards;
 mod indexes;
 mod methods;
@@ -15,11 +16,11 @@ mod parsers;
 mod switch;
 pub(super) mod syntax;
 mod types;
-mod variants;
 
 use self::module::Module;
 use self::names::Names;
-use super::{Files, MARKER};
+use self::syntax::marked;
+use super::Files;
 use crate::contract::{Contract, Definition, TypeName};
 use crate::{Error, Result, threads};
 
@@ -56,10 +57,4 @@ fn type_file(names: &Names, name: &TypeName, definition: &Definition) -> String 
     let guard = module.declare_guard(name, &definition.shape);
     let parser = module.declare_parser(name, &definition.shape);
     module.finish(&[declaration, guard, parser].join("\n"))
-}
-
-/// A whole file: the marker, then `source` with the same line ends however it was checked out.
-pub(super) fn marked(source: &str) -> String {
-    let source = if source.contains('\r') { &source.replace("\r\n", "\n") } else { source };
-    ["// ", MARKER, "\n\n", source].concat()
 }

@@ -5,30 +5,10 @@ use std::fmt::Write;
 
 use foldhash::HashMap;
 
+use super::exports::Export;
 use super::names::Names;
-use super::{marked, syntax};
+use super::syntax::{self, marked};
 use crate::contract::{Contract, TypeName};
-
-/// One of the three things that a type's file exports.
-#[derive(Debug, Clone, Copy)]
-pub enum Export {
-    Type,
-    Guard,
-    Parser,
-}
-
-impl Export {
-    pub const ALL: [Self; 3] = [Self::Type, Self::Guard, Self::Parser];
-
-    /// Its name, for the type called `identifier`.
-    pub fn of(self, identifier: &str) -> String {
-        match self {
-            Self::Type => identifier.to_owned(),
-            Self::Guard => format!("is{identifier}"),
-            Self::Parser => format!("parse{identifier}"),
-        }
-    }
-}
 
 /// A file of the runtime.
 #[derive(Debug, Clone, Copy)]

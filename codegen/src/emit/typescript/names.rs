@@ -8,10 +8,9 @@ use std::collections::BTreeMap;
 use foldhash::{HashMap, HashSet};
 use unicode_ident::{is_xid_continue, is_xid_start};
 
-use super::indexes::extra_exports;
-use super::module::Export;
+use super::exports::{Export, extra_exports};
 use crate::contract::{Contract, TypeName};
-use crate::emit::names::{Scope, plain};
+use crate::emit::names::{Scope, ascii_identifier};
 
 /// The files at the root that hold no type.
 const RESERVED_STEMS: [&str; 4] = ["index", "methods", "client", "node"];
@@ -22,13 +21,13 @@ const RESERVED_FOLDERS: [&str; 3] = ["runtime", "rpc", "node_modules"];
 /// Where each type of a contract is, and what it is called.
 pub struct Names<'a> {
     pub contract: &'a Contract,
-    types: HashMap<&'a TypeName, Place<'a>>,
+    types: HashMap<&'a TypeName, TypeFile<'a>>,
     /// For each namespace, what the root exports it as, and its folder.
     namespaces: BTreeMap<&'a str, (String, String)>,
     root_identifiers: HashSet<String>,
 }
 
-struct Place<'a> {
+struct TypeFile<'a> {
     name: &'a TypeName,
     identifier: String,
     /// What it is imported as outside its namespace, where the identifier could mean something else.
@@ -101,7 +100,7 @@ impl<'a> Names<'a> {
 }
 
 /// Places the types of one namespace. A name that TypeScript can use as it is always stays.
-fn places<'a>(names: &[&'a TypeName]) -> Vec<(&'a TypeName, Place<'a>)> {
+fn places<'a>(names: &[&'a TypeName]) -> Vec<(&'a TypeName, TypeFile<'a>)> {
     let (usable, unusable): (Vec<&TypeName>, Vec<_>) = names.iter().partition(|name| is_usable(&name.name));
     let made = |name: &'a TypeName| match word(&name.name) {
         word if is_usable(&word) => (name, word),
@@ -112,15 +111,18 @@ fn places<'a>(names: &[&'a TypeName]) -> Vec<(&'a TypeName, Place<'a>)> {
     identifiers.extend(usable.into_iter().map(|name| (name, name.name.clone())));
 
     let reserved = if names[0].namespace.is_none() { &RESERVED_STEMS[..] } else { &RESERVED_STEMS[..1] };
-    let wanted = identifiers.iter().map(|(name, identifier)| (*name, plain(identifier)));
+    let wanted = identifiers.iter().map(|(name, identifier)| (*name, ascii_identifier(identifier)));
     let stems = Scope::of_files(reserved.iter().copied()).claim_all(wanted).into_values();
-    let place = |((name, identifier), stem)| (name, Place { name, identifier, alias: None, stem });
+    let place = |((name, identifier), stem)| (name, TypeFile { name, identifier, alias: None, stem });
     identifiers.into_iter().zip(stems).map(place).collect()
 }
 
 fn namespaces<'a>(contract: &'a Contract, at_root: &HashSet<String>) -> BTreeMap<&'a str, (String, String)> {
-    let wanted =
-        contract.types.keys().filter_map(|name| name.namespace.as_deref()).map(|name| (name, plain(name)));
+    let wanted = contract
+        .types
+        .keys()
+        .filter_map(|name| name.namespace.as_deref())
+        .map(|name| (name, ascii_identifier(name)));
     let folders = Scope::of_files(RESERVED_FOLDERS).claim_all(wanted);
     let exports = at_root.iter().flat_map(|identifier| Export::ALL.map(|export| export.of(identifier)));
     // The compiler takes any other keyword as the name of an export.

@@ -1,10 +1,10 @@
 //! Shapes as the rules of `runtime/rules.ts`, which find the place where a value does not fit.
 
+use super::exports::Export;
 use super::guards::is_plain;
-use super::module::{Export, Module, Runtime};
+use super::module::{Module, Runtime};
 use super::syntax::{self, indented, string};
-use super::variants::Dispatch;
-use crate::contract::{Array, Member, Object, Shape, TypeName, Union};
+use crate::contract::{Array, Member, Object, Shape, TypeName, Union, UnionKind};
 
 impl Module<'_> {
     /// The parser of a type.
@@ -58,12 +58,22 @@ impl Module<'_> {
 
     fn leaf(&mut self, shape: &Shape, hint: &str) -> String {
         // A negated object or array refuses some contents, not its whole JSON type.
-        let expected = match self.contract.summary(shape) {
-            words if words.starts_with("anything but an object") => "another combination of members".into(),
-            words if words.starts_with("anything but an array") => "other items".into(),
-            words => words,
+        let expected = match self.contract.resolve(shape) {
+            Shape::Not(inner) if let Shape::Object(_) = self.first_part(inner) => {
+                "another combination of members".into()
+            }
+            Shape::Not(inner) if let Shape::Array(_) = self.first_part(inner) => "other items".into(),
+            _ => self.contract.summary(shape),
         };
         self.test_rule("leaf", &expected, shape, hint)
+    }
+
+    fn first_part<'s>(&'s self, shape: &'s Shape) -> &'s Shape {
+        match self.contract.resolve(shape) {
+            Shape::Union(union) if let Some(first) = union.variants.first() => self.first_part(&first.shape),
+            Shape::All(parts) if let Some(first) = parts.first() => self.first_part(first),
+            shape => shape,
+        }
     }
 
     fn test_rule(&mut self, kind: &str, expected: &str, shape: &Shape, hint: &str) -> String {
@@ -129,18 +139,23 @@ impl Module<'_> {
 
     fn choice_rule(&mut self, union: &Union, beside: Option<&Object>, hint: &str) -> String {
         let rules: Vec<_> = union.variants.iter().map(|variant| self.rule(&variant.shape, hint)).collect();
-        let is_nullable = matches!(union.variants.as_slice(), [_, last] if last.shape == Shape::Null);
-        match Dispatch::of(self.contract, union, beside.is_some()) {
-            Dispatch::Tagged(member, tags) => {
-                format!("rule.tagged({}, {})", string(&member), cases(tags, rules))
+        let tagged =
+            |member: &str, tags, rules| format!("rule.tagged({}, {})", string(member), cases(tags, rules));
+        match self.contract.union_kind(union, beside.is_some()) {
+            UnionKind::Tagged(member) => {
+                tagged(&member, union.variants.iter().map(|v| v.tags.clone()).collect(), rules)
             }
-            Dispatch::Keyed(keys) => {
+            UnionKind::SharedTag(member, tags) => tagged(&member, tags, rules),
+            UnionKind::Keyed(keys) => {
+                let keys = keys.into_iter().map(Vec::from_iter).collect();
                 let names = beside.map(|object| syntax::strings(object.members.iter().map(|m| &m.name)));
                 let names = names.map(|names| format!(", {names}")).unwrap_or_default();
                 format!("rule.keyed({}{names})", cases(keys, rules))
             }
-            Dispatch::Untagged if is_nullable => format!("rule.nullable({})", rules[0]),
-            Dispatch::Untagged => format!("rule.anyOf({})", syntax::array(rules)),
+            UnionKind::Nullable if union.variants[0].shape != Shape::Null => {
+                format!("rule.nullable({})", rules[0])
+            }
+            UnionKind::Nullable | UnionKind::Untagged => format!("rule.anyOf({})", syntax::array(rules)),
         }
     }
 

@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use crate::contract::About;
 use crate::contract::number::float;
+use crate::emit::MARKER;
 
 /// A list longer than this gets a line for each item.
 const LONGEST_LIST: usize = 72;
@@ -25,6 +26,12 @@ const INHERITED: [&str; 7] = [
 /// The same, for those that TypeScript's own declarations leave out.
 const INHERITED_UNDECLARED: [&str; 5] =
     ["__proto__", "__defineGetter__", "__defineSetter__", "__lookupGetter__", "__lookupSetter__"];
+
+/// A whole file: the marker, then `source` with the same line ends however it was checked out.
+pub fn marked(source: &str) -> String {
+    let source = if source.contains('\r') { &source.replace("\r\n", "\n") } else { source };
+    ["// ", MARKER, "\n\n", source].concat()
+}
 
 /// Whether the compiler takes every object to have this member.
 pub fn seems_present(name: &str) -> bool {

@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 use std::fmt;
 
-use super::module::{Export, Module, Runtime};
+use super::exports::Export;
+use super::module::{Module, Runtime};
 use super::syntax::{self, docs, drop_repeats, fits_a_line, indented};
-use super::variants::refused_tags;
 use crate::contract::{Array, Choice, Definition, Member, Object, Shape, TypeName, Union, Variant};
 
 /// An array of a fixed length up to this is a tuple.
@@ -139,8 +139,12 @@ impl Module<'_> {
 
     fn variant_type(&mut self, union: &Union, variant: &Variant) -> Type {
         let declared = self.type_of(&variant.shape);
-        let known = refused_tags(self.contract, union, variant);
-        let Some(tag) = &union.tag else { return declared };
+        let Some(tag) = union.tag.as_ref().filter(|_| self.contract.is_catch_all(union, variant)) else {
+            return declared;
+        };
+        let known: Vec<_> =
+            union.variants.iter().flat_map(|variant| &variant.tags).map(String::as_str).collect();
+        let known = self.contract.refused_tags(&variant.shape, Some(tag), &known);
         if known.is_empty() || known.iter().any(|tag| tag.len() > LONGEST_TAG) {
             return declared;
         }
@@ -182,8 +186,7 @@ impl Module<'_> {
             format!("{docs}{}{mark}:{}", syntax::key(&member.name), declared.spaced())
         };
         let mut lines: Vec<_> = object.members.iter().zip(&types).map(line).collect();
-        let is_struct = object.patterns.is_empty() && matches!(object.rest, None | Some(Shape::Never));
-        if lines.is_empty() || !is_struct {
+        if lines.is_empty() || !object.is_struct() {
             lines.push(self.index_signature(object, types));
         }
         braced(&lines)

@@ -15,7 +15,7 @@ use serde_json::Value;
 
 pub use node::{Node, is_schema};
 use references::Names;
-pub use references::is_keyword;
+pub use references::{is_keyword, reference_step};
 use types::Types;
 
 use crate::contract::{Contract, Definition, Opaque, Shape, TypeName};

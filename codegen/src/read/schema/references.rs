@@ -4,12 +4,12 @@ use std::collections::VecDeque;
 
 use fluent_uri::{Uri, UriRef};
 use foldhash::{HashMap, HashSet};
-use percent_encoding::percent_decode_str;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde_json::Value;
 
 use super::{Dialect, Node, Schemas, is_schema};
 use crate::Result;
-use crate::contract::{Shape, TypeName};
+use crate::contract::{Shape, TypeName, pointer_step};
 
 /// Keywords whose value can be an object. A group of definitions that has one is a schema, not a namespace.
 const KEYWORDS_WITH_OBJECTS: &str = "$defs additionalItems additionalProperties const contains default \
@@ -179,6 +179,14 @@ impl<'a> Addresses<'a> {
             }
         }
     }
+}
+
+const NOT_IN_FRAGMENTS: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'_').remove(b'-').remove(b'.').remove(b'~').remove(b'$');
+
+/// `name` as one step of the JSON pointer in a `$ref`.
+pub fn reference_step(name: &str) -> String {
+    utf8_percent_encode(&pointer_step(name), NOT_IN_FRAGMENTS).to_string()
 }
 
 fn join(base: Option<&Uri<String>>, address: &str) -> Option<Uri<String>> {

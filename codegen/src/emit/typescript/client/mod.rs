@@ -1,12 +1,10 @@
 //! The typed client: a runtime that is the same for every protocol, and one table that ties it to this one.
 
-mod cancellation;
-
 use super::module::Module;
 use super::names::Names;
-use super::syntax::string;
-use super::{Files, marked};
-use crate::contract::{Channel, Method, Side};
+use super::syntax::{marked, string};
+use crate::contract::{Cancellation, Channel, Method};
+use crate::emit::Files;
 
 macro_rules! sources {
     ($($path:literal),* $(,)?) => { &[$(($path, include_str!($path))),*] };
@@ -43,10 +41,12 @@ fn protocol_file(names: &Names) -> String {
         parser_map(&mut module, "serverRequests", Channel::ServerRequest, params_parser),
         parser_map(&mut module, "serverNotifications", Channel::ServerNotification, params_parser),
     ];
-    members.extend([Side::Client, Side::Server].into_iter().filter_map(|side| {
-        let cancellation = cancellation::sent_by(names.contract, side)?;
-        Some(format!("  {side}Cancellation: {cancellation},\n"))
-    }));
+    for (side, Cancellation { method, member, needs_reply }) in &names.contract.conventions.cancellation {
+        let (method, member) = (string(method), string(member));
+        members.push(format!(
+            "  {side}Cancellation: {{ method: {method}, member: {member}, needsReply: {needs_reply} }},\n"
+        ));
+    }
     module.finish(&format!(
         "import * as rpc from \"./rpc/protocol.js\";\n\n\
          /** How the client checks each payload that the server sends. */\n\

@@ -1,0 +1,245 @@
+//! Finding the tag of each union, and the `oneOf`s whose variants cannot overlap.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::rc::Rc;
+
+use serde_json::Value;
+
+use super::{Contract, Form, Shape, TypeName, Union};
+
+/// What is plain to see of a shape's values from the outside.
+#[derive(Debug, Clone, Default)]
+struct Outline {
+    /// One bit for each JSON type that it may hold.
+    types: u8,
+    /// Members that every value has, with the strings that they can be where those are listed.
+    required: BTreeMap<String, Option<Vec<String>>>,
+    /// The strings that it holds, where it holds nothing else.
+    strings: Option<Vec<String>>,
+    /// The only members that it may have, where it denies others.
+    allowed: Option<Vec<String>>,
+}
+
+const NULL: u8 = 1;
+const BOOLEAN: u8 = 2;
+const NUMBER: u8 = 4;
+const STRING: u8 = 8;
+const ARRAY: u8 = 16;
+const OBJECT: u8 = 32;
+const EVERY_TYPE: u8 = 63;
+
+/// Variants are compared in pairs only up to this many; above it a `oneOf` needs a tag to count as disjoint.
+const MOST_PAIRED_VARIANTS: usize = 256;
+/// A list of up to this many names is quicker to read through than to hash.
+const SHORT_LIST: usize = 32;
+
+impl Contract {
+    /// Sets `tag`, `tags` and `exclusive` on every union.
+    pub(crate) fn index_unions(&mut self) {
+        for &form in self.distinct_forms() {
+            let mut outlines = Outlines { contract: self, form, known: HashMap::new() };
+            let mut indexed = Vec::new();
+            for (name, definition) in &self.types {
+                let mut has_union = false;
+                definition.form(form).walk(&mut |shape| {
+                    has_union |= matches!(shape, Shape::Union(union) if needs_index(union))
+                });
+                if has_union && (form == Form::Published || definition.forms.is_some()) {
+                    let mut shape = definition.form(form).clone();
+                    shape.edit(&mut |shape| {
+                        if let Shape::Union(union) = shape {
+                            outlines.index(union);
+                        }
+                    });
+                    indexed.push((name.clone(), shape));
+                }
+            }
+            for (name, shape) in indexed {
+                let Some(definition) = self.types.get_mut(&name) else { continue };
+                match (&mut definition.forms, form) {
+                    (Some(forms), Form::Written) => forms.written = shape,
+                    (Some(forms), Form::Read) => forms.read = shape,
+                    _ => definition.shape = shape,
+                }
+            }
+        }
+    }
+}
+
+/// Most unions only add `null` to something that is no object.
+fn needs_index(union: &Union) -> bool {
+    let is_plain = |shape: &Shape| !matches!(shape, Shape::Object(_) | Shape::Union(_) | Shape::All(_));
+    let mut others = union.non_null_variants();
+    union.exclusive || !others.next().is_none_or(|only| is_plain(&only.shape) && others.next().is_none())
+}
+
+struct Outlines<'a> {
+    contract: &'a Contract,
+    form: Form,
+    known: HashMap<(TypeName, bool), Rc<Outline>>,
+}
+
+impl Outlines<'_> {
+    fn index(&mut self, union: &mut Union) {
+        let is_lone_reference = union.non_null_variants().count() == 1
+            && union.non_null_variants().all(|variant| matches!(variant.shape, Shape::Ref(_)));
+        if is_lone_reference && !union.exclusive {
+            return;
+        }
+        let outlines: Vec<_> = union.variants.iter().map(|v| self.outline(&v.shape, true)).collect();
+        union.tag = best_tag(&outlines).filter(|_| !is_lone_reference).map(str::to_owned);
+        for (variant, outline) in union.variants.iter_mut().zip(&outlines) {
+            variant.tags = union.tag.as_ref().and_then(|tag| outline.tags(tag)).cloned().unwrap_or_default();
+        }
+        if union.exclusive {
+            let pairs_apart =
+                |(index, a): (usize, &Rc<Outline>)| outlines[..index].iter().all(|b| a.is_apart_from(b));
+            let disjoint = union.variants.iter().all(|variant| !variant.tags.is_empty())
+                || (outlines.len() <= MOST_PAIRED_VARIANTS && outlines.iter().enumerate().all(pairs_apart));
+            union.exclusive = !disjoint;
+        }
+    }
+
+    /// Members are looked into only `with_members`, one level deep, so that recursive types end.
+    fn outline(&mut self, shape: &Shape, with_members: bool) -> Rc<Outline> {
+        let of_types = |types| Outline { types, ..Outline::default() };
+        Rc::new(match shape {
+            Shape::Any | Shape::Not(_) | Shape::Opaque(_) => of_types(EVERY_TYPE),
+            Shape::Never => of_types(0),
+            Shape::Null => of_types(NULL),
+            Shape::Boolean => of_types(BOOLEAN),
+            Shape::Number(_) => of_types(NUMBER),
+            Shape::String(_) => of_types(STRING),
+            Shape::Array(_) => of_types(ARRAY),
+            Shape::Enum(choices) => Outline {
+                strings: choices.iter().map(|choice| choice.value.as_str().map(str::to_owned)).collect(),
+                ..of_types(choices.iter().fold(0, |types, choice| types | type_of(&choice.value)))
+            },
+            Shape::Object(_) if !with_members => of_types(OBJECT),
+            Shape::Object(object) => {
+                let required = object.members.iter().filter(|member| member.required);
+                let is_closed = object.rest == Some(Shape::Never) && object.patterns.is_empty();
+                Outline {
+                    required: required
+                        .map(|m| (m.name.clone(), self.outline(&m.shape, false).strings.clone()))
+                        .collect(),
+                    allowed: is_closed.then(|| object.members.iter().map(|m| m.name.clone()).collect()),
+                    ..of_types(OBJECT)
+                }
+            }
+            Shape::Ref(name) => {
+                let key = (name.clone(), with_members);
+                if !self.known.contains_key(&key) {
+                    let outline = self.outline(self.contract.shape_of(name, self.form), with_members);
+                    self.known.insert(key.clone(), outline);
+                }
+                return self.known[&key].clone();
+            }
+            Shape::Union(union) => {
+                let variants =
+                    union.variants.iter().map(|v| Rc::unwrap_or_clone(self.outline(&v.shape, with_members)));
+                variants.reduce(Outline::or).unwrap_or_default().without_repeats()
+            }
+            Shape::All(parts) => {
+                let parts = parts.iter().map(|part| Rc::unwrap_or_clone(self.outline(part, with_members)));
+                parts.fold(of_types(EVERY_TYPE), Outline::and)
+            }
+        })
+    }
+}
+
+impl Outline {
+    fn tags(&self, member: &str) -> Option<&Vec<String>> {
+        self.required.get(member)?.as_ref().filter(|_| self.types == OBJECT)
+    }
+
+    fn or(mut self, mut other: Self) -> Self {
+        let joined = |a: Option<Vec<String>>, b: Option<Vec<String>>| {
+            let mut all = a?;
+            all.extend(b?);
+            Some(all)
+        };
+        let shared = self.required.into_iter().filter_map(|(name, strings)| {
+            let twin = other.required.remove(&name)?;
+            Some((name, joined(strings, twin)))
+        });
+        self.required = shared.collect();
+        let strings = joined(self.strings, other.strings);
+        Self {
+            types: self.types | other.types,
+            strings,
+            allowed: joined(self.allowed, other.allowed),
+            ..self
+        }
+    }
+
+    fn without_repeats(mut self) -> Self {
+        for list in self.required.values_mut().chain([&mut self.strings, &mut self.allowed]).flatten() {
+            let mut seen = HashSet::new();
+            list.retain(|text| seen.insert(text.clone()));
+        }
+        self
+    }
+
+    fn and(mut self, other: Self) -> Self {
+        for (name, strings) in other.required {
+            let known = self.required.entry(name).or_default();
+            *known = known.take().into_iter().chain(strings).min_by_key(Vec::len);
+        }
+        let (strings, allowed) = (self.strings.or(other.strings), self.allowed.or(other.allowed));
+        Self { types: self.types & other.types, required: self.required, strings, allowed }
+    }
+
+    fn is_apart_from(&self, other: &Self) -> bool {
+        let apart = |a: Option<&Vec<String>>, b: Option<&Vec<String>>| {
+            a.zip(b).is_some_and(|(a, b)| !a.iter().any(is_in(b)))
+        };
+        let denies = |a: &Self, b: &Self| {
+            a.allowed.as_ref().is_some_and(|allowed| !b.required.keys().all(is_in(allowed)))
+        };
+        match self.types & other.types {
+            0 => true,
+            STRING => apart(self.strings.as_ref(), other.strings.as_ref()),
+            OBJECT => {
+                self.required.keys().any(|name| apart(self.tags(name), other.tags(name)))
+                    || denies(self, other)
+                    || denies(other, self)
+            }
+            _ => false,
+        }
+    }
+}
+
+/// A test for being in `list` that stays quick if the list is long.
+fn is_in(list: &[String]) -> impl Fn(&String) -> bool {
+    let table: Option<HashSet<_>> = (list.len() > SHORT_LIST).then(|| list.iter().collect());
+    move |text| table.as_ref().map_or_else(|| list.contains(text), |table| table.contains(text))
+}
+
+/// The member that tells the most variants apart. One with a single value in each variant wins a tie.
+fn best_tag(outlines: &[Rc<Outline>]) -> Option<&str> {
+    let mut candidates: BTreeMap<&str, Vec<&Vec<String>>> = BTreeMap::new();
+    for outline in outlines {
+        for name in outline.required.keys() {
+            candidates.entry(name).or_default().extend(outline.tags(name));
+        }
+    }
+    let scored = candidates.into_iter().rev().filter_map(|(name, lists)| {
+        let mut seen = HashSet::new();
+        let distinct = lists.iter().copied().flatten().all(|tag| seen.insert(tag));
+        let is_telling = lists.len() > 1 || seen.len() == 1;
+        (distinct && is_telling).then_some(((lists.len(), std::cmp::Reverse(seen.len())), name))
+    });
+    scored.max_by_key(|(score, _)| *score).map(|(_, name)| name)
+}
+
+fn type_of(value: &Value) -> u8 {
+    match value {
+        Value::Null => NULL,
+        Value::Bool(_) => BOOLEAN,
+        Value::Number(_) => NUMBER,
+        Value::String(_) => STRING,
+        Value::Array(_) => ARRAY,
+        Value::Object(_) => OBJECT,
+    }
+}

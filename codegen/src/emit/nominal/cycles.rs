@@ -1,0 +1,111 @@
+//! Marks where types refer back to themselves.
+
+use super::model::{Body, Item, ItemId, Role, Type};
+
+pub fn mark(items: &mut [Item]) {
+    // An alias that names itself, even inside a list.
+    let cycles = Cycles::of(items, |body| match body {
+        Body::Alias(ty) => Vec::from_iter(innermost(ty)),
+        _ => Vec::new(),
+    });
+    for (id, item) in items.iter_mut().enumerate() {
+        if let Body::Alias(ty) = &item.body
+            && cycles.joins(id, innermost(ty))
+        {
+            item.body = Body::RecursiveAlias(ty.clone());
+        }
+    }
+
+    // A struct that requires itself has no finite value, so a program could not construct one.
+    let cycles = Cycles::of(items, |body| match body {
+        Body::Enum(_) => Vec::new(),
+        body => types(body).into_iter().filter_map(|ty| direct(ty)).collect(),
+    });
+    for (id, item) in items.iter_mut().enumerate() {
+        if let Body::Struct(record) = &mut item.body {
+            let required = record.fields.iter_mut().filter(|field| field.role == Role::Required);
+            for field in required.filter(|field| cycles.joins(id, direct(&field.ty))) {
+                field.ty = field.ty.clone().nullable();
+            }
+        }
+    }
+
+    // A type that contains itself by value.
+    let cycles =
+        Cycles::of(items, |body| types(body).into_iter().filter_map(|ty| direct(by_value(ty))).collect());
+    for (id, item) in items.iter_mut().enumerate().filter(|(_, item)| !matches!(item.body, Body::Alias(_))) {
+        for ty in types(&mut item.body).into_iter().map(by_value) {
+            if let Some(target) = direct(ty).filter(|target| cycles.joins(id, Some(*target))) {
+                *ty = Type::Cycle(target);
+            }
+        }
+    }
+}
+
+fn types(body: &mut Body) -> Vec<&mut Type> {
+    match body {
+        Body::Alias(ty) | Body::RecursiveAlias(ty) => vec![ty],
+        Body::Struct(record) => record.fields.iter_mut().map(|field| &mut field.ty).collect(),
+        Body::Enum(choice) => {
+            choice.variants.iter_mut().filter_map(|variant| variant.payload.as_mut()).collect()
+        }
+    }
+}
+
+fn direct(ty: &Type) -> Option<ItemId> {
+    if let Type::Item(id) = ty { Some(*id) } else { None }
+}
+
+/// What `ty` contains by value: not in a list or map.
+fn by_value(ty: &mut Type) -> &mut Type {
+    match ty {
+        Type::Nullable(inner) => by_value(inner),
+        ty => ty,
+    }
+}
+
+fn innermost(ty: &Type) -> Option<ItemId> {
+    match ty {
+        Type::List(inner) | Type::Map(inner) | Type::Nullable(inner) => innermost(inner),
+        ty => direct(ty),
+    }
+}
+
+/// The strongly connected component of each item.
+struct Cycles(Vec<Option<ItemId>>);
+
+impl Cycles {
+    /// Kosaraju's algorithm, with no recursion, since a chain of types can be long.
+    fn of(items: &mut [Item], edges: impl Fn(&mut Body) -> Vec<ItemId>) -> Self {
+        let mut unvisited: Vec<_> = items.iter_mut().map(|item| edges(&mut item.body)).collect();
+        let mut sources = vec![Vec::new(); items.len()];
+        let (mut seen, mut finished) = (vec![false; items.len()], Vec::new());
+        for start in 0..items.len() {
+            let mut path = Vec::from_iter((!std::mem::replace(&mut seen[start], true)).then_some(start));
+            while let Some(&from) = path.last() {
+                let Some(to) = unvisited[from].pop() else {
+                    finished.extend(path.pop());
+                    continue;
+                };
+                sources[to].push(from);
+                path.extend((!std::mem::replace(&mut seen[to], true)).then_some(to));
+            }
+        }
+        let mut components = vec![None; items.len()];
+        for leader in finished.into_iter().rev() {
+            let mut pending = vec![leader];
+            while let Some(id) = pending.pop() {
+                components[id].get_or_insert_with(|| {
+                    pending.append(&mut sources[id]);
+                    leader
+                });
+            }
+        }
+        Self(components)
+    }
+
+    /// Whether the edge from one item to another lies on a cycle.
+    fn joins(&self, from: ItemId, to: Option<ItemId>) -> bool {
+        to.is_some_and(|to| self.0[from] == self.0[to])
+    }
+}

@@ -1,0 +1,106 @@
+//! The table of outputs. It drives the flags of `generate`, the config keys and the help.
+
+use std::path::Path;
+
+use super::{Files, markdown, openrpc, rust, schema, ts_rs, typescript};
+use crate::Result;
+use crate::contract::Contract;
+use crate::read::rust::Table;
+
+/// One kind of output.
+pub struct Output {
+    /// Its flag and its key in the config.
+    pub key: &'static str,
+    /// What it is, for the help.
+    pub about: &'static str,
+    /// Whether it is made from a crate's Rust types, and not only from their contract. It then has no flag.
+    pub needs_crate: bool,
+    /// Another output whose files it imports.
+    pub imports: Option<&'static Output>,
+    /// What it writes.
+    pub emitter: Emitter,
+}
+
+/// A function that writes one file, or a folder of them.
+pub enum Emitter {
+    File(fn(&Input) -> Result<String>),
+    Folder(Layout, fn(&Input) -> Result<Files>),
+}
+
+/// What the files of an output folder look like, whatever the protocol.
+#[derive(Clone, Copy)]
+pub struct Layout {
+    /// The extension of them all.
+    pub extension: &'static str,
+    /// A file that is always there, by which such a folder is recognised.
+    pub landmark: &'static str,
+}
+
+/// What an output is made from.
+pub struct Input<'a> {
+    pub contract: &'a Contract,
+    /// What the crate exported, for a protocol that has one.
+    pub table: Option<&'a Table>,
+    /// The path from this output to the one that it imports.
+    pub imported: Option<&'a Path>,
+}
+
+/// Every output.
+pub const OUTPUTS: &[Output] = &[
+    SCHEMA,
+    TYPESCRIPT,
+    folder("rust", "Rust bindings", "rs", "mod.rs", |input| rust::files(input.contract)),
+    file("markdown", "A reference by method", |input| Ok(markdown::file(input.contract))),
+    file("openrpc", "An OpenRPC document", |input| openrpc::file(input.contract)),
+    CONTRACT,
+    Output {
+        needs_crate: true,
+        imports: Some(&TYPESCRIPT),
+        ..folder("ts-rs", "ts-rs's own declarations", "ts", "agreement.ts", ts_rs::files)
+    },
+];
+
+/// The contract file goes in this folder by default.
+pub const SCHEMA: Output =
+    folder("schema", "JSON Schema, and the contract file", "json", schema::BUNDLE, |input| {
+        schema::files(input.contract)
+    });
+
+/// `breaking` reads its baseline from this file.
+pub const CONTRACT: Output = file("contract", "The contract file, if not in the schema folder", |input| {
+    Ok(schema::contract_file(input.contract))
+});
+
+/// `breaking` counts the clients that are generated from this.
+pub const TYPESCRIPT: Output =
+    folder("typescript", "TypeScript types, guards and a client", "ts", "runtime/parse.ts", |input| {
+        typescript::files(input.contract)
+    });
+
+const fn file(key: &'static str, about: &'static str, emit: fn(&Input) -> Result<String>) -> Output {
+    Output { key, about, needs_crate: false, imports: None, emitter: Emitter::File(emit) }
+}
+
+const fn folder(
+    key: &'static str,
+    about: &'static str,
+    extension: &'static str,
+    landmark: &'static str,
+    emit: fn(&Input) -> Result<Files>,
+) -> Output {
+    let emitter = Emitter::Folder(Layout { extension, landmark }, emit);
+    Output { key, about, needs_crate: false, imports: None, emitter }
+}
+
+impl Output {
+    /// The output with this key.
+    pub fn named(key: &str) -> Option<&'static Self> {
+        OUTPUTS.iter().find(|output| output.key == key)
+    }
+}
+
+impl PartialEq for Output {
+    fn eq(&self, other: &Self) -> bool {
+        self.key == other.key
+    }
+}

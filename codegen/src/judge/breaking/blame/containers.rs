@@ -1,0 +1,217 @@
+//! The differences between two objects, or two arrays.
+
+use std::rc::Rc;
+
+use serde_json::{Map, Value};
+
+use super::{Blame, Cause, Context, Lead, Location, READ_BACK, WRITTEN};
+use crate::contract::{Array, Contract, Member, Object, Shape, Variant};
+use crate::finding::Version;
+use crate::judge::breaking::rules::{self, Rule};
+
+fn both(shapes: Vec<&Shape>) -> Option<Shape> {
+    shapes.into_iter().cloned().reduce(Shape::and)
+}
+
+impl Blame<'_> {
+    pub(super) fn objects(&mut self, written: &Object, read: &Object, place: &Location) -> Vec<Lead> {
+        let Some(base) = self.base_object(written, read) else { return Vec::new() };
+        let mut leads = Vec::new();
+        let cause = |(rule, change): (&'static Rule, &str), name: &str| Cause {
+            rule,
+            place: place.member(name),
+            change: change.to_owned(),
+        };
+        // A reader that denies a member's new name does not lose its value silently.
+        let is_name_denied =
+            read.rest == Some(Shape::Never) && written.members.iter().any(|m| read.member(&m.name).is_none());
+        for wanted in &read.members {
+            let sent = written.member(&wanted.name).filter(|member| member.shape != Shape::Never);
+            let change = match sent {
+                Some(sent) if sent.required || !wanted.required => continue,
+                Some(_) => self.by_writer(
+                    (rules::MEMBER_MADE_OPTIONAL, "was made optional"),
+                    (rules::MEMBER_MADE_REQUIRED, "was made required"),
+                ),
+                None if wanted.required => self.by_writer(
+                    (rules::REQUIRED_MEMBER_REMOVED, "was required, and is no longer written"),
+                    (rules::REQUIRED_MEMBER_ADDED, "was added as required"),
+                ),
+                None if self.is_only_read_now(place, &wanted.name) && !is_name_denied => {
+                    (rules::MEMBER_NOT_WRITTEN, "is no longer written")
+                }
+                None => continue,
+            };
+            if self.gives_up() {
+                break;
+            }
+            self.exert(base.len());
+            let mut without = base.clone();
+            without.shift_remove(&wanted.name);
+            leads.push(Lead::Here(cause(change, &wanted.name), Some(without.into())));
+        }
+
+        // Each cause in here gets its own copy of the base as an example.
+        let size = base.len();
+        let base = Rc::new(Value::from(base));
+        let entry = self.entry_name(written, read);
+        let named =
+            written.members.iter().chain(read.members.iter().filter(|m| written.member(&m.name).is_none()));
+        let names = named
+            .map(|member| (&*member.name, &*member.name))
+            .chain(entry.as_deref().map(|name| (name, "*")));
+        for (name, step) in names {
+            let Some(sent) = both(written.shapes_for(name)).filter(|shape| *shape != Shape::Never) else {
+                continue;
+            };
+            let context = Context::Member(base.clone(), name.to_owned());
+            let change = match both(read.shapes_for(name)) {
+                Some(Shape::Never) if step == "*" && !read.patterns.is_empty() => self.by_writer(
+                    (rules::CONSTRAINT_LOOSENED, "can now have a key that used to be refused"),
+                    (rules::CONSTRAINT_TIGHTENED, "could have a key that is now refused"),
+                ),
+                Some(Shape::Never) => {
+                    (rules::UNKNOWN_MEMBER_DENIED, self.by_writer("was added", "is now denied"))
+                }
+                Some(wanted) if sent == Shape::Any && step != "*" && written.member(name).is_none() => {
+                    let change = self.by_writer(
+                        "is no longer declared, so it can now hold anything",
+                        "was added to an object that could hold anything under that name",
+                    );
+                    let value =
+                        self.difference(&sent, &wanted).value().map(|value| context.around(value.clone()));
+                    let is_news = value.is_some() && read.member(name).is_some_and(|member| !member.required);
+                    leads.extend(
+                        is_news.then(|| Lead::Here(cause((rules::TYPE_CHANGED, change), name), value)),
+                    );
+                    continue;
+                }
+                Some(wanted) => {
+                    if let Some(pair) = self.pair(&sent, &wanted, &place.member(step)) {
+                        self.exert(size);
+                        leads.push(Lead::Inside(pair, context));
+                    }
+                    continue;
+                }
+                None if sent == Shape::Null || self.was_ignored_before(place, name) => continue,
+                None if step == "*" && !self.loses_entries(&sent) => continue,
+                None if step == "*" => {
+                    (rules::MEMBER_REMOVED, "stood for all other members, which are no longer kept")
+                }
+                None => {
+                    self.by_writer((rules::MEMBER_ADDED, "was added"), (rules::MEMBER_REMOVED, "was removed"))
+                }
+            };
+            if self.gives_up() {
+                self.skipped_pairs += 1;
+                break;
+            }
+            self.exert(size);
+            let value = self.harmless(&sent, &Shape::Null.negated()).map(|value| context.around(value));
+            leads.push(Lead::Here(cause(change, step), value));
+        }
+
+        let Object { keys, min_members, max_members, .. } = read.clone();
+        let rest = Object { keys, min_members, max_members, ..Object::default() };
+        if rest != Object::default() {
+            leads.extend(self.whole(&written.clone().into(), &rest.into(), place));
+        }
+        leads
+    }
+
+    /// An object that the writer can send, with what the reader requires wherever the writer has it.
+    fn base_object(&mut self, written: &Object, read: &Object) -> Option<Map<String, Value>> {
+        let mut base = Map::new();
+        for member in &written.members {
+            let wanted = read.member(&member.name);
+            if member.required || wanted.is_some_and(|wanted| wanted.required) {
+                match self.harmless(&member.shape, wanted.map_or(&Shape::Any, |wanted| &wanted.shape)) {
+                    Some(value) => drop(base.insert(member.name.clone(), value)),
+                    None if member.required => return None,
+                    None => {}
+                }
+            }
+        }
+        Some(base)
+    }
+
+    /// The name of a map entry that the writer can send and neither side lists.
+    fn entry_name(&mut self, written: &Object, read: &Object) -> Option<String> {
+        if written.patterns.is_empty() && written.rest.as_ref().is_none_or(|rest| *rest == Shape::Never) {
+            return None;
+        }
+        let listed =
+            written.members.iter().chain(read.members.iter().filter(|m| written.member(&m.name).is_none()));
+        let members = listed.map(|member| Member::new(&member.name, Shape::Never, false)).collect();
+        let entries = Object { members, min_members: 1, max_members: None, ..written.clone() };
+        self.harmless(&entries.into(), &Shape::Any)?.as_object()?.keys().next().cloned()
+    }
+
+    /// Whether it is a loss if the reader ignores map entries of this shape.
+    fn loses_entries(&self, entry: &Shape) -> bool {
+        let is_map = self.views[WRITTEN].conventions.open_objects_are_maps || *entry != Shape::Any;
+        self.writer == Version::Old && is_map
+    }
+
+    /// Whether the old version wrote this member, and the new one only reads it.
+    fn is_only_read_now(&self, place: &Location, name: &str) -> bool {
+        self.writer == Version::New
+            && mentions(self.written_back, place, name)
+            && mentions(self.views[READ_BACK], place, name)
+            && !mentions(self.views[WRITTEN], place, name)
+    }
+
+    /// Whether both versions write this member, so that its not being read is no change.
+    fn was_ignored_before(&self, place: &Location, name: &str) -> bool {
+        mentions(self.written_back, place, name)
+            && !mentions(self.views[READ_BACK], place, name)
+            && mentions(self.views[WRITTEN], place, name)
+    }
+
+    pub(super) fn arrays(&mut self, written: &Array, read: &Array, place: &Location) -> Vec<Lead> {
+        let mut leads = Vec::new();
+        let positions = written.prefix.len().max(read.prefix.len());
+        for index in 0..=positions {
+            let long_enough = Array { min_items: written.min_items.max(index as u64 + 1), ..written.clone() };
+            let Some(base) = self.harmless(&long_enough.into(), &read.clone().into()) else { break };
+            if *read.item(index) != Shape::Never {
+                let place = place.member(&if index < positions { index.to_string() } else { "*".to_owned() });
+                let pair = self.pair(written.item(index), read.item(index), &place);
+                leads.extend(pair.map(|pair| Lead::Inside(pair, Context::Item(base, index))));
+            }
+        }
+        let closed_at =
+            (0..=positions).find(|index| *read.item(*index) == Shape::Never).map(|index| index as u64);
+        let max_items = read.max_items.into_iter().chain(closed_at).min();
+        let rest = Array { min_items: read.min_items, max_items, unique: read.unique, ..Array::default() };
+        if rest != Array::default() {
+            leads.extend(self.whole(&written.clone().into(), &rest.into(), place));
+        }
+        leads
+    }
+}
+
+/// Whether the type of `place` has a member of this name, other than in a variant that `place` is not in.
+fn mentions(contract: &Contract, place: &Location, name: &str) -> bool {
+    let Some(definition) = place.type_name.as_ref().and_then(|type_name| contract.types.get(type_name))
+    else {
+        return false;
+    };
+    let count = |shape: &Shape| {
+        let mut count = 0;
+        shape.walk(&mut |shape| {
+            count += usize::from(matches!(shape, Shape::Object(o) if o.member(name).is_some()))
+        });
+        count
+    };
+    let is_ours = |variant: &&Variant| variant.tags.iter().any(|tag| Some(&**tag) == place.variant_name());
+    let mut elsewhere = 0;
+    definition.shape.walk(&mut |shape| match shape {
+        Shape::Union(union) if union.variants.iter().any(|variant| is_ours(&variant)) => {
+            elsewhere +=
+                union.variants.iter().filter(|v| !is_ours(v)).map(|v| count(&v.shape)).sum::<usize>();
+        }
+        _ => {}
+    });
+    count(&definition.shape) > elsewhere
+}

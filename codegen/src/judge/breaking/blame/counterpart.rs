@@ -1,0 +1,275 @@
+//! Which variant or part of the reader's shape goes with which of the writer's.
+
+use std::mem::discriminant;
+
+use serde_json::Value;
+
+use super::{Blame, Cause, Context, Lead, Location, READ, WRITTEN};
+use crate::contract::{Contract, Member, Object, Shape, Union, Variant};
+use crate::judge::breaking::rules;
+use crate::values::search::SearchResult;
+
+const MOST_CANDIDATES: usize = 4096;
+
+impl Blame<'_> {
+    /// Holds one thing that the writer can send against the variant of `read` that is most like it.
+    pub(super) fn variant(
+        &mut self,
+        written: &Shape,
+        within: Option<(&Union, &Variant)>,
+        read: &Shape,
+        place: &Location,
+    ) -> Vec<Lead> {
+        if self.gives_up() {
+            self.skipped_pairs += 1;
+            return Vec::new();
+        }
+        let (writing, reading) = (self.views[WRITTEN], self.views[READ]);
+        let has_variants = matches!(reading.resolve(read), Shape::Union(_));
+        let candidates = candidates(reading, read, written, within);
+        if let Shape::Union(union) = reading.resolve(read) {
+            // Telling variants apart by tag is far cheaper than folding them.
+            self.exert(union.variants.len() / 64);
+        }
+        if matches!(writing.resolve(written), Shape::Union(_)) {
+            let namesake = candidates.into_iter().find(|candidate| *candidate == written);
+            return self.same(written, namesake.unwrap_or(read), place);
+        }
+        let own = self.folded(WRITTEN, written);
+        let label = within.and_then(|(union, variant)| label(union, variant, &own));
+        let score = |candidate: &Shape| match candidate == written {
+            true => Some(isize::MAX),
+            false => likeness(&own, &self.folded(READ, candidate)),
+        };
+        let scored = candidates.iter().rev().filter_map(|candidate| Some((score(candidate)?, *candidate)));
+        let counterpart =
+            scored.max_by_key(|(score, _)| *score).map(|(_, candidate)| candidate).or_else(|| {
+                // Two optional structs go together even if they share no member.
+                let mut objects =
+                    candidates.iter().filter(|shape| matches!(reading.resolve(shape), Shape::Object(_)));
+                let is_struct = label.is_none() && matches!(own, Shape::Object(_));
+                objects.next().copied().filter(|_| is_struct && objects.next().is_none())
+            });
+        let difference = self.difference(written, read);
+        let counterpart = counterpart.or_else(|| {
+            let Shape::Union(union) = reading.resolve(read) else { return None };
+            let mut untagged = union.variants.iter().filter(|variant| variant.tags.is_empty());
+            let found = match union.tag {
+                // A catch-all takes a variant that the reader lacks, but not its members.
+                Some(_) => untagged.next_back().filter(|_| difference.is_empty()),
+                None => untagged.find(|variant| variant.title.is_some() && variant.title == label),
+            };
+            found.map(|variant| &variant.shape)
+        });
+        match (counterpart, difference, label) {
+            // Another variant may take what the counterpart refuses.
+            (Some(counterpart), SearchResult::Found(_), _)
+                if self
+                    .difference(written, counterpart)
+                    .value()
+                    .is_none_or(|v| self.accepts(READ, read, v)) =>
+            {
+                self.whole(written, read, place).into_iter().collect()
+            }
+            (Some(counterpart), _, label) if has_variants => {
+                self.same(written, counterpart, &place.in_variant(label.as_deref()))
+            }
+            // Against a single object, a change that several variants share is one cause.
+            (Some(counterpart), ..) => {
+                let widened =
+                    within.and_then(|(union, _)| self.with_members_of_siblings(own, union, counterpart));
+                self.same(widened.as_ref().unwrap_or(written), counterpart, place)
+            }
+            (None, SearchResult::Found(example), Some(label))
+                if matches!(self.folded(READ, read), Shape::Union(_) | Shape::Object(_) | Shape::Enum(_)) =>
+            {
+                let (rule, verb) =
+                    self.by_writer((rules::VARIANT_ADDED, "added"), (rules::VARIANT_REMOVED, "removed"));
+                let cause =
+                    Cause { rule, place: place.in_variant(Some(&label)), change: format!("was {verb}") };
+                vec![Lead::Here(cause, Some(example.value().clone()))]
+            }
+            _ => self.whole(written, read, place).into_iter().collect(),
+        }
+    }
+
+    /// A tag under another name is one cause, not one for each variant.
+    pub(super) fn renamed_tag(
+        &mut self,
+        ours: &Union,
+        theirs: &Union,
+        read: &Shape,
+        place: &Location,
+    ) -> Option<Lead> {
+        let (sent, wanted) = ours.tag.as_ref().zip(theirs.tag.as_ref()).filter(|(a, b)| a != b)?;
+        let has_wanted =
+            |variant: &Variant| member_names(&self.folded(WRITTEN, &variant.shape)).contains(wanted);
+        if ours.variants.iter().any(has_wanted) {
+            return None;
+        }
+        let is_kept = |variant: &&Variant| {
+            theirs.variants.iter().any(|v| v.tags.first().is_some_and(|t| variant.tags.contains(t)))
+        };
+        let example = self.difference(&ours.variants.iter().find(is_kept)?.shape, read).value()?.clone();
+        let (rule, change) = self.by_writer(
+            (rules::REQUIRED_MEMBER_REMOVED, format!("was the tag, which is now `{sent}`")),
+            (rules::REQUIRED_MEMBER_ADDED, format!("is now the tag, in place of `{sent}`")),
+        );
+        Some(Lead::Here(Cause { rule, place: place.member(wanted), change }, Some(example)))
+    }
+
+    /// A required member that only some variants have is now optional, not gone. Gives `own` with such members.
+    fn with_members_of_siblings(&self, own: Shape, union: &Union, read: &Shape) -> Option<Shape> {
+        let (Shape::Object(mut own), Shape::Object(read)) = (own, self.views[READ].resolve(read)) else {
+            return None;
+        };
+        let lacking =
+            read.members.iter().filter(|member| member.required && own.member(&member.name).is_none());
+        let has_sibling = |wanted: &&Member| {
+            union
+                .variants
+                .iter()
+                .any(|v| member_names(&self.folded(WRITTEN, &v.shape)).contains(&wanted.name))
+        };
+        // Unlike `Never`, this leaves the member declared, though this variant has no value for it.
+        let declared = |wanted: &Member| Member::new(&wanted.name, Shape::Not(Box::default()), false);
+        let added: Vec<_> = lacking.filter(has_sibling).map(declared).collect();
+        own.members.extend(added.iter().cloned());
+        (!added.is_empty()).then_some(Shape::Object(own))
+    }
+
+    /// Pairs parts by position where the two sides are built alike, so that a member beside a union is one
+    /// cause and a named part keeps its name. Otherwise folds each side's parts together.
+    pub(super) fn parts(&mut self, written: &Shape, read: &Shape, place: &Location) -> Vec<Lead> {
+        if let (Shape::All(ours), Shape::All(theirs)) = (written, read)
+            && ours.iter().map(discriminant).eq(theirs.iter().map(discriminant))
+            && let Some(leads) = self.part_by_part(ours, theirs, [written, read], place)
+        {
+            return leads;
+        }
+        let (ours, theirs) = (self.folded(WRITTEN, written), self.folded(READ, read));
+        if self.gives_up() || matches!(ours, Shape::All(_)) || matches!(theirs, Shape::All(_)) {
+            return Vec::new();
+        }
+        self.same(&ours, &theirs, place)
+    }
+
+    fn part_by_part(
+        &mut self,
+        ours: &[Shape],
+        theirs: &[Shape],
+        whole: [&Shape; 2],
+        place: &Location,
+    ) -> Option<Vec<Lead>> {
+        let mut leads = Vec::new();
+        for (index, (our, their)) in ours.iter().zip(theirs).enumerate() {
+            if self.gives_up() {
+                return None;
+            }
+            let others = |parts: &[Shape]| Shape::All([&parts[..index], &parts[index + 1..]].concat());
+            let context =
+                Context::Beside(self.harmless(&others(ours), &others(theirs)).filter(Value::is_object)?);
+            if let Some(value) = self.difference(our, their).value() {
+                let value = context.around(value.clone());
+                if !self.accepts(WRITTEN, whole[0], &value) || self.accepts(READ, whole[1], &value) {
+                    return None;
+                }
+            }
+            leads.extend(self.pair(our, their, place).map(|pair| Lead::Inside(pair, context)));
+        }
+        // A member that moves from one part to another is neither added nor lost.
+        let names = |view, parts: &[Shape], index: usize| member_names(&self.folded(view, &parts[index]));
+        let moved = |from: usize, to: usize| {
+            let (stays, arrives) = (names(READ, theirs, from), names(READ, theirs, to));
+            names(WRITTEN, ours, from).iter().any(|name| !stays.contains(name) && arrives.contains(name))
+        };
+        (!(0..ours.len()).any(|from| (0..ours.len()).any(|to| from != to && moved(from, to))))
+            .then_some(leads)
+    }
+}
+
+fn member_names(shape: &Shape) -> Vec<String> {
+    match shape {
+        Shape::Object(object) => object.members.iter().map(|member| member.name.clone()).collect(),
+        Shape::Union(union) => {
+            union.variants.iter().flat_map(|variant| member_names(&variant.shape)).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// The variants of `read` at every level, less those that the writer's tag rules out.
+fn candidates<'s>(
+    contract: &'s Contract,
+    read: &'s Shape,
+    written: &Shape,
+    within: Option<(&Union, &Variant)>,
+) -> Vec<&'s Shape> {
+    let mut found = Vec::new();
+    let mut pending = vec![read];
+    while let Some(shape) = pending.pop().filter(|_| found.len() < MOST_CANDIDATES) {
+        match contract.resolve(shape) {
+            Shape::Union(union) if shape != written => {
+                let own = within.filter(|(own, _)| own.tag.is_some() && own.tag == union.tag);
+                let is_possible = |variant: &&Variant| own.is_none_or(|(_, own)| go_together(own, variant));
+                pending.extend(union.variants.iter().rev().filter(is_possible).map(|variant| &variant.shape));
+            }
+            _ => found.push(shape),
+        }
+    }
+    found
+}
+
+/// In unions with one tag member: the same tag, two catch-alls, or a variant that gained or lost its tag.
+fn go_together(a: &Variant, b: &Variant) -> bool {
+    let is_titled =
+        |a: &Variant, b: &Variant| a.tags.is_empty() && a.title.as_ref().is_some_and(|t| b.tags.contains(t));
+    (a.tags.is_empty() && b.tags.is_empty())
+        || a.tags.iter().any(|tag| b.tags.contains(tag))
+        || is_titled(a, b)
+        || is_titled(b, a)
+}
+
+fn constant<'o>(object: &'o Object, name: &str) -> Option<&'o Value> {
+    match &object.member(name).filter(|member| member.required)?.shape {
+        Shape::Enum(choices) if choices.len() == 1 => Some(&choices[0].value),
+        _ => None,
+    }
+}
+
+/// How alike two folded shapes are; `None` if they are different things.
+fn likeness(a: &Shape, b: &Shape) -> Option<isize> {
+    let is_text = |shape: &Shape| matches!(shape, Shape::String(_) | Shape::Enum(_));
+    match (a, b) {
+        (Shape::Union(a), b) => a.variants.iter().filter_map(|a| likeness(&a.shape, b)).max(),
+        (a, Shape::Union(b)) => b.variants.iter().filter_map(|b| likeness(a, &b.shape)).max(),
+        (Shape::Object(a), Shape::Object(b)) => {
+            let tags = || {
+                a.members.iter().filter_map(|m| match (constant(a, &m.name)?, &b.member(&m.name)?.shape) {
+                    (tag, Shape::Enum(known)) => Some(known.iter().any(|choice| choice.value == *tag)),
+                    _ => None,
+                })
+            };
+            let shared = a.members.iter().filter(|member| b.member(&member.name).is_some()).count() as isize;
+            let lacking =
+                b.members.iter().filter(|m| m.required && a.member(&m.name).is_none()).count() as isize;
+            let is_related = shared > 0 || b.members.is_empty();
+            (is_related && tags().all(|is_known| is_known))
+                .then(|| tags().count() as isize * 1000 + shared * 2 - lacking)
+        }
+        _ if discriminant(a) == discriminant(b) => Some(1),
+        _ => (is_text(a) && is_text(b)).then_some(0),
+    }
+}
+
+/// What a person calls a variant that is an object: its tag, its only member, its title or its type.
+fn label(union: &Union, variant: &Variant, folded: &Shape) -> Option<String> {
+    let is_only_variant = union.non_null_variants().count() == 1 && union.tag.is_none();
+    if is_only_variant || !matches!(folded, Shape::Object(_) | Shape::Union(_)) {
+        return None;
+    }
+    let type_name = if let Shape::Ref(name) = &variant.shape { Some(&name.name) } else { None };
+    let name = variant.tags.first().or(folded.key().map(|key| &key.name)).or(variant.title.as_ref());
+    // A flattened, externally tagged variant allows other members, so it has no key.
+    name.or(type_name).or(folded.only_member().map(|member| &member.name)).cloned()
+}

@@ -1,0 +1,84 @@
+//! Where in a contract a difference is.
+
+use std::fmt;
+
+use crate::contract::{Shape, TypeName, pointer_step};
+
+/// A type, a variant of it, and a path in its values.
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Location {
+    /// `None` is the frame itself.
+    pub type_name: Option<TypeName>,
+    /// A JSON pointer, in which `*` is any item or entry.
+    pub path: String,
+    /// The innermost variant on the way: how much of the path leads to it, and its name.
+    variant: Option<(usize, String)>,
+    /// Whether the path leads through a member that now has another type.
+    is_retyped: bool,
+}
+
+impl Location {
+    /// The type that the new shape names, or this place if it names none.
+    pub fn entering(&self, [new, old]: [&Shape; 2]) -> Self {
+        match (new, old) {
+            (Shape::Ref(name), _) => Self { type_name: Some(name.clone()), ..Self::default() },
+            // A recursive type of the old version must not lead to ever longer paths.
+            (_, Shape::Ref(name)) if self.path.len() > 256 => {
+                Self { type_name: Some(name.clone()), ..Self::default() }
+            }
+            _ => self.clone(),
+        }
+    }
+
+    /// This place, for what is inside a type that another has replaced here. That holds once on a path, so that
+    /// recursive types still end.
+    pub fn retyped(&self) -> Option<Self> {
+        (self.type_name.is_some() && !self.is_retyped).then(|| Self { is_retyped: true, ..self.clone() })
+    }
+
+    pub fn is_retyped(&self) -> bool {
+        self.is_retyped
+    }
+
+    pub fn variant_name(&self) -> Option<&str> {
+        self.variant.as_ref().map(|(_, name)| name.as_str())
+    }
+
+    pub fn at(self, path: String) -> Self {
+        Self { path, variant: None, ..self }
+    }
+
+    pub fn member(&self, name: &str) -> Self {
+        Self { path: format!("{}/{}", self.path, pointer_step(name)), ..self.clone() }
+    }
+
+    /// Of unions in unions at one path, the outer names the variant.
+    pub fn in_variant(&self, label: Option<&str>) -> Self {
+        let label = label.filter(|_| self.variant.as_ref().is_none_or(|(at, _)| *at < self.path.len()));
+        Self {
+            variant: label.map(|label| (self.path.len(), label.to_owned())).or_else(|| self.variant.clone()),
+            ..self.clone()
+        }
+    }
+}
+
+/// `` `approvalId` in the variant `exec` of `v2/Event` ``
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (outer, inner) = self.path.split_at(self.variant.as_ref().map_or(0, |(at, _)| *at));
+        let path = |f: &mut fmt::Formatter<'_>, path: &str| {
+            path.strip_prefix('/').map_or(Ok(()), |path| write!(f, "`{path}` in "))
+        };
+        // The path into an externally tagged variant starts with its name.
+        let content = self.variant_name().and_then(|name| inner.strip_prefix('/')?.strip_prefix(name));
+        path(f, content.filter(|rest| rest.starts_with('/')).unwrap_or(inner))?;
+        if let Some((_, variant)) = &self.variant {
+            write!(f, "the variant `{variant}` of ")?;
+        }
+        path(f, outer)?;
+        match &self.type_name {
+            Some(name) => write!(f, "`{name}`"),
+            None => f.write_str("the frame"),
+        }
+    }
+}

@@ -1,0 +1,275 @@
+//! Walks a writer's and a reader's shapes side by side, to find the places where they part.
+//!
+//! This only proposes causes. A wrong guess costs a vaguer finding, never a wrong verdict.
+
+mod containers;
+mod counterpart;
+mod location;
+mod wording;
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use foldhash::HashMap;
+use serde_json::Value;
+
+pub use location::Location;
+
+use super::rules::{self, Rule};
+use crate::contract::{Contract, Form, Shape};
+use crate::finding::Version;
+use crate::values::search::{DEEPEST_VALUE, Demand, Id, Search, SearchResult, View};
+
+pub const WRITTEN: View = 0;
+/// What the writer's own version reads.
+pub const READ_BACK: View = 1;
+pub const READ: View = 2;
+
+const LEAST_EFFORT: usize = 500_000;
+const EFFORT_PER_TYPE: usize = 500;
+
+/// One difference at one place.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Cause {
+    pub rule: &'static Rule,
+    pub place: Location,
+    /// The change, in words that follow the name of the place.
+    pub change: String,
+}
+
+/// What is known of one pair of shapes.
+pub enum Lead {
+    /// They differ here, and this value of the writer's shape shows it.
+    Here(Cause, Option<Value>),
+    /// They may differ in an inner pair.
+    Inside(usize, Context),
+}
+
+/// How a value of an inner pair becomes one of the outer.
+pub enum Context {
+    Same,
+    Member(Rc<Value>, String),
+    Item(Value, usize),
+    /// Its members join those of this object.
+    Beside(Value),
+}
+
+impl Context {
+    pub fn around(&self, inner: Value) -> Value {
+        let mut outer = match self {
+            Self::Same => return inner,
+            Self::Member(outer, _) => Value::clone(outer),
+            Self::Item(outer, _) | Self::Beside(outer) => outer.clone(),
+        };
+        match (self, &mut outer, inner) {
+            (Self::Member(_, name), Value::Object(members), inner) => {
+                drop(members.insert(name.clone(), inner))
+            }
+            (Self::Item(_, index), Value::Array(items), inner) if *index < items.len() => {
+                items[*index] = inner
+            }
+            (Self::Beside(_), Value::Object(members), Value::Object(inner)) => members.extend(inner),
+            (_, _, inner) => return inner,
+        }
+        outer
+    }
+}
+
+pub struct Blame<'a> {
+    pub writer: Version,
+    pub views: [&'a Contract; 3],
+    pub search: Search<'a>,
+    /// The leads of each pair.
+    pub pairs: Vec<Vec<Lead>>,
+    /// How many pairs differ but were not looked into.
+    pub skipped_pairs: usize,
+    /// What the reader's version writes.
+    written_back: &'a Contract,
+    known: HashMap<(Id, Id, Location), usize>,
+    /// The pairs whose leads are being looked for, outermost first.
+    open: Vec<((Id, Id), usize)>,
+    /// How many more shapes may be copied or folded. After that, causes are no longer looked for.
+    effort_left: Cell<usize>,
+}
+
+impl<'a> Blame<'a> {
+    pub fn new(writer: Version, views: [&'a Contract; 3], written_back: &'a Contract) -> Self {
+        let search = Search::new(views.to_vec());
+        let effort_left = Cell::new(LEAST_EFFORT + EFFORT_PER_TYPE * views[WRITTEN].types.len());
+        let (pairs, known) = Default::default();
+        Self {
+            writer,
+            views,
+            search,
+            pairs,
+            skipped_pairs: 0,
+            written_back,
+            known,
+            open: Vec::new(),
+            effort_left,
+        }
+    }
+
+    /// The pair of these shapes, unless they are plainly the same.
+    pub fn pair(&mut self, written: &Shape, read: &Shape, place: &Location) -> Option<usize> {
+        let (written_id, read_id) = (self.search.node(WRITTEN, written), self.search.node(READ, read));
+        // A recursive type that has replaced another differs from it in the same way at every depth.
+        if place.is_retyped()
+            && let Some((_, pair)) = self.open.iter().find(|(ids, _)| *ids == (written_id, read_id))
+        {
+            return Some(*pair);
+        }
+        let place = self.place_of(self.by_writer([written, read], [read, written]), place);
+        // Where both versions read alike, all that the reader refuses the writer's own version refuses too.
+        let reads_alike = matches!(written, Shape::Ref(_)) && self.search.node(READ_BACK, written) == read_id;
+        let writes_alike = || self.views[WRITTEN].resolve(written) == self.written_back.resolve(read);
+        if written_id == read_id || *read == Shape::Any || (reads_alike && writes_alike()) {
+            return None;
+        }
+        if self.gives_up() && !self.open.is_empty() {
+            self.skipped_pairs += 1;
+            return None;
+        }
+        let key = (written_id, read_id, place.clone());
+        if let Some(&pair) = self.known.get(&key) {
+            return Some(pair);
+        }
+        let pair = self.pairs.len();
+        self.pairs.push(Vec::new());
+        self.known.insert(key, pair);
+        self.open.push(((written_id, read_id), pair));
+        self.pairs[pair] = self.leads(written, read, &place);
+        self.open.pop();
+        Some(pair)
+    }
+
+    /// A type that was changed, renamed or split off is blamed itself. One that only took the place of another
+    /// has not changed: the member that holds it has.
+    fn place_of(&self, [new, old]: [&Shape; 2], outer: &Location) -> Location {
+        let old_version = self.views[self.by_writer(READ, WRITTEN)];
+        let is_retyped = match (new, old) {
+            (Shape::Ref(name), _) if old_version.types.contains_key(name) => !old.references().contains(name),
+            (Shape::Ref(_), old) => !matches!(
+                old,
+                Shape::Ref(_) | Shape::Object(_) | Shape::Union(_) | Shape::All(_) | Shape::Enum(_)
+            ),
+            _ => false,
+        };
+        let is_member = is_retyped && !outer.path.is_empty();
+        is_member.then(|| outer.retyped()).flatten().unwrap_or_else(|| outer.entering([new, old]))
+    }
+
+    fn gives_up(&self) -> bool {
+        self.open.len() > DEEPEST_VALUE || self.effort_left.get() == 0 || self.search.is_tired()
+    }
+
+    fn exert(&self, effort: usize) {
+        self.effort_left.set(self.effort_left.get().saturating_sub(effort));
+    }
+
+    /// The shape with references opened and parts folded, less the constraints that do not fold.
+    fn folded(&self, view: View, shape: &Shape) -> Shape {
+        if self.gives_up() {
+            return Shape::Never;
+        }
+        let merged = self.views[view].merged(self.views[view].resolve(shape));
+        let mut effort = if matches!(self.views[view].resolve(shape), Shape::All(_)) { 100 } else { 0 };
+        merged.walk(&mut |_| effort += 1);
+        self.exert(effort);
+        match merged {
+            Shape::All(mut parts) => parts.swap_remove(0),
+            shape => shape,
+        }
+    }
+
+    fn leads<'s>(&mut self, written: &'s Shape, read: &'s Shape, place: &Location) -> Vec<Lead>
+    where
+        'a: 's,
+    {
+        let opened = |view: View, shape: &'s Shape| match shape {
+            Shape::Ref(name) => self.views[view].shape_of(name, Form::Published),
+            shape => shape,
+        };
+        let mut leads = match (opened(WRITTEN, written), opened(READ, read)) {
+            (written @ Shape::Ref(_), read) | (written, read @ Shape::Ref(_)) => {
+                self.same(written, read, place)
+            }
+            (written @ Shape::All(_), read) | (written, read @ Shape::All(_)) => {
+                self.parts(written, read, place)
+            }
+            (Shape::Union(ours), Shape::Union(theirs))
+                if let Some(lead) = self.renamed_tag(ours, theirs, read, place) =>
+            {
+                vec![lead]
+            }
+            (Shape::Union(union), _) => {
+                let mut leads = Vec::new();
+                for variant in &union.variants {
+                    leads.append(&mut self.variant(&variant.shape, Some((union, variant)), read, place));
+                }
+                leads
+            }
+            (written, Shape::Union(_)) => self.variant(written, None, read, place),
+            (Shape::Object(written), Shape::Object(read)) => self.objects(written, read, place),
+            (Shape::Array(written), Shape::Array(read)) => self.arrays(written, read, place),
+            _ => Vec::new(),
+        };
+        if leads.is_empty() && self.gives_up() {
+            self.skipped_pairs += usize::from(self.open.len() > 1);
+        } else if leads.is_empty() {
+            leads.extend(self.whole(written, read, place));
+        }
+        leads
+    }
+
+    fn same(&mut self, written: &Shape, read: &Shape, place: &Location) -> Vec<Lead> {
+        self.pair(written, read, place).map(|pair| Lead::Inside(pair, Context::Same)).into_iter().collect()
+    }
+
+    /// The lead that blames the two shapes as a whole, if they do differ.
+    fn whole(&mut self, written: &Shape, read: &Shape, place: &Location) -> Option<Lead> {
+        match self.difference(written, read) {
+            SearchResult::Empty => None,
+            SearchResult::Unknown(why) => Some(Lead::Here(undecided(place, &why), None)),
+            SearchResult::Found(example) => {
+                let (rule, change) = self.describe(written, read, example.value());
+                Some(Lead::Here(Cause { rule, place: place.clone(), change }, Some(example.value().clone())))
+            }
+        }
+    }
+
+    fn difference(&mut self, written: &Shape, read: &Shape) -> SearchResult {
+        let demands = [
+            Demand::Written(self.search.node(WRITTEN, written)),
+            Demand::Refused(self.search.node(READ, read)),
+        ];
+        self.search.find(&demands)
+    }
+
+    /// A value of `written` that, if possible, `read` takes, so that an example has only one thing wrong.
+    fn harmless(&mut self, written: &Shape, read: &Shape) -> Option<Value> {
+        let written = Demand::Written(self.search.node(WRITTEN, written));
+        let read = Demand::Fits(self.search.node(READ, read));
+        self.search
+            .find(&[written, read])
+            .value()
+            .cloned()
+            .or_else(|| self.search.find(&[written]).value().cloned())
+    }
+
+    pub fn accepts(&self, view: View, shape: &Shape, value: &Value) -> bool {
+        self.views[view].accepts(shape, Form::Published, value)
+    }
+
+    pub fn by_writer<T>(&self, if_new: T, if_old: T) -> T {
+        if self.writer == Version::New { if_new } else { if_old }
+    }
+}
+
+pub fn undecided(place: &Location, why: &str) -> Cause {
+    Cause {
+        rule: rules::UNDECIDED,
+        place: place.clone(),
+        change: format!("changed, and cannot be judged because {why}"),
+    }
+}

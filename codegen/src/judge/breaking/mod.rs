@@ -1,0 +1,59 @@
+//! Whether a change breaks old clients or servers, and the message that shows it.
+//!
+//! `values::search` decides, exactly, whether one version can write what the other refuses. `blame` walks both
+//! versions side by side to say where and why. `confirm` keeps only what a whole message confirms, and `report`
+//! makes one finding of each cause. `generated` adds and excuses causes for peers that run generated code.
+
+mod advice;
+mod blame;
+mod confirm;
+mod generated;
+mod report;
+mod rules;
+
+pub use rules::Rule;
+
+use self::report::Kind;
+use crate::contract::{Contract, Side};
+use crate::finding::{Finding, Version};
+use crate::threads;
+
+/// What to hold a change to.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Options {
+    /// The sides whose old version must keep working.
+    pub protect: Vec<Side>,
+    /// The sides that read with generated code, which delivers values, variants and members that it does not know.
+    pub lenient: Vec<Side>,
+    /// Whether clients use the generated TypeScript, and so may write all that is published.
+    pub typescript_clients: bool,
+    /// The side to give advice to, if the protocol is somebody else's.
+    pub consumer: Option<Side>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        let protect = vec![Side::Client, Side::Server];
+        Self { protect, lenient: Vec::new(), typescript_clients: false, consumer: None }
+    }
+}
+
+/// Every way in which `new` differs from `old` for a peer, gravest first.
+pub fn compare(old: &Contract, new: &Contract, options: &Options) -> Vec<Finding> {
+    let judged = |writer, writing, reading| {
+        let mut refused = confirm::judge(writer, writing, reading);
+        let from_typescript = match options.typescript_clients {
+            true => generated::from_typescript(writer, writing, reading, &refused),
+            false => Vec::new(),
+        };
+        let delivered = generated::take_delivered(&mut refused, writing, reading, &options.lenient);
+        [(refused, Kind::Plain), (from_typescript, Kind::TypeScript), (delivered, Kind::Delivered)]
+            .map(|(causes, kind)| report::of_causes(causes, kind, options))
+            .concat()
+    };
+    threads::with_deep_stack(|| {
+        let (old_writes, new_writes) =
+            threads::both(|| judged(Version::Old, old, new), || judged(Version::New, new, old));
+        report::in_order([old_writes, new_writes].concat(), report::of_lists(old, new, options))
+    })
+}

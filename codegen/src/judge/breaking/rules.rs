@@ -1,0 +1,96 @@
+//! The kinds of change that `breaking` reports.
+
+use crate::finding::Level;
+
+/// One kind of change: what it means, and how to make it safely.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct Rule {
+    /// The name in reports, and for `--explain`.
+    pub id: &'static str,
+    /// The level of its findings.
+    pub level: Level,
+    /// What happened, and why it matters.
+    pub meaning: &'static str,
+    /// How to make the change safely.
+    pub fix: &'static str,
+}
+
+macro_rules! rules {
+    ($($name:ident = $id:literal, $level:ident, $meaning:literal, $fix:literal;)*) => {
+        $(pub(super) const $name: &Rule = &Rule { id: $id, level: Level::$level, meaning: $meaning, fix: $fix };)*
+
+        impl Rule {
+            /// Every rule, gravest first.
+            pub const ALL: &[&Rule] = &[$($name),*];
+        }
+    };
+}
+
+rules! {
+    METHOD_REMOVED = "method-removed", Break,
+        "A method is gone, or is now sent by the other side, or changed between request and notification.",
+        "keep the method and mark it deprecated until no old peer uses it";
+    REQUIRED_MEMBER_ADDED = "required-member-added", Break,
+        "The new version requires a member that the old version never writes.",
+        "read it as optional (`Option<T>` or `#[serde(default)]`), and require it once every writer sends it";
+    MEMBER_MADE_REQUIRED = "member-made-required", Break,
+        "The new version requires a member that the old version may leave out.",
+        "first release a version that always writes it but reads it as optional, and require it after that";
+    REQUIRED_MEMBER_REMOVED = "required-member-removed", Break,
+        "The old version requires a member that the new version never writes. A rename does this too.",
+        "keep writing it, read it as optional, and remove it once no reader requires it";
+    MEMBER_MADE_OPTIONAL = "member-made-optional", Break,
+        "The old version requires a member that the new version may leave out.",
+        "read it as optional but keep writing it, until no reader requires it";
+    UNKNOWN_MEMBER_DENIED = "unknown-member-denied", Break,
+        "One version writes a member that the other does not know, and the other denies unknown members.",
+        "first release a reader that ignores unknown members (no `deny_unknown_fields`), then change the members";
+    ENUM_VALUE_ADDED = "enum-value-added", Break,
+        "The new version can write a value that the old version's enum does not list. \
+         Generated clients take it all the same: see `--lenient`.",
+        "release readers that know the value, or have a catch-all, before any writer sends it";
+    ENUM_VALUE_REMOVED = "enum-value-removed", Break,
+        "The old version can write a value that the new version no longer takes.",
+        "keep reading the value (`#[serde(alias)]` if it was renamed) until no old writer sends it";
+    VARIANT_ADDED = "variant-added", Break,
+        "The new version can write a variant that the old version's union does not have. \
+         Generated clients take a tagged one all the same: see `--lenient`.",
+        "release readers that know the variant, or have a catch-all, before any writer sends it";
+    VARIANT_REMOVED = "variant-removed", Break,
+        "The old version can write a variant that the new version's union no longer has.",
+        "keep reading the variant (`#[serde(alias)]` if it was renamed) until no old writer sends it";
+    NULL_ADDED = "null-added", Break,
+        "The new version can write `null` where the old version refuses it.",
+        "read `null` but do not write it, until every reader takes it";
+    NULL_REMOVED = "null-removed", Break,
+        "The old version can write `null` where the new version refuses it.",
+        "stop writing `null` but keep reading it, until no old writer is left";
+    TYPE_CHANGED = "type-changed", Break,
+        "One version can write a kind of value that the other does not take at this place.",
+        "add a new member for the new type, or read both types before writing the new one";
+    CONSTRAINT_LOOSENED = "constraint-loosened", Break,
+        "The new version can write a value outside the old version's range, length, pattern or other constraint.",
+        "read the wider set of values, but write only the old set until every reader has upgraded";
+    CONSTRAINT_TIGHTENED = "constraint-tightened", Break,
+        "The old version can write a value outside the new version's range, length, pattern or other constraint.",
+        "write only the narrower set of values, but read the old set until no old writer is left";
+    UNDECIDED = "undecided", Unknown,
+        "The search found no breaking message and no proof that there is none.",
+        "judge this change yourself and accept it with a reason, or simplify the schema there";
+    MEMBER_REMOVED = "member-removed", Lossy,
+        "The old version writes a member that the new version ignores, so its value is lost without an error.",
+        "keep reading it (`#[serde(alias)]` if it was renamed), or accept the loss with a reason";
+    MEMBER_NOT_WRITTEN = "member-not-written", Lossy,
+        "The new version still reads a member but no longer writes it, as after a rename with an alias. \
+         The old version looks only for the old name, so the value is lost without an error.",
+        "keep writing the old name, with the new one as the alias, until every reader knows both";
+    TYPE_REMOVED = "type-removed", Source,
+        "A named type was renamed, inlined or removed, so code that imports it stops compiling.",
+        "keep the old name, or tell users of the generated code what to import instead";
+    MEMBER_ADDED = "member-added", Note,
+        "The new version has a member that the old version ignores.",
+        "nothing to do";
+    METHOD_ADDED = "method-added", Note,
+        "The new version has a method that the old version does not know.",
+        "nothing to do, as long as its sender copes with a peer that does not know it";
+}

@@ -1,0 +1,56 @@
+//! Requests and notifications.
+
+use super::{Checker, Frame, FrameInfo, LazyFinding, Rule, Sink};
+use crate::contract::Json;
+use crate::finding::{Affected, Finding, Part};
+
+/// The characters of an unknown method's name that a finding keeps.
+const LONGEST_NAME: usize = 200;
+
+impl Checker<'_> {
+    pub(super) fn call(&mut self, frame: &Frame, name: &str, sink: Sink) {
+        let (frames, from, id) = (self.frames, frame.from, frame.value.member("id"));
+        let position =
+            frames.position(from, id.is_some(), name).or_else(|| frames.position(from, id.is_none(), name));
+        let known = position.map(|position| &frames.methods[position]);
+        let subject = FrameInfo { from, method: known.map(|known| known.method), is_reply: false };
+        let about_id = |finding, words: &str| subject.complete(finding, frame.pointer(Some("id")), words);
+
+        if let Some(id) = id
+            && self.pending[from as usize].ask(id, position)
+        {
+            sink(LazyFinding::new(Rule::IdReused, subject, &|finding| {
+                about_id(
+                    finding,
+                    &format!("a request for another method still waits with the id {}", id.brief()),
+                )
+            }));
+        }
+        let (Some(position), Some(known)) = (position, known) else {
+            return self.unknown_method(frame, name, sink);
+        };
+        self.seen[position] = true;
+        match id.filter(|_| !known.method.channel.is_request()) {
+            None => self.hold(frame, &known.call, subject, sink),
+            Some(id) => sink(LazyFinding::new(Rule::InvalidMessage, subject, &|finding| {
+                about_id(finding, &format!("expected a notification, found the id {}", id.brief()))
+            })),
+        }
+    }
+
+    fn unknown_method(&self, frame: &Frame, name: &str, sink: Sink) {
+        let (sender, other) = (frame.from, frame.from.other());
+        sink(LazyFinding::new(Rule::UnknownMethod, (sender, name), &|finding| {
+            let is_others =
+                [true, false].iter().any(|&kind| self.frames.position(other, kind, name).is_some());
+            let method: String = name.chars().take(LONGEST_NAME).collect();
+            Finding {
+                message: format!("`{method}` from the {sender}: the source has no such method"),
+                path: Some(frame.pointer(Some("method"))),
+                affects: Some(vec![Affected { method, sender, part: Part::Method }]),
+                help: is_others.then(|| format!("it is the {other} that sends this method")),
+                ..finding
+            }
+        }));
+    }
+}

@@ -1,0 +1,228 @@
+//! Holding each line of a recording to a contract.
+
+mod calls;
+mod replies;
+
+use std::hash::Hash;
+
+use serde_json_borrow::Value;
+
+use super::lazy_finding::{LazyFinding, Rule};
+use super::lines::Line;
+use super::method_table::Frames;
+use super::pending::Pending;
+use super::{UNREADABLE, parse};
+use crate::contract::{Form, Json, Method, Shape, Side, View};
+use crate::finding::{Affected, Finding, Part};
+use crate::values::{Matcher, Problem, ValuePath};
+
+/// Where findings go.
+type Sink<'s> = &'s mut dyn FnMut(LazyFinding);
+
+/// The state of a run over one or more recordings.
+pub struct Checker<'c> {
+    frames: &'c Frames<'c>,
+    matcher: Matcher<'c>,
+    /// For the client and the server. A method is its position, or `None` if the contract lacks it.
+    pending: [Pending<Option<usize>>; 2],
+    seen: Vec<bool>,
+    lines: usize,
+    lines_before_recording: usize,
+}
+
+/// One message, which may be a part of a batch.
+struct Frame<'f> {
+    from: Side,
+    value: &'f Value<'f>,
+    place: &'f ValuePath<'f>,
+}
+
+/// What a frame is, as far as that is known.
+#[derive(Clone, Copy)]
+struct FrameInfo<'c> {
+    from: Side,
+    method: Option<&'c Method>,
+    is_reply: bool,
+}
+
+impl<'c> Checker<'c> {
+    /// A checker that has seen nothing yet.
+    pub fn new(frames: &'c Frames<'c>) -> Self {
+        Self {
+            frames,
+            matcher: Matcher::new(frames.contract, Form::Published),
+            pending: Default::default(),
+            seen: vec![false; frames.methods.len()],
+            lines: 0,
+            lines_before_recording: 0,
+        }
+    }
+
+    /// The number of lines so far that are not blank.
+    pub fn lines(&self) -> usize {
+        self.lines
+    }
+
+    /// The number of the contract's methods that were called so far.
+    pub fn methods_seen(&self) -> usize {
+        self.seen.iter().filter(|seen| **seen).count()
+    }
+
+    /// Checks the next line of a recording.
+    pub fn line(&mut self, line: &Line, sink: Sink) {
+        if line.content.is_ok_and(<[u8]>::is_empty) {
+            return;
+        }
+        self.lines += 1;
+        let entry: Value = match line.content.map_err(str::to_owned).and_then(parse) {
+            Ok(entry) => entry,
+            Err(why) => return unreadable(&why, None, sink),
+        };
+        let from = match entry.member("from").and_then(Json::text) {
+            Some("client") => Some(Side::Client),
+            Some("server") => Some(Side::Server),
+            _ => None,
+        };
+        let (Some(from), Some(value)) = (from, entry.member("message")) else {
+            return sink(LazyFinding::new(Rule::InvalidLine, (), &|finding| Finding {
+                message: "the line does not say who sent which frame".to_owned(),
+                help: Some(r#"write each as {"from": "client" or "server", "message": FRAME}"#.to_owned()),
+                ..finding
+            }));
+        };
+        match entry.member(UNREADABLE).and_then(Json::text) {
+            Some(why) => unreadable(why, Some((from, value)), sink),
+            None => self.message(&Frame { from, value, place: &ValuePath::Root }, sink),
+        }
+    }
+
+    /// Ends a recording. No later reply answers one of its requests.
+    pub fn end_recording(&mut self, sink: Sink) {
+        self.pending = Default::default();
+        if std::mem::replace(&mut self.lines_before_recording, self.lines) == self.lines {
+            let message = "the recording has no frames";
+            sink(LazyFinding::new(Rule::EmptyRecording, (), &|f| Finding {
+                message: message.to_owned(),
+                ..f
+            }));
+        }
+    }
+
+    fn message(&mut self, message: &Frame, sink: Sink) {
+        match (&self.frames.root, message.value.view()) {
+            (Some(root), _) => {
+                self.hold(
+                    message,
+                    root,
+                    FrameInfo { from: message.from, method: None, is_reply: false },
+                    sink,
+                );
+            }
+            (_, View::Array(batch)) if !batch.is_empty() => {
+                for (index, value) in batch.iter().enumerate() {
+                    let place = &ValuePath::Item(message.place, index);
+                    self.frame(&Frame { from: message.from, value, place }, sink);
+                }
+            }
+            _ => self.frame(message, sink),
+        }
+    }
+
+    fn frame(&mut self, frame: &Frame, sink: Sink) {
+        if let Some(method) = frame.value.member("method") {
+            return match method.text() {
+                Some(name) => self.call(frame, name, sink),
+                None => frame.refuse(Some("method"), "a string", &method.brief(), sink),
+            };
+        }
+        match (frame.value.member("result"), frame.value.member("error"), frame.value.view()) {
+            (None, None, View::Object(_)) => {
+                frame.refuse(None, "a `method`, a `result` or an `error`", "none", sink)
+            }
+            (None, None, _) => frame.refuse(None, "an object or a batch of them", &frame.value.brief(), sink),
+            (result, error, _) => self.reply(frame, result.is_some(), error.is_some(), sink),
+        }
+    }
+
+    /// Reports each place where a frame leaves `shape`, and each member that it does not declare.
+    fn hold(&mut self, frame: &Frame, shape: &'c Shape, subject: FrameInfo, sink: Sink) {
+        let contract = self.frames.contract;
+        for mismatch in self.matcher.mismatches(shape, frame.value, frame.place) {
+            let (rule, words): (_, &dyn Fn() -> String) = match (mismatch.problem, mismatch.expected) {
+                (Problem::Wrong, Shape::Opaque(opaque)) => {
+                    (Rule::NotChecked, &|| format!("wiredrift cannot check `{}`", opaque.keyword))
+                }
+                _ => (Rule::InvalidMessage, &|| mismatch.describe(contract)),
+            };
+            sink(LazyFinding::new(rule, (subject, mismatch.likeness), &|finding| Finding {
+                help: mismatch.within.map(|name| format!("the source describes this in `{name}`")),
+                ..subject.complete(finding, mismatch.pointer(), &words())
+            }));
+        }
+        self.matcher.undeclared(frame.value, frame.place, &mut |place| {
+            let (ValuePath::Member(outer, name) | ValuePath::Entry(outer, name)) = place else { return };
+            // A member beside `params` is the sender's habit, whatever the method is.
+            let is_in_envelope = std::ptr::eq(*outer, frame.place) && *name != "params";
+            let subject = if is_in_envelope { FrameInfo { method: None, ..subject } } else { subject };
+            sink(LazyFinding::new(Rule::UndeclaredMember, (subject, place), &|finding| {
+                let words = format!("the member {} is not declared", Value::Str((*name).into()).brief());
+                subject.complete(finding, place.to_string(), &words)
+            }));
+        });
+    }
+}
+
+impl Frame<'_> {
+    /// The JSON pointer of the frame, or of one of its members.
+    fn pointer(&self, member: Option<&str>) -> String {
+        member.map_or(*self.place, |name| ValuePath::Member(self.place, name)).to_string()
+    }
+
+    /// Reports that it is not JSON-RPC.
+    fn refuse(&self, member: Option<&str>, expected: &str, found: &str, sink: Sink) {
+        sink(LazyFinding::new(Rule::InvalidFrame, (self.from, member, expected), &|finding| Finding {
+            message: format!("a frame from the {}: expected {expected}, found {found}", self.from),
+            path: Some(self.pointer(member)),
+            ..finding
+        }));
+    }
+}
+
+impl FrameInfo<'_> {
+    /// Gives a finding its method and path, and a message that ends in `words`.
+    fn complete(self, finding: Finding, pointer: String, words: &str) -> Finding {
+        let name = match (self.method, self.is_reply) {
+            (Some(method), true) => format!("the reply to `{}`", method.name),
+            (Some(method), false) => format!("`{}`", method.name),
+            (None, true) => "a reply".to_owned(),
+            (None, false) => "a message".to_owned(),
+        };
+        let part = if self.is_reply { Part::Result } else { Part::Params };
+        let affected =
+            |method: &Method| Affected { method: method.name.clone(), sender: method.channel.sender(), part };
+        Finding {
+            message: format!("{name} from the {}: {words}", self.from),
+            path: Some(pointer),
+            affects: self.method.map(|method| vec![affected(method)]),
+            ..finding
+        }
+    }
+}
+
+impl Hash for FrameInfo<'_> {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        (self.from, self.is_reply, self.method.map(std::ptr::from_ref)).hash(state);
+    }
+}
+
+/// Reports a line that cannot be read: the recording's own, or one that a peer `sent` while it was recorded.
+fn unreadable(why: &str, sent: Option<(Side, &Value)>, sink: Sink) {
+    let kind = why.split(|c: char| c == ':' || c.is_ascii_digit()).next();
+    sink(LazyFinding::new(Rule::UnreadableLine, (kind, sent.map(|(from, _)| from)), &|finding| {
+        let message = match sent {
+            Some((from, text)) => format!("the {from} sent {}, but {why}", text.brief()),
+            None => why.to_owned(),
+        };
+        Finding { message, ..finding }
+    }));
+}

@@ -1,0 +1,53 @@
+//! Replies, each held to the result of the request that it answers.
+
+use serde_json::Value;
+
+use super::{Checker, Frame, FrameInfo, LazyFinding, Rule, Sink};
+use crate::contract::{Json, View};
+use crate::finding::Finding;
+
+impl Checker<'_> {
+    pub(super) fn reply(&mut self, frame: &Frame, has_result: bool, has_error: bool, sink: Sink) {
+        let (frames, from, id) = (self.frames, frame.from, frame.value.member("id"));
+        let shape_for = |position: Option<usize>| match position {
+            _ if !has_result => &frames.failure,
+            Some(position) => &frames.methods[position].reply,
+            None => &frames.any_reply,
+        };
+        let fits = |position| self.matcher.accepts(shape_for(position), frame.value);
+        let request = id.and_then(|id| self.pending[from.other() as usize].answer(id, fits));
+        let method = request.flatten().map(|position| frames.methods[position].method);
+        let subject = FrameInfo { from, method, is_reply: true };
+
+        if has_result && has_error {
+            return frame.refuse(None, "a `result` or an `error`", "both", sink);
+        }
+        // An error with a null id is about a frame whose own id could not be read.
+        let names_request = |id: &_| has_result || !matches!(Json::view(id), View::Null);
+        if let Some(id) = id.filter(|id| request.is_none() && names_request(*id)) {
+            self.unpaired(frame, id, subject, sink);
+        }
+        if has_result && method.is_some_and(|method| method.result.is_none()) {
+            sink(LazyFinding::new(Rule::NotChecked, subject, &|finding| {
+                subject.complete(finding, frame.pointer(Some("result")), "the source names no type for it")
+            }));
+        }
+        self.hold(frame, shape_for(request.flatten()), subject, sink);
+    }
+
+    fn unpaired(&self, frame: &Frame, id: &impl Json, subject: FrameInfo, sink: Sink) {
+        let asker = frame.from.other();
+        let twin = match id.view() {
+            View::String(text) => text.parse().ok().map(Value::Number),
+            View::Number(number) => Some(number.to_string().into()),
+            _ => None,
+        };
+        let twin = twin.filter(|twin| self.pending[asker as usize].has(twin));
+        sink(LazyFinding::new(Rule::UnpairedReply, (subject, twin.is_some()), &|finding| {
+            let words = format!("no request of the {asker} waits with the id {}", id.brief());
+            let help =
+                twin.as_ref().map(|twin| format!("one waits with {twin}; a reply must keep the id's type"));
+            Finding { help, ..subject.complete(finding, frame.pointer(Some("id")), &words) }
+        }));
+    }
+}

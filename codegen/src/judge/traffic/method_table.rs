@@ -1,0 +1,57 @@
+//! Each method's frames, ready to look up by name. `jsonrpc` is optional in them, since real peers leave it out.
+
+use foldhash::HashMap;
+
+use crate::contract::{Channel, Contract, Method, Shape, Side};
+
+/// The shape of every frame that a contract allows.
+pub struct Frames<'c> {
+    /// The contract.
+    pub contract: &'c Contract,
+    /// In the order of the contract's methods.
+    pub methods: Vec<MethodFrames<'c>>,
+    /// A reply with an error.
+    pub failure: Shape,
+    /// A reply with any result.
+    pub any_reply: Shape,
+    /// Every message of a plain schema, which has no methods.
+    pub root: Option<Shape>,
+    positions: HashMap<(Channel, &'c str), usize>,
+}
+
+/// The frames of one method.
+pub struct MethodFrames<'c> {
+    /// The method.
+    pub method: &'c Method,
+    /// Its request or notification.
+    pub call: Shape,
+    /// The reply with its result.
+    pub reply: Shape,
+}
+
+impl<'c> Frames<'c> {
+    /// The frames of `contract`.
+    pub fn of(contract: &'c Contract) -> Self {
+        let frames = |method: &'c Method| {
+            let mut call = contract.frame(method);
+            if let Shape::Object(frame) = &mut call {
+                frame.members.iter_mut().filter(|m| m.name == "jsonrpc").for_each(|m| m.required = false);
+            }
+            MethodFrames { method, call, reply: Shape::reply(method.result.clone().unwrap_or_default()) }
+        };
+        let keys = contract.methods.iter().map(|method| (method.channel, method.name.as_str()));
+        Self {
+            contract,
+            methods: contract.methods.iter().map(frames).collect(),
+            failure: Shape::error_reply(),
+            any_reply: Shape::reply(Shape::Any),
+            root: contract.root.clone().map(Shape::Ref),
+            positions: keys.zip(0..).collect(),
+        }
+    }
+
+    /// Where a method is in `methods`.
+    pub fn position(&self, sender: Side, is_request: bool, name: &str) -> Option<usize> {
+        self.positions.get(&(Channel::new(sender, is_request), name)).copied()
+    }
+}

@@ -1,0 +1,185 @@
+//! Corrects schemars' schemas to what serde does, and turns the keywords of `#[wire]` into plain JSON Schema.
+
+mod flatten;
+mod members;
+mod values;
+mod variants;
+
+use std::collections::BTreeMap;
+
+use percent_encoding::percent_decode_str;
+use serde_json::{Map, Value};
+
+use crate::Result;
+use crate::contract::{Form, TypeName};
+use crate::read::schema::reference_step;
+
+/// A schema that is not `true` or `false`.
+pub type Node = Map<String, Value>;
+
+/// The keywords of `#[wire]`, and those of schemars that mean nothing in one form alone.
+const SPENT: [&str; 10] = [
+    "x-aliases",
+    "x-content",
+    "x-finite",
+    "x-may-be-absent",
+    "x-never-null",
+    "x-required",
+    "x-type",
+    "x-variant",
+    "readOnly",
+    "writeOnly",
+];
+
+/// All schemas of a table in one form.
+#[derive(Clone)]
+pub struct Schemas {
+    /// Those of the types that the table names, in its order.
+    pub payloads: Vec<Value>,
+    /// Those that references lead to.
+    pub definitions: BTreeMap<TypeName, Value>,
+}
+
+impl Schemas {
+    /// Calls `edit` on every schema, outermost first.
+    pub fn edit(&mut self, edit: &mut impl FnMut(&mut Node)) {
+        self.payloads
+            .iter_mut()
+            .chain(self.definitions.values_mut())
+            .for_each(|schema| edit_all(schema, edit));
+    }
+
+    /// Points each reference that `renames` has at its new name.
+    pub fn rename_references(&mut self, renames: &BTreeMap<String, &TypeName>) {
+        let decoded = |reference: &str| percent_decode_str(reference).decode_utf8_lossy().into_owned();
+        let renames: BTreeMap<_, _> =
+            renames.iter().map(|(old, new)| (decoded(old), pointer("definitions", new))).collect();
+        self.edit(&mut |node| {
+            if let Some(new) = text(node, "$ref").and_then(|old| renames.get(&decoded(old))) {
+                node.insert("$ref".into(), new.as_str().into());
+            }
+        });
+    }
+}
+
+/// The reference to a definition under `section`.
+pub fn pointer(section: &str, name: &TypeName) -> String {
+    let step = |part: &String| format!("/{}", reference_step(part));
+    format!("#/{section}{}", name.namespace.iter().chain([&name.name]).map(step).collect::<String>())
+}
+
+/// The namespace that `#[wire]` gives the type with this id.
+pub fn namespace<'a>(id: &str, schema: &'a Value) -> Option<&'a str> {
+    own_options(id, schema)?["namespace"].as_str()
+}
+
+/// Adds what follows from a type's id.
+pub fn mark_type(id: &str, schema: &mut Value) {
+    if own_options(id, schema).is_some_and(|options| options["experimental"] == true) {
+        schema["x-experimental"] = true.into();
+    }
+    values::correct_std_type(id, schema);
+}
+
+/// A schema also has the keywords of the types that are flattened into it.
+fn own_options<'a>(id: &str, schema: &'a Value) -> Option<&'a Value> {
+    schema.get("x-type").filter(|options| options["id"] == id)
+}
+
+/// Corrects both forms.
+pub fn correct(read: &mut Schemas, written: &mut Schemas) -> Result<()> {
+    for (name, reads) in &mut read.definitions {
+        if let Some(writes) = written.definitions.get_mut(name) {
+            values::drop_changing_defaults(reads, writes);
+        }
+    }
+    for (schemas, form) in [(written, Form::Written), (read, Form::Read)] {
+        // The order of an object's members depends on a feature of serde_json in the user's build.
+        schemas.payloads.iter_mut().chain(schemas.definitions.values_mut()).for_each(Value::sort_all_objects);
+        schemas.edit(&mut |node| {
+            values::correct(node, form);
+            members::correct(node, form);
+            variants::correct(node, form);
+        });
+        flatten::correct(schemas, form)?;
+        schemas.edit(&mut |node| {
+            members::order(node);
+            if form == Form::Read {
+                members::add_aliases(node);
+            }
+            node.retain(|keyword, _| !SPENT.contains(&keyword.as_str()));
+        });
+    }
+    Ok(())
+}
+
+/// Calls `edit` on a schema and then on those inside it.
+pub fn edit_all(schema: &mut Value, edit: &mut impl FnMut(&mut Node)) {
+    let Value::Object(node) = schema else { return };
+    edit(node);
+    for (keyword, value) in node {
+        match (keyword.as_str(), value) {
+            ("properties" | "patternProperties", Value::Object(named)) => {
+                named.values_mut().for_each(|schema| edit_all(schema, edit));
+            }
+            ("anyOf" | "oneOf" | "allOf" | "prefixItems", Value::Array(listed)) => {
+                listed.iter_mut().for_each(|schema| edit_all(schema, edit));
+            }
+            (
+                "items"
+                | "additionalProperties"
+                | "unevaluatedProperties"
+                | "propertyNames"
+                | "contains"
+                | "not"
+                | "if"
+                | "then"
+                | "else",
+                schema,
+            ) => edit_all(schema, edit),
+            _ => {}
+        }
+    }
+}
+
+fn text<'a>(node: &'a Node, keyword: &str) -> Option<&'a str> {
+    node.get(keyword)?.as_str()
+}
+
+/// The items of a keyword that holds a list.
+fn list<'a>(node: &'a Node, keyword: &str) -> &'a [Value] {
+    node.get(keyword).and_then(Value::as_array).map_or(&[], Vec::as_slice)
+}
+
+/// Adds an item to a keyword that holds a list, unless it is there.
+fn add(node: &mut Node, keyword: &str, item: impl Into<Value>) {
+    let item = item.into();
+    if let Value::Array(items) = node.entry(keyword).or_insert(Value::Array(Vec::new()))
+        && !items.contains(&item)
+    {
+        items.push(item);
+    }
+}
+
+fn has_type(node: &Node, name: &str) -> bool {
+    text(node, "type") == Some(name) || list(node, "type").iter().any(|listed| listed == name)
+}
+
+/// The values that `const` or `enum` lists, where they are strings.
+fn listed_names(node: &Node) -> impl Iterator<Item = &str> {
+    node.get("const").into_iter().chain(list(node, "enum")).filter_map(Value::as_str)
+}
+
+fn properties(node: &Node) -> impl Iterator<Item = (&String, &Value)> {
+    node.get("properties").and_then(Value::as_object).into_iter().flatten()
+}
+
+fn set_property(node: &mut Node, name: &str, schema: Value) {
+    if let Value::Object(properties) = node.entry("properties").or_insert(Map::new().into()) {
+        properties.insert(name.to_owned(), schema);
+    }
+}
+
+fn alias_docs(name: &str) -> String {
+    format!("Another name for `{name}`, which is read but never written.")
+}

@@ -1,0 +1,240 @@
+//! One exported table, and the contract that follows from it.
+
+use std::collections::BTreeMap;
+
+use heck::ToUpperCamelCase;
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+
+use super::declared::SourceIndex;
+use super::names::{self, Candidate};
+use super::normalize::{self, Schemas};
+use super::ts_rs::Reported;
+use crate::contract::{Contract, Conventions, Form, Side, TypeName};
+use crate::read::contract_file::VERSION;
+use crate::{Result, read};
+
+/// What an export example says of one `protocol!` table.
+#[derive(Debug, Deserialize)]
+pub struct Table {
+    /// What the example calls it.
+    #[serde(skip)]
+    pub(super) name: String,
+    pub(super) methods: Vec<Row>,
+    /// Places in `payloads`.
+    pub(super) standalone: Vec<usize>,
+    /// Each type that the table names.
+    pub(super) payloads: Vec<Payload>,
+    read: Generated,
+    written: Generated,
+    /// By Rust path.
+    pub(super) declarations: BTreeMap<String, Reported>,
+}
+
+#[derive(Debug, Deserialize)]
+pub(super) struct Row {
+    pub name: String,
+    pub sender: Side,
+    docs: String,
+    deprecated: bool,
+    experimental: bool,
+    /// A place in the table's `payloads`.
+    pub params: Option<usize>,
+    /// Likewise; absent for a notification.
+    pub result: Option<usize>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Payload {
+    pub rust_name: String,
+    pub has_ts: bool,
+}
+
+/// What schemars generated for one form.
+#[derive(Debug, Deserialize)]
+struct Generated {
+    payloads: Vec<Value>,
+    definitions: Map<String, Value>,
+    /// The id behind the name of each definition.
+    ids: BTreeMap<String, String>,
+}
+
+impl Generated {
+    /// The name that schemars assigned to each definition, its id and its schema.
+    fn entries(&self) -> impl Iterator<Item = (&String, &String, &Value)> {
+        self.definitions.iter().map(|(name, schema)| (name, self.ids.get(name).unwrap_or(name), schema))
+    }
+
+    fn renamed(&self, names: &BTreeMap<String, TypeName>) -> Schemas {
+        let mut schemas = Schemas { payloads: self.payloads.clone(), definitions: BTreeMap::new() };
+        let mut renames = BTreeMap::new();
+        for (assigned, id, schema) in self.entries() {
+            let mut schema = schema.clone();
+            normalize::mark_type(id, &mut schema);
+            schemas.definitions.insert(names[id].clone(), schema);
+            renames.insert(normalize::pointer("$defs", &TypeName::root(assigned)), &names[id]);
+        }
+        schemas.rename_references(&renames);
+        schemas
+    }
+}
+
+impl Table {
+    /// Its contract, with all that is experimental.
+    pub fn contract(&self, name: &str) -> Result<Contract> {
+        let (mut read, written) = self.schemas()?;
+        self.assemble(name, &mut read, written)
+    }
+
+    /// Whether the crate `name` declares any of its types.
+    pub(super) fn has_types_of(&self, name: &str) -> bool {
+        let mut ids = self.read.ids.values().chain(self.written.ids.values());
+        ids.any(|id| id.split("::").next() == Some(name))
+    }
+
+    /// Adds what the declarations say of its types, and schemars does not.
+    pub(super) fn mark(&mut self, declarations: &SourceIndex) {
+        for (generated, form) in [(&mut self.read, Form::Read), (&mut self.written, Form::Written)] {
+            for (name, schema) in &mut generated.definitions {
+                declarations.mark(generated.ids.get(name).unwrap_or(name), form, schema);
+            }
+        }
+    }
+
+    /// The payloads that are named types.
+    pub(super) fn named_payloads(&self) -> impl Iterator<Item = &Payload> {
+        let schemas = self.payloads.iter().zip(&self.read.payloads);
+        schemas.filter(|(_, schema)| schema.get("$ref").is_some()).map(|(payload, _)| payload)
+    }
+
+    /// The name of each type, by its schemars id.
+    pub(super) fn names(&self) -> Result<BTreeMap<String, TypeName>> {
+        let mut candidates = BTreeMap::new();
+        for form in [&self.written, &self.read] {
+            for (assigned, id, schema) in form.entries() {
+                let own_name = names::own_name(id, assigned, |name| form.definitions.contains_key(name));
+                let namespace = normalize::namespace(id, schema).map(str::to_owned);
+                candidates.insert(id.clone(), Candidate { own_name, namespace });
+            }
+        }
+        names::assign(&candidates)
+    }
+
+    /// The read form and the written form, in plain JSON Schema.
+    pub(super) fn schemas(&self) -> Result<(Schemas, Schemas)> {
+        let names = self.names()?;
+        let (mut read, mut written) = (self.read.renamed(&names), self.written.renamed(&names));
+        normalize::correct(&mut read, &mut written)?;
+        Ok((read, written))
+    }
+
+    /// Takes the definitions out of `read`, and leaves its payloads as the contract refers to them.
+    pub(super) fn assemble(&self, name: &str, read: &mut Schemas, mut written: Schemas) -> Result<Contract> {
+        self.name_payloads(read, &mut written);
+        let methods = self.methods.iter().map(|row| row.document(&read.payloads)).collect::<Value>();
+        let standalone =
+            self.standalone.iter().filter_map(|&place| read.payloads.get(place).cloned()).collect::<Value>();
+        let conventions = Conventions {
+            absent_params_are_empty: true,
+            open_objects_are_maps: true,
+            ..Conventions::default()
+        };
+        let mut document = json!({
+            "wiredrift": VERSION, "name": name, "methods": methods, "standalone": standalone, "conventions": conventions,
+        });
+        document["definitions"] = definitions(std::mem::take(&mut read.definitions), written.definitions);
+
+        let mut contract = read::from_value(&document)?;
+        allow_absent_params(&mut contract);
+        Ok(contract)
+    }
+
+    /// Only a named type can stand alone or have two forms, so a payload such as `Vec<f64>` gets a name.
+    fn name_payloads(&self, read: &mut Schemas, written: &mut Schemas) {
+        let of_methods = self.methods.iter().flat_map(|row| {
+            let stem = row.name.to_upper_camel_case();
+            let parts = [(row.params, "Params"), (row.result, "Result")];
+            parts
+                .into_iter()
+                .filter_map(move |(place, part)| Some((place?, TypeName::root(format!("{stem}{part}")))))
+        });
+        let standalone = self
+            .standalone
+            .iter()
+            .filter_map(|&place| Some((place, names::of_rust_type(&self.payloads.get(place)?.rust_name))));
+        for (place, name) in of_methods.chain(standalone) {
+            let (Some(reads), Some(writes)) = (read.payloads.get_mut(place), written.payloads.get_mut(place))
+            else {
+                continue;
+            };
+            if reads != writes || (self.standalone.contains(&place) && reads.get("$ref").is_none()) {
+                let is_taken =
+                    |name: &_| read.definitions.contains_key(name) || written.definitions.contains_key(name);
+                let name = name.made_unique(is_taken);
+                let reference = json!({ "$ref": normalize::pointer("definitions", &name) });
+                read.definitions.insert(name.clone(), std::mem::replace(reads, reference.clone()));
+                written.definitions.insert(name, std::mem::replace(writes, reference));
+            }
+        }
+    }
+}
+
+impl Row {
+    fn document(&self, payloads: &[Value]) -> Value {
+        let mut method = json!({
+            "name": self.name,
+            "sender": self.sender,
+            "kind": if self.result.is_some() { "request" } else { "notification" },
+            "deprecated": self.deprecated,
+            "experimental": self.experimental,
+        });
+        for (key, place) in [("params", self.params), ("result", self.result)] {
+            if let Some(schema) = place.and_then(|place| payloads.get(place)) {
+                method[key] = schema.clone();
+            }
+        }
+        if !self.docs.is_empty() {
+            method["description"] = self.docs.as_str().into();
+        }
+        method
+    }
+}
+
+/// A type that is only ever read, or only written, has that form alone.
+fn definitions(mut read: BTreeMap<TypeName, Value>, written: BTreeMap<TypeName, Value>) -> Value {
+    for (name, writes) in written {
+        match read.get_mut(&name) {
+            Some(reads) if *reads == writes => {}
+            Some(reads @ Value::Object(_)) => reads["x-writes"] = writes,
+            Some(reads) => *reads = json!({ "allOf": [reads], "x-writes": writes }),
+            None => drop(read.insert(name, writes)),
+        }
+    }
+    let mut definitions = json!({});
+    for (TypeName { namespace, name }, schema) in read {
+        match namespace {
+            Some(namespace) => definitions[namespace][name] = schema,
+            None => definitions[name] = schema,
+        }
+    }
+    definitions
+}
+
+/// A table reads absent params as `null` and then as `{}`, so a frame may leave out params that can be either.
+fn allow_absent_params(contract: &mut Contract) {
+    let stand_ins = [Value::Null, json!({})];
+    let may_be_absent = |params| {
+        let in_both_forms =
+            |value| [Form::Read, Form::Written].iter().all(|&form| contract.accepts(params, form, value));
+        stand_ins.iter().any(in_both_forms)
+    };
+    let required: Vec<_> =
+        contract.methods.iter().map(|m| m.params.as_ref().is_some_and(|p| !may_be_absent(p))).collect();
+    contract
+        .methods
+        .iter_mut()
+        .zip(required)
+        .for_each(|(method, required)| method.params_required = required);
+    contract.build_frame_unions();
+}

@@ -1,0 +1,60 @@
+//! Values on their way through the real `Deserialize` and `Serialize` of a crate's types.
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::{Crate, Table};
+use crate::{Error, Result};
+
+/// How far a value got on its way in, out and in again.
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+#[serde(tag = "outcome", rename_all = "camelCase")]
+pub enum TrialResult {
+    /// The type does not read it.
+    Refused {
+        /// Where, as a JSON pointer.
+        path: String,
+        /// What serde said.
+        error: String,
+    },
+    /// The type reads it, and fails to write it.
+    NotWritten {
+        /// What serde said.
+        error: String,
+    },
+    /// The type does not read what it wrote.
+    NotReadBack {
+        /// The text that it wrote.
+        written: String,
+        /// Where, as a JSON pointer.
+        path: String,
+        /// What serde said.
+        error: String,
+    },
+    /// It went all the way.
+    Written {
+        /// The text that the type wrote.
+        written: String,
+    },
+    /// The type's code panicked.
+    Panicked {
+        /// The panic's message.
+        error: String,
+    },
+}
+
+#[cfg(feature = "internals")]
+impl Table {
+    /// The place among the table's payloads of the type with this Rust path.
+    pub fn place_of(&self, rust_name: &str) -> Option<usize> {
+        self.payloads.iter().position(|payload| payload.rust_name == rust_name)
+    }
+}
+
+impl Crate {
+    /// The outcome for each value, given with the place of its type among the table's payloads.
+    pub fn try_values(&self, table: &Table, trials: &[(usize, Value)]) -> Result<Vec<TrialResult>> {
+        let input = serde_json::to_string(trials).map_err(|error| Error::new(error.to_string()))?;
+        self.ask(&["roundtrip", &table.name], &input)
+    }
+}

@@ -1,0 +1,115 @@
+//! Arrays and objects.
+
+use serde_json_borrow::Value as Borrowed;
+
+use super::index::address;
+use super::{At, Json, Matcher, Miss, Problem, ValuePath, Verdict, each};
+use crate::contract::{Array, Object, Shape, first_repeat, is_count_within, same};
+
+impl<'a> Matcher<'a> {
+    pub(super) fn array<J: Json>(
+        &mut self,
+        shape: &'a Shape,
+        array: &'a Array,
+        value: &J,
+        items: &[J],
+        at: At,
+    ) -> Verdict {
+        let place = |index| at.map(|outer| ValuePath::Item(outer, index));
+        let whole = if !is_count_within(items.len(), array.min_items, array.max_items) {
+            self.refuse(Problem::Wrong, shape, Some(value), at)
+        } else if let Some(index) = array.unique.then(|| first_repeat(items)).flatten() {
+            self.refuse(Problem::Repeat, shape, Some(&items[index]), place(index).as_ref())
+        } else {
+            Ok(())
+        };
+        whole.and(each(items.iter().enumerate(), at, |(index, item)| {
+            self.check(array.item(index), item, place(index).as_ref()).map_err(Miss::inside)
+        }))
+    }
+
+    pub(super) fn object<J: Json>(
+        &mut self,
+        shape: &'a Shape,
+        object: &'a Object,
+        value: &J,
+        count: usize,
+        at: At,
+    ) -> Verdict {
+        if at.is_some() {
+            self.applied.push((address(value), object));
+        }
+        let start = self.present.len();
+        self.present.resize(start + object.members.len(), false);
+        let mut verdict = each(value.members(), at, |(name, inner)| {
+            let position = self.position(object, name);
+            if let Some(position) = position {
+                self.present[start + position] = true;
+            }
+            self.member(object, position, name, inner, at).map_err(Miss::inside)
+        });
+        for (position, member) in object.members.iter().enumerate() {
+            if member.required && !self.present[start + position] {
+                let place = at.map(|outer| ValuePath::Member(outer, &member.name));
+                let missing = self.refuse(Problem::Missing, &member.shape, None::<&J>, place.as_ref());
+                verdict = verdict.and(missing.map_err(Miss::inside));
+            }
+        }
+        self.present.truncate(start);
+        if !is_count_within(count, object.min_members, object.max_members) {
+            verdict = verdict.and(self.refuse(Problem::Wrong, shape, Some(value), at));
+        }
+        verdict.map_err(|miss| Miss { known: self.known_members(object, value), ..miss })
+    }
+
+    /// Which of an object's named members this is.
+    pub(super) fn position(&mut self, object: &'a Object, name: &str) -> Option<usize> {
+        self.index.position(&object.members, |member| [Some(member.name.as_str())], Some(name))
+    }
+
+    fn member(
+        &mut self,
+        object: &'a Object,
+        position: Option<usize>,
+        name: &str,
+        value: &impl Json,
+        at: At,
+    ) -> Verdict {
+        let step =
+            if position.is_some() || object.is_struct() { ValuePath::Member } else { ValuePath::Entry };
+        let place = at.map(|outer| step(outer, name));
+        let at = place.as_ref();
+
+        if !matches!(object.keys, Shape::Any) {
+            let key = Borrowed::Str(name.into());
+            // A name has no lasting address for this matcher to remember it by.
+            if !Matcher::new(self.contract, self.form).accepts(&object.keys, &key) {
+                return self.refuse(Problem::Name, &object.keys, Some(&key), at);
+            }
+        }
+        let named = position.map(|position| &object.members[position].shape);
+        let matched = object.patterns.iter().filter(|(pattern, _)| pattern.matches(name));
+        let mut shapes = named.into_iter().chain(matched.map(|(_, shape)| shape)).peekable();
+        match (shapes.peek(), &object.rest) {
+            (Some(_), _) => each(shapes, at, |shape| self.check(shape, value, at)),
+            (None, Some(rest)) => self.check(rest, value, at),
+            (None, None) => {
+                self.met_stranger |= at.is_some();
+                Ok(())
+            }
+        }
+    }
+
+    /// How many of a value's members an object names. One that contradicts a constant means another object.
+    fn known_members(&mut self, object: &'a Object, value: &impl Json) -> usize {
+        let mut known = 0;
+        for (name, inner) in value.members() {
+            match self.position(object, name).map(|position| &object.members[position].shape) {
+                Some(Shape::Enum(only)) if only.len() == 1 && !same(&only[0].value, inner) => return 0,
+                Some(_) => known += 1,
+                None => {}
+            }
+        }
+        known
+    }
+}

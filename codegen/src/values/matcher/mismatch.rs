@@ -1,0 +1,107 @@
+//! Places inside a value, and what can be wrong at one.
+
+use std::fmt;
+use std::hash::{Hash, Hasher};
+
+use crate::contract::{Contract, Shape, TypeName, pointer_step};
+
+/// A place inside a value. Each step lives on the stack, so that going there costs nothing.
+///
+/// Places hash alike if they differ only in indexes and in the keys of maps.
+#[derive(Clone, Copy)]
+pub enum ValuePath<'p> {
+    /// The value itself.
+    Root,
+    /// A member that a shape names.
+    Member(&'p ValuePath<'p>, &'p str),
+    /// An entry of a map.
+    Entry(&'p ValuePath<'p>, &'p str),
+    /// An item of an array.
+    Item(&'p ValuePath<'p>, usize),
+}
+
+/// The JSON pointer.
+impl fmt::Display for ValuePath<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Root => Ok(()),
+            Self::Member(outer, name) | Self::Entry(outer, name) => {
+                write!(f, "{outer}/{}", pointer_step(name))
+            }
+            Self::Item(outer, index) => write!(f, "{outer}/{index}"),
+        }
+    }
+}
+
+impl Hash for ValuePath<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        match self {
+            Self::Root => {}
+            Self::Member(outer, name) => (outer, name).hash(state),
+            Self::Entry(outer, _) | Self::Item(outer, _) => (outer, '*').hash(state),
+        }
+    }
+}
+
+/// How a value fails a shape.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Problem {
+    /// It has the wrong type, or breaks a constraint.
+    Wrong,
+    /// A required member is absent.
+    Missing,
+    /// The name of a member is not allowed.
+    Name,
+    /// An item is the same as an earlier one.
+    Repeat,
+    /// The tag of a union is absent, or no variant has it.
+    Tag,
+    /// It has the type of some variants of a union, and fits none.
+    NoVariant,
+    /// It fits more than one variant of a `oneOf`.
+    Ambiguous,
+}
+
+/// A place where a value leaves a shape.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Mismatch<'a> {
+    /// The shape that the value there lacks. For a bad tag, it is the union.
+    pub expected: &'a Shape,
+    /// The innermost named type that asks for it.
+    pub within: Option<&'a TypeName>,
+    pub(crate) problem: Problem,
+    /// Equal for mismatches that differ only in values, indexes and the keys of maps.
+    pub(crate) likeness: u64,
+    pub(super) pointer: String,
+    pub(super) found: String,
+}
+
+impl Mismatch<'_> {
+    /// The place as a JSON pointer.
+    pub fn pointer(&self) -> String {
+        self.pointer.clone()
+    }
+
+    /// What should be there, such as `a string or null`.
+    pub fn wanted(&self, contract: &Contract) -> String {
+        match (self.problem, contract.resolve(self.expected)) {
+            (Problem::Tag, Shape::Union(union)) => union.tag_summary(),
+            (Problem::Missing, Shape::Any) => "a value".to_owned(),
+            _ => contract.summary(self.expected),
+        }
+    }
+
+    /// Such as `expected a string or null, found 7`.
+    pub fn describe(&self, contract: &Contract) -> String {
+        let (expected, found) = (self.wanted(contract), &self.found);
+        match self.problem {
+            Problem::Wrong | Problem::Missing | Problem::Tag => format!("expected {expected}, found {found}"),
+            Problem::Name => format!("expected a name that is {expected}, found {found}"),
+            Problem::Repeat => format!("expected {expected}, found {found} again"),
+            Problem::NoVariant => format!("expected {expected}, found {found} that fits no variant"),
+            Problem::Ambiguous => {
+                format!("expected exactly one variant to fit, found {found}, which fits more")
+            }
+        }
+    }
+}

@@ -1,0 +1,105 @@
+use serde_json::{Value, json};
+
+use super::{Matcher, ValuePath};
+use crate::contract::{Form, Shape};
+use crate::read;
+
+/// Each mismatch and each undeclared member, from a tree that borrows.
+fn remarks(schema: Value, value: Value) -> Vec<String> {
+    let contract = read::from_value(&schema).unwrap();
+    let root = Shape::Ref(contract.root.clone().unwrap());
+    let text = value.to_string();
+    let borrowed: serde_json_borrow::Value = serde_json::from_str(&text).unwrap();
+    let mut matcher = Matcher::new(&contract, Form::Published);
+    let mismatches = matcher.mismatches(&root, &borrowed, &ValuePath::Root);
+    assert_eq!(contract.accepts(&root, Form::Published, &value), mismatches.is_empty());
+    let mut remarks: Vec<_> =
+        mismatches.iter().map(|m| format!("{}: {}", m.pointer(), m.describe(&contract))).collect();
+    matcher.undeclared(&borrowed, &ValuePath::Root, &mut |place| remarks.push(format!("{place}?")));
+    remarks
+}
+
+fn object(members: Value) -> Value {
+    let required: Vec<_> = members.as_object().unwrap().keys().collect();
+    json!({"type": "object", "required": required, "properties": members})
+}
+
+#[test]
+fn every_mismatch_of_a_value_is_told() {
+    let list = json!({"type": "array", "items": {"type": "integer"}});
+    let schema = object(json!({"a/b": list, "name": {"type": ["string", "null"]}}));
+    let expected = [
+        r#"/a~1b/1: expected an integer, found "x""#,
+        "/a~1b/2: expected an integer, found 1.5",
+        "/name: expected a string or null, found no such member",
+    ];
+    assert_eq!(remarks(schema, json!({"a/b": [1.0, "x", 1.5]})), expected);
+}
+
+#[test]
+fn a_bad_tag_is_told_at_the_tag() {
+    let variant = |tag| object(json!({"type": {"const": tag}, "n": {"type": "integer"}}));
+    let told = |value| remarks(json!({"oneOf": [variant("a"), variant("b"), {"type": "null"}]}), value);
+    assert_eq!(told(json!({"type": "c", "n": 1})), [r#"/type: expected "a" or "b", found "c""#]);
+    assert_eq!(told(json!({"n": 1})), [r#"/type: expected "a" or "b", found no such member"#]);
+    assert_eq!(told(json!({"type": "b", "n": true})), ["/n: expected an integer, found true"]);
+}
+
+#[test]
+fn with_no_tag_the_closest_variant_is_blamed() {
+    let variant = |name: &str| object(json!({"uri": {"type": "string"}, name: {"type": "string"}}));
+    let told = |value| remarks(json!({"oneOf": [variant("text"), variant("blob")]}), value);
+    assert_eq!(told(json!({"uri": "", "blob": 1})), ["/blob: expected a string, found 1"]);
+    assert_eq!(told(json!({"other": 1})), [": expected an object, found an object that fits no variant"]);
+    assert!(told(json!({"uri": "", "blob": "", "text": ""}))[0].contains("exactly one variant"));
+}
+
+#[test]
+fn a_member_is_declared_by_any_shape_of_its_object() {
+    let part = |name: &str| object(json!({name: {}, "inner": object(json!({name: {}}))}));
+    let value = json!({"a": {"free": 1}, "b": 1, "c": 1, "inner": {"a": 1, "b": 1, "d": 1}});
+    for keyword in ["allOf", "anyOf"] {
+        assert_eq!(remarks(json!({keyword: [part("a"), part("b")]}), value.clone()), ["/c?", "/inner/d?"]);
+    }
+    let map = json!({"type": "object", "additionalProperties": object(json!({}))});
+    assert_eq!(remarks(map, json!({"key": {"extra": 1}})), ["/key/extra?"]);
+}
+
+#[test]
+fn a_repeat_is_found_in_a_long_array() {
+    let mut items: Vec<_> = (0..50_000_u64).map(|n| json!({"n": u64::MAX - n, "m": 1})).collect();
+    items.push(json!({"m": 1.0, "n": u64::MAX - 7}));
+    let told = remarks(json!({"type": "array", "uniqueItems": true}), items.into());
+    assert_eq!(told, ["/50000: expected an array without repeats, found an object again"]);
+}
+
+#[test]
+fn overlapping_unions_and_parts_take_polynomial_time() {
+    let nested = |leaf| (0..100).fold(leaf, |inner, _| json!({"next": inner}));
+    for keyword in ["anyOf", "allOf"] {
+        let link = |name: &str| json!({"type": "object", "properties": {"next": {"$ref": "#"}, name: {}}});
+        let schema = json!({keyword: [link("a"), link("b"), link("c")]});
+        assert_eq!(remarks(schema.clone(), nested(json!({}))), [""; 0]);
+        assert_eq!(
+            remarks(schema, nested(json!(1))),
+            ["/next".repeat(100) + ": expected an object, found 1"]
+        );
+    }
+}
+
+#[test]
+fn tables_give_the_answers_that_lists_do() {
+    let names: Vec<_> = (0..20).map(|n| format!("n{n}")).collect();
+    let members: Value = names.iter().map(|name| (name, json!({"enum": names}))).collect();
+    let variant = |tag: &String| {
+        let mut variant = object(json!({"type": {"const": tag}}));
+        variant["properties"].as_object_mut().unwrap().extend(members.as_object().unwrap().clone());
+        variant
+    };
+    let variants: Vec<_> = names.iter().map(variant).chain([json!({"type": "string"})]).collect();
+    let mut items: Vec<_> = names.iter().cycle().take(400).map(|n| json!({"type": n, n: n})).collect();
+    items.extend([json!("fallback"), json!({"type": "n20"}), json!({"type": "n3", "n19": "n20", "n20": 1})]);
+    let told = remarks(json!({"type": "array", "items": {"oneOf": variants}}), items.into());
+    let places: Vec<_> = told.iter().filter_map(|remark| remark.split(':').next()).collect();
+    assert_eq!(places, ["/401/type", "/402/n19", "/402/n20?"]);
+}

@@ -1,0 +1,118 @@
+//! Unions: which variants a value can be, and which one it was meant to be when it fits none.
+
+use super::{At, Json, Matcher, Miss, Problem, ValuePath, Verdict, View};
+use crate::contract::{Shape, Union, Variant};
+
+/// What came of trying a union's variants.
+#[derive(Default)]
+struct Trials<'a> {
+    fitting: usize,
+    /// The failed variant that came closest.
+    closest: Option<(Miss, &'a Shape)>,
+    is_tied: bool,
+}
+
+impl<'a> Matcher<'a> {
+    pub(super) fn union<J: Json>(
+        &mut self,
+        shape: &'a Shape,
+        union: &'a Union,
+        value: &J,
+        at: At,
+    ) -> Verdict {
+        let tag = union.tag.as_deref().filter(|_| matches!(value.view(), View::Object(_)));
+        let tag_value = tag.and_then(|tag| value.member(tag));
+        let tagged = tag_value.and_then(Json::text).and_then(|text| self.variant_at(union, Some(text)));
+        let tagged = tagged.map(|position| &union.variants[position].shape);
+        let fallbacks = self.variant_at(union, None).map_or(&[][..], |first| &union.variants[first..]);
+        let fallbacks =
+            fallbacks.iter().filter(|variant| variant.tags.is_empty()).map(|variant| &variant.shape);
+        let candidates = tagged.into_iter().chain(fallbacks.filter(|shape| may_hold(shape, value)));
+        let bad_tag = tag.filter(|_| tagged.is_none());
+
+        let mut first_two = candidates.clone();
+        if let (Some(only), None, None) = (first_two.next(), first_two.next(), bad_tag) {
+            return self.check(only, value, at);
+        }
+        let earlier_opaque = self.opaque.take();
+        let trials = self.try_variants(union, candidates, value, at);
+        let opaque = self.opaque;
+        self.opaque = opaque.or(earlier_opaque);
+        if trials.fitting > 1 && union.exclusive {
+            return self.refuse(Problem::Ambiguous, shape, Some(value), at);
+        } else if trials.fitting > 0 {
+            return Ok(());
+        }
+
+        let (miss, closest) = trials.closest.unzip();
+        let miss = miss.unwrap_or_default();
+        let stands_out = miss.known > 0 || (miss.depth > 0 && !trials.is_tied && bad_tag.is_none());
+        match (opaque, tagged.or(closest.filter(|_| stands_out)), bad_tag) {
+            _ if at.is_none() => Err(miss),
+            (Some(opaque), ..) => self.refuse(Problem::Wrong, opaque, Some(value), at),
+            (_, Some(meant), _) => self.check(meant, value, at),
+            (_, _, Some(tag)) => self.refuse(
+                Problem::Tag,
+                shape,
+                tag_value,
+                at.map(|outer| ValuePath::Member(outer, tag)).as_ref(),
+            ),
+            _ if miss.depth > 0 => self.refuse(Problem::NoVariant, shape, Some(value), at),
+            _ => self.refuse(Problem::Wrong, shape, Some(value), at),
+        }
+    }
+
+    /// The position of the variant that has a tag, or of the first that has none.
+    fn variant_at(&mut self, union: &'a Union, tag: Option<&str>) -> Option<usize> {
+        let keys = |variant: &'a Variant| {
+            variant.tags.iter().map(|tag| Some(tag.as_str())).chain(variant.tags.is_empty().then_some(None))
+        };
+        self.index.position(&union.variants, keys, tag)
+    }
+
+    fn try_variants(
+        &mut self,
+        union: &Union,
+        candidates: impl Iterator<Item = &'a Shape>,
+        value: &impl Json,
+        at: At,
+    ) -> Trials<'a> {
+        // Each variant that fits declares members, so each is walked again for the record.
+        let wants_all = at.is_some() && matches!(value.view(), View::Array(_) | View::Object(_));
+        let mut trials = Trials::default();
+        for variant in candidates {
+            match (self.check(variant, value, None), trials.closest) {
+                (Ok(()), _) => {
+                    trials.fitting += 1;
+                    if wants_all {
+                        let again = self.check(variant, value, at);
+                        debug_assert!(again.is_ok());
+                    } else if !union.exclusive {
+                        break;
+                    }
+                }
+                (Err(miss), Some((closest, _))) if miss <= closest => trials.is_tied |= miss == closest,
+                (Err(miss), _) => (trials.closest, trials.is_tied) = (Some((miss, variant)), false),
+            }
+        }
+        trials
+    }
+}
+
+/// False where the JSON type alone rules a variant out, which leaves one for most unions with no tag.
+fn may_hold(shape: &Shape, value: &impl Json) -> bool {
+    match (shape, value.view()) {
+        (Shape::Null, View::Null)
+        | (Shape::Boolean, View::Boolean(_))
+        | (Shape::Number(_), View::Number(_))
+        | (Shape::String(_), View::String(_))
+        | (Shape::Array(_), View::Array(_))
+        | (Shape::Object(_), View::Object(_))
+        | (
+            Shape::Any | Shape::Ref(_) | Shape::Union(_) | Shape::All(_) | Shape::Not(_) | Shape::Opaque(_),
+            _,
+        ) => true,
+        (Shape::Enum(_), view) => !matches!(view, View::Null),
+        _ => false,
+    }
+}

@@ -1,0 +1,9 @@
+//! The values of a shape: `matcher` validates one, `search` finds one or proves that there is none, and `samples`
+//! makes a set that covers the shape.
+
+mod matcher;
+mod samples;
+pub(crate) mod search;
+
+pub use matcher::{Matcher, Problem, ValuePath};
+pub use samples::Samples;

@@ -1,0 +1,53 @@
+//! The tables of the `shapes` example, and independent judges of what is made of them.
+
+use std::fs;
+use std::path::Path;
+use std::sync::LazyLock;
+
+use serde_json::Value;
+use wiredrift::internals::contract::Contract;
+use wiredrift::internals::emit::{self, Files};
+use wiredrift::internals::read::rust::{Crate, Export, Table};
+
+use crate::{node, repository};
+
+/// The crate that has the example.
+pub fn shapes_crate() -> Crate {
+    Crate { folder: repository().join("tests"), example: "shapes".into(), features: Vec::new() }
+}
+
+/// One of its tables.
+pub fn table(name: &str) -> &'static Table {
+    static EXPORT: LazyLock<Export> =
+        LazyLock::new(|| shapes_crate().export(true).unwrap_or_else(|error| panic!("{error}")));
+    EXPORT.table(Some(name), "").unwrap()
+}
+
+/// The contract of one of its tables.
+pub fn contract(name: &str) -> Contract {
+    table(name).contract("test").unwrap_or_else(|error| panic!("{error}"))
+}
+
+/// The verdict of the `jsonschema` crate, by the schema file of the type at `path`.
+pub fn is_valid(schemas: &Files, path: &str, value: &Value) -> bool {
+    let schema = serde_json::from_str(&schemas[&format!("{path}.json")]).unwrap();
+    jsonschema::draft7::options().should_validate_formats(false).build(&schema).unwrap().is_valid(value)
+}
+
+/// Writes generated files to `folder`.
+pub fn write(folder: &Path, files: &Files) {
+    for (path, text) in files {
+        let path = folder.join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    }
+}
+
+/// Compiles `script` beside the contract's TypeScript, which it knows as `t`.
+pub fn type_check(contract: &Contract, script: &str) -> Result<(), String> {
+    let folder = tempfile::tempdir().unwrap();
+    write(folder.path(), &emit::typescript::files(contract).unwrap());
+    fs::write(folder.path().join("use.ts"), format!("import type * as t from \"./index.js\";\n{script}"))
+        .unwrap();
+    node::tsc(folder.path(), &["--noEmit"])
+}

@@ -1,0 +1,67 @@
+use std::collections::BTreeSet;
+use std::process::Command;
+
+use wiredrift::internals::emit::schema;
+use wiredrift::internals::judge::breaking::{Options, compare};
+use wiredrift::internals::read;
+use wiredrift::{Finding, Level};
+use wiredrift_tests::{corpus_sources, program, shared};
+
+fn between(old: &str, new: &str) -> Vec<Finding> {
+    let [old, new] = [old, new].map(|source| read::from_path(&shared(&format!("corpus/{source}"))).unwrap());
+    compare(&old, &new, &Options::default())
+}
+
+fn removed_methods(findings: &[Finding]) -> Vec<&str> {
+    let removed = findings.iter().filter(|finding| finding.rule == "method-removed");
+    removed
+        .flat_map(|finding| finding.affects.iter().flatten())
+        .map(|affected| affected.method.as_str())
+        .collect()
+}
+
+#[test]
+fn the_labelled_cases_and_releases_are_all_decided_rightly() {
+    for what in ["cases", "releases"] {
+        let mut scorer = Command::new("python3");
+        scorer.arg(shared("tools/score_breaking.py")).arg(program("wiredrift", "wiredrift")).arg(what);
+        let output = scorer.output().unwrap();
+        let report = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+        println!("{what}: {report}");
+        assert!(report.ends_with("0 missed, 0 false alarm, 0 bad example, 0 undecided\n"));
+    }
+}
+
+#[test]
+fn a_source_is_the_same_as_itself_its_bundle_and_its_contract_file() {
+    for path in corpus_sources() {
+        let source = read::from_path(&path).unwrap();
+        let emitted =
+            [schema::files(&source).unwrap().remove(schema::BUNDLE).unwrap(), schema::contract_file(&source)];
+        for other in emitted.map(|text| read::from_slice(text.as_bytes()).unwrap()).iter().chain([&source]) {
+            assert_eq!(compare(&source, other, &Options::default()), [], "{}", path.display());
+        }
+    }
+}
+
+#[test]
+fn the_mcp_erratum_is_two_changes_from_integer_to_number() {
+    let findings = between("mcp/2025-06-18-pre-erratum", "mcp/2025-06-18");
+    let breaks: Vec<_> = findings.into_iter().filter(|finding| finding.level <= Level::Lossy).collect();
+    assert_eq!(
+        crate::outline(&breaks),
+        ["type-changed NumberSchema/maximum new", "type-changed NumberSchema/minimum new"]
+    );
+}
+
+#[test]
+fn removed_mcp_and_acp_methods_are_counted_by_sender() {
+    let mcp = between("mcp/2025-11-25", "mcp/2026-07-28");
+    let acp = between("acp/1.21.0", "acp/2.0.0-alpha.3");
+    let new = read::from_path(&shared("corpus/mcp/2026-07-28")).unwrap();
+    let is_gone = |name: &&str| new.methods.iter().all(|method| method.name != *name);
+    assert_eq!(removed_methods(&mcp).len(), 23);
+    assert_eq!(removed_methods(&mcp).into_iter().filter(is_gone).collect::<BTreeSet<_>>().len(), 16);
+    assert_eq!(removed_methods(&acp).len(), 11);
+    assert!(mcp.iter().chain(&acp).all(|finding| finding.level != Level::Unknown));
+}

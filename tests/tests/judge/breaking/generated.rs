@@ -1,0 +1,92 @@
+//! Peers that run generated code, and users of somebody else's protocol.
+
+use pretty_assertions::assert_eq;
+use serde_json::{Value, json};
+use wiredrift::internals::contract::Side;
+use wiredrift::internals::judge::breaking::{self, Options};
+use wiredrift::internals::read;
+use wiredrift::{Finding, Level};
+
+use crate::methods::protocol;
+use crate::outline;
+
+fn compare(old: Value, new: Value, options: &Options) -> Vec<Finding> {
+    breaking::compare(&read::from_value(&old).unwrap(), &read::from_value(&new).unwrap(), options)
+}
+
+fn consumer() -> Options {
+    let side = Side::Client;
+    Options { protect: vec![side], lenient: vec![side], consumer: Some(side), ..Options::default() }
+}
+
+fn closed(members: Value) -> Value {
+    let required: Vec<_> = members.as_object().unwrap().keys().collect();
+    json!({"type": "object", "properties": members, "required": required, "additionalProperties": false})
+}
+
+fn breaks_a_generated_reader(old: Value, new: Value) -> bool {
+    let findings = compare(protocol(json!({}), old), protocol(json!({}), new), &consumer());
+    assert!(findings.iter().any(|finding| finding.writer.is_some()), "a strict reader breaks: {findings:?}");
+    findings.iter().any(|finding| finding.level < Level::Lossy)
+}
+
+#[test]
+fn a_generated_reader_survives_what_it_does_not_know_and_nothing_else() {
+    let (text, number) = (json!({"type": "string"}), json!({"type": "number"}));
+    let tagged = |tags: &[&str], n: &Value| closed(json!({"type": {"enum": tags}, "n": n}));
+    let keyed = |key: &str, payload: &Value| closed(json!({key: payload}));
+    let union = |variants: &[Value]| json!({"oneOf": variants});
+    let values = json!({"enum": ["a", "b"]});
+    let by_tag = union(&[tagged(&["a", "alias"], &text), tagged(&["b"], &number)]);
+    let by_key = union(&[values.clone(), keyed("k", &text)]);
+    let by_shared_tag = union(&[tagged(&["a", "b"], &text), tagged(&["a", "c"], &number)]);
+
+    for (old, new, breaks) in [
+        (&values, json!({"enum": ["a", "b", "c"]}), false),
+        (&values, text.clone(), false),
+        (&values, json!({"enum": ["a", "b", "c", 1]}), true),
+        (&values, json!({"enum": ["a", "b", null]}), true),
+        (&by_tag, union(&[by_tag.clone(), tagged(&["c"], &text)]), false),
+        (&by_tag, union(&[tagged(&["a", "alias"], &text), tagged(&["b"], &text)]), true),
+        (&by_tag, union(&[by_tag.clone(), keyed("c", &text)]), true),
+        (&by_shared_tag, union(&[tagged(&["a", "b", "c"], &text), tagged(&["a", "c"], &number)]), true),
+        (&by_key, union(&[values.clone(), keyed("k", &text), keyed("l", &number)]), false),
+        (&by_key, union(&[values.clone(), keyed("k", &number)]), true),
+        (&by_key, json!({"enum": ["a", "b", "k"]}), true),
+        (&closed(json!({"a": text, "b": text})), closed(json!({"a": text, "b": text, "c": text})), false),
+        (&closed(json!({"a": text, "b": text})), closed(json!({"a": text, "c": text})), true),
+    ] {
+        assert_eq!(breaks_a_generated_reader(old.clone(), new.clone()), breaks, "{old} to {new}");
+    }
+}
+
+#[test]
+fn only_the_lenient_side_is_excused() {
+    let both_ways =
+        |values: &[&str]| protocol(json!({"$ref": "#/definitions/Plan"}), json!({"enum": values}));
+    let options = Options { lenient: vec![Side::Client], ..Options::default() };
+    let findings = compare(both_ways(&["a", "b"]), both_ways(&["a", "b", "c"]), &options);
+    let failing: Vec<_> = findings.iter().filter(|f| f.level == Level::Break).map(|f| &f.message).collect();
+    assert_eq!(failing, ["`Plan` gained the value \"c\": an old server refuses this from a new client"]);
+}
+
+#[test]
+fn a_consumer_hears_of_a_member_that_it_no_longer_gets() {
+    let plan = |members| protocol(json!({}), json!({"type": "object", "properties": members}));
+    let [finding] = &compare(plan(json!({"a": {}})), plan(json!({})), &consumer())[..] else { panic!() };
+    assert_eq!(finding.message, "`a` in `Plan` was removed: an old client never gets it from a new server");
+    assert_eq!(finding.help.as_deref(), Some("do not count on receiving it"));
+}
+
+#[test]
+fn a_typescript_client_may_leave_out_what_rust_always_writes() {
+    let required = json!({"type": "object", "properties": {"a": {"type": "string"}}, "required": ["a"]});
+    let defaulted = json!({"type": "object", "properties": {"a": {"type": "string"}}, "x-writes": required});
+    let [defaulted, required] = [defaulted, required].map(|both| protocol(both.clone(), both));
+    let judged = |old: &Value, new: &Value, typescript_clients| {
+        outline(&compare(old.clone(), new.clone(), &Options { typescript_clients, ..Options::default() }))
+    };
+    assert_eq!(judged(&defaulted, &required, false), [""; 0]);
+    assert_eq!(judged(&defaulted, &required, true), ["member-made-required Query/a old"]);
+    assert_eq!(judged(&required, &defaulted, true), [""; 0]);
+}

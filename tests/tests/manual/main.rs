@@ -1,0 +1,6 @@
+//! The pages of the manual about the command, run as a reader would.
+
+#[cfg(feature = "corpus")]
+mod corpus;
+mod guide;
+mod pages;

@@ -1,0 +1,80 @@
+//! A folder outside the repository in which to run commands as a user would.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use tempfile::TempDir;
+use wiredrift_tests::{program, repository, scratch_target};
+
+/// Cargo runs every example called `wiredrift` from one path in the shared target folder.
+static TURN: Mutex<()> = Mutex::new(());
+
+pub struct Scratch {
+    folder: TempDir,
+    _turn: MutexGuard<'static, ()>,
+}
+
+pub struct TrialResult {
+    pub code: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Scratch {
+    pub fn new() -> Self {
+        let folder = tempfile::Builder::new().prefix("my café ").tempdir().unwrap();
+        Self { folder, _turn: TURN.lock().unwrap_or_else(PoisonError::into_inner) }
+    }
+
+    pub fn path(&self, path: &str) -> PathBuf {
+        self.folder.path().join(path)
+    }
+
+    pub fn read(&self, path: &str) -> String {
+        fs::read_to_string(self.path(path)).unwrap_or_else(|error| panic!("{path}: {error}"))
+    }
+
+    pub fn write(&self, path: &str, text: &str) {
+        fs::create_dir_all(self.path(path).parent().unwrap()).unwrap();
+        fs::write(self.path(path), text).unwrap();
+    }
+
+    /// Copies a file or folder of the repository to the same path here.
+    pub fn copy(&self, path: &str) {
+        for entry in walkdir::WalkDir::new(repository().join(path)).into_iter().map(Result::unwrap) {
+            if entry.file_type().is_file() {
+                let path = entry.path().strip_prefix(repository()).unwrap();
+                self.write(path.to_str().unwrap(), &fs::read_to_string(entry.path()).unwrap());
+            }
+        }
+    }
+
+    /// Runs a shell script in `folder`, with `wiredrift` on the path and `$RPC` the folder of wiredrift-rpc.
+    pub fn run(&self, folder: &str, script: &str) -> TrialResult {
+        let programs = program("wiredrift", "wiredrift").parent().map(Path::to_owned);
+        let inherited = std::env::var_os("PATH").unwrap();
+        let output = Command::new("sh")
+            .args(["-ec", script])
+            .current_dir(self.path(folder))
+            .env(
+                "PATH",
+                std::env::join_paths(programs.into_iter().chain(std::env::split_paths(&inherited))).unwrap(),
+            )
+            .env("RPC", repository().join("rpc"))
+            .env("CARGO_TARGET_DIR", scratch_target())
+            .env("CARGO_PROFILE_DEV_DEBUG", "false")
+            .output()
+            .unwrap();
+        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        TrialResult { code: output.status.code(), stdout, stderr }
+    }
+
+    /// Like `run`, for a script that must end with `code`.
+    pub fn expect(&self, code: i32, folder: &str, script: &str) -> TrialResult {
+        let outcome = self.run(folder, script);
+        assert_eq!(outcome.code, Some(code), "{script}\n{}{}", outcome.stdout, outcome.stderr);
+        outcome
+    }
+}

@@ -1,0 +1,63 @@
+//! A source that cannot be read is refused with what is wrong, and where.
+
+use serde_json::{Map, json};
+use wiredrift::internals::read;
+
+#[track_caller]
+fn refused(source: impl ToString, parts: &[&str]) {
+    let error = read::from_slice(source.to_string().as_bytes()).unwrap_err();
+    assert!(error.help.is_some() && parts.iter().all(|part| error.to_string().contains(part)), "{error}");
+}
+
+#[test]
+fn invalid_json_has_its_line_and_column() {
+    refused("{\n  \"type\": \"string\",\n}", &["invalid JSON", "line 3 column 1"]);
+    refused("", &["invalid JSON"]);
+    refused("[".repeat(200), &["127 levels"]);
+    refused("[]", &["neither a schema nor a protocol"]);
+}
+
+#[test]
+fn references_must_lead_somewhere_in_the_document() {
+    refused(json!({"items": {"$ref": "#/$defs/Gone"}}), &["dangling", "#/$defs/Gone", "#/items"]);
+    refused(json!({"items": {"$ref": "https://example.com/a.json"}}), &["another document", "#/items"]);
+    refused(json!({"$ref": "other.json#/A"}), &["another document", "other.json"]);
+}
+
+#[test]
+fn a_cycle_with_no_content_is_named() {
+    let types = json!({"A": {"allOf": [{"$ref": "#/$defs/B"}]}, "B": {"anyOf": [{"$ref": "#/$defs/A"}, {"type": "null"}]}});
+    refused(json!({"$defs": types}), &["A -> B -> A"]);
+    refused(json!({"$ref": "#"}), &["Root -> Root"]);
+}
+
+#[test]
+fn an_endless_chain_of_aliases_is_refused() {
+    let aliases = (0..50_000).map(|n| (format!("T{n}"), json!({"$ref": format!("#/$defs/T{}", n + 1)})));
+    refused(
+        json!({"$defs": Map::from_iter(aliases.chain([("T50000".into(), json!(true))]))}),
+        &["128 times"],
+    );
+}
+
+#[test]
+fn a_malformed_keyword_has_its_pointer() {
+    refused(json!({"properties": {"a/b": {"type": "text"}}}), &["#/properties/a~1b/type", "\"text\""]);
+    refused(json!({"minLength": -1}), &["#/minLength"]);
+    refused(json!({"pattern": "("}), &["#/pattern", "regular expression"]);
+    refused(json!({"anyOf": [1]}), &["#/anyOf/0"]);
+}
+
+#[test]
+fn a_contract_from_the_future_or_with_a_method_twice_is_refused() {
+    refused(json!({"wiredrift": 99}), &["version 99", "upgrade"]);
+    let method = json!({"name": "ping", "sender": "client", "kind": "request"});
+    refused(json!({"wiredrift": 1, "methods": [method, method]}), &["`ping` stands twice"]);
+}
+
+#[test]
+fn a_source_past_the_limit_is_refused_unread() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    file.as_file().set_len(read::LARGEST_SOURCE + 1).unwrap();
+    assert!(read::from_path(file.path()).unwrap_err().message.contains("256 MiB"));
+}

@@ -1,0 +1,3 @@
+//! The values of a shape.
+
+mod samples;
