@@ -3,6 +3,7 @@
 pub mod bundled;
 pub mod node;
 pub mod random;
+pub mod scratch;
 pub mod shapes;
 
 use std::collections::BTreeMap;

@@ -5,7 +5,8 @@ pub mod markdown;
 pub mod names;
 mod nominal;
 pub mod openrpc;
-pub(crate) mod outputs;
+#[allow(missing_docs)]
+pub mod outputs;
 pub mod rust;
 pub mod schema;
 pub mod ts_rs;

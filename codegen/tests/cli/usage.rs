@@ -71,3 +71,19 @@ fn a_closed_pipe_keeps_the_exit_code_and_a_full_disk_does_not() {
 fn a_run_that_fails_is_not_a_clean_json_report() {
     assert_eq!(Project::empty().verdicts("check", 2), ["error could-not-run"]);
 }
+
+#[test]
+fn a_kind_overrides_what_the_content_suggests() {
+    let project = Project::new();
+    project.run("generate shop.json --kind plain --contract plain.json").exits(0);
+    assert!(project.read("plain.json").contains("\"methods\": []"));
+    project.write(
+        "wiredrift.toml",
+        "[protocols.shop]\nsource = \"shop.json\"\nkind = \"plain\"\ncontract = \"plain.json\"",
+    );
+    project.run("check").exits(0);
+    project
+        .run("generate shop.json --kind acp --contract acp.json")
+        .refuses(&["an ACP schema", "a Codex bundle"]);
+    project.run("validate shop.json --kind soap").refuses(&["openrpc"]);
+}

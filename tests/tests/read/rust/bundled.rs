@@ -5,7 +5,7 @@ use std::process::Command;
 use serde_json::Value;
 use wiredrift_tests::{node, program, repository};
 
-use crate::scratch::Scratch;
+use wiredrift_tests::scratch::Scratch;
 
 #[test]
 fn the_committed_files_are_up_to_date() {

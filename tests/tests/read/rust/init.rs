@@ -3,7 +3,7 @@
 use serde_json::json;
 use wiredrift_tests::{node, repository};
 
-use crate::scratch::Scratch;
+use wiredrift_tests::scratch::Scratch;
 
 const NOTE: &str = "
 #[derive(serde::Serialize, serde::Deserialize, schemars::JsonSchema)]

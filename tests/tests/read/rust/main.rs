@@ -2,10 +2,11 @@
 
 mod bundled;
 mod changes;
+#[cfg(feature = "corpus")]
+mod corpus;
 mod init;
 mod options;
 mod published;
 mod reported;
-mod scratch;
 mod shapes;
 mod ts_rs;

@@ -8,7 +8,12 @@ use wiredrift_tests::shapes::{contract, table, write};
 fn compile(name: &str) -> Result<(), String> {
     let (contract, folder) = (contract(name), tempfile::tempdir().unwrap());
     write(&folder.path().join("types"), &emit::typescript::files(&contract).unwrap());
-    let files = emit::ts_rs::files(&contract, &table(name).ts_rs().unwrap(), "../types").unwrap();
+    let files = emit::ts_rs::files(&emit::outputs::Input {
+        contract: &contract,
+        table: Some(table(name)),
+        imported: Some("../types".as_ref()),
+    })
+    .unwrap();
     write(&folder.path().join("ts-rs"), &files);
     node::tsc(folder.path(), &["--noEmit"])
 }

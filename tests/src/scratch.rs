@@ -6,36 +6,45 @@ use std::process::Command;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tempfile::TempDir;
-use wiredrift_tests::{program, repository, scratch_target};
+
+use crate::{program, repository, scratch_target};
 
 /// Cargo runs every example called `wiredrift` from one path in the shared target folder.
 static TURN: Mutex<()> = Mutex::new(());
 
+/// A temporary folder, with a space and an accent in its path.
 pub struct Scratch {
     folder: TempDir,
     _turn: MutexGuard<'static, ()>,
 }
 
-pub struct TrialResult {
+/// What a script printed, and its exit code.
+#[allow(missing_docs)]
+pub struct Finished {
     pub code: Option<i32>,
     pub stdout: String,
     pub stderr: String,
 }
 
 impl Scratch {
+    /// An empty one.
+    #[allow(clippy::new_without_default)]
     pub fn new() -> Self {
         let folder = tempfile::Builder::new().prefix("my café ").tempdir().unwrap();
         Self { folder, _turn: TURN.lock().unwrap_or_else(PoisonError::into_inner) }
     }
 
+    /// The full path of a file in it.
     pub fn path(&self, path: &str) -> PathBuf {
         self.folder.path().join(path)
     }
 
+    /// The text of a file in it.
     pub fn read(&self, path: &str) -> String {
         fs::read_to_string(self.path(path)).unwrap_or_else(|error| panic!("{path}: {error}"))
     }
 
+    /// Writes a file, and the folders on the way to it.
     pub fn write(&self, path: &str, text: &str) {
         fs::create_dir_all(self.path(path).parent().unwrap()).unwrap();
         fs::write(self.path(path), text).unwrap();
@@ -52,7 +61,7 @@ impl Scratch {
     }
 
     /// Runs a shell script in `folder`, with `wiredrift` on the path and `$RPC` the folder of wiredrift-rpc.
-    pub fn run(&self, folder: &str, script: &str) -> TrialResult {
+    pub fn run(&self, folder: &str, script: &str) -> Finished {
         let programs = program("wiredrift", "wiredrift").parent().map(Path::to_owned);
         let inherited = std::env::var_os("PATH").unwrap();
         let output = Command::new("sh")
@@ -68,11 +77,11 @@ impl Scratch {
             .output()
             .unwrap();
         let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        TrialResult { code: output.status.code(), stdout, stderr }
+        Finished { code: output.status.code(), stdout, stderr }
     }
 
     /// Like `run`, for a script that must end with `code`.
-    pub fn expect(&self, code: i32, folder: &str, script: &str) -> TrialResult {
+    pub fn expect(&self, code: i32, folder: &str, script: &str) -> Finished {
         let outcome = self.run(folder, script);
         assert_eq!(outcome.code, Some(code), "{script}\n{}{}", outcome.stdout, outcome.stderr);
         outcome

@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    wiredrift_rpc::export::main(&[("notes", notes::export())])
+}
