@@ -15,6 +15,8 @@ pub mod wire_support;
 
 pub use frame::{ErrorObject, Message, RawNotification, RawRequest, RequestId, Response, Side};
 #[doc(hidden)]
+pub use frame::{FrameKind, Presence};
+#[doc(hidden)]
 pub use table::private as __private;
 pub use table::{Method, Notification, Payload, Request, Union};
 /// Declares each method of a protocol once: its sender, name, params, result and docs.

@@ -1,7 +1,7 @@
 //! Untyped frames.
 
 use serde_json::{Value, json};
-use wiredrift_rpc::{ErrorObject, Message, RequestId, Response};
+use wiredrift_rpc::{ErrorObject, FrameKind, Message, Presence, RequestId, Response};
 
 fn read(frame: &Value) -> Result<Message, String> {
     serde_json::from_value(frame.clone()).map_err(|error| error.to_string())
@@ -37,4 +37,24 @@ fn what_is_no_frame_is_refused() {
     assert_eq!(read(&json!({"result": 1})).unwrap_err(), "missing field `id`");
     assert!(read(&json!([1, "m", null, null, null])).is_err());
     assert!(serde_json::from_value::<Response>(json!({"id": 1, "method": "m"})).is_err());
+}
+
+#[test]
+fn the_members_decide_the_kind_of_a_frame() {
+    for (frame, kind) in [
+        (json!({"id": 1, "method": "m", "result": 1, "error": {}}), FrameKind::Request),
+        (json!({"id": null, "method": "m"}), FrameKind::Request),
+        (json!({"method": "m"}), FrameKind::Notification),
+        (json!({"id": 1, "method": null, "result": null, "error": null}), FrameKind::Result),
+        (json!({"result": 1}), FrameKind::Result),
+        (json!({"id": 1, "result": 1, "error": {}}), FrameKind::Error),
+        (json!({"id": 1, "method": null, "error": null}), FrameKind::Invalid),
+    ] {
+        let member = |name: &str| match frame.get(name) {
+            None => Presence::Absent,
+            Some(Value::Null) => Presence::Null,
+            Some(_) => Presence::Value,
+        };
+        assert_eq!(FrameKind::of(member), kind, "{frame}");
+    }
 }

@@ -6,10 +6,12 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 mod error;
 mod id;
+mod kind;
 mod message;
 
 pub use error::ErrorObject;
 pub use id::RequestId;
+pub use kind::{FrameKind, Presence};
 #[cfg(feature = "peer")]
 pub(crate) use message::Reply;
 pub use message::{Message, RawNotification, RawRequest, Response};
