@@ -143,6 +143,11 @@ fn a_method_without_params_ignores_any() {
 }
 
 #[test]
+fn a_notification_enum_ignores_an_id_like_any_other_member() {
+    assert_eq!(decode(r#"{"id":null,"method":"done"}"#), Ok(ServerNotification::Done));
+}
+
+#[test]
 fn an_unknown_method_is_written_back_unchanged() {
     for mut frame in [json!({}), json!({"params": null}), json!({"params": [1, {"a": u64::MAX}]})] {
         frame["jsonrpc"] = "2.0".into();

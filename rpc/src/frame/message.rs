@@ -4,7 +4,7 @@ use serde::de::{Error, IgnoredAny};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 
-use super::{ErrorObject, RequestId, present};
+use super::{ErrorObject, FrameKind, Presence, RequestId, present};
 
 /// A request for any method.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -102,12 +102,22 @@ impl<'de> Deserialize<'de> for Message {
         }
 
         let Members { id, method, params, result, error, .. } = Members::deserialize(input)?;
-        match (id, method, error.map(Err).or(result.map(Ok))) {
-            (Some(id), Some(method), _) => Ok(Self::Request(RawRequest { id, method, params })),
-            (None, Some(method), _) => Ok(Self::Notification(RawNotification { method, params })),
-            (Some(id), None, Some(outcome)) => Ok(Self::Response(Response { id, outcome })),
-            (None, None, Some(_)) => Err(Error::missing_field("id")),
-            (_, None, None) => Err(Error::custom("a frame needs a `method`, a `result` or an `error`")),
+        let kind = FrameKind::of(|name| match name {
+            "id" if id.is_some() => Presence::Value,
+            "method" if method.is_some() => Presence::Value,
+            "result" if result.is_some() => Presence::Value,
+            "error" if error.is_some() => Presence::Value,
+            _ => Presence::Absent,
+        });
+        let (id, method) = (|| id.ok_or_else(|| Error::missing_field("id")), method.unwrap_or_default());
+        match kind {
+            FrameKind::Request => Ok(Self::Request(RawRequest { id: id()?, method, params })),
+            FrameKind::Notification => Ok(Self::Notification(RawNotification { method, params })),
+            FrameKind::Result | FrameKind::Error => {
+                let outcome = error.map_or(Ok(result.unwrap_or_default()), Err);
+                Ok(Self::Response(Response { id: id()?, outcome }))
+            }
+            FrameKind::Invalid => Err(Error::custom("a frame needs a `method`, a `result` or an `error`")),
         }
     }
 }

@@ -90,6 +90,14 @@ async fn nobody_is_left_waiting_for_an_oversized_frame() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn an_oversized_reply_with_a_null_method_fails_its_call() {
+    let (peer, _, mut remote) = by_hand(frames_of(1000));
+    let call = peer.start::<client::Wait>(&()).unwrap();
+    remote.send(format!(r#"{{"id":1,"method":null,"error":null,"result":"{}"}}"#, "x".repeat(9000))).await;
+    assert!(matches!(call.await, Err(Error::InvalidReply(message)) if message.contains("1000 bytes")));
+}
+
+#[tokio::test(start_paused = true)]
 async fn an_oversized_frame_is_never_sent() {
     let [(client, _), (_, incoming)] = transport::memory(frames_of(1000));
     serve(

@@ -11,7 +11,7 @@ use crate::frame::VERSION;
 use crate::payload::without_position;
 use crate::peer::Error;
 use crate::table::read::Name;
-use crate::{ErrorObject, RequestId};
+use crate::{ErrorObject, FrameKind, Presence, RequestId};
 
 pub enum Frame {
     Request(RequestId, Invocation),
@@ -68,9 +68,6 @@ impl<'de> Visitor<'de> for Members<'de> {
                 return Err(de::Error::custom(format_args!("duplicate field `{name}`")));
             }
         }
-        for absent_if_null in [&mut self.jsonrpc, &mut self.method, &mut self.error] {
-            absent_if_null.take_if(|value| value.get() == "null");
-        }
         Ok(self)
     }
 }
@@ -95,48 +92,53 @@ pub fn frame(text: &str) -> Frame {
 }
 
 fn by_members(members: Members) -> Frame {
-    let id = members.id.map(|id| serde_json::from_str::<RequestId>(id.get())).transpose();
-    let Some(method) = members.method else {
-        // A reply is never answered, however broken, or two peers could trade errors for ever.
-        return match (outcome(&members), id.ok().flatten()) {
-            (Some(outcome), id) => Frame::Reply(id.unwrap_or(RequestId::Null), outcome),
-            (None, id) => Frame::Bare(id.unwrap_or(RequestId::Null)),
+    let Members { jsonrpc, id, method, params, result, error, others } = members;
+    let kind = FrameKind::of(|name| {
+        let member = match name {
+            "id" => id,
+            "method" => method,
+            "result" => result,
+            _ => error,
         };
+        member.map_or(
+            Presence::Absent,
+            |json| if json.get() == "null" { Presence::Null } else { Presence::Value },
+        )
+    });
+    let [jsonrpc, id, method, result, error] =
+        [jsonrpc, id, method, result, error].map(|member| member.map_or("null", RawValue::get));
+    let id = match (kind, serde_json::from_str(id)) {
+        // A reply is never answered, however broken, or two peers could trade errors for ever.
+        (FrameKind::Result, id) => return Frame::Reply(id.unwrap_or(RequestId::Null), Ok(result.into())),
+        (FrameKind::Error, id) => {
+            return Frame::Reply(id.unwrap_or(RequestId::Null), Err(remote_error(error)));
+        }
+        (FrameKind::Invalid, id) => return Frame::Bare(id.unwrap_or(RequestId::Null)),
+        (_, Ok(id)) => id,
+        (_, Err(_)) => {
+            return Frame::Invalid(
+                RequestId::Null,
+                invalid_request("`id` must be a string, a number or null"),
+            );
+        }
     };
-    let Ok(id) = id else {
-        return Frame::Invalid(RequestId::Null, invalid_request("`id` must be a string, a number or null"));
-    };
-    let invalid =
-        |id: Option<_>, reason| Frame::Invalid(id.unwrap_or(RequestId::Null), invalid_request(reason));
-    if members.jsonrpc.is_some_and(|version| !is_version(version.get())) {
-        return invalid(id, "`jsonrpc` must be \"2.0\"");
+    if jsonrpc != "null" && !serde_json::from_str::<&str>(jsonrpc).is_ok_and(|version| version == VERSION) {
+        return Frame::Invalid(id, invalid_request("`jsonrpc` must be \"2.0\""));
     }
-    let Ok(method) = serde_json::from_str(method.get()) else {
-        return invalid(id, "`method` must be a string");
+    let Ok(method) = serde_json::from_str(method) else {
+        return Frame::Invalid(id, invalid_request("`method` must be a string"));
     };
-    let params = members.params.map(|params| params.get().into());
-    let invocation = Invocation { method, params, others: members.others };
-    match id {
-        Some(id) => Frame::Request(id, invocation),
-        None => Frame::Notification(invocation),
-    }
+    let invocation = Invocation { method, params: params.map(|params| params.get().into()), others };
+    if kind == FrameKind::Request { Frame::Request(id, invocation) } else { Frame::Notification(invocation) }
 }
 
-fn is_version(json: &str) -> bool {
-    serde_json::from_str::<&str>(json).is_ok_and(|version| version == VERSION)
-}
-
-/// An error wins over a result, since some servers write `"result": null` beside it.
-fn outcome(members: &Members) -> Option<Outcome> {
-    let Some(error) = members.error else {
-        return members.result.map(|result| Ok(result.get().into()));
-    };
-    Some(Err(match serde_json::from_str(error.get()) {
+fn remote_error(json: &str) -> Error {
+    match serde_json::from_str(json) {
         Ok(error) => Error::Remote(error),
         Err(cause) => {
             Error::InvalidReply(format!("invalid `error` in a reply: {}", without_position(&cause)))
         }
-    }))
+    }
 }
 
 /// The frames of a batch, of which there may be `limit`.

@@ -1,27 +1,25 @@
-//! What the first bytes of a frame say about it.
+//! Classifies an oversized frame by its first bytes, which are all that is kept of it.
 
+use std::collections::HashMap;
 use std::fmt;
 
 use serde::Deserializer;
 use serde::de::{IgnoredAny, MapAccess, Visitor};
 
-use crate::RequestId;
+use crate::{FrameKind, Presence, RequestId};
 
 #[derive(Default)]
-pub struct Head {
-    pub id: Option<RequestId>,
-    pub has_method: bool,
-    /// Whether `result` or `error` has begun.
-    pub has_outcome: bool,
+struct Head {
+    id: Option<RequestId>,
+    members: HashMap<String, Presence>,
 }
 
-impl Head {
-    pub fn of(start: &[u8]) -> Self {
-        let mut head = Self::default();
-        // The text is cut off, so this fails; what it saw until then stands.
-        _ = serde_json::Deserializer::from_slice(start).deserialize_map(&mut head);
-        head
-    }
+/// The frame's kind and id, as far as `start` shows them.
+pub fn classify(start: &[u8]) -> (FrameKind, Option<RequestId>) {
+    let mut head = Head::default();
+    // The text is cut off, so this fails. What was read before the cut is still valid.
+    _ = serde_json::Deserializer::from_slice(start).deserialize_map(&mut head);
+    (FrameKind::of(|name| head.members.get(name).copied().unwrap_or(Presence::Absent)), head.id)
 }
 
 impl<'de> Visitor<'de> for &mut Head {
@@ -35,16 +33,16 @@ impl<'de> Visitor<'de> for &mut Head {
         let mut id = None;
         loop {
             let name: Option<String> = members.next_key()?;
-            // Only what follows a number shows that it was not cut.
+            // A numeric id may have been cut short, so it counts only once something follows it.
             self.id.clone_from(&id);
-            match name.as_deref() {
-                None => return Ok(()),
-                Some("id") => id = Some(members.next_value()?),
-                Some(name) => {
-                    self.has_method |= name == "method";
-                    self.has_outcome |= matches!(name, "result" | "error");
-                    members.next_value::<IgnoredAny>()?;
-                }
+            let Some(name) = name else { return Ok(()) };
+            let is_id = name == "id";
+            // A value that is cut off is not null.
+            let presence = self.members.entry(name).insert_entry(Presence::Value).into_mut();
+            if is_id {
+                id = Some(members.next_value()?);
+            } else if members.next_value::<Option<IgnoredAny>>()?.is_none() {
+                *presence = Presence::Null;
             }
         }
     }

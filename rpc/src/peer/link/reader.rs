@@ -8,10 +8,9 @@ use tokio::time::{sleep, timeout};
 
 use super::answer::BatchReply;
 use super::classify::{self, Frame};
-use super::head::Head;
-use super::{Input, Link, Received, ReplyTo};
+use super::{Input, Link, Received, ReplyTo, head};
 use crate::peer::{Closed, Error};
-use crate::{ErrorObject, RequestId};
+use crate::{ErrorObject, FrameKind, RequestId};
 
 /// How long a full backlog may go untouched before the calls behind it fail.
 const BACKLOG_PATIENCE: Duration = Duration::from_secs(5);
@@ -76,7 +75,7 @@ impl Link {
             match frame {
                 Some(Ok(Input::Frame(frame))) => self.receive(&frame),
                 Some(Ok(Input::Oversized(start))) => {
-                    if let Err(reason) = self.skip(Head::of(&start)) {
+                    if let Err(reason) = self.skip(&start) {
                         return reason;
                     }
                 }
@@ -113,17 +112,17 @@ impl Link {
     }
 
     /// Tells whoever waits for an oversized frame that it is lost.
-    fn skip(&self, head: Head) -> Result<(), Closed> {
+    fn skip(&self, start: &[u8]) -> Result<(), Closed> {
         let reason = Closed::FrameTooLarge { limit: self.limits.frame_bytes };
-        match head {
-            Head { id: Some(id), has_method: false, has_outcome: true } => {
+        match head::classify(start) {
+            (FrameKind::Result | FrameKind::Error, Some(id)) => {
                 self.calls.complete(&id, Err(Error::InvalidReply(reason.to_string())));
             }
             // It may be the reply to any call.
-            Head { has_method: false, .. } if self.calls.pending() > 0 => return Err(reason),
-            Head { id, .. } => {
-                self.refuse(id.unwrap_or(RequestId::Null), None, &classify::invalid_request(reason))
+            (FrameKind::Result | FrameKind::Error | FrameKind::Invalid, _) if self.calls.pending() > 0 => {
+                return Err(reason);
             }
+            (_, id) => self.refuse(id.unwrap_or(RequestId::Null), None, &classify::invalid_request(reason)),
         }
         Ok(())
     }
