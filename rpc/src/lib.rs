@@ -1,6 +1,7 @@
 //! JSON-RPC frames, the method table and a typed two-way peer.
 
 pub mod bindings;
+mod error_path;
 #[cfg(feature = "export")]
 pub mod export;
 mod frame;

@@ -188,6 +188,34 @@ fn wrong_params_name_the_method_and_the_path() {
 }
 
 #[test]
+fn the_path_of_an_error_continues_inside_a_generated_type() {
+    #[derive(wiredrift_rpc::bindings::Json)]
+    pub struct Generated {
+        sizes: Vec<u8>,
+    }
+    #[derive(Serialize, Deserialize)]
+    #[serde(untagged, expecting = "at /home there is no such thing")]
+    pub enum Either {
+        Generated(Generated),
+    }
+    wiredrift_rpc::protocol! {
+        client notifications {
+            Nested = "nested" (BTreeMap<String, Generated>);
+            Untagged = "untagged" (BTreeMap<String, Either>);
+        }
+    }
+    for (method, expected) in [
+        ("nested", "at /a/sizes/1: expected an integer from 0 to 255, found null"),
+        // The generated type's error is discarded, and a message that looks like a path is not one.
+        ("untagged", "at /a: at /home there is no such thing"),
+    ] {
+        let frame = json!({"method": method, "params": {"a": {"sizes": [1, null]}}});
+        let error = serde_json::from_value::<ClientNotification>(frame).err().unwrap();
+        assert_eq!(error.to_string(), format!("invalid params of `{method}` {expected}"));
+    }
+}
+
+#[test]
 fn a_malformed_frame_is_refused() {
     assert_eq!(decode::<ClientRequest>(r#"{"method":"ping"}"#).unwrap_err(), "missing field `id`");
     assert_eq!(decode::<ClientRequest>(r#"{"id":1}"#).unwrap_err(), "missing field `method`");

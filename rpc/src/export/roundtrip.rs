@@ -8,7 +8,8 @@ use serde_json::value::RawValue;
 
 use super::Table;
 use crate::Payload;
-use crate::payload::{read_located, without_position};
+use crate::error_path;
+use crate::payload::without_position;
 
 /// How far a value got on its way in, out and in again.
 #[derive(Serialize)]
@@ -39,12 +40,13 @@ pub fn run(table: &Table, input: &str) -> io::Result<Value> {
 }
 
 pub fn through<T: Payload>(text: &str) -> Outcome {
-    let written = match read_located::<T>(text).map(|value| serde_json::to_string(&value)) {
+    let read = |text: &str| error_path::deserialize::<T, _>(&mut serde_json::Deserializer::from_str(text));
+    let written = match read(text).map(|value| serde_json::to_string(&value)) {
         Ok(Ok(written)) => written,
         Ok(Err(error)) => return Outcome::NotWritten { error: error.to_string() },
         Err((path, error)) => return Outcome::Refused { path, error: without_position(&error) },
     };
-    match read_located::<T>(&written) {
+    match read(&written) {
         Ok(_) => Outcome::Written { written },
         Err((path, error)) => Outcome::NotReadBack { written, path, error: without_position(&error) },
     }

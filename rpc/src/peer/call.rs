@@ -6,7 +6,7 @@ use tokio::sync::{OwnedSemaphorePermit, TryAcquireError, oneshot};
 
 use super::link::Outcome;
 use super::{Error, Peer};
-use crate::payload::{self, Part};
+use crate::payload;
 use crate::{Payload, Request, RequestId};
 
 /// A request that is on its way. Await it for the result; drop it, and a late reply is ignored.
@@ -46,7 +46,7 @@ impl<R: Payload> Future for Call<R> {
 }
 
 pub(super) fn decode<R: Payload>(method: &str, result: &str) -> Result<R, Error> {
-    payload::read(&mut serde_json::Deserializer::from_str(result), Part::Result, method)
+    payload::read(&mut serde_json::Deserializer::from_str(result), "result", method)
         .map_err(|error| Error::InvalidReply(payload::without_position(&error)))
 }
 

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::Peer;
 use super::link::{Invocation, ReplyTo};
-use crate::payload::{self, Part};
+use crate::payload;
 use crate::{ErrorObject, Method, Notification, Request, RequestId, Union, table};
 
 /// Something that the other side sent, other than the reply to a call.
@@ -137,7 +137,7 @@ impl IncomingNotification {
 
 fn params<M: Method>(call: &Invocation) -> Result<M::Params, ErrorObject> {
     let text = call.params.as_deref().filter(|_| M::TAKES_PARAMS);
-    payload::with_stand_ins(text, |input| payload::read(input, Part::Params, M::NAME)).map_err(invalid_params)
+    payload::with_stand_ins(text, |input| payload::read(input, "params", M::NAME)).map_err(invalid_params)
 }
 
 fn decode<U: Union>(call: &Invocation) -> Result<U, ErrorObject> {

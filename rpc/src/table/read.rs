@@ -11,7 +11,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::{Method, Union};
-use crate::payload::{self, Part};
+use crate::payload;
 use crate::{RawNotification, RawRequest, RequestId};
 
 /// Stands in until the frame's id is known, since `id` may follow `params`.
@@ -34,7 +34,7 @@ enum Origin {
 impl<'de, D: Deserializer<'de>> Params<D> {
     /// For a method with params.
     pub fn read<M: Method, U>(self, variant: fn(M::Params) -> U) -> Result<U, D::Error> {
-        match payload::read(self.input, Part::Params, M::NAME) {
+        match payload::read(self.input, "params", M::NAME) {
             Ok(params) => Ok(variant(params)),
             Err(error) => Err(error),
         }

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::{Constant, Token};
+use crate::error_path;
 
 /// An error quotes at most this many characters of a string.
 const MOST_QUOTED: usize = 40;
@@ -66,26 +67,19 @@ impl Fault {
     pub(super) fn depth(&self) -> usize {
         self.0.path.len()
     }
-}
 
-impl fmt::Display for Fault {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut steps: Vec<_> = self.0.path.iter().rev().map(String::as_str).collect();
-        if let Cause::NotConstant(name, _) = self.cause() {
-            steps.push(name);
-        }
-        if !steps.is_empty() {
-            f.write_str("at ")?;
-            steps.iter().try_for_each(|step| write!(f, "/{}", step.replace('~', "~0").replace('/', "~1")))?;
-            f.write_str(": ")?;
-        }
-        match self.cause() {
-            Cause::Mismatch { expected, found } => write!(f, "expected {expected}, found {found}"),
-            Cause::Missing(name) => write!(f, "missing member `{name}`"),
-            Cause::Repeated(name) => write!(f, "the member `{name}` stands twice"),
-            Cause::NotConstant(_, constant) => write!(f, "expected {constant}"),
-            Cause::Input => f.write_str("the input is broken"),
-        }
+    pub(super) fn locate(mut self) -> error_path::Located {
+        let message = match self.0.cause {
+            Cause::Mismatch { expected, found } => format!("expected {expected}, found {found}"),
+            Cause::Missing(name) => format!("missing member `{name}`"),
+            Cause::Repeated(name) => format!("the member `{name}` stands twice"),
+            Cause::NotConstant(name, constant) => {
+                self.0.path.insert(0, name.to_owned());
+                format!("expected {constant}")
+            }
+            Cause::Input => "the input is broken".to_owned(),
+        };
+        error_path::Located { pointer: error_path::pointer(&self.0.path), message }
     }
 }
 

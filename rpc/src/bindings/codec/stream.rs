@@ -22,7 +22,7 @@ pub fn deserialize<'de, T: Codec, D: Deserializer<'de>>(input: D) -> Result<T, D
 }
 
 pub(super) fn fill<'de, D: Deserializer<'de>>(value: &mut dyn Codec, input: D) -> Result<(), D::Error> {
-    Seed(&mut |token| value.read(token)).deserialize(input)?.map_err(Error::custom)
+    Seed(&mut |token| value.read(token)).deserialize(input)?.map_err(|fault| fault.locate().raise())
 }
 
 /// A reader's fault travels as a value, since the deserializer's error type could not carry its path.

@@ -1,18 +1,72 @@
-//! Finds the path of a decoding error in one pass.
+//! Finds the JSON pointer of a deserialization error in one pass.
 //!
-//! `serde_path_to_error` allocates for every key, which good input would pay for. Here a key is only
-//! borrowed, and the path is built as an error travels outwards.
+//! Params are streamed, so a second pass would mean buffering them, and `serde_path_to_error` allocates for
+//! every key. Either slows valid frames by a quarter or more. Here keys are borrowed, and the path is built
+//! only as an error propagates.
 
 use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
 use std::fmt;
 
+use serde::Deserialize;
 use serde::de::{
     DeserializeSeed, Deserializer, EnumAccess, Error, MapAccess, SeqAccess, VariantAccess, Visitor,
 };
 
+/// Deserializes a `T`. An error comes with the JSON pointer of the value that caused it.
+pub fn deserialize<'de, T: Deserialize<'de>, D: Deserializer<'de>>(
+    inner: D,
+) -> Result<T, (String, D::Error)> {
+    let path = Path::default();
+    T::deserialize(Tracked { inner, path: &path }).map_err(|error| (pointer(&path.steps.take()), error))
+}
+
+/// The JSON pointer of `steps`, which are given innermost first.
+pub fn pointer(steps: &[String]) -> String {
+    steps.iter().rev().map(|step| format!("/{}", step.replace('~', "~0").replace('/', "~1"))).collect()
+}
+
+/// The message of an error, and where in the value it is.
+pub struct Located {
+    pub pointer: String,
+    pub message: String,
+}
+
+thread_local! {
+    /// The last error of a generated type. These types track their own path, and serde's errors carry only text.
+    static LAST_RAISED: Cell<Option<Located>> = const { Cell::new(None) };
+}
+
+impl Located {
+    /// Makes a serde error, whose pointer [`Located::new`] can recover.
+    pub fn raise<E: Error>(self) -> E {
+        let error = E::custom(&self);
+        _ = LAST_RAISED.try_with(|last| last.set(Some(self)));
+        error
+    }
+
+    /// Locates an error from [`deserialize`]. If a generated type raised it, appends the path inside that type.
+    pub fn new(pointer: String, error: &dyn fmt::Display) -> Self {
+        let message = error.to_string();
+        match LAST_RAISED.try_with(Cell::take) {
+            // The last error may be another one, which an untagged enum discarded.
+            Ok(Some(inner)) if message.starts_with(&inner.to_string()) => {
+                Self { pointer: pointer + &inner.pointer, ..inner }
+            }
+            _ => Self { pointer, message },
+        }
+    }
+}
+
+impl fmt::Display for Located {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let Self { pointer, message } = self;
+        if pointer.is_empty() { f.write_str(message) } else { write!(f, "at {pointer}: {message}") }
+    }
+}
+
 #[derive(Default)]
-pub(super) struct Trail<'de> {
+struct Path<'de> {
     /// Whether the next string or integer is a key or a variant's name.
     wants_key: Cell<bool>,
     key: Cell<Cow<'de, str>>,
@@ -20,23 +74,7 @@ pub(super) struct Trail<'de> {
     steps: RefCell<Vec<String>>,
 }
 
-impl<'de> Trail<'de> {
-    pub(super) fn into_pointer(self) -> String {
-        let steps = self.steps.into_inner();
-        steps
-            .iter()
-            .rev()
-            .flat_map(|step| ["/".to_owned(), step.replace('~', "~0").replace('/', "~1")])
-            .collect()
-    }
-
-    #[inline]
-    fn offer(&self, key: impl FnOnce() -> Cow<'de, str>) {
-        if self.wants_key.replace(false) {
-            self.key.set(key());
-        }
-    }
-
+impl<'de> Path<'de> {
     #[inline]
     fn take_key(&self) -> Cow<'de, str> {
         self.wants_key.set(false);
@@ -44,37 +82,31 @@ impl<'de> Trail<'de> {
     }
 
     #[cold]
-    fn failed_in(&self, step: &dyn fmt::Display) {
+    fn push(&self, step: &dyn fmt::Display) {
         self.steps.borrow_mut().push(step.to_string());
     }
 }
 
-/// A deserializer, a visitor, a seed or an enum that hands the trail on to all that it reaches.
-pub(super) struct Tracked<'t, 'de, T> {
+/// Wraps a deserializer, visitor, seed or enum, and in turn wraps those that it passes on.
+struct Tracked<'t, 'de, T> {
     inner: T,
-    trail: &'t Trail<'de>,
+    path: &'t Path<'de>,
 }
 
-impl<'t, 'de, T> Tracked<'t, 'de, T> {
-    pub(super) fn new(inner: T, trail: &'t Trail<'de>) -> Self {
-        Self { inner, trail }
-    }
-}
-
-/// A map, a sequence or a variant, and the step that leads to its current value.
-pub(super) struct Inside<'t, 'de, T, S> {
+/// Wraps a map, sequence or variant. `step` is the key or index of its current value.
+struct Inside<'t, 'de, T, S = Cow<'de, str>> {
     inner: T,
-    trail: &'t Trail<'de>,
+    path: &'t Path<'de>,
     step: S,
 }
 
-/// Gives back `$result`, adding `$step` to the path if it is an error. A function would be
-/// instantiated for every type in a protocol.
+/// Calls `$method` of the wrapped value with `$inner` tracked, and adds `$step` to the path if that fails.
+/// A function would be instantiated for every type in a protocol.
 macro_rules! at_step {
-    ($trail:expr, $step:expr, $result:expr) => {{
-        let result = $result;
-        if let Err(_) = &result {
-            $trail.failed_in(&$step);
+    ($this:ident, $step:expr, $method:ident, $inner:ident $(, $argument:ident)?) => {{
+        let result = $this.inner.$method($($argument,)? Tracked { inner: $inner, path: $this.path });
+        if result.is_err() {
+            $this.path.push(&$step);
         }
         result
     }};
@@ -84,7 +116,7 @@ macro_rules! forward_deserialize {
     ($($method:ident($($name:ident: $type:ty),*))*) => {$(
         #[inline]
         fn $method<V: Visitor<'de>>(self, $($name: $type,)* visitor: V) -> Result<V::Value, D::Error> {
-            self.inner.$method($($name,)* Tracked { inner: visitor, trail: self.trail })
+            self.inner.$method($($name,)* Tracked { inner: visitor, path: self.path })
         }
     )*};
 }
@@ -116,7 +148,9 @@ macro_rules! forward_visit {
     ($($method:ident($($value:ident: $type:ty)?) $(=> $key:expr)?;)*) => {$(
         #[inline]
         fn $method<E: Error>(self, $($value: $type)?) -> Result<V::Value, E> {
-            $(self.trail.offer(|| $key);)?
+            $(if self.path.wants_key.replace(false) {
+                self.path.key.set($key);
+            })?
             self.inner.$method($($value)?)
         }
     )*};
@@ -135,41 +169,34 @@ impl<'de, V: Visitor<'de>> Visitor<'de> for Tracked<'_, 'de, V> {
         visit_string(value: String) => Cow::Owned(value.clone());
         visit_i64(value: i64) => Cow::Owned(value.to_string());
         visit_u64(value: u64) => Cow::Owned(value.to_string());
-        visit_i128(value: i128);
-        visit_u128(value: u128);
-        visit_f32(value: f32);
-        visit_f64(value: f64);
-        visit_bool(value: bool);
-        visit_borrowed_bytes(value: &'de [u8]);
-        visit_bytes(value: &[u8]);
-        visit_byte_buf(value: Vec<u8>);
-        visit_none();
-        visit_unit();
+        visit_i128(value: i128); visit_u128(value: u128); visit_f32(value: f32); visit_f64(value: f64);
+        visit_borrowed_bytes(value: &'de [u8]); visit_bytes(value: &[u8]); visit_byte_buf(value: Vec<u8>);
+        visit_bool(value: bool); visit_none(); visit_unit();
     }
 
     #[inline]
     fn visit_some<D: Deserializer<'de>>(self, inner: D) -> Result<V::Value, D::Error> {
-        self.inner.visit_some(Tracked { inner, trail: self.trail })
+        self.inner.visit_some(Tracked { inner, path: self.path })
     }
 
     #[inline]
     fn visit_newtype_struct<D: Deserializer<'de>>(self, inner: D) -> Result<V::Value, D::Error> {
-        self.inner.visit_newtype_struct(Tracked { inner, trail: self.trail })
+        self.inner.visit_newtype_struct(Tracked { inner, path: self.path })
     }
 
     #[inline]
     fn visit_seq<A: SeqAccess<'de>>(self, inner: A) -> Result<V::Value, A::Error> {
-        self.inner.visit_seq(Inside { inner, trail: self.trail, step: 0 })
+        self.inner.visit_seq(Inside { inner, path: self.path, step: 0 })
     }
 
     #[inline]
     fn visit_map<A: MapAccess<'de>>(self, inner: A) -> Result<V::Value, A::Error> {
-        self.inner.visit_map(Inside { inner, trail: self.trail, step: Cow::Borrowed("") })
+        self.inner.visit_map(Inside { inner, path: self.path, step: Cow::Borrowed("") })
     }
 
     #[inline]
     fn visit_enum<A: EnumAccess<'de>>(self, inner: A) -> Result<V::Value, A::Error> {
-        self.inner.visit_enum(Tracked { inner, trail: self.trail })
+        self.inner.visit_enum(Tracked { inner, path: self.path })
     }
 }
 
@@ -178,7 +205,7 @@ impl<'de, S: DeserializeSeed<'de>> DeserializeSeed<'de> for Tracked<'_, 'de, S> 
 
     #[inline]
     fn deserialize<D: Deserializer<'de>>(self, inner: D) -> Result<S::Value, D::Error> {
-        self.inner.deserialize(Tracked { inner, trail: self.trail })
+        self.inner.deserialize(Tracked { inner, path: self.path })
     }
 }
 
@@ -189,7 +216,7 @@ impl<'de, A: SeqAccess<'de>> SeqAccess<'de> for Inside<'_, 'de, A, usize> {
     fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, inner: S) -> Result<Option<S::Value>, A::Error> {
         let index = self.step;
         self.step += 1;
-        at_step!(self.trail, index, self.inner.next_element_seed(Tracked { inner, trail: self.trail }))
+        at_step!(self, index, next_element_seed, inner)
     }
 
     fn size_hint(&self) -> Option<usize> {
@@ -197,20 +224,20 @@ impl<'de, A: SeqAccess<'de>> SeqAccess<'de> for Inside<'_, 'de, A, usize> {
     }
 }
 
-impl<'de, A: MapAccess<'de>> MapAccess<'de> for Inside<'_, 'de, A, Cow<'de, str>> {
+impl<'de, A: MapAccess<'de>> MapAccess<'de> for Inside<'_, 'de, A> {
     type Error = A::Error;
 
     #[inline]
     fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, inner: S) -> Result<Option<S::Value>, A::Error> {
-        self.trail.wants_key.set(true);
-        let key = self.inner.next_key_seed(Tracked { inner, trail: self.trail });
-        self.step = self.trail.take_key();
+        self.path.wants_key.set(true);
+        let key = self.inner.next_key_seed(Tracked { inner, path: self.path });
+        self.step = self.path.take_key();
         key
     }
 
     #[inline]
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, inner: S) -> Result<S::Value, A::Error> {
-        at_step!(self.trail, self.step, self.inner.next_value_seed(Tracked { inner, trail: self.trail }))
+        at_step!(self, self.step, next_value_seed, inner)
     }
 
     fn size_hint(&self) -> Option<usize> {
@@ -220,20 +247,18 @@ impl<'de, A: MapAccess<'de>> MapAccess<'de> for Inside<'_, 'de, A, Cow<'de, str>
 
 impl<'t, 'de, A: EnumAccess<'de>> EnumAccess<'de> for Tracked<'t, 'de, A> {
     type Error = A::Error;
-    type Variant = Variant<'t, 'de, A::Variant>;
+    type Variant = Inside<'t, 'de, A::Variant>;
 
     #[inline]
     fn variant_seed<S: DeserializeSeed<'de>>(self, inner: S) -> Result<(S::Value, Self::Variant), A::Error> {
-        let trail = self.trail;
-        trail.wants_key.set(true);
-        let (name, inner) = self.inner.variant_seed(Tracked { inner, trail })?;
-        Ok((name, Inside { inner, trail, step: trail.take_key() }))
+        let path = self.path;
+        path.wants_key.set(true);
+        let (name, inner) = self.inner.variant_seed(Tracked { inner, path })?;
+        Ok((name, Inside { inner, path, step: path.take_key() }))
     }
 }
 
-type Variant<'t, 'de, A> = Inside<'t, 'de, A, Cow<'de, str>>;
-
-impl<'de, A: VariantAccess<'de>> VariantAccess<'de> for Variant<'_, 'de, A> {
+impl<'de, A: VariantAccess<'de>> VariantAccess<'de> for Inside<'_, 'de, A> {
     type Error = A::Error;
 
     fn unit_variant(self) -> Result<(), A::Error> {
@@ -241,11 +266,11 @@ impl<'de, A: VariantAccess<'de>> VariantAccess<'de> for Variant<'_, 'de, A> {
     }
 
     fn newtype_variant_seed<S: DeserializeSeed<'de>>(self, inner: S) -> Result<S::Value, A::Error> {
-        at_step!(self.trail, self.step, self.inner.newtype_variant_seed(Tracked { inner, trail: self.trail }))
+        at_step!(self, self.step, newtype_variant_seed, inner)
     }
 
     fn tuple_variant<V: Visitor<'de>>(self, len: usize, inner: V) -> Result<V::Value, A::Error> {
-        at_step!(self.trail, self.step, self.inner.tuple_variant(len, Tracked { inner, trail: self.trail }))
+        at_step!(self, self.step, tuple_variant, inner, len)
     }
 
     fn struct_variant<V: Visitor<'de>>(
@@ -253,10 +278,6 @@ impl<'de, A: VariantAccess<'de>> VariantAccess<'de> for Variant<'_, 'de, A> {
         fields: &'static [&'static str],
         inner: V,
     ) -> Result<V::Value, A::Error> {
-        at_step!(
-            self.trail,
-            self.step,
-            self.inner.struct_variant(fields, Tracked { inner, trail: self.trail })
-        )
+        at_step!(self, self.step, struct_variant, inner, fields)
     }
 }

@@ -1,0 +1,48 @@
+//! Decodes params and results, with errors that name the method and the path.
+
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
+use serde_json::de::StrRead;
+
+use crate::error_path::{self, Located};
+
+/// Decodes the `part` of `method`, which is "params" or "result".
+pub(crate) fn read<'de, T: Deserialize<'de>, D: Deserializer<'de>>(
+    input: D,
+    part: &str,
+    method: &str,
+) -> Result<T, D::Error> {
+    match error_path::deserialize(input) {
+        Ok(payload) => Ok(payload),
+        Err((pointer, cause)) => Err(invalid(part, method, pointer, cause)),
+    }
+}
+
+#[cold]
+fn invalid<E: Error>(part: &str, method: &str, pointer: String, cause: E) -> E {
+    let cause = Located::new(pointer, &cause);
+    let colon = if cause.pointer.is_empty() { ":" } else { "" };
+    E::custom(format_args!("invalid {part} of `{method}`{colon} {cause}"))
+}
+
+/// Decodes the text of params. Absent or null params are offered as `null`, `{}` and `[]`, which suits an
+/// `Option`, a struct with no required member and a list. The error for `{}` names the first missing member.
+pub(crate) fn with_stand_ins<T>(
+    params: Option<&str>,
+    decode: impl Fn(&mut serde_json::Deserializer<StrRead>) -> serde_json::Result<T>,
+) -> serde_json::Result<T> {
+    let decode = |text| decode(&mut serde_json::Deserializer::from_str(text));
+    match params {
+        None | Some("null") => {
+            decode("null").or_else(|_| decode("{}").or_else(|error| decode("[]").map_err(|_| error)))
+        }
+        Some(text) => decode(text),
+    }
+}
+
+/// The message of an error whose line and column count from a piece of a frame, and so would mislead.
+pub(crate) fn without_position(error: &serde_json::Error) -> String {
+    let message = error.to_string();
+    let position = format!(" at line {} column {}", error.line(), error.column());
+    message.strip_suffix(&position).unwrap_or(&message).to_owned()
+}
