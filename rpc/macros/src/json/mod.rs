@@ -50,7 +50,7 @@ fn codec(ident: &syn::Ident, blank: TokenStream, read: TokenStream, view: TokenS
             fn blank() -> Self { #blank }
 
             #[inline]
-            fn read(&mut self, token: __json::Token<'_>) -> __json::Outcome { #read }
+            fn read(&mut self, token: __json::Token<'_>) -> __json::ReadResult { #read }
 
             #[inline]
             fn view(&self) -> __json::View<'_> { #view }

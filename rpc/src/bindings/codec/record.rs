@@ -2,13 +2,15 @@
 
 use serde_json::Value;
 
-use super::fault::{Cause, Fault};
+use super::error::{Cause, ReadError};
+use super::stream;
+use super::token::{Buffered, Codec, Members, ReadResult, Token};
 use super::values::{Entries, List};
-use super::{Codec, Constant, Held, Members, Outcome, Token, View, stream};
+use super::view::{Constant, View};
 
 /// A struct that is an object on the wire.
 pub struct Object {
-    /// The members that have one value and no field.
+    /// The members with a fixed value, which get no field.
     pub constants: &'static [(&'static str, Constant<'static>)],
     /// The name of each field, and whether it is required.
     pub fields: &'static [(&'static str, bool)],
@@ -22,10 +24,10 @@ impl Object {
         fields: &mut [&mut dyn Codec],
         seen: &mut [bool],
         mut rest: Option<&mut dyn Entries>,
-    ) -> Outcome {
-        let Token::Object(members) = token else { return Err(Fault::mismatch("an object", &token)) };
-        if let Some(held) = members.held() {
-            self.recognize(held)?;
+    ) -> ReadResult {
+        let Token::Object(members) = token else { return Err(token.mismatch("an object")) };
+        if let Some(buffered) = members.buffered() {
+            self.check_identity(buffered)?;
         }
         while let Some(name) = members.name() {
             let Some((index, name)) = self.names().enumerate().find(|(_, known)| *known == name) else {
@@ -33,7 +35,7 @@ impl Object {
                 continue;
             };
             if std::mem::replace(&mut seen[index], true) {
-                return Err(Fault::new(Cause::Repeated(name)));
+                return Err(ReadError::new(Cause::Repeated(name)));
             }
             match (fields.get_mut(index), self.fields.get(index)) {
                 (Some(field), Some((_, true))) => members.value(&mut |token| field.read(token))?,
@@ -69,36 +71,37 @@ impl Object {
         self.fields.iter().map(|field| field.0).chain(self.constants.iter().map(|constant| constant.0))
     }
 
-    /// Tells an object of another kind from one with a wrong member, which an untagged union needs to know.
-    fn recognize(&self, held: Held) -> Outcome {
+    /// Checks constants and required members first, so that an untagged enum can tell an object of another
+    /// variant from one with an invalid member.
+    fn check_identity(&self, buffered: Buffered) -> ReadResult {
         for &constant in self.constants {
-            if let Some(member) = held.member(constant.0) {
+            if let Some(member) = buffered.member(constant.0) {
                 check_constant(constant, member.value)?;
             }
         }
-        self.require(|_, name| held.member(name).is_some())
+        self.require(|_, name| buffered.member(name).is_some())
     }
 
-    fn require(&self, is_there: impl Fn(usize, &str) -> bool) -> Outcome {
+    fn require(&self, is_there: impl Fn(usize, &str) -> bool) -> ReadResult {
         let is_required = |index: usize| self.fields.get(index).is_none_or(|field| field.1);
         match self.names().enumerate().find(|&(index, name)| is_required(index) && !is_there(index, name)) {
-            Some((_, name)) => Err(Fault::new(Cause::Missing(name))),
+            Some((_, name)) => Err(ReadError::new(Cause::Missing(name))),
             None => Ok(()),
         }
     }
 }
 
-fn read_undeclared(members: &mut dyn Members, rest: Option<&mut (dyn Entries + '_)>) -> Outcome {
+fn read_undeclared(members: &mut dyn Members, rest: Option<&mut (dyn Entries + '_)>) -> ReadResult {
     let Some(rest) = rest else { return members.skip() };
     let mut name = members.name().unwrap_or_default().to_owned();
     members.value(&mut |token| rest.read_entry(std::mem::take(&mut name), token))
 }
 
-fn check_constant((name, constant): (&'static str, Constant<'static>), value: &Value) -> Outcome {
+fn check_constant((name, constant): (&'static str, Constant<'static>), value: &Value) -> ReadResult {
     if Constant::of(value) == Some(constant) {
         Ok(())
     } else {
-        Err(Fault::new(Cause::NotConstant(name, constant)))
+        Err(ReadError::new(Cause::NotConstant(name, constant)))
     }
 }
 
@@ -110,19 +113,24 @@ pub struct Array {
 
 impl Array {
     /// Fills in `fields`.
-    pub fn read(&self, token: Token, fields: &mut [&mut dyn Codec], rest: Option<&mut dyn List>) -> Outcome {
-        let Token::Array(items) = token else { return Err(Fault::mismatch("an array", &token)) };
+    pub fn read(
+        &self,
+        token: Token,
+        fields: &mut [&mut dyn Codec],
+        rest: Option<&mut dyn List>,
+    ) -> ReadResult {
+        let Token::Array(items) = token else { return Err(token.mismatch("an array")) };
         for (index, field) in fields.iter_mut().enumerate() {
             if index >= self.required {
                 items.next(&mut |token| field.read_present(token))?;
             } else if !items.next(&mut |token| field.read(token))? {
                 let expected = format!("at least {} items", self.required);
-                return Err(Fault::new(Cause::Mismatch { expected, found: index.to_string() }));
+                return Err(ReadError::new(Cause::Mismatch { expected, found: index.to_string() }));
             }
         }
         match rest {
             Some(rest) => while items.next(&mut |token| rest.read_item(token))? {},
-            None => _ = items.next(&mut |token| Err(Fault::mismatch("the end of the array", &token)))?,
+            None => _ = items.next(&mut |token| Err(token.mismatch("the end of the array")))?,
         }
         Ok(())
     }

@@ -1,12 +1,7 @@
-//! Enums: finding the variant that a value names.
+//! Enums, and how their variants look on the wire.
 
-use std::cell::RefCell;
-
-use serde_json::{Map, Value};
-
-use super::held::{Held, hold};
-use super::values::{Entries, read_entries};
-use super::{Codec, Constant, Fault, Members, Outcome, Token, View, contest};
+use super::token::{Buffered, Codec, ReadResult, Token};
+use super::view::{Constant, View};
 
 /// How a variant looks on the wire.
 #[derive(Clone, Copy, PartialEq)]
@@ -15,21 +10,21 @@ pub enum Variant<'a> {
     Value(Constant<'a>),
     /// An object with this tag, which the payload does not see.
     Case(&'a str),
-    /// An object with one of these tags, which the payload holds whole.
+    /// An object with one of these tags, which the payload reads too.
     Holding(&'a [&'a str]),
     /// An object of this one member.
     Member(&'a str),
-    /// What the payload takes.
+    /// Any value that the payload accepts.
     Untagged,
-    /// What fits no variant, and the source does not allow.
+    /// A value that fits no variant, where the schema allows no others.
     Unknown,
-    /// What fits no variant, and the source does allow.
+    /// A value that fits no variant, where the schema does allow others.
     Other,
 }
 
 /// A generated enum.
 pub trait Enum: Codec {
-    /// Becomes the variant at `index`, and gives its blank payload.
+    /// Switches to the variant at `index`, and returns its blank payload.
     fn select(&mut self, index: usize) -> Option<&mut dyn Codec>;
 }
 
@@ -39,29 +34,11 @@ pub struct Union {
     pub tag: Option<&'static str>,
     /// Whether a value that names a variant can also be valid as an untagged one.
     pub overlapping: bool,
-    /// The variants, in order. One that keeps unknown values stands last.
+    /// The variants, in order. `Unknown` or `Other` comes last.
     pub variants: &'static [Variant<'static>],
 }
 
 impl Union {
-    /// Makes `target` the variant that `token` starts.
-    pub fn read(&'static self, token: Token, target: &mut dyn Enum) -> Outcome {
-        if let Token::Str(text) = token
-            && let Some(index) = self.position(Variant::Value(Constant::Str(text)))
-        {
-            target.select(index);
-            return Ok(());
-        }
-        match (token, self.tag) {
-            (Token::Object(members), Some(tag))
-                if members.name() == Some(tag) && !self.overlapping && members.held().is_none() =>
-            {
-                self.read_after_tag(tag, members, target)
-            }
-            (token, _) => hold(token, |held| self.read_held(held, target)),
-        }
-    }
-
     /// The view of the variant at `index`.
     pub fn view<'a>(&self, index: usize, payload: Option<&'a dyn Codec>) -> View<'a> {
         let payload = payload.map_or(View::Absent, Codec::view);
@@ -80,62 +57,18 @@ impl Union {
         }
     }
 
-    /// The usual case: the tag comes first, so the rest streams into the payload.
-    fn read_after_tag(&'static self, tag: &str, members: &mut dyn Members, target: &mut dyn Enum) -> Outcome {
-        let (mut found, mut whole) = (None, Map::new());
-        members.value(&mut |token| {
-            if let Token::Str(text) = token {
-                found = self.position(Variant::Case(text));
-            }
-            if found.is_some() { Ok(()) } else { whole.read_entry(tag.to_owned(), token) }
-        })?;
-        if let Some(index) = found {
-            return target.select(index).map_or(Ok(()), |payload| payload.read(Token::Object(members)));
-        }
-        read_entries(members, |name, token| whole.read_entry(name, token))?;
-        self.read_held(Held::new(&Value::Object(whole), &RefCell::default()), target)
-    }
-
-    fn read_held(&'static self, held: Held, target: &mut dyn Enum) -> Outcome {
-        let index = match self.named_by(held) {
-            Some(index) if !(self.overlapping && held.value.is_object()) => index,
-            named => contest::winner(self, named, held, target)?,
-        };
-        self.read_as(index, held, target)
-    }
-
-    /// The variant that a value is, has as its tag, or has as its one known member.
-    fn named_by(&self, held: Held) -> Option<usize> {
-        if let Some(value) = Constant::of(held.value) {
-            return self.position(Variant::Value(value));
-        }
-        let tag = self.tag.and_then(|tag| held.member(tag)?.value.as_str());
-        let mut named = self.variants.iter().enumerate().filter(|(_, variant)| match variant {
-            Variant::Case(case) => tag == Some(case),
-            Variant::Holding(cases) => tag.is_some_and(|tag| cases.contains(&tag)),
-            Variant::Member(name) => held.member(name).is_some(),
-            _ => false,
-        });
-        let (index, _) = named.next()?;
-        named.next().is_none().then_some(index)
-    }
-
-    pub(super) fn read_as(&self, index: usize, held: Held, target: &mut dyn Enum) -> Result<(), Fault> {
+    pub(super) fn read_as(&self, index: usize, buffered: Buffered, target: &mut dyn Enum) -> ReadResult {
         let Some(payload) = target.select(index) else { return Ok(()) };
         let reader = &mut |token: Token| payload.read(token);
         match (self.variants[index], self.tag) {
             (Variant::Case(_), Some(tag)) => {
-                Held { taken: &[held.taken, &[tag]].concat(), ..held }.feed(reader)
+                Buffered { used_tags: &[buffered.used_tags, &[tag]].concat(), ..buffered }.replay(reader)
             }
             (Variant::Member(name), _) => {
-                let value = Held::new(&held.value[name], held.verdicts);
-                value.feed(reader).map_err(|fault| fault.inside(&name))
+                let value = Buffered::new(&buffered.value[name], buffered.cache);
+                value.replay(reader).map_err(|error| error.inside(&name))
             }
-            _ => held.feed(reader),
+            _ => buffered.replay(reader),
         }
-    }
-
-    fn position(&self, wanted: Variant) -> Option<usize> {
-        self.variants.iter().position(|variant| *variant == wanted)
     }
 }

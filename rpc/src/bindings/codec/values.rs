@@ -4,23 +4,16 @@ use std::collections::BTreeMap;
 
 use serde_json::{Map, Number, Value};
 
-use super::{Codec, Constant, Fault, Members, Outcome, Reader, Token, View};
+use super::error::ReadError;
+use super::token::{Codec, Members, ReadResult, Reader, Token};
+use super::view::{Constant, View, whole};
 use crate::bindings::Maybe;
-
-/// From here on, a whole float may be an integer that the JSON parser had to round.
-const ROUNDED_INTEGERS: f64 = i64::MAX as f64;
-
-/// The value of `1` or `1.0`.
-pub(super) fn whole(number: &Number) -> Option<i128> {
-    let is_whole = |float: &f64| float.fract() == 0.0 && float.abs() < ROUNDED_INTEGERS;
-    number.as_i128().or_else(|| number.as_f64().filter(is_whole).map(|float| float as i128))
-}
 
 /// Reads what is left of an object into a map.
 pub(super) fn read_entries(
     members: &mut dyn Members,
-    mut insert: impl FnMut(String, Token) -> Outcome,
-) -> Outcome {
+    mut insert: impl FnMut(String, Token) -> ReadResult,
+) -> ReadResult {
     while let Some(name) = members.name() {
         let mut name = name.to_owned();
         members.value(&mut |token| insert(std::mem::take(&mut name), token))?;
@@ -28,18 +21,18 @@ pub(super) fn read_entries(
     Ok(())
 }
 
-fn each_item(token: Token, reader: Reader) -> Outcome {
-    let Token::Array(items) = token else { return Err(Fault::mismatch("an array", &token)) };
+fn each_item(token: Token, reader: Reader) -> ReadResult {
+    let Token::Array(items) = token else { return Err(token.mismatch("an array")) };
     while items.next(reader)? {}
     Ok(())
 }
 
-fn each_member(token: Token, insert: &mut dyn FnMut(String, Token) -> Outcome) -> Outcome {
-    let Token::Object(members) = token else { return Err(Fault::mismatch("an object", &token)) };
+fn each_member(token: Token, insert: &mut dyn FnMut(String, Token) -> ReadResult) -> ReadResult {
+    let Token::Object(members) = token else { return Err(token.mismatch("an object")) };
     read_entries(members, insert)
 }
 
-/// Implements a scalar by what it expects, how it takes a token, and its view.
+/// Implements `Codec` for a scalar, from its blank value, its name in errors, its token and its view.
 macro_rules! scalar {
     ($type:ty = $blank:expr, $expected:expr, $token:pat => $read:expr, $this:pat => $view:expr) => {
         impl Codec for $type {
@@ -48,9 +41,9 @@ macro_rules! scalar {
                 $blank
             }
 
-            fn read(&mut self, token: Token) -> Outcome {
+            fn read(&mut self, token: Token) -> ReadResult {
                 let value = if let $token = &token { $read } else { None };
-                *self = value.ok_or_else(|| Fault::mismatch($expected, &token))?;
+                *self = value.ok_or_else(|| token.mismatch($expected))?;
                 Ok(())
             }
 
@@ -93,7 +86,7 @@ impl Codec for Value {
         Self::Null
     }
 
-    fn read(&mut self, token: Token) -> Outcome {
+    fn read(&mut self, token: Token) -> ReadResult {
         *self = match token {
             Token::Null => Self::Null,
             Token::Bool(value) => Self::Bool(value),
@@ -110,7 +103,7 @@ impl Codec for Value {
     }
 }
 
-fn read<T: Codec>(token: Token) -> Result<T, Fault> {
+fn read<T: Codec>(token: Token) -> Result<T, ReadError> {
     let mut value = T::blank();
     value.read(token)?;
     Ok(value)
@@ -119,13 +112,13 @@ fn read<T: Codec>(token: Token) -> Result<T, Fault> {
 /// A map that can hold the undeclared members of a struct.
 pub trait Entries: Codec {
     /// Reads one entry.
-    fn read_entry(&mut self, name: String, token: Token) -> Outcome;
+    fn read_entry(&mut self, name: String, token: Token) -> ReadResult;
 }
 
 macro_rules! map {
     ($(<$generic:ident>)? for $type:ty) => {
         impl$(<$generic: Codec>)? Entries for $type {
-            fn read_entry(&mut self, name: String, token: Token) -> Outcome {
+            fn read_entry(&mut self, name: String, token: Token) -> ReadResult {
                 self.insert(name, read(token)?);
                 Ok(())
             }
@@ -136,7 +129,7 @@ macro_rules! map {
                 Self::new()
             }
 
-            fn read(&mut self, token: Token) -> Outcome {
+            fn read(&mut self, token: Token) -> ReadResult {
                 each_member(token, &mut |name, token| self.read_entry(name, token))
             }
 
@@ -157,11 +150,11 @@ map!(<T> for BTreeMap<String, T>);
 /// A list that can hold the items of an array after its first ones.
 pub trait List: Codec {
     /// Reads one more item.
-    fn read_item(&mut self, token: Token) -> Outcome;
+    fn read_item(&mut self, token: Token) -> ReadResult;
 }
 
 impl<T: Codec> List for Vec<T> {
-    fn read_item(&mut self, token: Token) -> Outcome {
+    fn read_item(&mut self, token: Token) -> ReadResult {
         self.push(read(token)?);
         Ok(())
     }
@@ -172,7 +165,7 @@ impl<T: Codec> Codec for Vec<T> {
         Self::new()
     }
 
-    fn read(&mut self, token: Token) -> Outcome {
+    fn read(&mut self, token: Token) -> ReadResult {
         each_item(token, &mut |token| self.read_item(token))
     }
 
@@ -191,7 +184,7 @@ impl<T: Codec> Codec for Box<T> {
         Self::new(T::blank())
     }
 
-    fn read(&mut self, token: Token) -> Outcome {
+    fn read(&mut self, token: Token) -> ReadResult {
         T::read(self, token)
     }
 
@@ -205,14 +198,14 @@ impl<T: Codec> Codec for Option<T> {
         None
     }
 
-    fn read(&mut self, token: Token) -> Outcome {
+    fn read(&mut self, token: Token) -> ReadResult {
         match token {
             Token::Null => Ok(()),
             token => self.read_present(token),
         }
     }
 
-    fn read_present(&mut self, token: Token) -> Outcome {
+    fn read_present(&mut self, token: Token) -> ReadResult {
         *self = Some(read(token)?);
         Ok(())
     }
@@ -230,7 +223,7 @@ impl<T: Codec> Codec for Maybe<T> {
         Self::Absent
     }
 
-    fn read(&mut self, token: Token) -> Outcome {
+    fn read(&mut self, token: Token) -> ReadResult {
         *self = match token {
             Token::Null => Self::Null,
             token => Self::Value(read(token)?),

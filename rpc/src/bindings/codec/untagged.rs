@@ -1,67 +1,57 @@
-//! Choosing a variant for a value that names none: each is tried, and the one that loses nothing wins.
+//! Chooses the variant of an untagged enum: tries each, and takes the one that keeps most of the value.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::mem::discriminant;
 use std::ptr;
 
 use serde_json::Value;
 
-use super::fault::{Cause, Fault};
-use super::held::{Held, size};
+use super::buffered::size;
+use super::error::{Cause, ReadError};
+use super::token::{Buffered, Codec};
 use super::union::{Enum, Union, Variant};
-use super::{Codec, Constant, View};
+use super::view::{Constant, View};
 
-/// What is known of the parts of one value in memory. Without it, nested unions would take exponential time.
-#[derive(Default)]
-pub(super) struct Verdicts {
-    /// By the part, the number of tags taken from it, and the union.
-    winners: BTreeMap<(*const Value, usize, *const Union), Result<usize, Fault>>,
-    /// Parts that a union keeps whole though they may be valid, since each of its variants would lose something.
-    kept_whole: BTreeSet<*const Value>,
-}
-
-/// The index of the variant to read. `named` is the one that the value names, where others overlap it.
-pub(super) fn winner(
+/// The index of the variant to read. `named` is the variant of the value's tag, if untagged ones overlap it.
+pub(super) fn choose(
     union: &'static Union,
     named: Option<usize>,
-    held: Held,
+    buffered: Buffered,
     target: &mut dyn Enum,
-) -> Result<usize, Fault> {
-    let key = (ptr::from_ref(held.value), held.taken.len(), ptr::from_ref(union));
-    if let Some(known) = held.verdicts.borrow().winners.get(&key) {
+) -> Result<usize, ReadError> {
+    let key = (ptr::from_ref(buffered.value), buffered.used_tags.len(), ptr::from_ref(union).cast());
+    if let Some(known) = buffered.cache.borrow().choices.get(&key) {
         return known.clone();
     }
-    let mut contest = Contest { union, named, held, size: held.size(), entries: Entries::default() };
+    let (size, candidates, errors) = (buffered.size(), Vec::new(), Vec::new());
+    let mut attempts =
+        Attempts { union, named, buffered, size, candidates, errors, has_unknown_value: false };
     let untagged = (0..union.variants.len()).filter(|&index| union.variants[index] == Variant::Untagged);
-    named.into_iter().chain(untagged).for_each(|index| contest.enter(index, target));
-    let verdict = contest.verdict();
-    held.verdicts.borrow_mut().winners.insert(key, verdict.clone());
-    verdict
+    named.into_iter().chain(untagged).for_each(|index| attempts.attempt(index, target));
+    let choice = attempts.choice();
+    buffered.cache.borrow_mut().choices.insert(key, choice.clone());
+    choice
 }
 
-struct Contest<'a> {
+/// The results of reading one value as each variant.
+struct Attempts<'a> {
     union: &'a Union,
     named: Option<usize>,
-    held: Held<'a>,
+    buffered: Buffered<'a>,
     size: usize,
-    entries: Entries,
+    candidates: Vec<Candidate>,
+    errors: Vec<(usize, ReadError)>,
+    /// Whether a variant accepted the value only by keeping it as `Unknown`.
+    has_unknown_value: bool,
 }
 
-#[derive(Default)]
-struct Entries {
-    fits: Vec<Fit>,
-    faults: Vec<(usize, Fault)>,
-    /// Whether a variant took the value without knowing it.
-    has_stranger: bool,
-}
-
-/// A variant that took the value.
-struct Fit {
+/// A variant that accepted the value.
+struct Candidate {
     index: usize,
     score: Score,
-    /// What it would write back, if that is not everything.
-    remains: Option<Value>,
+    /// What it would serialize to, if that drops part of the value.
+    lossy_output: Option<Value>,
 }
 
 #[derive(Default)]
@@ -73,80 +63,83 @@ struct Score {
     has_unknown_scalar: bool,
 }
 
-impl Contest<'_> {
-    fn enter(&mut self, index: usize, target: &mut dyn Enum) {
-        if let Err(fault) = self.union.read_as(index, self.held, target) {
-            return self.entries.faults.push((index, fault));
+impl Attempts<'_> {
+    fn attempt(&mut self, index: usize, target: &mut dyn Enum) {
+        if let Err(error) = self.union.read_as(index, self.buffered, target) {
+            return self.errors.push((index, error));
         }
         let view = target.view();
         let mut score = Score::default();
         score.add(&view);
         let loses = score.kept < self.size;
-        let is_stranger = matches!(view, View::Unknown(_)) || (loses && score.has_unknown_scalar);
-        if is_stranger && self.named != Some(index) {
-            self.entries.has_stranger = true;
+        let is_unknown = matches!(view, View::Unknown(_)) || (loses && score.has_unknown_scalar);
+        if is_unknown && self.named != Some(index) {
+            self.has_unknown_value = true;
         } else {
-            let remains = loses.then(|| serde_json::to_value(&view).unwrap_or_default());
-            self.entries.fits.push(Fit { index, score, remains });
+            let lossy_output = loses.then(|| serde_json::to_value(&view).unwrap_or_default());
+            self.candidates.push(Candidate { index, score, lossy_output });
         }
     }
 
-    fn verdict(&self) -> Result<usize, Fault> {
+    fn choice(&self) -> Result<usize, ReadError> {
         let unknown = self.union.variants.iter().position(|v| matches!(v, Variant::Unknown | Variant::Other));
-        let best = self.entries.fits.iter().min_by_key(|fit| Reverse((fit.score.kept, fit.score.typed)));
+        let best = self
+            .candidates
+            .iter()
+            .min_by_key(|candidate| Reverse((candidate.score.kept, candidate.score.typed)));
         if let Some(unknown) = unknown
             && self.would_lose(best)
         {
-            self.held.verdicts.borrow_mut().kept_whole.insert(self.held.value);
+            self.buffered.cache.borrow_mut().kept_whole.insert(self.buffered.value);
             return Ok(unknown);
         }
-        match (best, self.fault()) {
+        match (best, self.error()) {
             (Some(best), _) => Ok(best.index),
-            (None, Some(fault)) => Err(fault),
+            (None, Some(error)) => Err(error),
             (None, None) => unknown.filter(|_| self.may_be_new()).ok_or_else(|| self.mismatch()),
         }
     }
 
-    /// Whether the best variant, or an error, would lose more than members that nobody has declared.
-    fn would_lose(&self, best: Option<&Fit>) -> bool {
+    /// Whether choosing `best`, or failing, would drop data that some variant declares.
+    fn would_lose(&self, best: Option<&Candidate>) -> bool {
         let is_named = |variant: &Variant| matches!(variant, Variant::Member(name) if self.has(name));
         let names_several = self.named.is_none() && self.union.variants.iter().any(is_named);
-        let is_ambiguous =
-            names_several || self.held.verdicts.borrow().kept_whole.contains(&ptr::from_ref(self.held.value));
+        let is_ambiguous = names_several
+            || self.buffered.cache.borrow().kept_whole.contains(&ptr::from_ref(self.buffered.value));
         let Some(best) = best else { return is_ambiguous };
-        let Some(remains) = &best.remains else { return false };
-        let mut others = self.entries.fits.iter().filter_map(|fit| fit.remains.as_ref());
+        let Some(lossy_output) = &best.lossy_output else { return false };
+        let mut others = self.candidates.iter().filter_map(|candidate| candidate.lossy_output.as_ref());
         is_ambiguous
             || (self.named != Some(best.index) && self.tag().is_some())
-            || self.entries.faults.iter().any(|(_, fault)| fault.depth() > 0)
-            || others.any(|other| !covers(remains, other))
+            || self.errors.iter().any(|(_, error)| error.depth() > 0)
+            || others.any(|other| !covers(lossy_output, other))
     }
 
-    /// The fault to report, if the value is plainly meant as a known variant.
-    fn fault(&self) -> Option<Fault> {
-        let faults = &self.entries.faults;
-        let of_named = faults.iter().find(|(index, _)| self.named == Some(*index));
-        let deepest = faults.iter().filter(|(_, fault)| fault.depth() > 0);
-        if let Some((_, fault)) = of_named.or(deepest.min_by_key(|(_, fault)| Reverse(fault.depth()))) {
-            return Some(fault.clone());
+    /// The error to report, if the value is clearly meant to be a known variant.
+    fn error(&self) -> Option<ReadError> {
+        let errors = &self.errors;
+        let of_named = errors.iter().find(|(index, _)| self.named == Some(*index));
+        let deepest = errors.iter().filter(|(_, error)| error.depth() > 0);
+        if let Some((_, error)) = of_named.or(deepest.min_by_key(|(_, error)| Reverse(error.depth()))) {
+            return Some(error.clone());
         }
         // A member that every variant requires cannot be missing because the variant is new.
         let mut causes = self.refusals().cloned().collect::<Vec<_>>();
-        match self.union.tag.filter(|_| self.held.value.is_object()) {
+        match self.union.tag.filter(|_| self.buffered.value.is_object()) {
             Some(tag) if let Some(member) = self.tag() => {
-                return member.feed(&mut |token| String::new().read(token)).err().map(|f| f.inside(&tag));
+                return member.replay(&mut |token| String::new().read(token)).err().map(|f| f.inside(&tag));
             }
             Some(tag) => causes.push(Cause::Missing(tag)),
-            None if self.entries.has_stranger || self.has_member_variants() => return None,
+            None if self.has_unknown_value || self.has_member_variants() => return None,
             None => {}
         }
         causes.dedup();
-        matches!(causes[..], [Cause::Missing(_)]).then(|| Fault::new(causes.remove(0)))
+        matches!(causes[..], [Cause::Missing(_)]).then(|| ReadError::new(causes.remove(0)))
     }
 
     /// Whether the value is of a JSON type that a newer source would give to a new variant.
     fn may_be_new(&self) -> bool {
-        let value = self.held.value;
+        let value = self.buffered.value;
         let is_like = |variant: &Variant| match (variant, Constant::of(value)) {
             (Variant::Value(known), Some(value)) => discriminant(known) == discriminant(&value),
             // An enum of unit variants that gains one with data gains an object, and the other way round.
@@ -155,13 +148,11 @@ impl Contest<'_> {
             (Variant::Case(_) | Variant::Holding(_), _) => value.is_object(),
             _ => false,
         };
-        self.entries.has_stranger
-            || self.refusals().next().is_some()
-            || self.union.variants.iter().any(is_like)
+        self.has_unknown_value || self.refusals().next().is_some() || self.union.variants.iter().any(is_like)
     }
 
-    /// Says that no variant takes a value of this JSON type.
-    fn mismatch(&self) -> Fault {
+    /// The error for a value of a JSON type that no variant accepts.
+    fn mismatch(&self) -> ReadError {
         let of_named = self.union.variants.iter().filter_map(|variant| match variant {
             Variant::Value(Constant::Bool(_)) => Some("a boolean"),
             Variant::Value(Constant::Integer(_)) => Some("an integer"),
@@ -169,27 +160,27 @@ impl Contest<'_> {
             Variant::Case(_) | Variant::Holding(_) | Variant::Member(_) => Some("an object"),
             _ => None,
         });
-        let of_untagged = self.entries.faults.iter().filter_map(|(_, fault)| match fault.cause() {
+        let of_untagged = self.errors.iter().filter_map(|(_, error)| match error.cause() {
             Cause::Mismatch { expected, .. } => Some(expected.as_str()),
             _ => None,
         });
         let expected = Vec::from_iter(of_named.chain(of_untagged).collect::<BTreeSet<_>>()).join(" or ");
-        let refused = self.held.feed(&mut |token| Err(Fault::mismatch(&expected, &token)));
-        refused.err().unwrap_or_else(|| Fault::new(Cause::Input))
+        let refused = self.buffered.replay(&mut |token| Err(token.mismatch(&expected)));
+        refused.err().unwrap_or_else(|| ReadError::new(Cause::Input))
     }
 
-    /// Why the variants that take this JSON type did not take this value.
+    /// The errors of the variants that accept this JSON type but not this value.
     fn refusals(&self) -> impl Iterator<Item = &Cause> {
-        let causes = self.entries.faults.iter().map(|(_, fault)| fault.cause());
+        let causes = self.errors.iter().map(|(_, error)| error.cause());
         causes.filter(|cause| !matches!(cause, Cause::Mismatch { .. }))
     }
 
-    fn tag(&self) -> Option<Held<'_>> {
-        self.held.member(self.union.tag?)
+    fn tag(&self) -> Option<Buffered<'_>> {
+        self.buffered.member(self.union.tag?)
     }
 
     fn has(&self, member: &str) -> bool {
-        self.held.member(member).is_some()
+        self.buffered.member(member).is_some()
     }
 
     fn has_member_variants(&self) -> bool {
