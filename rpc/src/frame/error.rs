@@ -11,7 +11,7 @@ pub struct ErrorObject {
     /// A short description.
     pub message: String,
     /// Details, in a form that the protocol chooses.
-    #[serde(default, deserialize_with = "super::present", skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "super::kind::present", skip_serializing_if = "Option::is_none")]
     pub data: Option<Value>,
 }
 

@@ -1,5 +1,7 @@
 //! Decides what kind of frame a JSON object is. The runtime and `wiredrift` both ask here.
 
+use serde::{Deserialize, Deserializer};
+
 /// What an object has for one member.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Presence {
@@ -43,4 +45,9 @@ impl FrameKind {
             Self::Invalid
         }
     }
+}
+
+/// Reads a member for which `null` is a value: only an absent one is `None`.
+pub fn present<'de, D: Deserializer<'de>, T: Deserialize<'de>>(input: D) -> Result<Option<T>, D::Error> {
+    T::deserialize(input).map(Some)
 }

@@ -4,7 +4,9 @@ use serde::de::{Error, IgnoredAny};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 
-use super::{ErrorObject, FrameKind, Presence, RequestId, present};
+use super::error::ErrorObject;
+use super::id::RequestId;
+use super::kind::{FrameKind, Presence, present};
 
 /// A request for any method.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -13,11 +13,14 @@ pub struct Batch {
     unsent: Vec<RequestId>,
 }
 
-impl Batch {
-    pub(super) fn new(peer: Peer) -> Self {
-        Self { peer, text: String::new(), length: 0, unsent: Vec::new() }
+impl Peer {
+    /// Begins a batch: requests and notifications that travel as one frame.
+    pub fn batch(&self) -> Batch {
+        Batch { peer: self.clone(), text: String::new(), length: 0, unsent: Vec::new() }
     }
+}
 
+impl Batch {
     /// Adds a request. Await the [`Call`] after [`send`](Self::send).
     pub fn call<M: Request>(&mut self, params: &M::Params) -> Result<Call<M::Result>, Error> {
         let call = Call::register::<M>(&self.peer, None)?;

@@ -1,13 +1,85 @@
 use std::marker::PhantomData;
 use std::pin::Pin;
 use std::task::{Context, Poll, ready};
+use std::time::Duration;
 
+use serde::Serialize;
+use serde_json::Value;
 use tokio::sync::{OwnedSemaphorePermit, TryAcquireError, oneshot};
 
+use super::error::Error;
+use super::handle::Peer;
 use super::link::Outcome;
-use super::{Error, Peer};
 use crate::payload;
 use crate::{Payload, Request, RequestId};
+
+impl Peer {
+    /// Sends a request when there is room, and waits for its result. Dropping the future cancels the
+    /// call on this side: a late reply is ignored.
+    pub async fn call<M: Request>(&self, params: &M::Params) -> Result<M::Result, Error> {
+        self.call_as(M::NAME, params).await
+    }
+
+    /// [`call`](Self::call), which fails with [`Error::Timeout`] after `limit`.
+    pub async fn call_within<M: Request>(
+        &self,
+        params: &M::Params,
+        limit: Duration,
+    ) -> Result<M::Result, Error> {
+        tokio::time::timeout(limit, self.call::<M>(params)).await.unwrap_or(Err(Error::Timeout))
+    }
+
+    /// [`call`](Self::call) for a method that is in no table. Null params are left out.
+    pub async fn call_raw(&self, method: &str, params: &impl Serialize) -> Result<Value, Error> {
+        self.call_as(method, params).await
+    }
+
+    /// Queues a request at once, or fails with [`Error::Full`]. The [`Call`] has its id and gives its result.
+    pub fn start<M: Request>(&self, params: &M::Params) -> Result<Call<M::Result>, Error> {
+        self.start_as::<M>(None, params)
+    }
+
+    /// [`start`](Self::start) with an id of the caller's choice.
+    pub fn start_with_id<M: Request>(
+        &self,
+        id: RequestId,
+        params: &M::Params,
+    ) -> Result<Call<M::Result>, Error> {
+        self.start_as::<M>(Some(id), params)
+    }
+
+    /// Queues the request of a pending call again. The first reply completes the call.
+    pub fn resend<M: Request>(&self, id: &RequestId, params: &M::Params) -> Result<(), Error> {
+        self.link().try_send(self.encode(Some(id), M::NAME, params)?)
+    }
+
+    async fn call_as<R: Payload>(&self, method: &str, params: &impl Serialize) -> Result<R, Error> {
+        let link = self.link();
+        let slot = link.calls.slots.clone().acquire_owned().await.map_err(|_| link.closed_error())?;
+        let mut ticket = Ticket::register(self, None, slot)?;
+        let frame = self.encode(Some(&ticket.id), method, params)?;
+        let reply = tokio::select! {
+            biased;
+            queued = link.send(frame) => {
+                queued?;
+                (&mut ticket).await
+            }
+            // The link can end while the request still waits for room.
+            failure = &mut ticket => failure,
+        };
+        decode(method, &reply?)
+    }
+
+    fn start_as<M: Request>(
+        &self,
+        id: Option<RequestId>,
+        params: &M::Params,
+    ) -> Result<Call<M::Result>, Error> {
+        let call = Call::register::<M>(self, id)?;
+        self.resend::<M>(call.id(), params)?;
+        Ok(call)
+    }
+}
 
 /// A request that is on its way. Await it for the result; drop it, and a late reply is ignored.
 #[derive(Debug)]
@@ -45,21 +117,21 @@ impl<R: Payload> Future for Call<R> {
     }
 }
 
-pub(super) fn decode<R: Payload>(method: &str, result: &str) -> Result<R, Error> {
+fn decode<R: Payload>(method: &str, result: &str) -> Result<R, Error> {
     payload::read(&mut serde_json::Deserializer::from_str(result), "result", method)
         .map_err(|error| Error::InvalidReply(payload::without_position(&error)))
 }
 
 /// An entry among the pending calls, which it leaves on drop.
 #[derive(Debug)]
-pub(super) struct Ticket {
-    pub id: RequestId,
+struct Ticket {
+    id: RequestId,
     reply: oneshot::Receiver<Outcome>,
     peer: Peer,
 }
 
 impl Ticket {
-    pub fn register(peer: &Peer, id: Option<RequestId>, slot: OwnedSemaphorePermit) -> Result<Self, Error> {
+    fn register(peer: &Peer, id: Option<RequestId>, slot: OwnedSemaphorePermit) -> Result<Self, Error> {
         let (id, reply) = peer.link().calls.register(id, slot)?;
         peer.link().wake_reader.notify_one();
         peer.link().calls.wake_watcher.notify_one();

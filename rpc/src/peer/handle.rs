@@ -1,19 +1,16 @@
 use std::fmt;
 use std::sync::Arc;
-use std::time::Duration;
 
 use serde::Serialize;
-use serde_json::Value;
 
-use super::call::{self, Ticket};
+use super::error::{Closed, Error};
 use super::link::Link;
-use super::{Batch, Call, Closed, Error};
-use crate::{Notification, Payload, Request, RequestId};
+use crate::{Notification, RequestId};
 
 /// The sending end of a connection. Clones share it.
 ///
 /// Frames are written in the order in which they are queued. The link closes when the last `Peer`,
-/// [`Incoming`](super::Incoming), [`Call`] and unanswered request is dropped.
+/// [`Incoming`](super::Incoming), [`Call`](super::Call) and unanswered request is dropped.
 #[derive(Clone)]
 pub struct Peer(Arc<Owner>);
 
@@ -36,45 +33,6 @@ impl Peer {
         &self.0.0
     }
 
-    /// Sends a request when there is room, and waits for its result. Dropping the future cancels the
-    /// call on this side: a late reply is ignored.
-    pub async fn call<M: Request>(&self, params: &M::Params) -> Result<M::Result, Error> {
-        self.call_as(M::NAME, params).await
-    }
-
-    /// [`call`](Self::call), which fails with [`Error::Timeout`] after `limit`.
-    pub async fn call_within<M: Request>(
-        &self,
-        params: &M::Params,
-        limit: Duration,
-    ) -> Result<M::Result, Error> {
-        tokio::time::timeout(limit, self.call::<M>(params)).await.unwrap_or(Err(Error::Timeout))
-    }
-
-    /// [`call`](Self::call) for a method that is in no table. Null params are left out.
-    pub async fn call_raw(&self, method: &str, params: &impl Serialize) -> Result<Value, Error> {
-        self.call_as(method, params).await
-    }
-
-    /// Queues a request at once, or fails with [`Error::Full`]. The [`Call`] has its id and gives its result.
-    pub fn start<M: Request>(&self, params: &M::Params) -> Result<Call<M::Result>, Error> {
-        self.start_as::<M>(None, params)
-    }
-
-    /// [`start`](Self::start) with an id of the caller's choice.
-    pub fn start_with_id<M: Request>(
-        &self,
-        id: RequestId,
-        params: &M::Params,
-    ) -> Result<Call<M::Result>, Error> {
-        self.start_as::<M>(Some(id), params)
-    }
-
-    /// Queues the request of a pending call again. The first reply completes the call.
-    pub fn resend<M: Request>(&self, id: &RequestId, params: &M::Params) -> Result<(), Error> {
-        self.link().try_send(self.encode(Some(id), M::NAME, params)?)
-    }
-
     /// Queues a notification when there is room, so a slow reader slows the sender.
     pub async fn notify<M: Notification>(&self, params: &M::Params) -> Result<(), Error> {
         self.notify_raw(M::NAME, params).await
@@ -90,11 +48,6 @@ impl Peer {
         self.link().try_send(self.encode(None, M::NAME, params)?)
     }
 
-    /// Begins a batch: requests and notifications that travel as one frame.
-    pub fn batch(&self) -> Batch {
-        Batch::new(self.clone())
-    }
-
     /// Waits until the link closes, in either direction, and says why.
     pub async fn closed(&self) -> Closed {
         self.link().closed.wait().await.clone()
@@ -105,33 +58,6 @@ impl Peer {
     pub async fn close(&self) -> Result<(), Closed> {
         self.link().close(Closed::Local);
         self.link().flushed.wait().await.clone()
-    }
-
-    async fn call_as<R: Payload>(&self, method: &str, params: &impl Serialize) -> Result<R, Error> {
-        let link = self.link();
-        let slot = link.calls.slots.clone().acquire_owned().await.map_err(|_| link.closed_error())?;
-        let mut ticket = Ticket::register(self, None, slot)?;
-        let frame = self.encode(Some(&ticket.id), method, params)?;
-        let reply = tokio::select! {
-            biased;
-            queued = link.send(frame) => {
-                queued?;
-                (&mut ticket).await
-            }
-            // The link can end while the request still waits for room.
-            failure = &mut ticket => failure,
-        };
-        call::decode(method, &reply?)
-    }
-
-    fn start_as<M: Request>(
-        &self,
-        id: Option<RequestId>,
-        params: &M::Params,
-    ) -> Result<Call<M::Result>, Error> {
-        let call = Call::register::<M>(self, id)?;
-        self.resend::<M>(call.id(), params)?;
-        Ok(call)
     }
 
     pub(super) fn encode(
