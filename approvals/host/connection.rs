@@ -1,37 +1,16 @@
 //! One client's link: the handshake, then each request to the thread that it is about.
 
 use std::path::{self, Path, PathBuf};
-use std::sync::Arc;
 
 use uuid::Uuid;
 use wiredrift_protocol::app_server::{ClientRequest, client};
 use wiredrift_protocol::{AskForApproval, InitializeParams, InitializeResponse, SandboxMode, v1, v2};
+use wiredrift_rpc::ErrorObject;
 use wiredrift_rpc::peer::{Event, Incoming, Peer};
-use wiredrift_rpc::{ErrorObject, Notification};
 
-use crate::registry::Registry;
-use crate::thread::{History, Mailbox, Order, Task};
-
-/// A client that has done the handshake.
-#[derive(Clone)]
-pub struct Client {
-    pub id: Uuid,
-    pub peer: Peer,
-    muted: Arc<[String]>,
-}
-
-impl Client {
-    /// Waits for room, so a slow client slows the command and the host's memory stays flat.
-    pub async fn notify<N: Notification>(&self, params: &N::Params) {
-        if !self.muted.iter().any(|method| method == N::NAME) {
-            tokio::select! {
-                biased;
-                _ = self.peer.notify::<N>(params) => {}
-                _ = self.peer.closed() => {}
-            }
-        }
-    }
-}
+use crate::client::Client;
+use crate::registry::{Action, Mailbox, Registry, ThreadRequest};
+use crate::thread::{self, History};
 
 /// Serves one client until it goes. Its threads notice that by themselves.
 pub async fn serve(mut incoming: Incoming, threads: &Registry) {
@@ -48,29 +27,33 @@ pub async fn serve(mut incoming: Incoming, threads: &Registry) {
         match (request.decode(), &known) {
             (Err(error), _) => request.fail(error),
             (Ok(ClientRequest::Initialize { params, .. }), None) => {
-                known = Some(introduce(incoming.peer(), params));
+                known = Some(new_client(incoming.peer(), params));
                 let user_agent = concat!("wiredrift-host/", env!("CARGO_PKG_VERSION")).to_owned();
                 request.reply::<client::Initialize>(Ok(InitializeResponse { user_agent }));
             }
             (Ok(_), None) => request.fail(out_of_order("send `initialize` first")),
             (Ok(decoded), Some(client)) => match route(decoded, threads) {
-                Ok((thread, task)) => _ = thread.send(Order { task, client: client.clone(), request }),
+                Ok((thread, action)) => {
+                    _ = thread.send(ThreadRequest { action, client: client.clone(), request })
+                }
                 Err(error) => request.fail(error),
             },
         }
     }
 }
 
-fn introduce(peer: &Peer, params: InitializeParams) -> Client {
-    let muted =
-        params.capabilities.and_then(|wishes| wishes.opt_out_notification_methods).unwrap_or_default();
+fn new_client(peer: &Peer, params: InitializeParams) -> Client {
+    let muted = params
+        .capabilities
+        .and_then(|capabilities| capabilities.opt_out_notification_methods)
+        .unwrap_or_default();
     Client { id: Uuid::new_v4(), peer: peer.clone(), muted: muted.into() }
 }
 
-fn route(request: ClientRequest, threads: &Registry) -> Result<(Mailbox, Task), ErrorObject> {
+fn route(request: ClientRequest, threads: &Registry) -> Result<(Mailbox, Action), ErrorObject> {
     let create = |cwd: Option<PathBuf>, policy, sandbox| {
         check_settings(policy, sandbox)?;
-        Ok::<_, ErrorObject>(threads.create(History::new(working_folder(cwd.as_deref())?)))
+        Ok::<_, ErrorObject>(thread::spawn(History::new(working_folder(cwd.as_deref())?), threads))
     };
     let conversation = |id: Uuid| threads.find(&id.to_string());
     Ok(match request {
@@ -78,27 +61,31 @@ fn route(request: ClientRequest, threads: &Registry) -> Result<(Mailbox, Task), 
         ClientRequest::Unknown(request) => return Err(ErrorObject::method_not_found(&request.method)),
 
         ClientRequest::NewConversation { params, .. } => {
-            (create(params.cwd, params.approval_policy, params.sandbox)?, Task::NewConversation)
+            (create(params.cwd, params.approval_policy, params.sandbox)?, Action::NewConversation)
         }
         ClientRequest::ResumeConversation { params, .. } => {
-            (conversation(params.conversation_id)?, Task::ResumeConversation)
+            (conversation(params.conversation_id)?, Action::ResumeConversation)
         }
-        ClientRequest::ForkConversation { params, .. } => (conversation(params.conversation_id)?, Task::Fork),
+        ClientRequest::ForkConversation { params, .. } => {
+            (conversation(params.conversation_id)?, Action::Fork)
+        }
         ClientRequest::SendUserMessage { params, .. } => {
             let parts =
                 params.items.into_iter().map(|v1::InputItem::Text { text }| v2::UserInput::Text { text });
-            (conversation(params.conversation_id)?, Task::SendUserMessage(script(parts)?))
+            (conversation(params.conversation_id)?, Action::SendUserMessage(script(parts)?))
         }
 
         ClientRequest::ThreadStart { params, .. } => {
-            (create(params.cwd, params.approval_policy, params.sandbox)?, Task::StartThread)
+            (create(params.cwd, params.approval_policy, params.sandbox)?, Action::StartThread)
         }
-        ClientRequest::ThreadResume { params, .. } => (threads.find(&params.thread_id)?, Task::ResumeThread),
+        ClientRequest::ThreadResume { params, .. } => {
+            (threads.find(&params.thread_id)?, Action::ResumeThread)
+        }
         ClientRequest::TurnStart { params, .. } => {
-            (threads.find(&params.thread_id)?, Task::StartTurn(script(params.input)?))
+            (threads.find(&params.thread_id)?, Action::StartTurn(script(params.input)?))
         }
         ClientRequest::TurnInterrupt { params, .. } => {
-            (threads.find(&params.thread_id)?, Task::Interrupt { turn_id: params.turn_id })
+            (threads.find(&params.thread_id)?, Action::Interrupt { turn_id: params.turn_id })
         }
     })
 }

@@ -11,6 +11,7 @@ use clap::Parser;
 use wiredrift_rpc::peer::Limits;
 use wiredrift_rpc::transport;
 
+mod client;
 mod connection;
 mod registry;
 mod shell;

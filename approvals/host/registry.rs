@@ -3,11 +3,37 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use tokio::sync::mpsc::UnboundedSender;
 use tokio::task::JoinHandle;
 use wiredrift_rpc::ErrorObject;
+use wiredrift_rpc::peer::IncomingRequest;
 
+use crate::client::Client;
 use crate::shell::SidecarCommand;
-use crate::thread::{self, History, Mailbox};
+
+pub struct ThreadRequest {
+    pub action: Action,
+    pub client: Client,
+    pub request: IncomingRequest,
+}
+
+pub enum Action {
+    NewConversation,
+    ResumeConversation,
+    /// For the thread that is copied, which passes the request on to the copy as `JoinFork`.
+    Fork,
+    JoinFork,
+    SendUserMessage(String),
+    StartThread,
+    ResumeThread,
+    StartTurn(String),
+    Interrupt {
+        turn_id: String,
+    },
+}
+
+/// Its length is bounded by the links, which limit the requests in flight.
+pub type Mailbox = UnboundedSender<ThreadRequest>;
 
 type Threads = HashMap<String, (Mailbox, JoinHandle<()>)>;
 
@@ -20,13 +46,6 @@ pub struct Registry {
 impl Registry {
     pub fn new(sidecar: SidecarCommand) -> Self {
         Self { sidecar: Arc::new(sidecar), threads: Arc::default() }
-    }
-
-    pub fn create(&self, history: History) -> Mailbox {
-        let id = history.id.to_string();
-        let (mailbox, task) = thread::spawn(history, self.clone());
-        self.threads().insert(id, (mailbox.clone(), task));
-        mailbox
     }
 
     pub fn find(&self, id: &str) -> Result<Mailbox, ErrorObject> {
@@ -45,7 +64,7 @@ impl Registry {
         }
     }
 
-    fn threads(&self) -> MutexGuard<'_, Threads> {
+    pub fn threads(&self) -> MutexGuard<'_, Threads> {
         self.threads.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -14,7 +14,7 @@ use wiredrift_rpc::peer::{Event, Incoming, Limits, Peer};
 use wiredrift_rpc::transport;
 
 /// How long the sidecar may take over a step that needs no decision.
-const PATIENCE: Duration = Duration::from_secs(10);
+const STEP_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub type Failure = Box<dyn Error + Send + Sync>;
 
@@ -68,7 +68,7 @@ impl Shell {
         let (peer, incoming) = transport::lines(reader, writer, Limits::default());
 
         let params = sidecar::InitializeParams { session_id };
-        let greeting = peer.call_within::<client::Initialize>(&params, PATIENCE).await;
+        let greeting = peer.call_within::<client::Initialize>(&params, STEP_TIMEOUT).await;
         let problem = match greeting.map(|greeting| greeting.protocol_version) {
             Ok(sidecar::PROTOCOL_VERSION) => return Ok(Self { peer, incoming, process }),
             Ok(version) => format!("it speaks version {version}, not {}", sidecar::PROTOCOL_VERSION),
@@ -115,7 +115,7 @@ impl Shell {
             _ = peer.close().await;
             process.wait().await
         };
-        if tokio::time::timeout(PATIENCE, exit).await.is_err() {
+        if tokio::time::timeout(STEP_TIMEOUT, exit).await.is_err() {
             _ = process.kill().await;
         }
     }

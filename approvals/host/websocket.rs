@@ -18,12 +18,12 @@ use crate::registry::Registry;
 /// How long to wait when `accept` fails, as it does while file descriptors are short.
 const ACCEPT_PAUSE: Duration = Duration::from_millis(200);
 
-struct Door {
+struct Access {
     token: String,
     origins: Vec<String>,
 }
 
-impl Door {
+impl Access {
     fn admits(&self, handshake: &Handshake) -> bool {
         let token = handshake.query("token").unwrap_or_default();
         if !constant_time_eq(token.as_bytes(), self.token.as_bytes()) {
@@ -49,8 +49,8 @@ pub async fn serve(
     let listener = TcpListener::bind(address)
         .await
         .map_err(|error| io::Error::new(error.kind(), format!("cannot listen on {address}: {error}")))?;
-    let door = Arc::new(Door { token: Uuid::new_v4().simple().to_string(), origins });
-    writeln!(io::stdout(), "ws://{}/?token={}", listener.local_addr()?, door.token)?;
+    let access = Arc::new(Access { token: Uuid::new_v4().simple().to_string(), origins });
+    writeln!(io::stdout(), "ws://{}/?token={}", listener.local_addr()?, access.token)?;
     loop {
         let stream = match listener.accept().await {
             Ok((stream, _)) => stream,
@@ -60,9 +60,9 @@ pub async fn serve(
                 continue;
             }
         };
-        let (door, threads) = (door.clone(), threads.clone());
+        let (access, threads) = (access.clone(), threads.clone());
         tokio::spawn(async move {
-            if let Ok((_, incoming)) = websocket::accept(stream, limits, |asked| door.admits(asked)).await {
+            if let Ok((_, incoming)) = websocket::accept(stream, limits, |asked| access.admits(asked)).await {
                 connection::serve(incoming, &threads).await;
             }
         });

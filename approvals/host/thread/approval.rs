@@ -7,8 +7,8 @@ use wiredrift_protocol::{EventMsg, ExecApprovalRequestEvent, Op, ParsedCommand, 
 use wiredrift_rpc::ErrorObject;
 use wiredrift_rpc::peer::IncomingRequest;
 
-use super::Thread;
-use super::execution::Gated;
+use super::execution::OpenApproval;
+use super::state::Thread;
 
 impl Thread {
     pub(super) async fn ask(&mut self, request: IncomingRequest) {
@@ -39,21 +39,11 @@ impl Thread {
                 .map(|rule| rule.command_prefix),
         };
         let proposed_amendment = event.proposed_execpolicy_amendment.clone();
-        running.gated.insert(approval_id.clone(), Gated { request, proposed_amendment });
+        running.open_approvals.insert(approval_id.clone(), OpenApproval { request, proposed_amendment });
         self.history.events.push(EventMsg::ExecApprovalRequest(event.clone()));
         self.router.open(event);
         self.publish_status().await;
-        self.audience.ask(&self.router, &approval_id);
-    }
-
-    pub(super) async fn decide(&mut self, approval_id: &str, decision: ReviewDecision) {
-        let ends_turn = decision == ReviewDecision::Abort;
-        if let Some(resolution) = self.router.resolve(approval_id, decision) {
-            self.settle(resolution).await;
-            if ends_turn {
-                self.interrupt().await;
-            }
-        }
+        self.subscribers.ask(&self.router, &approval_id);
     }
 
     pub(super) async fn deny_open_approvals(&mut self) {
@@ -63,10 +53,10 @@ impl Thread {
     }
 
     /// Only programs under a started command are asked about, so no decision ends the item.
-    async fn settle(&mut self, resolution: Resolution) {
+    pub(super) async fn settle(&mut self, resolution: Resolution) {
         let Op::ExecApproval { id, decision, .. } = resolution.op else { return };
         if let Some(running) = &mut self.running
-            && let Some(Gated { request, proposed_amendment }) = running.gated.remove(&id)
+            && let Some(OpenApproval { request, proposed_amendment }) = running.open_approvals.remove(&id)
         {
             let decision = match decision {
                 ReviewDecision::Approved => ApprovalDecision::Approved,
@@ -84,7 +74,7 @@ impl Thread {
             };
             answer(request, decision);
         }
-        self.audience.withdraw(self.history.id, &id).await;
+        self.subscribers.withdraw(self.history.id, &id).await;
     }
 }
 

@@ -20,12 +20,12 @@ pub struct Execution {
     started: Instant,
     pub output: Output,
     /// The sidecar's open requests, by approval id.
-    pub gated: HashMap<String, Gated>,
+    pub open_approvals: HashMap<String, OpenApproval>,
     pub is_interrupted: bool,
 }
 
 /// A program that waits for a decision.
-pub struct Gated {
+pub struct OpenApproval {
     pub request: IncomingRequest,
     pub proposed_amendment: Option<Vec<String>>,
 }
@@ -41,7 +41,7 @@ impl Execution {
             cwd: cwd.into(),
             started: Instant::now(),
             output: Output::new(),
-            gated: HashMap::new(),
+            open_approvals: HashMap::new(),
             is_interrupted: false,
         }
     }

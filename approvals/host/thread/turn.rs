@@ -3,11 +3,12 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use wiredrift_protocol::app_server::server;
 use wiredrift_protocol::sidecar::{ExecOutputEvent, ServerNotification};
-use wiredrift_protocol::{EventMsg, ExecCommandBeginEvent, ExecCommandEndEvent, v2};
+use wiredrift_protocol::{EventMsg, ExecCommandBeginEvent, ExecCommandEndEvent, ReviewDecision, v2};
 use wiredrift_rpc::peer::IncomingNotification;
 
+use super::execution::Execution;
 use super::output::Stream;
-use super::{Execution, Thread};
+use super::state::Thread;
 use crate::shell::{Failure, Shell};
 
 enum Ending {
@@ -26,8 +27,8 @@ impl Thread {
         self.running = Some(execution);
 
         self.publish_status().await;
-        self.audience
-            .tell::<server::TurnStarted>(&v2::TurnStartedNotification { thread_id: self.id(), turn })
+        self.subscribers
+            .notify::<server::TurnStarted>(&v2::TurnStartedNotification { thread_id: self.id(), turn })
             .await;
         self.start_item(&begin.turn_id, message.clone()).await;
         self.complete_item(&begin.turn_id, message).await;
@@ -46,7 +47,7 @@ impl Thread {
     }
 
     /// Takes in one of the sidecar's events.
-    pub(super) async fn follow(&mut self, notification: &IncomingNotification) {
+    pub(super) async fn handle_notification(&mut self, notification: &IncomingNotification) {
         match notification.decode() {
             Ok(ServerNotification::ExecStdout(chunk)) => self.relay(Stream::Stdout, &chunk).await,
             Ok(ServerNotification::ExecStderr(chunk)) => self.relay(Stream::Stderr, &chunk).await,
@@ -64,6 +65,16 @@ impl Thread {
                 self.send_output(text).await;
             }
             Err(error) => self.fail(format!("the sidecar sent output that is not base64: {error}")).await,
+        }
+    }
+
+    pub(super) async fn decide(&mut self, approval_id: &str, decision: ReviewDecision) {
+        let ends_turn = decision == ReviewDecision::Abort;
+        if let Some(resolution) = self.router.resolve(approval_id, decision) {
+            self.settle(resolution).await;
+            if ends_turn {
+                self.interrupt().await;
+            }
         }
     }
 
@@ -120,8 +131,8 @@ impl Thread {
         let turn = v2::Turn { items: vec![ended.message(), command], id: ended.turn_id, status, error };
         self.history.turns.push(turn.clone());
         self.publish_status().await;
-        self.audience
-            .tell::<server::TurnCompleted>(&v2::TurnCompletedNotification { thread_id: self.id(), turn })
+        self.subscribers
+            .notify::<server::TurnCompleted>(&v2::TurnCompletedNotification { thread_id: self.id(), turn })
             .await;
     }
 
@@ -130,18 +141,18 @@ impl Thread {
             let (turn_id, item_id) = (running.turn_id.clone(), running.item_id.clone());
             let params =
                 v2::CommandExecutionOutputDeltaNotification { thread_id: self.id(), turn_id, item_id, delta };
-            self.audience.tell::<server::CommandExecutionOutputDelta>(&params).await;
+            self.subscribers.notify::<server::CommandExecutionOutputDelta>(&params).await;
         }
     }
 
     async fn start_item(&self, turn_id: &str, item: v2::ThreadItem) {
         let params = v2::ItemStartedNotification { thread_id: self.id(), turn_id: turn_id.to_owned(), item };
-        self.audience.tell::<server::ItemStarted>(&params).await;
+        self.subscribers.notify::<server::ItemStarted>(&params).await;
     }
 
     async fn complete_item(&self, turn_id: &str, item: v2::ThreadItem) {
         let params =
             v2::ItemCompletedNotification { thread_id: self.id(), turn_id: turn_id.to_owned(), item };
-        self.audience.tell::<server::ItemCompleted>(&params).await;
+        self.subscribers.notify::<server::ItemCompleted>(&params).await;
     }
 }

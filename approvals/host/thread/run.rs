@@ -1,101 +1,121 @@
-//! What clients ask of a thread.
+//! A thread's task: its event loop, and the requests of its clients.
 
-use wiredrift_approvals::ApiVersion;
+use tokio::sync::mpsc::{self, UnboundedReceiver};
+use wiredrift_approvals::{ApiVersion, Router};
 use wiredrift_protocol::app_server::{client, server};
 use wiredrift_protocol::{v1, v2};
 use wiredrift_rpc::ErrorObject;
-use wiredrift_rpc::peer::IncomingRequest;
+use wiredrift_rpc::peer::Event;
 
-use super::history::MODEL;
-use super::{Execution, Thread};
-use crate::connection::Client;
+use super::execution::Execution;
+use super::history::{History, MODEL};
+use super::state::Thread;
+use super::subscribers::{SubscriberEvent, Subscribers};
+use crate::client::Client;
+use crate::registry::{Action, Mailbox, Registry, ThreadRequest};
 
-pub struct Order {
-    pub task: Task,
-    pub client: Client,
-    pub request: IncomingRequest,
-}
-
-pub enum Task {
-    NewConversation,
-    ResumeConversation,
-    /// For the thread that is copied, which passes the request on to the copy as `JoinFork`.
-    Fork,
-    JoinFork,
-    SendUserMessage(String),
-    StartThread,
-    ResumeThread,
-    StartTurn(String),
-    Interrupt {
-        turn_id: String,
-    },
+/// Starts a thread, and adds it to `registry`.
+pub fn spawn(history: History, registry: &Registry) -> Mailbox {
+    let (id, (mailbox, requests)) = (history.id, mpsc::unbounded_channel());
+    let thread = Thread {
+        registry: registry.clone(),
+        router: Router::new(id),
+        history,
+        subscribers: Subscribers::default(),
+        shell: None,
+        running: None,
+        status: v2::ThreadStatus::Idle,
+    };
+    registry.threads().insert(id.to_string(), (mailbox.clone(), tokio::spawn(thread.run(requests))));
+    mailbox
 }
 
 impl Thread {
-    pub(super) async fn obey(&mut self, Order { task, client, request }: Order) {
+    async fn run(mut self, mut requests: UnboundedReceiver<ThreadRequest>) {
+        loop {
+            tokio::select! {
+                // A flood of output must not delay an interrupt.
+                biased;
+                request = requests.recv() => match request {
+                    Some(request) => self.handle_request(request).await,
+                    None => return self.abandon().await,
+                },
+                Some(event) = self.subscribers.next() => match event {
+                    SubscriberEvent::Decided { approval_id, decision } => self.decide(&approval_id, decision).await,
+                    SubscriberEvent::AllLeft => self.abandon().await,
+                },
+                Some(event) = async { Some(self.shell.as_mut()?.next().await) } => match event {
+                    Some(Event::Request(request)) => self.ask(request).await,
+                    Some(Event::Notification(notification)) => self.handle_notification(&notification).await,
+                    Some(Event::Fault(fault)) => eprintln!("bad frame from the sidecar: {fault}"),
+                    None => self.fail("the sidecar exited during the command".to_owned()).await,
+                },
+            }
+            self.publish_status().await;
+        }
+    }
+
+    async fn handle_request(&mut self, ThreadRequest { action, client, request }: ThreadRequest) {
         let (conversation_id, model) = (self.history.id, MODEL.to_owned());
-        match task {
-            Task::NewConversation => {
+        match action {
+            Action::NewConversation => {
                 request.reply::<client::NewConversation>(Ok(v1::NewConversationResponse {
                     conversation_id,
                     model,
                 }));
                 self.join_conversation(&client, false).await;
             }
-            Task::ResumeConversation => {
+            Action::ResumeConversation => {
                 let initial_messages = Some(self.history.initial_messages());
                 let resumed = v1::ResumeConversationResponse { conversation_id, model, initial_messages };
                 request.reply::<client::ResumeConversation>(Ok(resumed));
                 self.join_conversation(&client, true).await;
             }
-            Task::Fork => {
-                _ = self.registry.create(self.history.fork()).send(Order {
-                    task: Task::JoinFork,
-                    client,
-                    request,
-                });
+            Action::Fork => {
+                let fork = spawn(self.history.fork(), &self.registry);
+                _ = fork.send(ThreadRequest { action: Action::JoinFork, client, request });
             }
-            Task::JoinFork => {
+            Action::JoinFork => {
                 let initial_messages = Some(self.history.initial_messages());
                 let forked = v1::ForkConversationResponse { conversation_id, model, initial_messages };
                 request.reply::<client::ForkConversation>(Ok(forked));
                 self.join_conversation(&client, true).await;
             }
 
-            Task::StartThread => {
+            Action::StartThread => {
                 let thread = self.describe();
                 request.reply::<client::ThreadStart>(Ok(v2::ThreadStartResponse { thread: thread.clone() }));
                 self.join(&client, ApiVersion::V2);
                 client.notify::<server::ThreadStarted>(&v2::ThreadStartedNotification { thread }).await;
             }
-            Task::ResumeThread => {
+            Action::ResumeThread => {
                 request
                     .reply::<client::ThreadResume>(Ok(v2::ThreadResumeResponse { thread: self.describe() }));
                 self.join(&client, ApiVersion::V2);
             }
 
-            Task::SendUserMessage(_) | Task::StartTurn(_) if self.running.is_some() => {
+            Action::SendUserMessage(_) | Action::StartTurn(_) if self.running.is_some() => {
                 let message = "this thread is running a turn; wait for `turn/completed`, or interrupt it";
                 request.fail(ErrorObject::new(ErrorObject::SERVER_ERROR, message));
             }
-            Task::SendUserMessage(script) => {
+            Action::SendUserMessage(script) => {
                 request.reply::<client::SendUserMessage>(Ok(v1::SendUserMessageResponse {}));
                 self.join(&client, ApiVersion::V1);
                 self.start_turn(Execution::new(script, &self.history.cwd)).await;
             }
-            Task::StartTurn(script) => {
+            Action::StartTurn(script) => {
                 let execution = Execution::new(script, &self.history.cwd);
                 request.reply::<client::TurnStart>(Ok(v2::TurnStartResponse { turn: execution.new_turn() }));
                 self.join(&client, ApiVersion::V2);
                 self.start_turn(execution).await;
             }
-            Task::Interrupt { turn_id }
+            Action::Interrupt { turn_id }
                 if self.running.as_ref().is_some_and(|turn| turn.turn_id == turn_id) =>
             {
                 request.reply::<client::TurnInterrupt>(Ok(v2::TurnInterruptResponse {}));
                 self.interrupt().await;
             }
-            Task::Interrupt { turn_id } => {
+            Action::Interrupt { turn_id } => {
                 request
                     .fail(ErrorObject::invalid_params(format_args!("the turn {turn_id:?} is not running")));
             }
@@ -103,8 +123,8 @@ impl Thread {
     }
 
     fn join(&mut self, client: &Client, version: ApiVersion) {
-        self.audience.admit(client, version);
-        self.audience.catch_up(&self.router, client);
+        self.subscribers.add(client, version);
+        self.subscribers.ask_pending(&self.router, client);
     }
 
     async fn join_conversation(&mut self, client: &Client, has_past: bool) {

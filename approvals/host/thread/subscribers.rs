@@ -9,58 +9,58 @@ use wiredrift_protocol::app_server::server;
 use wiredrift_protocol::{ReviewDecision, v2};
 use wiredrift_rpc::Notification;
 
-use crate::connection::Client;
+use crate::client::Client;
 
-pub enum Reaction {
+pub enum SubscriberEvent {
     Decided { approval_id: String, decision: ReviewDecision },
     AllLeft,
 }
 
 #[derive(Default)]
-pub struct Audience {
-    members: HashMap<Uuid, Member>,
+pub struct Subscribers {
+    by_id: HashMap<Uuid, Subscriber>,
     departures: JoinSet<Uuid>,
-    answers: JoinSet<Option<Reaction>>,
+    answers: JoinSet<Option<SubscriberEvent>>,
 }
 
-struct Member {
+struct Subscriber {
     client: Client,
     version: ApiVersion,
     /// The wait for each answer, by approval id.
     asked: HashMap<String, AbortHandle>,
 }
 
-impl Audience {
+impl Subscribers {
     /// Adds a client. One that is already here keeps the version that it came with.
-    pub fn admit(&mut self, client: &Client, version: ApiVersion) {
-        self.members.entry(client.id).or_insert_with(|| {
+    pub fn add(&mut self, client: &Client, version: ApiVersion) {
+        self.by_id.entry(client.id).or_insert_with(|| {
             let Client { id, peer, .. } = client.clone();
             self.departures.spawn(async move {
                 peer.closed().await;
                 id
             });
-            Member { client: client.clone(), version, asked: HashMap::new() }
+            Subscriber { client: client.clone(), version, asked: HashMap::new() }
         });
     }
 
-    pub async fn tell<N: Notification>(&self, params: &N::Params) {
-        for member in self.members.values() {
-            member.client.notify::<N>(params).await;
+    pub async fn notify<N: Notification>(&self, params: &N::Params) {
+        for subscriber in self.by_id.values() {
+            subscriber.client.notify::<N>(params).await;
         }
     }
 
     /// Puts a new approval to every client.
     pub fn ask(&mut self, router: &Router, approval_id: &str) {
-        for member in self.members.values_mut() {
-            member.ask(router, approval_id, &mut self.answers);
+        for subscriber in self.by_id.values_mut() {
+            subscriber.ask(router, approval_id, &mut self.answers);
         }
     }
 
     /// Puts every open approval to one client, whether or not it has seen them.
-    pub fn catch_up(&mut self, router: &Router, client: &Client) {
-        if let Some(member) = self.members.get_mut(&client.id) {
+    pub fn ask_pending(&mut self, router: &Router, client: &Client) {
+        if let Some(subscriber) = self.by_id.get_mut(&client.id) {
             for approval_id in router.pending() {
-                member.ask(router, approval_id, &mut self.answers);
+                subscriber.ask(router, approval_id, &mut self.answers);
             }
         }
     }
@@ -71,26 +71,26 @@ impl Audience {
             thread_id: thread_id.to_string(),
             request_id: v2::ServerRequestId::String(approval_id.to_owned()),
         };
-        for member in self.members.values_mut() {
-            if let Some(wait) = member.asked.remove(approval_id) {
+        for subscriber in self.by_id.values_mut() {
+            if let Some(wait) = subscriber.asked.remove(approval_id) {
                 wait.abort();
-                member.client.notify::<server::ServerRequestResolved>(&resolved).await;
+                subscriber.client.notify::<server::ServerRequestResolved>(&resolved).await;
             }
         }
     }
 
     /// `None` at once if nobody is here.
-    pub async fn next(&mut self) -> Option<Reaction> {
+    pub async fn next(&mut self) -> Option<SubscriberEvent> {
         loop {
             tokio::select! {
                 biased;
-                Some(answer) = self.answers.join_next() => if let Ok(Some(reaction)) = answer {
-                    return Some(reaction);
+                Some(answer) = self.answers.join_next() => if let Ok(Some(event)) = answer {
+                    return Some(event);
                 },
                 departure = self.departures.join_next() => {
-                    self.members.remove(&departure?.ok()?);
-                    if self.members.is_empty() {
-                        return Some(Reaction::AllLeft);
+                    self.by_id.remove(&departure?.ok()?);
+                    if self.by_id.is_empty() {
+                        return Some(SubscriberEvent::AllLeft);
                     }
                 }
             }
@@ -98,8 +98,8 @@ impl Audience {
     }
 }
 
-impl Member {
-    fn ask(&mut self, router: &Router, approval_id: &str, answers: &mut JoinSet<Option<Reaction>>) {
+impl Subscriber {
+    fn ask(&mut self, router: &Router, approval_id: &str, answers: &mut JoinSet<Option<SubscriberEvent>>) {
         let Some(request) = router.request(approval_id, self.version) else { return };
         let peer = self.client.peer.clone();
         if self.asked.contains_key(approval_id) {
@@ -112,7 +112,7 @@ impl Member {
             tokio::select! {
                 biased;
                 _ = peer.closed() => None,
-                decision = decision => Some(Reaction::Decided { approval_id: id, decision }),
+                decision = decision => Some(SubscriberEvent::Decided { approval_id: id, decision }),
             }
         });
         self.asked.insert(approval_id.to_owned(), wait);
