@@ -6,7 +6,7 @@ use uuid::Uuid;
 use wiredrift_rpc::Notification;
 use wiredrift_rpc::peer::Peer;
 
-/// A client that has done the handshake.
+/// A client that has completed the handshake.
 #[derive(Clone)]
 pub struct Client {
     pub id: Uuid,

@@ -1,4 +1,4 @@
-//! One client's link: the handshake, then each request to the thread that it is about.
+//! One client's link: does the handshake, then routes each request to its thread.
 
 use std::path::{self, Path, PathBuf};
 
@@ -12,7 +12,7 @@ use crate::client::Client;
 use crate::registry::{Action, Mailbox, Registry, ThreadRequest};
 use crate::thread::{self, History};
 
-/// Serves one client until it goes. Its threads notice that by themselves.
+/// Serves one client until it disconnects. Its threads detect that themselves.
 pub async fn serve(mut incoming: Incoming, threads: &Registry) {
     let mut known = None;
     while let Some(event) = incoming.next().await {
@@ -90,7 +90,7 @@ fn route(request: ClientRequest, threads: &Registry) -> Result<(Mailbox, Action)
     })
 }
 
-/// Refuses a restriction that the host would not keep, rather than ignore it.
+/// Refuses a restriction that the host would not enforce, rather than ignore it.
 fn check_settings(policy: Option<AskForApproval>, sandbox: Option<SandboxMode>) -> Result<(), ErrorObject> {
     match (policy, sandbox) {
         (Some(AskForApproval::Never), _) => {
@@ -113,7 +113,7 @@ fn working_folder(cwd: Option<&Path>) -> Result<String, ErrorObject> {
     })
 }
 
-/// The parts of a message, one a line.
+/// Joins the parts of a message into a script, one part a line.
 fn script(parts: impl IntoIterator<Item = v2::UserInput>) -> Result<String, ErrorObject> {
     let text = |part| match part {
         v2::UserInput::Text { text } => Ok(text),

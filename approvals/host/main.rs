@@ -56,12 +56,12 @@ async fn main() -> ExitCode {
 }
 
 async fn run(args: Args) -> io::Result<()> {
-    // Or a command could reach the client's link and the token through /proc, with no program to approve.
+    // Otherwise a command could reach the client's link and the token through /proc, with no approval.
     #[cfg(target_os = "linux")]
     rustix::process::set_dumpable_behavior(rustix::process::DumpableBehavior::NotDumpable)?;
 
     let threads = Registry::new(SidecarCommand::find(args.sidecar, args.zsh_path)?);
-    // A client that reads nothing holds up its threads, so after a while it counts as gone.
+    // A client that reads nothing blocks its threads, so it is disconnected after a while.
     let limits = Limits { write_timeout: Some(Duration::from_secs(30)), ..Limits::default() };
     if let Some(address) = args.listen {
         return websocket::serve(address, args.allow_origin, limits, threads).await;

@@ -20,7 +20,7 @@ pub struct ThreadRequest {
 pub enum Action {
     NewConversation,
     ResumeConversation,
-    /// For the thread that is copied, which passes the request on to the copy as `JoinFork`.
+    /// Sent to the original thread, which forwards the request to its copy as `JoinFork`.
     Fork,
     JoinFork,
     SendUserMessage(String),
@@ -32,7 +32,7 @@ pub enum Action {
     },
 }
 
-/// Its length is bounded by the links, which limit the requests in flight.
+/// A thread's queue of requests. It needs no bound, since each link limits its requests in flight.
 pub type Mailbox = UnboundedSender<ThreadRequest>;
 
 type Threads = HashMap<String, (Mailbox, JoinHandle<()>)>;

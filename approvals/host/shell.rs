@@ -13,7 +13,7 @@ use wiredrift_protocol::sidecar::{self, client};
 use wiredrift_rpc::peer::{Event, Incoming, Limits, Peer};
 use wiredrift_rpc::transport;
 
-/// How long the sidecar may take over a step that needs no decision.
+/// How long the sidecar may take to start or to stop.
 const STEP_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub type Failure = Box<dyn Error + Send + Sync>;
@@ -93,14 +93,14 @@ impl Shell {
         Ok(())
     }
 
-    /// The reply says nothing that `execExited` will not.
+    /// Ignores the reply, since `execExited` reports the result.
     pub fn interrupt(&self, exec_id: &str) {
         _ = self
             .peer
             .start::<client::ExecInterrupt>(&sidecar::ExecInterruptParams { exec_id: exec_id.to_owned() });
     }
 
-    /// `None` once the sidecar has gone.
+    /// `None` once the sidecar has exited.
     pub async fn next(&mut self) -> Option<Event> {
         self.incoming.next().await
     }
@@ -108,7 +108,7 @@ impl Shell {
     /// Ends the sidecar and all that it runs.
     pub async fn stop(self) {
         let Self { peer, incoming, mut process } = self;
-        // Unread output would stand before the reply.
+        // Unread output would block the reply.
         drop(incoming);
         let exit = async {
             _ = peer.call::<client::Shutdown>(&sidecar::ShutdownParams { grace_ms: Some(0) }).await;

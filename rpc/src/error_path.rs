@@ -33,7 +33,7 @@ pub struct Located {
 }
 
 thread_local! {
-    /// The last error of a generated type. These types track their own path, and serde's errors carry only text.
+    /// The last error of a generated type. It tracks its own path, and serde's errors carry only text.
     static LAST_RAISED: Cell<Option<Located>> = const { Cell::new(None) };
 }
 

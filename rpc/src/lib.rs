@@ -51,9 +51,10 @@ pub use table::{Method, Notification, Payload, Request, Union};
 ///
 /// The sections are `client requests`, `server requests`, `client notifications` and `server notifications`,
 /// named for the sender, and `types { A, B }` for types that belong to no method. All are optional. The line
-/// `export;` hands the table to `wiredrift generate`; it needs the feature `export`, and `JsonSchema` on each type.
+/// `export;` lets `wiredrift generate` read the table. It needs the feature `export`, and `JsonSchema` on
+/// each type.
 ///
-/// The table defines, beside itself:
+/// The table defines, in the surrounding module:
 ///
 /// - The modules `client` and `server`, with a marker type for each method that the side sends. A marker
 ///   implements [`Method`], and [`Request`] or [`Notification`].
@@ -62,13 +63,13 @@ pub use table::{Method, Notification, Payload, Request, Union};
 ///   `Debug` and `PartialEq` if all its params do.
 ///
 /// In a section like `server notifications with Envelope { .. }`, each variant ends in an `Envelope`: a struct
-/// with `Default` for the members that its frames have besides those of JSON-RPC.
+/// with `Default` for top-level members that JSON-RPC does not define.
 pub use wiredrift_rpc_macros::protocol;
 /// Records what schemars does not see of a type. It goes above the type's `#[derive(..)]`.
 ///
 /// With it the contract knows `#[serde(alias)]`, `#[serde(other)]`, the tag of a struct, and which members are
-/// left out and so never `null`. It changes nothing on the wire, and nothing at all in a type that does not
-/// derive `JsonSchema`.
+/// skipped rather than written as `null`. It does not change the wire format, and has no effect on a type that
+/// does not derive `JsonSchema`.
 ///
 /// | Argument | On | Meaning |
 /// |---|---|---|

@@ -25,9 +25,9 @@ fn invalid<E: Error>(part: &str, method: &str, pointer: String, cause: E) -> E {
     E::custom(format_args!("invalid {part} of `{method}`{colon} {cause}"))
 }
 
-/// Decodes the text of params. Absent or null params are offered as `null`, `{}` and `[]`, which suits an
+/// Decodes the text of params. Absent or null params are tried as `null`, `{}` and `[]`, to suit an
 /// `Option`, a struct with no required member and a list. The error for `{}` names the first missing member.
-pub(crate) fn with_stand_ins<T>(
+pub(crate) fn decode_params<T>(
     params: Option<&str>,
     decode: impl Fn(&mut serde_json::Deserializer<StrRead>) -> serde_json::Result<T>,
 ) -> serde_json::Result<T> {
@@ -40,7 +40,8 @@ pub(crate) fn with_stand_ins<T>(
     }
 }
 
-/// The message of an error whose line and column count from a piece of a frame, and so would mislead.
+/// An error's message without its line and column, which count from a part of the frame and would mislead.
+/// serde_json has no accessor for the message alone.
 pub(crate) fn without_position(error: &serde_json::Error) -> String {
     let message = error.to_string();
     let position = format!(" at line {} column {}", error.line(), error.column());

@@ -32,7 +32,7 @@ fn an_error_wins_over_a_null_result() {
 }
 
 #[test]
-fn what_is_no_frame_is_refused() {
+fn an_invalid_frame_is_refused() {
     assert_eq!(read(&json!({"id": 1})).unwrap_err(), "a frame needs a `method`, a `result` or an `error`");
     assert_eq!(read(&json!({"result": 1})).unwrap_err(), "missing field `id`");
     assert!(read(&json!([1, "m", null, null, null])).is_err());

@@ -59,7 +59,7 @@ mod table {
 
 use table::{ClientNotification, ClientRequest, ServerNotification, ServerRequest, client, server};
 
-/// Decodes `text` in each way that serde_json offers, and holds that they agree.
+/// Decodes `text` in each way that serde_json offers, and asserts that they agree.
 fn decode<T: Payload + PartialEq + std::fmt::Debug>(text: &str) -> Result<T, String> {
     let others = [
         serde_json::from_slice(text.as_bytes()),

@@ -24,23 +24,23 @@ pub struct Approver<'a> {
     session: &'a Session,
     exec_id: &'a str,
     reason: Option<String>,
-    /// To be set once the host knows of the command. Questions wait for it.
+    /// Set once `execStarted` is sent. No approval is requested before that.
     pub announced: SetOnce<()>,
     /// Set when the whole command is to be killed. From then on its programs just wait.
     pub aborted: SetOnce<()>,
 }
 
 impl<'a> Approver<'a> {
-    /// An approver that gives `reason` with each question.
+    /// An approver that sends `reason` with each approval request.
     pub fn new(session: &'a Session, exec_id: &'a str, reason: Option<String>) -> Self {
         Self { session, exec_id, reason, announced: SetOnce::new(), aborted: SetOnce::new() }
     }
 
-    /// Gives the verdict on `program`. If the command is to be killed there is none, since after a
-    /// denial its shell would go on for a moment.
+    /// Gives the verdict on `program`. Never returns if the command is about to be killed, since after a
+    /// denial its shell would keep running for a moment.
     pub async fn decide(&self, program: &Program, origin: Option<ExecOrigin>) -> Verdict {
         self.announced.wait().await;
-        self.hold_if_doomed().await;
+        self.block_if_aborted().await;
         if self.session.approved.borrow().contains(program) {
             return Verdict::Run;
         }
@@ -56,11 +56,11 @@ impl<'a> Approver<'a> {
                 Verdict::Deny
             }
         };
-        self.hold_if_doomed().await;
+        self.block_if_aborted().await;
         verdict
     }
 
-    async fn hold_if_doomed(&self) {
+    async fn block_if_aborted(&self) {
         if self.aborted.initialized() {
             pending().await
         }

@@ -18,20 +18,20 @@ pub const OPEN_REQUESTS: usize = 1024;
 
 /// An open connection.
 pub struct Link {
-    /// What the host sends, and through its peer the way back.
+    /// What the host sends, and the peer for sending to it.
     pub incoming: Incoming,
-    /// The flags that the streams get back, since other processes may share them.
+    /// The flags to restore on drop, since other processes may share the streams.
     original_flags: Vec<(BorrowedFd<'static>, OFlags)>,
 }
 
 impl Link {
-    /// Connects. The link closes if the host reads nothing for `patience` while output waits.
-    pub fn open(patience: Duration) -> io::Result<Self> {
+    /// Connects. The link closes if the host reads nothing for `stall_timeout` while output waits.
+    pub fn open(stall_timeout: Duration) -> io::Result<Self> {
         let limits = Limits {
             frame_bytes: FRAME_BYTES,
             backlog_bytes: FRAME_BYTES,
             in_flight: OPEN_REQUESTS,
-            write_timeout: Some(patience),
+            write_timeout: Some(stall_timeout),
             ..Limits::default()
         };
         if !(can_poll(stdin())? && can_poll(stdout())?) {

@@ -1,9 +1,9 @@
 //! Runs a host's commands, and asks the host before each program that they start.
 //!
 //! - [`server`] answers the host's requests, which come over [`link`].
-//! - [`exec`] sees one command through: its start, input, output and end.
+//! - [`exec`] runs one command: its start, input, output and end.
 //! - [`keeper`] is the process under which a command runs, and which kills what it leaves.
-//! - [`gate`] holds each program back, and [`approver`] gets the verdict on it.
+//! - [`gate`] pauses each program's start, and [`approver`] gets the verdict on it.
 
 mod approver;
 mod exec;
@@ -72,12 +72,12 @@ fn main() -> ExitCode {
     ExitCode::from(status)
 }
 
-/// One thread does it all: an approval then costs no hand-over between threads.
+/// Runs on one thread, so that an approval needs no switch between threads.
 #[tokio::main(flavor = "local")]
-async fn serve(options: Options) -> io::Result<server::Outcome> {
+async fn serve(options: Options) -> io::Result<server::SessionResult> {
     let zsh = find_zsh(options.zsh_path)?;
     options.gate.check(zsh.as_deref()).await?;
-    sys::withhold_inherited_files()?;
+    sys::close_inherited_files_on_exec()?;
     // In case a command kills its keeper.
     keeper::orphans::adopt()?;
     let mut link = Link::open(Duration::from_secs(options.stall_timeout.into()))?;
@@ -85,7 +85,7 @@ async fn serve(options: Options) -> io::Result<server::Outcome> {
     Ok(Server::new(session)?.run(&mut link.incoming).await)
 }
 
-/// A shell that was named has to exist. Otherwise only commands that need one will miss it.
+/// A shell that was named has to exist. Otherwise a missing zsh fails only the commands that need it.
 fn find_zsh(named: Option<PathBuf>) -> io::Result<Option<PathBuf>> {
     let found = which::which(named.as_deref().unwrap_or(Path::new("zsh"))).ok();
     if let (Some(path), None) = (named, &found) {

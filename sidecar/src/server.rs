@@ -21,11 +21,11 @@ use crate::exec::{self, Exec, not_accepted};
 use crate::keeper::Stop;
 use crate::session::Session;
 
-/// How long a host that has left, or is being left, gets to read the last frames.
-const FAREWELL: Duration = Duration::from_secs(2);
+/// How long the host gets to read the last frames when the session ends.
+const CLOSE_TIMEOUT: Duration = Duration::from_secs(2);
 
-/// How a session ended: well, or with a message.
-pub type Outcome = Result<(), String>;
+/// How a session ended. An error is the message to print.
+pub type SessionResult = Result<(), String>;
 
 /// The running commands, and the requests about them.
 pub struct Server {
@@ -35,7 +35,7 @@ pub struct Server {
     tasks: JoinSet<String>,
     /// Requests to shut down, which are answered when no command is left.
     shutdowns: Vec<IncomingRequest>,
-    /// A timer for each of those: the grace that it gave.
+    /// A timer for the grace period of each of those.
     graces: JoinSet<()>,
     signals: Vec<Signal>,
 }
@@ -57,18 +57,18 @@ impl Server {
     }
 
     /// Serves the host until the session ends, then kills what still runs.
-    pub async fn run(mut self, incoming: &mut Incoming) -> Outcome {
+    pub async fn run(mut self, incoming: &mut Incoming) -> SessionResult {
         let outcome = self.serve(incoming).await;
         self.stop_all(Stop::Kill);
-        let farewell = async {
+        let close = async {
             while self.tasks.join_next().await.is_some() {}
             self.session.host.close().await
         };
-        let _ = timeout(FAREWELL, farewell).await;
+        let _ = timeout(CLOSE_TIMEOUT, close).await;
         outcome
     }
 
-    async fn serve(&mut self, incoming: &mut Incoming) -> Outcome {
+    async fn serve(&mut self, incoming: &mut Incoming) -> SessionResult {
         let session = self.session.clone();
         let mut listening = true;
         while self.shutdowns.is_empty() || !self.execs.is_empty() {
@@ -152,7 +152,7 @@ impl Server {
         self.execs.get(id).ok_or_else(|| ErrorObject::new(code_if_missing, not_running(id)))
     }
 
-    fn forget(&mut self, ended: Result<String, JoinError>) -> Outcome {
+    fn forget(&mut self, ended: Result<String, JoinError>) -> SessionResult {
         self.execs.remove(&ended.map_err(|failure| failure.to_string())?);
         Ok(())
     }

@@ -17,7 +17,7 @@ const WAITING_CHUNKS: usize = OPEN_REQUESTS - 24;
 
 /// The state of one run of the sidecar.
 pub struct Session {
-    /// The way to the host.
+    /// The connection to the host.
     pub host: Peer,
     /// The gate that every command gets.
     pub gate: gate::Kind,

@@ -5,8 +5,8 @@
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 
-/// Keeps the files that this process has inherited, beyond the standard three, from its children.
-pub fn withhold_inherited_files() -> std::io::Result<()> {
+/// Sets close-on-exec on every inherited file but the standard three, so that commands do not get them.
+pub fn close_inherited_files_on_exec() -> std::io::Result<()> {
     let listing = if cfg!(target_os = "linux") { "/proc/self/fd" } else { "/dev/fd" };
     let descriptors =
         std::fs::read_dir(listing)?.filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok());

@@ -1,4 +1,4 @@
-//! From the sidecar's question to the clients, and from their decision back.
+//! Forwards the sidecar's approval requests to the clients, and their decisions back.
 
 use wiredrift_approvals::Resolution;
 use wiredrift_protocol::sidecar::server::RequestApproval;
@@ -52,7 +52,7 @@ impl Thread {
         }
     }
 
-    /// Only programs under a started command are asked about, so no decision ends the item.
+    /// Sends a decision to the sidecar. It never ends the item, since the command has already started.
     pub(super) async fn settle(&mut self, resolution: Resolution) {
         let Op::ExecApproval { id, decision, .. } = resolution.op else { return };
         if let Some(running) = &mut self.running

@@ -7,7 +7,7 @@ use wiredrift_protocol::{EventMsg, SessionConfiguredEvent, v2};
 
 use super::recent::Recent;
 
-/// What stands in for a model's name.
+/// Reported as the model's name, since this host has no model.
 pub const MODEL: &str = "zsh";
 
 pub struct History {
@@ -45,7 +45,7 @@ impl History {
         copy
     }
 
-    /// The past, as a v1 client gets it.
+    /// The history in the form that a v1 client gets.
     pub fn initial_messages(&self) -> Vec<EventMsg> {
         let configured = SessionConfiguredEvent {
             session_id: self.id,

@@ -24,7 +24,7 @@ impl Output {
         Self { decoders, recent: String::new(), total_bytes: 0 }
     }
 
-    /// The text that this chunk completes.
+    /// Decodes a chunk. An incomplete character at its end waits for the next.
     pub fn push(&mut self, stream: Stream, chunk: &[u8]) -> String {
         self.decode(stream, chunk, false)
     }

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use serde::Serialize;
 
-/// Far below the largest frame, since a client that comes back gets a whole list in one.
+/// Far below the largest frame, since a client that resumes gets a whole list in one frame.
 const KEPT_BYTES: usize = 16 << 20;
 
 /// The latest entries whose JSON fits in [`KEPT_BYTES`], and always the very latest.

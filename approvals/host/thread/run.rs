@@ -41,7 +41,9 @@ impl Thread {
                     None => return self.abandon().await,
                 },
                 Some(event) = self.subscribers.next() => match event {
-                    SubscriberEvent::Decided { approval_id, decision } => self.decide(&approval_id, decision).await,
+                    SubscriberEvent::Decided { approval_id, decision } => {
+                        self.decide(&approval_id, decision).await;
+                    }
                     SubscriberEvent::AllLeft => self.abandon().await,
                 },
                 Some(event) = async { Some(self.shell.as_mut()?.next().await) } => match event {

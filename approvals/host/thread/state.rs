@@ -15,10 +15,10 @@ pub struct Thread {
     pub history: History,
     pub subscribers: Subscribers,
     pub router: Router,
-    /// There from the first turn until the last client leaves.
+    /// Runs from the first turn until the last client leaves.
     pub shell: Option<Shell>,
     pub running: Option<Execution>,
-    /// What the subscribers was last told.
+    /// The status that subscribers were last sent.
     pub status: v2::ThreadStatus,
 }
 

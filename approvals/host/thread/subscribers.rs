@@ -1,4 +1,4 @@
-//! The clients that follow a thread. Each is told everything and asked everything; the first answer wins.
+//! The clients that follow a thread. Each gets every notification and approval; the first answer wins.
 
 use std::collections::HashMap;
 
@@ -26,12 +26,12 @@ pub struct Subscribers {
 struct Subscriber {
     client: Client,
     version: ApiVersion,
-    /// The wait for each answer, by approval id.
+    /// The task that waits for each answer, by approval id.
     asked: HashMap<String, AbortHandle>,
 }
 
 impl Subscribers {
-    /// Adds a client. One that is already here keeps the version that it came with.
+    /// Adds a client. One that is already subscribed keeps its first API version.
     pub fn add(&mut self, client: &Client, version: ApiVersion) {
         self.by_id.entry(client.id).or_insert_with(|| {
             let Client { id, peer, .. } = client.clone();
@@ -49,14 +49,14 @@ impl Subscribers {
         }
     }
 
-    /// Puts a new approval to every client.
+    /// Sends a new approval request to every client.
     pub fn ask(&mut self, router: &Router, approval_id: &str) {
         for subscriber in self.by_id.values_mut() {
             subscriber.ask(router, approval_id, &mut self.answers);
         }
     }
 
-    /// Puts every open approval to one client, whether or not it has seen them.
+    /// Sends every open approval request to one client, whether or not it has seen them.
     pub fn ask_pending(&mut self, router: &Router, client: &Client) {
         if let Some(subscriber) = self.by_id.get_mut(&client.id) {
             for approval_id in router.pending() {
@@ -65,7 +65,7 @@ impl Subscribers {
         }
     }
 
-    /// Tells those who were asked that no answer is needed any more.
+    /// Tells the clients that were asked that no answer is needed any more.
     pub async fn withdraw(&mut self, thread_id: Uuid, approval_id: &str) {
         let resolved = v2::ServerRequestResolvedNotification {
             thread_id: thread_id.to_string(),
@@ -79,7 +79,7 @@ impl Subscribers {
         }
     }
 
-    /// `None` at once if nobody is here.
+    /// Returns `None` at once if there are no subscribers.
     pub async fn next(&mut self) -> Option<SubscriberEvent> {
         loop {
             tokio::select! {
@@ -108,7 +108,7 @@ impl Subscriber {
         }
         let (id, decision) = (approval_id.to_owned(), request.ask(&peer));
         let wait = answers.spawn(async move {
-            // A client that goes does not decide for those who stay.
+            // A disconnect is not a denial, since another client may still answer.
             tokio::select! {
                 biased;
                 _ = peer.closed() => None,

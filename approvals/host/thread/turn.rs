@@ -46,7 +46,6 @@ impl Thread {
         self.shell.insert(shell).run(&begin.call_id, &begin.command, &self.history.cwd).await
     }
 
-    /// Takes in one of the sidecar's events.
     pub(super) async fn handle_notification(&mut self, notification: &IncomingNotification) {
         match notification.decode() {
             Ok(ServerNotification::ExecStdout(chunk)) => self.relay(Stream::Stdout, &chunk).await,
@@ -78,7 +77,7 @@ impl Thread {
         }
     }
 
-    /// The turn ends when the sidecar reports that the command has.
+    /// Signals the command. The turn ends later, when the sidecar reports its exit.
     pub(super) async fn interrupt(&mut self) {
         if let (Some(running), Some(shell)) = (&mut self.running, &self.shell) {
             running.is_interrupted = true;
@@ -87,14 +86,14 @@ impl Thread {
         }
     }
 
-    /// Ends all that runs, since nobody is left to approve it or to see it.
+    /// Stops the turn and the sidecar, since no client is left.
     pub(super) async fn abandon(&mut self) {
         self.interrupt().await;
         self.stop_shell().await;
         self.end_turn(Ending::Abandoned).await;
     }
 
-    /// Gives up on a sidecar that has gone wrong. The next turn starts another.
+    /// Stops a sidecar that has failed. The next turn starts another.
     pub(super) async fn fail(&mut self, message: String) {
         self.stop_shell().await;
         self.end_turn(Ending::Failed(message)).await;

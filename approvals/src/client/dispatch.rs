@@ -9,7 +9,7 @@ use wiredrift_rpc::peer::{Error, Event, Incoming, IncomingNotification};
 
 use super::requests::Requests;
 
-/// Someone who wants to hear of notifications.
+/// A receiver of notifications.
 pub enum Listener {
     All(Box<dyn FnMut(&ServerNotification) + Send>),
     Thread(String, UnboundedSender<(TurnId, Progress)>),
@@ -41,7 +41,7 @@ pub async fn run(mut incoming: Incoming, requests: Requests, mut new_listeners: 
             event = incoming.next() => match event {
                 Some(Event::Request(request)) => dispatcher.requests.receive(request),
                 Some(Event::Notification(notification)) => {
-                    // A listener that was added before a call must hear all that the call causes.
+                    // A listener that was added before a call must get every notification that the call causes.
                     while let Ok(listener) = new_listeners.try_recv() {
                         dispatcher.listeners.push(listener);
                     }
@@ -83,7 +83,7 @@ impl Dispatcher {
         }
     }
 
-    /// A turn whose end cannot be read has still ended, and must not be waited for.
+    /// A `turn/completed` that cannot be decoded still ends its turn, or `run_turn` would wait for ever.
     fn receive_unreadable(&mut self, incoming: &IncomingNotification, problem: String) {
         log::warn!("skipped a notification from the server: {problem}");
         if incoming.method() == server::TurnCompleted::NAME

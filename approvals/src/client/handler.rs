@@ -1,4 +1,4 @@
-//! What answers a server's requests.
+//! Handlers for a server's requests.
 
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -31,7 +31,7 @@ pub fn refusal(request: &ServerRequest) -> ErrorObject {
 
 pub enum PlainClosure {}
 
-// It may wait for a person, so it runs where blocking holds up nothing else.
+// It may wait for a person, so it runs on a blocking thread.
 impl<F> Handler<PlainClosure> for F
 where
     F: Fn(ServerRequest) -> Answer + Clone + Send + Sync + 'static,

@@ -8,22 +8,22 @@ use wiredrift_protocol::app_server::{ServerNotification, client};
 use wiredrift_protocol::{ClientInfo, InitializeParams, v2};
 use wiredrift_rpc::peer::{Error, Incoming, Peer};
 
+mod decode;
 mod dispatch;
-mod edge;
 mod handler;
 mod policy;
 mod requests;
 
+pub use decode::decode_server_request;
 use dispatch::{Listener, Progress};
-pub use edge::decode_server_request;
 pub use handler::{Answer, Handler, answer, refusal};
 pub use policy::Policy;
 use requests::Requests;
 
 /// A connection to an app server, which passes the server's requests to a [`Handler`].
 ///
-/// A request that is sent again is asked once. One that is resolved elsewhere, or whose turn ends, is
-/// cancelled. One that is unknown or malformed gets an error, and a warning in the `log`.
+/// A request that is sent again reaches the handler once. One that is resolved elsewhere, or whose turn
+/// ends, is cancelled. One that is unknown or malformed gets an error, and a warning in the `log`.
 #[derive(Debug, Clone)]
 pub struct Client {
     peer: Peer,
@@ -70,7 +70,7 @@ impl Client {
         Ok(self.peer.call::<client::ThreadStart>(settings).await?.thread)
     }
 
-    /// Runs a turn to its end. The result holds each item that completed, once, in order.
+    /// Runs a turn to its end. The result lists each item that completed, once, in order.
     ///
     /// A turn that fails or is interrupted is not an error: see its `status`.
     pub async fn run_turn(&self, thread_id: &str, text: &str) -> Result<v2::Turn, Error> {

@@ -7,7 +7,7 @@ use wiredrift_protocol::{ReviewDecision, v1, v2};
 
 use super::handler::{Answer, Handler, answer, refusal};
 
-/// A handler that gives the same answer every time. What it has no answer for gets a [`refusal`].
+/// A handler that gives the same answer every time. A request that it does not cover gets a [`refusal`].
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Policy {
     /// Refuses every request.

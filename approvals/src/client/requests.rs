@@ -8,7 +8,7 @@ use wiredrift_protocol::app_server::ServerRequest;
 use wiredrift_rpc::peer::IncomingRequest;
 use wiredrift_rpc::{ErrorObject, RawRequest, RequestId};
 
-use super::edge::decode_server_request;
+use super::decode::decode_server_request;
 use super::handler::{Answer, handler_failed};
 
 pub type BoxedHandler = Box<dyn Fn(ServerRequest) -> Pin<Box<dyn Future<Output = Answer> + Send>> + Send>;
@@ -31,7 +31,7 @@ enum State {
     Answered(Answer),
 }
 
-/// What a request waits on behalf of.
+/// The thread and turn that a request belongs to.
 struct Scope {
     thread_id: Option<String>,
     turn_id: Option<String>,
@@ -56,7 +56,7 @@ impl Requests {
             Some(State::Asking(..)) => incoming.dismiss(),
             Some(State::Answered(answer)) => incoming.reply_raw(answer.clone()),
             None => {
-                // An answer to an older request with this id would be taken for the new one's.
+                // An answer to an older request with this id would be mistaken for the answer to this one.
                 self.cancel(&id);
                 let task = self.handling.spawn((self.handler)(request.clone()));
                 self.entries.insert(id, Entry { request, scope, state: State::Asking(incoming, task) });

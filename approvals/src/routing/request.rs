@@ -1,4 +1,4 @@
-//! One approval, as each version of the API puts it to a client.
+//! One approval, as a request in each version of the API.
 
 use std::pin::Pin;
 
@@ -17,7 +17,7 @@ pub enum ApiVersion {
     V2,
 }
 
-/// The request that puts an approval to a client. Its JSON-RPC id is the approval's id, so it is the
+/// The request that asks a client for an approval. Its JSON-RPC id is the approval's id, so it is the
 /// same on every connection.
 #[derive(Debug, Clone, PartialEq)]
 pub enum ApprovalRequest {
@@ -58,7 +58,7 @@ impl ApprovalRequest {
         }
     }
 
-    /// Queues the request at once, and gives the decision to come. An error reply, an unknown decision
+    /// Queues the request at once, and returns a future of the decision. An error reply, an unknown decision
     /// and a lost client all give [`ReviewDecision::Denied`].
     pub fn ask(&self, client: &Peer) -> impl Future<Output = ReviewDecision> + Send + use<> {
         let reply: Pin<Box<dyn Future<Output = Result<ReviewDecision, Error>> + Send>> = match self {

@@ -37,7 +37,7 @@ impl Server {
         self.send(json!({"method": "turn/completed", "params": params})).await;
     }
 
-    /// Holds that the client has read all that was sent, and has written nothing.
+    /// Asserts that the client has read all that was sent, and has written nothing.
     async fn assert_silence(&mut self) {
         self.send(json!({"id": "probe", "method": "probe"})).await;
         assert_eq!(self.receive().await["id"], "probe");
@@ -101,7 +101,7 @@ async fn a_missing_or_null_approval_id_becomes_the_items_id() {
 }
 
 #[tokio::test]
-async fn a_plain_closure_that_blocks_holds_up_nothing_else() {
+async fn a_plain_closure_that_blocks_delays_nothing_else() {
     let both_asked = Arc::new(Barrier::new(2));
     let (_client, mut server) = connect(move |request: ServerRequest| {
         both_asked.wait();
@@ -199,7 +199,7 @@ async fn unknown_and_malformed_requests_get_an_error_and_a_log_line() {
 }
 
 #[tokio::test]
-async fn a_turn_holds_each_of_its_own_items_once() {
+async fn a_turn_lists_each_of_its_own_items_once() {
     let (client, mut server) = connect(Policy::DenyAll).await;
     let (sender, heard) = std::sync::mpsc::channel();
     client.on_notification(move |notification| sender.send(notification.method().to_owned()).unwrap());

@@ -78,7 +78,7 @@ fn an_aborted_turn_denies_all_and_declines_an_unstarted_item_once() {
     assert_eq!(router.pending().count(), 0);
 }
 
-/// The decision that a reply stands for. `None` is a client that goes without one.
+/// The decision that a reply maps to. `None` is a client that disconnects without replying.
 async fn decision(version: ApiVersion, reply: Option<Result<Value, ErrorObject>>) -> Value {
     let [(server, _), (client, mut incoming)] = transport::memory(Limits::default());
     let decision = router(&["sub"]).request("sub", version).unwrap().ask(&server);
@@ -91,7 +91,7 @@ async fn decision(version: ApiVersion, reply: Option<Result<Value, ErrorObject>>
 }
 
 #[tokio::test]
-async fn decisions_reach_the_core_in_its_own_words() {
+async fn decisions_reach_the_core_as_review_decisions() {
     for (v2, core) in [
         (json!("accept"), json!("approved")),
         (json!("acceptForSession"), json!("approved_for_session")),

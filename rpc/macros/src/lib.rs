@@ -18,7 +18,7 @@ pub fn wire(arguments: TokenStream, item: TokenStream) -> TokenStream {
     wire::expand(&arguments.into(), syn::parse_macro_input!(item)).into()
 }
 
-/// Makes a generated type read and write itself.
+/// Implements `Serialize` and `Deserialize` for a generated type.
 #[proc_macro_derive(Json, attributes(json))]
 pub fn json(input: TokenStream) -> TokenStream {
     json::expand(&syn::parse_macro_input!(input)).unwrap_or_else(syn::Error::into_compile_error).into()

@@ -2,8 +2,8 @@
 
 use std::ops::Deref;
 
-/// A member that can be absent and can be `null`. Protocols often mean "leave it" by the one and "clear it"
-/// by the other, so the two are kept apart.
+/// A member that can be absent and can be `null`. The two are kept apart because protocols often use
+/// absent for "leave it" and `null` for "clear it".
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Maybe<T> {
     /// The member is not there.

@@ -1,4 +1,4 @@
-//! What the code from `wiredrift generate --rust` builds on.
+//! Runtime support for the code that `wiredrift generate --rust` writes.
 
 mod codec;
 mod maybe;
@@ -12,7 +12,7 @@ pub use maybe::Maybe;
 /// An enum of strings gets `as_str`, `Display` and `From<&str>`.
 ///
 /// The expansion is a table that shared code reads. That compiles much faster than serde's derive, and can
-/// keep what it does not know. The attributes, all inside `#[json(..)]`, are for the generator to write:
+/// preserve unknown variants. The attributes, all inside `#[json(..)]`, are for the generator to write:
 ///
 /// | On | Attribute | Meaning |
 /// |---|---|---|
@@ -26,10 +26,10 @@ pub use maybe::Maybe;
 /// | | `overlapping` | A value that names one variant may still belong to an untagged one. |
 /// | variant | `value = "accept"` | Exactly this value. |
 /// | | `case = "text"` | An object with this tag. The payload holds the other members. |
-/// | | `holding = "text"` | An object with this tag. The payload holds it whole. |
+/// | | `holding = "text"` | An object with this tag. The payload holds all of it, tag included. |
 /// | | `member = "custom"` | An object of this one member. The payload holds its value. |
-/// | | `unknown` | Keeps what the source does not allow. |
-/// | | `other` | The same, where the source does allow other values. |
+/// | | `unknown` | Keeps a value that the schema does not allow. |
+/// | | `other` | The same, where the schema does allow other values. |
 ///
 /// A variant with no attribute is untagged.
 pub use wiredrift_rpc_macros::Json;

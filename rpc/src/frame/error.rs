@@ -28,7 +28,7 @@ impl ErrorObject {
     pub const INTERNAL_ERROR: i64 = -32603;
     /// The first of the codes, down to -32099, that each protocol defines for itself.
     pub const SERVER_ERROR: i64 = -32000;
-    /// The request was given up before it had a result. The code is that of LSP and ACP.
+    /// The request was cancelled before it had a result. The code is that of LSP and ACP.
     pub const CANCELLED: i64 = -32800;
 
     /// An error with no `data`.

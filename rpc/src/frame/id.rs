@@ -4,7 +4,7 @@ use serde::de::{Error, Unexpected, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Number;
 
-/// What pairs a reply with its request. Each side has its own ids, so the two sides' may overlap.
+/// Pairs a reply with its request. Each side chooses its own ids, so both may use the same one.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(untagged)]
 pub enum RequestId {

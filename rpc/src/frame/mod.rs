@@ -1,4 +1,4 @@
-//! JSON-RPC 2.0 frames, apart from any protocol's methods.
+//! JSON-RPC 2.0 frames, independent of any protocol's methods.
 
 use std::fmt;
 

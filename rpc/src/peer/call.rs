@@ -9,7 +9,7 @@ use tokio::sync::{OwnedSemaphorePermit, TryAcquireError, oneshot};
 
 use super::error::Error;
 use super::handle::Peer;
-use super::link::Outcome;
+use super::link::RawResult;
 use crate::payload;
 use crate::{Payload, Request, RequestId};
 
@@ -56,16 +56,16 @@ impl Peer {
     async fn call_as<R: Payload>(&self, method: &str, params: &impl Serialize) -> Result<R, Error> {
         let link = self.link();
         let slot = link.calls.slots.clone().acquire_owned().await.map_err(|_| link.closed_error())?;
-        let mut ticket = Ticket::register(self, None, slot)?;
-        let frame = self.encode(Some(&ticket.id), method, params)?;
+        let mut pending = PendingCall::register(self, None, slot)?;
+        let frame = self.encode(Some(&pending.id), method, params)?;
         let reply = tokio::select! {
             biased;
             queued = link.send(frame) => {
                 queued?;
-                (&mut ticket).await
+                (&mut pending).await
             }
             // The link can end while the request still waits for room.
-            failure = &mut ticket => failure,
+            failure = &mut pending => failure,
         };
         decode(method, &reply?)
     }
@@ -81,11 +81,11 @@ impl Peer {
     }
 }
 
-/// A request that is on its way. Await it for the result; drop it, and a late reply is ignored.
+/// A request that waits for its reply. Await it for the result; drop it, and a late reply is ignored.
 #[derive(Debug)]
 #[must_use = "dropping a call ignores its reply"]
 pub struct Call<R> {
-    ticket: Ticket,
+    pending: PendingCall,
     method: &'static str,
     result: PhantomData<fn() -> R>,
 }
@@ -99,12 +99,12 @@ impl<R> Call<R> {
             TryAcquireError::NoPermits => Error::Full,
             TryAcquireError::Closed => peer.link().closed_error(),
         })?;
-        Ok(Self { ticket: Ticket::register(peer, id, slot)?, method: M::NAME, result: PhantomData })
+        Ok(Self { pending: PendingCall::register(peer, id, slot)?, method: M::NAME, result: PhantomData })
     }
 
     /// The id of the request.
     pub fn id(&self) -> &RequestId {
-        &self.ticket.id
+        &self.pending.id
     }
 }
 
@@ -112,7 +112,7 @@ impl<R: Payload> Future for Call<R> {
     type Output = Result<R, Error>;
 
     fn poll(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
-        let result = ready!(Pin::new(&mut self.ticket).poll(cx))?;
+        let result = ready!(Pin::new(&mut self.pending).poll(cx))?;
         Poll::Ready(decode(self.method, &result))
     }
 }
@@ -122,15 +122,15 @@ fn decode<R: Payload>(method: &str, result: &str) -> Result<R, Error> {
         .map_err(|error| Error::InvalidReply(payload::without_position(&error)))
 }
 
-/// An entry among the pending calls, which it leaves on drop.
+/// An entry in the link's table of calls. Dropping it removes the entry.
 #[derive(Debug)]
-struct Ticket {
+struct PendingCall {
     id: RequestId,
-    reply: oneshot::Receiver<Outcome>,
+    reply: oneshot::Receiver<RawResult>,
     peer: Peer,
 }
 
-impl Ticket {
+impl PendingCall {
     fn register(peer: &Peer, id: Option<RequestId>, slot: OwnedSemaphorePermit) -> Result<Self, Error> {
         let (id, reply) = peer.link().calls.register(id, slot)?;
         peer.link().wake_reader.notify_one();
@@ -139,16 +139,16 @@ impl Ticket {
     }
 }
 
-impl Future for Ticket {
-    type Output = Outcome;
+impl Future for PendingCall {
+    type Output = RawResult;
 
-    fn poll(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Outcome> {
+    fn poll(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<RawResult> {
         let reply = ready!(Pin::new(&mut self.reply).poll(cx));
         Poll::Ready(reply.unwrap_or_else(|_| Err(self.peer.link().closed_error())))
     }
 }
 
-impl Drop for Ticket {
+impl Drop for PendingCall {
     fn drop(&mut self) {
         if !self.reply.is_terminated() {
             self.reply.close();

@@ -19,10 +19,10 @@ pub enum Error {
     /// No reply came in time.
     #[error("no reply came in time")]
     Timeout,
-    /// A method that does not wait found no room: see [`Limits`](super::Limits).
+    /// A method that never waits, such as `start`, found the queue full: see [`Limits`](super::Limits).
     #[error("too many calls or bytes wait for the other side; try again later, or raise the limits")]
     Full,
-    /// The reply cannot be reached, because nothing takes the events that came before it.
+    /// The reply cannot be reached, because the events before it are not being read.
     #[error("the reply is behind too many unread events; keep reading `Incoming` during a call, or drop it")]
     Backlog,
     /// A pending call has this id.

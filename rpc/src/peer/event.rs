@@ -53,12 +53,12 @@ impl IncomingRequest {
         self.call.params.as_deref()
     }
 
-    /// Decodes the params as those of `M`. The error is fit to be the answer.
+    /// Decodes the params as those of `M`. The error can be sent as the reply.
     pub fn params<M: Request>(&self) -> Result<M::Params, ErrorObject> {
         params::<M>(&self.call)
     }
 
-    /// Decodes it as a table's `ClientRequest` or `ServerRequest`. The error is fit to be the answer.
+    /// Decodes it as a table's `ClientRequest` or `ServerRequest`. The error can be sent as the reply.
     pub fn decode<U: Union>(&self) -> Result<U, ErrorObject> {
         let mut request: U = decode(&self.call)?;
         if let Some(id) = request.id_mut() {
@@ -137,7 +137,7 @@ impl IncomingNotification {
 
 fn params<M: Method>(call: &Invocation) -> Result<M::Params, ErrorObject> {
     let text = call.params.as_deref().filter(|_| M::TAKES_PARAMS);
-    payload::with_stand_ins(text, |input| payload::read(input, "params", M::NAME)).map_err(invalid_params)
+    payload::decode_params(text, |input| payload::read(input, "params", M::NAME)).map_err(invalid_params)
 }
 
 fn decode<U: Union>(call: &Invocation) -> Result<U, ErrorObject> {

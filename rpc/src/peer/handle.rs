@@ -14,7 +14,7 @@ use crate::{Notification, RequestId};
 #[derive(Clone)]
 pub struct Peer(Arc<Owner>);
 
-/// Closes the link on drop. The link's own task does not hold it.
+/// Closes the link on drop. The link's task has no reference to this, so it cannot keep the link open.
 struct Owner(Arc<Link>);
 
 impl Drop for Owner {

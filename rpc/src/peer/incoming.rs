@@ -24,7 +24,7 @@ impl Incoming {
         &self.peer
     }
 
-    /// The next event, or `None` when the link has closed and all that came before is taken.
+    /// The next event, or `None` when the link has closed and every earlier event has been returned.
     /// No event is lost if the future is dropped.
     pub async fn next(&mut self) -> Option<Event> {
         let inbox = &self.peer.link().inbox;
@@ -57,13 +57,13 @@ impl Incoming {
         }
     }
 
-    /// Replies never wait for room, so a side that does not read them gets no more requests served.
+    /// Replies are queued without waiting. To bound them, no request is served while too many are unwritten.
     fn may_reply(&self) -> bool {
         let link = self.peer.link();
         link.outbox.reply_bytes() < link.limits.queue_bytes
     }
 
-    /// Refuses a request that is over the limit. Making it wait would hold up the notifications behind it.
+    /// Refuses a request that is over the limit. Making it wait would delay the notifications behind it.
     fn admit(&self, received: Received) -> Option<Event> {
         let link = self.peer.link();
         link.wake_reader.notify_one();

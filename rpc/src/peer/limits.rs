@@ -11,7 +11,7 @@ pub struct Limits {
     /// How much may wait in each direction before its sender is made to wait, 1 MiB by default.
     pub queue_bytes: usize,
     /// How far a queue may grow when waiting is not possible, 64 MiB by default: for methods that send at
-    /// once, and for incoming frames that stand before a reply that this side needs.
+    /// once, and for incoming frames that come before a reply that this side needs.
     pub backlog_bytes: usize,
     /// How many requests may be unanswered in each direction, and how long a batch may be; 1024 by default.
     pub in_flight: usize,

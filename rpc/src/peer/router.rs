@@ -37,7 +37,7 @@ where
 type Work = BoxFuture<'static, ()>;
 type Route<T, O> = Box<dyn Fn(T, Context) -> O + Send + Sync>;
 
-/// What a notification leads to.
+/// What the router does for a notification.
 enum Reaction {
     Run(Work),
     Cancel(RequestId),
@@ -46,8 +46,8 @@ enum Reaction {
 /// Typed handlers, by method. One router can serve many connections.
 ///
 /// Handlers start in the order of arrival. A request's handler moves to a task of its own when it first
-/// waits, and so holds up nothing. A notification's handler ends before the next event starts; but once
-/// this side makes a call meanwhile, requests go ahead, since the reply may depend on them.
+/// waits, and so blocks nothing. A notification's handler ends before the next event starts. But if this
+/// side makes a call meanwhile, requests are served, since the reply may depend on them.
 #[must_use]
 pub struct Router {
     requests: HashMap<&'static str, Route<IncomingRequest, Work>>,
@@ -123,8 +123,8 @@ impl Router {
         Self { grace, ..self }
     }
 
-    /// Handles events until the link closes, then writes what is queued. It is no error that either side
-    /// closed the link in good order. Dropping the future drops the running handlers.
+    /// Handles events until the link closes, then writes what is queued. An orderly close by either side
+    /// is not an error. Dropping the future drops the running handlers.
     pub async fn serve(&self, mut incoming: Incoming) -> Result<(), Closed> {
         let peer = incoming.peer().clone();
         let mut running = Running::default();
@@ -160,7 +160,7 @@ impl Router {
         self
     }
 
-    /// Starts a request's handler. For any other event, gives the work that must end before the next.
+    /// Starts a request's handler. For any other event, returns work to finish before the next event.
     fn dispatch(&self, event: Event, peer: &Peer, running: &mut Running) -> Option<Work> {
         let context = |id| Context { peer: peer.clone(), id };
         let unhandled = |event, id| self.fallback.as_ref().map(|fallback| fallback(event, context(id)));

@@ -10,7 +10,7 @@ use crate::{RequestId, Side};
 pub(crate) mod read;
 mod write;
 
-/// A type that can be a method's params or result: any that serde writes and reads.
+/// A type that can be a method's params or result: any that is `Serialize` and `DeserializeOwned`.
 pub trait Payload: Serialize + DeserializeOwned {}
 
 impl<T: Serialize + DeserializeOwned> Payload for T {}
@@ -68,7 +68,7 @@ pub trait Union: Payload {
     }
 }
 
-/// All that the expansion names, so that nothing in the user's module can shadow it.
+/// The items that the expansion uses, re-exported so that the user's module cannot shadow them.
 pub mod private {
     pub use std::clone::Clone;
     pub use std::cmp::PartialEq;
@@ -82,5 +82,5 @@ pub mod private {
     pub use serde_json::{Result as JsonResult, Value, to_value};
 
     pub use super::read::{NO_ID, OtherMembers, Params, read_envelope, read_frame};
-    pub use super::write::{NeverNull, Probe, debug, write_frame, write_params, write_unknown};
+    pub use super::write::{NeverNull, NullCheck, debug, write_frame, write_params, write_unknown};
 }

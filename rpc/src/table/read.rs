@@ -1,4 +1,5 @@
-//! Decodes a whole frame into one of a table's enums.
+//! Decodes a whole frame into one of a table's enums. The caller has chosen the frame's kind by choosing the
+//! enum, so members of other kinds, such as a notification's `id`, are ignored.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -14,7 +15,7 @@ use super::{Method, Union};
 use crate::payload;
 use crate::{RawNotification, RawRequest, RequestId};
 
-/// Stands in until the frame's id is known, since `id` may follow `params`.
+/// A placeholder until the frame's id is known, since `id` may follow `params`.
 pub const NO_ID: RequestId = RequestId::Null;
 
 /// The params of a frame, for the match arm of its method to consume.
@@ -23,7 +24,7 @@ pub struct Params<D> {
     origin: Origin,
 }
 
-/// What the frame had for `params`. A method's type may be offered a stand-in for the last two.
+/// What the frame had for `params`. For the last two, `input` may be `null`, `{}` or `[]` instead.
 #[derive(Clone, Copy)]
 enum Origin {
     Given,
@@ -69,7 +70,7 @@ pub(crate) fn from_text<U: Union>(method: &str, params: Option<&str>) -> serde_j
         Some(_) => Origin::Given,
         None => Origin::Absent,
     };
-    payload::with_stand_ins(params, |input| U::read_params(method, Params { input, origin }))
+    payload::decode_params(params, |input| U::read_params(method, Params { input, origin }))
 }
 
 /// The body of an enum's `Deserialize`.
@@ -77,7 +78,7 @@ pub fn read_frame<'de, U: Union, D: Deserializer<'de>>(input: D) -> Result<U, D:
     input.deserialize_map(FrameVisitor(PhantomData))
 }
 
-/// The members of a frame that JSON-RPC itself does not have.
+/// The top-level members of a frame that JSON-RPC does not define.
 pub type OtherMembers<'a> = Vec<(Cow<'a, str>, Value)>;
 
 /// The body of an enum's `read_envelope`.
@@ -103,7 +104,7 @@ impl<'de, U: Union> Visitor<'de> for FrameVisitor<U> {
 
     fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<U, A::Error> {
         let (mut id, mut method, mut decoded) = (None, None, None);
-        // Params that come before their method wait here.
+        // Params that come before the method are buffered, since their type is not yet known.
         let mut early: Option<Box<RawValue>> = None;
         let mut others = OtherMembers::new();
         while let Some(Name(name)) = members.next_key()? {
@@ -126,18 +127,18 @@ impl<'de, U: Union> Visitor<'de> for FrameVisitor<U> {
         let method = method.ok_or_else(|| Error::missing_field("method"))?;
         let mut frame: U = match decoded {
             Some(frame) => frame,
-            None => from_text(&method, early.as_deref().map(RawValue::get)).map_err(relocate)?,
+            None => from_text(&method, early.as_deref().map(RawValue::get)).map_err(to_outer_error)?,
         };
         if let Some(slot) = frame.id_mut() {
             *slot = id.ok_or_else(|| Error::missing_field("id"))?;
         }
-        frame.read_envelope(others).map_err(relocate)?;
+        frame.read_envelope(others).map_err(to_outer_error)?;
         Ok(frame)
     }
 }
 
-/// Passes on an error from a piece of the input, leaving the outer deserializer to say where it is.
-fn relocate<E: Error>(error: serde_json::Error) -> E {
+/// Converts an error from buffered input. The outer deserializer then adds the right line and column.
+fn to_outer_error<E: Error>(error: serde_json::Error) -> E {
     E::custom(payload::without_position(&error))
 }
 
@@ -160,7 +161,7 @@ impl<'de, U: Union> Visitor<'de> for ParamsOf<'_, U> {
     }
 
     fn visit_none<E: Error>(self) -> Result<U, E> {
-        from_text(self.0, Some("null")).map_err(relocate)
+        from_text(self.0, Some("null")).map_err(to_outer_error)
     }
 
     fn visit_some<D: Deserializer<'de>>(self, input: D) -> Result<U, D::Error> {

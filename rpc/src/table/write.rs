@@ -44,32 +44,32 @@ pub fn write_unknown<S: SerializeMap>(frame: &mut S, params: &Option<Value>) -> 
     params.as_ref().map_or(Ok(()), |params| frame.serialize_entry("params", params))
 }
 
-/// Says whether params are written as `null`. The inherent methods win over [`NeverNull`], which picks
-/// out these types even behind an alias, and costs no second instance of the params' `Serialize`.
-pub struct Probe<'a, T>(pub &'a T);
+/// Says whether params are written as `null`. Inherent methods take priority over [`NeverNull`], so this
+/// recognizes the types below even behind an alias, and does not instantiate `Serialize` a second time.
+pub struct NullCheck<'a, T>(pub &'a T);
 
-impl<T> Probe<'_, Option<T>> {
+impl<T> NullCheck<'_, Option<T>> {
     /// Whether it is written as `null`.
     pub fn is_null(&self) -> bool {
         self.0.is_none()
     }
 }
 
-impl Probe<'_, ()> {
+impl NullCheck<'_, ()> {
     /// Whether it is written as `null`.
     pub fn is_null(&self) -> bool {
         true
     }
 }
 
-impl Probe<'_, Value> {
+impl NullCheck<'_, Value> {
     /// Whether it is written as `null`.
     pub fn is_null(&self) -> bool {
         self.0.is_null()
     }
 }
 
-/// The answer of [`Probe`] for all other types.
+/// The fallback of [`NullCheck`] for all other types.
 pub trait NeverNull {
     /// Always false.
     fn is_null(&self) -> bool {
@@ -77,7 +77,7 @@ pub trait NeverNull {
     }
 }
 
-impl<T> NeverNull for Probe<'_, T> {}
+impl<T> NeverNull for NullCheck<'_, T> {}
 
 /// Formats a variant as `#[derive(Debug)]` would.
 pub fn debug(

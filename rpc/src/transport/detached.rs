@@ -1,7 +1,7 @@
 //! Standard input and output that do not keep a program from ending.
 //!
 //! tokio reads and writes them on its blocking threads, and a runtime waits for those when it is dropped:
-//! `main` would not return until the other side wrote or read. So they borrow the threads of a runtime
+//! `main` would not return until the other side wrote or read. So these streams use the threads of a runtime
 //! that is never dropped.
 
 use std::io;

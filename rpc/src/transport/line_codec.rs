@@ -10,7 +10,7 @@ use crate::peer::link::Input;
 /// How much of an oversized line is kept, to find its id.
 const HEAD_BYTES: usize = 4096;
 
-/// A buffer that a frame has grown past this is given back, so that a connection does not keep it for life.
+/// A buffer that a frame has grown past this is freed, so that a connection does not keep it for life.
 const KEPT_BYTES: usize = 1 << 20;
 
 #[derive(Clone, Copy)]
@@ -87,7 +87,7 @@ impl Encoder<String> for LineCodec {
     }
 }
 
-/// Moves what `buffer` holds to a small allocation.
+/// Moves the contents of `buffer` to a small allocation.
 fn renew(buffer: &mut BytesMut) {
     let mut fresh = BytesMut::with_capacity(super::CHUNK_BYTES);
     fresh.put_slice(buffer);

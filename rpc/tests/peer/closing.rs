@@ -60,7 +60,7 @@ async fn no_task_outlives_a_dropped_link_that_is_never_read() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_failed_write_closes_the_link_after_the_last_words() {
+async fn a_failed_write_closes_the_link_after_the_remaining_input() {
     let (peer, mut incoming, Remote { reader, mut writer }) = by_hand(Limits::default());
     drop(reader);
     let call = peer.start::<client::Ping>(&()).unwrap();

@@ -32,7 +32,7 @@ async fn lines_are_read_as_people_write_them_however_they_are_cut() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_line_that_is_not_utf8_costs_only_itself() {
+async fn a_line_that_is_not_utf8_is_refused_and_the_next_is_read() {
     let (_, mut incoming, mut remote) = by_hand(Limits::default());
     remote.writer.write_all(b"{\"method\":\"\xff\"}\n{\"method\":\"next\"}\n").await.unwrap();
     assert_eq!(remote.receive().await.unwrap()["error"]["code"], ErrorObject::PARSE_ERROR);

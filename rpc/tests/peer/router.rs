@@ -11,7 +11,7 @@ use wiredrift_rpc::peer::{Error, Event, Limits, Router};
 use crate::support::*;
 
 #[tokio::test(start_paused = true)]
-async fn a_handler_that_waits_holds_up_nothing_and_can_be_cancelled() {
+async fn a_handler_that_waits_blocks_nothing_and_can_be_cancelled() {
     let [(client, _), (_, incoming)] = pair();
     serve(server().cancel_on::<client::Cancel>(|(id,)| id), incoming);
     let [cancelled, waiting] = [(); 2].map(|()| client.start::<client::Wait>(&()).unwrap());

@@ -1,4 +1,4 @@
-//! A small protocol, and a remote side that the test works by hand.
+//! A small protocol, and a remote side whose frames the test writes and reads itself.
 
 use std::time::Duration;
 

@@ -27,7 +27,7 @@ pub struct Queue {
 }
 
 /// Writes the queued chunks.
-pub struct Feeder {
+pub struct Writer {
     chunks: mpsc::UnboundedReceiver<Chunk>,
     stream: Option<Sender>,
     is_terminal: bool,
@@ -41,11 +41,11 @@ struct Chunk {
     _slot: OwnedSemaphorePermit,
 }
 
-/// Both halves of the way to `stream`. Each chunk waits in one of `slots`. With no stream, all are refused.
-pub fn channel(stream: Option<Sender>, is_terminal: bool, slots: Arc<Semaphore>) -> (Queue, Feeder) {
+/// A channel to `stream`. Each waiting chunk takes one of `slots`. With no stream, every chunk is refused.
+pub fn channel(stream: Option<Sender>, is_terminal: bool, slots: Arc<Semaphore>) -> (Queue, Writer) {
     let (sender, chunks) = mpsc::unbounded_channel();
     let queue = Queue { sender: stream.is_some().then_some(sender), slots };
-    (queue, Feeder { chunks, stream, is_terminal, is_mid_line: false })
+    (queue, Writer { chunks, stream, is_terminal, is_mid_line: false })
 }
 
 impl Queue {
@@ -62,7 +62,7 @@ impl Queue {
             }
         };
         let Ok(_slot) = self.slots.clone().try_acquire_owned() else {
-            // Were a later chunk taken, the command would read its input with a hole in it.
+            // Accepting a later chunk would leave a gap in the command's input.
             self.sender = None;
             return request.fail(not_accepted(
                 "too many chunks wait to be read, so the command takes no more; await each chunk's reply",
@@ -76,7 +76,7 @@ impl Queue {
     }
 }
 
-impl Feeder {
+impl Writer {
     /// Writes chunks until the last, or until the command has `ended`.
     pub async fn run(mut self, ended: &SetOnce<()>) {
         loop {
@@ -101,7 +101,7 @@ impl Feeder {
         stream.write_all(&chunk.bytes).await?;
         self.is_mid_line = chunk.bytes.last().map_or(self.is_mid_line, |last| !b"\r\n".contains(last));
         if chunk.is_last && self.is_terminal {
-            // A terminal cannot be half closed. In the middle of a line, the first of these only sends that.
+            // A terminal cannot be half closed. Within a line, the first Control-D only flushes the line.
             stream.write_all(&[END_OF_FILE; 2][..1 + usize::from(self.is_mid_line)]).await?;
         }
         self.stream.take_if(|_| chunk.is_last);

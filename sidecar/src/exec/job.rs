@@ -1,7 +1,7 @@
 //! The life of a command.
 //!
-//! Two things go on side by side. One controls the process, and never waits for the host to read,
-//! so that a timeout or a kill works whatever the host does. The other tells the host, in order.
+//! Two futures run concurrently. One controls the process, and never waits for the host to read,
+//! so that a timeout or a kill works whatever the host does. The other sends the host its events, in order.
 
 use std::convert::Infallible;
 use std::future::pending;
@@ -18,7 +18,7 @@ use wiredrift_protocol::sidecar::server::{ExecExited, ExecStarted, ExecStderr, E
 use wiredrift_protocol::sidecar::{EmptyResponse, ExecExitedEvent, ExecStartedEvent};
 use wiredrift_rpc::peer::IncomingRequest;
 
-use super::input::Feeder;
+use super::input::Writer;
 use super::output::forward;
 use super::start_failed;
 use super::streams::Outputs;
@@ -38,9 +38,9 @@ pub struct Job {
     pub(super) launch: Launch,
     pub(super) gate: Gate,
     pub(super) streams: [OwnedFd; 3],
-    pub(super) feeder: Feeder,
+    pub(super) writer: Writer,
     pub(super) outputs: Outputs,
-    pub(super) stop_orders: mpsc::UnboundedReceiver<Stop>,
+    pub(super) stops: mpsc::UnboundedReceiver<Stop>,
 }
 
 /// What has happened to a command so far.
@@ -68,7 +68,7 @@ impl Job {
                         pending::<Infallible>().await
                     };
                     let kill_when_due = async {
-                        until_due(&mut stopper, self.stop_orders, self.timeout, &approver, &progress).await;
+                        until_kill(&mut stopper, self.stops, self.timeout, &approver, &progress).await;
                         let _ = approver.aborted.set(());
                         stopper.send(Stop::Kill).await;
                         pending::<Infallible>().await
@@ -96,12 +96,12 @@ impl Job {
             }
             request.reply::<ExecStart>(start.as_ref().map(|()| EmptyResponse {}).map_err(start_failed));
             if start.is_err() {
-                return self.feeder.run(&progress.ended).await;
+                return self.writer.run(&progress.ended).await;
             }
             let _ = host.notify::<ExecStarted>(&ExecStartedEvent { exec_id: id.to_owned() }).await;
             let _ = approver.announced.set(());
             tokio::join!(
-                self.feeder.run(&progress.ended),
+                self.writer.run(&progress.ended),
                 forward::<ExecStdout>(Some(self.outputs.stdout), id, host, &progress.ended),
                 forward::<ExecStderr>(self.outputs.stderr, id, host, &progress.ended),
             );
@@ -121,19 +121,19 @@ async fn follow(mut keeper: Keeper, progress: &Progress) -> ExitStatus {
     keeper.finished().await
 }
 
-/// Passes `orders` on, and returns when the command has to be killed.
-async fn until_due(
+/// Forwards `stops` to the keeper, and returns when the command has to be killed.
+async fn until_kill(
     stopper: &mut Stopper,
-    mut orders: mpsc::UnboundedReceiver<Stop>,
+    mut stops: mpsc::UnboundedReceiver<Stop>,
     timeout: Option<Duration>,
     approver: &Approver<'_>,
     progress: &Progress,
 ) {
     let signalled = async {
-        let Some(first) = orders.recv().await else { return };
+        let Some(first) = stops.recv().await else { return };
         stopper.send(first).await;
         let further = async {
-            while let Some(stop) = orders.recv().await {
+            while let Some(stop) = stops.recv().await {
                 stopper.send(stop).await;
             }
         };

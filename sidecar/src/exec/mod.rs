@@ -20,7 +20,7 @@ use wiredrift_rpc::peer::IncomingRequest;
 
 use self::job::Job;
 use self::streams::Streams;
-use crate::gate::{Gate, Terms};
+use crate::gate::{Gate, Settings};
 use crate::keeper::{Launch, Stop};
 use crate::session::Session;
 
@@ -50,11 +50,11 @@ pub fn prepare(params: ExecStartParams, session: &Session) -> Result<(Exec, Job)
         seccomp: false,
         scratch: None,
     };
-    let terms = Terms {
+    let settings = Settings {
         is_zsh: session.zsh.as_ref().is_some_and(|zsh| is_same_file(zsh, &launch.program)),
         trust_startup_files: params.trust_startup_files == Some(true),
     };
-    let gate = Gate::new(session.gate, &mut launch, terms).map_err(start_failed)?;
+    let gate = Gate::new(session.gate, &mut launch, settings).map_err(start_failed)?;
 
     let streams = match params.pty {
         Some(size) => Streams::terminal(size),
@@ -62,8 +62,8 @@ pub fn prepare(params: ExecStartParams, session: &Session) -> Result<(Exec, Job)
     };
     let Streams { theirs, input, outputs, terminal } =
         streams.map_err(|error| start_failed(format_args!("cannot open the command's streams: {error}")))?;
-    let (input, feeder) = input::channel(input, launch.terminal, session.input_slots.clone());
-    let (stops, stop_orders) = mpsc::unbounded_channel();
+    let (input, writer) = input::channel(input, launch.terminal, session.input_slots.clone());
+    let (stop_sender, stops) = mpsc::unbounded_channel();
     let job = Job {
         id: params.exec_id,
         reason: params.approval_reason,
@@ -71,11 +71,11 @@ pub fn prepare(params: ExecStartParams, session: &Session) -> Result<(Exec, Job)
         launch,
         gate,
         streams: theirs,
-        feeder,
+        writer,
         outputs,
-        stop_orders,
+        stops,
     };
-    Ok((Exec { input, terminal, stops }, job))
+    Ok((Exec { input, terminal, stops: stop_sender }, job))
 }
 
 fn program(name: &str, session: &Session) -> Result<PathBuf, ErrorObject> {
@@ -88,7 +88,7 @@ fn program(name: &str, session: &Session) -> Result<PathBuf, ErrorObject> {
         .ok_or_else(|| start_failed("zsh is not on the sidecar's PATH; install it, or pass --zsh-path"))
 }
 
-/// A relative `program` is not looked into: it depends on the command's folder and `PATH`.
+/// A relative `program` never matches, since it depends on the command's folder and `PATH`.
 fn is_same_file(zsh: &Path, program: &Path) -> bool {
     program.is_absolute()
         && zsh.canonicalize().is_ok_and(|zsh| program.canonicalize().is_ok_and(|file| file == zsh))
@@ -108,7 +108,7 @@ impl Exec {
         Ok(EmptyResponse {})
     }
 
-    /// Signals the command, and kills it if it outlasts that.
+    /// Signals the command, and kills it if it is still running a second later.
     pub fn stop(&self, stop: Stop) {
         let _ = self.stops.send(stop);
     }
@@ -119,7 +119,7 @@ pub fn start_failed(message: impl Display) -> ErrorObject {
     ErrorObject::new(error_code::START_FAILED, message)
 }
 
-/// The error for input or a size that no command takes.
+/// The error for input or a resize that the command cannot accept.
 pub fn not_accepted(message: impl Display) -> ErrorObject {
     ErrorObject::new(error_code::NOT_ACCEPTED, message)
 }

@@ -12,7 +12,7 @@ use wiredrift_rpc::peer::Peer;
 
 const CHUNK_BYTES: usize = 32 << 10;
 
-/// More than a terminal can hold on top of what it admits to.
+/// More than a terminal can buffer beyond what `FIONREAD` reports.
 const TERMINAL_BYTES: usize = 1 << 20;
 
 /// Sends all that `stream` gives as events of the kind `M`.
@@ -38,7 +38,7 @@ where
         }
     }
     // All that the command wrote is now in the stream. Its end may never come, though, if a process
-    // outside the command has got hold of it, and that one may even go on writing.
+    // outside the command has it open, and that process may even keep writing.
     let mut budget = rustix::io::ioctl_fionread(&stream).unwrap_or(0) as usize + TERMINAL_BYTES;
     while budget > 0
         && let Ok(Some(chunk)) = read(&stream)
@@ -48,7 +48,7 @@ where
     }
 }
 
-/// What `stream` holds, in Base64, or none at its end. It does not wait, so no command keeps a buffer.
+/// The bytes available in `stream`, in Base64, or `None` at its end. It never waits, so no buffer is kept.
 fn read(stream: &Receiver) -> io::Result<Option<String>> {
     let mut buffer = [MaybeUninit::uninit(); CHUNK_BYTES];
     let (bytes, _) = rustix::io::read(stream, &mut buffer)?;

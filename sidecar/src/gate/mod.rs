@@ -1,4 +1,4 @@
-//! The two ways to hold a program back until the host has decided.
+//! The two ways to pause a program's start until the host has decided.
 
 #[cfg(target_os = "linux")]
 mod seccomp;
@@ -30,7 +30,7 @@ impl Kind {
     #[cfg(not(target_os = "linux"))]
     pub const BEST: Self = Self::Wrapper;
 
-    /// Fails, with the reason, if this gate would not be in force.
+    /// Fails, with the reason, if this gate would not be enforced.
     pub async fn check(self, zsh: Option<&Path>) -> io::Result<()> {
         match self {
             #[cfg(target_os = "linux")]
@@ -49,7 +49,7 @@ pub enum Gate {
 
 /// What a gate has to know about a command, beyond how to start it.
 #[derive(Clone, Copy)]
-pub struct Terms {
+pub struct Settings {
     /// The command is the sidecar's zsh.
     pub is_zsh: bool,
     /// The host trusts that shell's startup files.
@@ -59,22 +59,22 @@ pub struct Terms {
 
 impl Gate {
     /// Changes `launch` so that it runs behind a new gate.
-    pub fn new(kind: Kind, launch: &mut Launch, terms: Terms) -> io::Result<Self> {
+    pub fn new(kind: Kind, launch: &mut Launch, settings: Settings) -> io::Result<Self> {
         match kind {
             #[cfg(target_os = "linux")]
-            Kind::Seccomp => Ok(Self::Seccomp(seccomp::Gate::new(launch, terms))),
-            Kind::Wrapper => wrapper::Gate::new(launch, terms).map(Self::Wrapper),
+            Kind::Seccomp => Ok(Self::Seccomp(seccomp::Gate::new(launch, settings))),
+            Kind::Wrapper => wrapper::Gate::new(launch, settings).map(Self::Wrapper),
         }
     }
 
-    /// Puts each program to `approver`, for as long as it is polled. `listener` is what the keeper sent.
+    /// Asks `approver` about each program, for as long as it is polled. `listener` is what the keeper sent.
     #[cfg_attr(not(target_os = "linux"), expect(unused_variables, reason = "only seccomp has a listener"))]
     pub async fn serve(self, listener: Option<OwnedFd>, approver: &Approver<'_>) -> io::Result<Infallible> {
         match self {
             #[cfg(target_os = "linux")]
             Self::Seccomp(gate) => match listener {
                 Some(listener) => gate.serve(listener, approver).await,
-                // The keeper is about to say why it has none.
+                // The keeper is about to report why it has no listener.
                 None => std::future::pending().await,
             },
             Self::Wrapper(gate) => gate.serve(approver).await,

@@ -1,4 +1,4 @@
-//! Passing open files over a Unix socket, on one byte of their own.
+//! Passing open files over a Unix socket, attached to a one-byte message.
 
 use std::io::{self, IoSlice, IoSliceMut};
 use std::mem::MaybeUninit;

@@ -1,5 +1,5 @@
-//! The limit on open files. The usual one is too low for a sidecar with many commands and questions,
-//! but commands get it back, since some programs cannot cope with a higher one.
+//! The limit on open files. The usual one is too low for a sidecar with many commands and approvals.
+//! Commands get the original limit, since some programs cannot cope with a higher one.
 
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 

@@ -23,7 +23,7 @@ pub struct Keeper {
 /// Signals a keeper's command, and kills it when dropped.
 pub struct Stopper {
     keeper: Option<Pid>,
-    orders: OwnedWriteHalf,
+    stops: OwnedWriteHalf,
 }
 
 impl Keeper {
@@ -40,11 +40,11 @@ impl Keeper {
         socket.write_all(&line::encode(&launch)?).await?;
         let listener = socket.async_io(Interest::READABLE, || descriptors::receive(&socket)).await?.pop();
 
-        let (reports, orders) = socket.into_split();
+        let (reports, stops) = socket.into_split();
         let keeper = process.id().and_then(|id| Pid::from_raw(id.cast_signed()));
         Ok((
             Self { process, reports: BufReader::with_capacity(256, reports) },
-            Stopper { keeper, orders },
+            Stopper { keeper, stops },
             listener,
         ))
     }
@@ -58,7 +58,7 @@ impl Keeper {
     pub async fn finished(mut self) -> ExitStatus {
         let status = line::read(&mut self.reports).await;
         if !self.process.wait().await.is_ok_and(|keeper| keeper.success()) {
-            // The keeper was killed, so its charges have passed to the sidecar.
+            // The keeper was killed, so the sidecar has adopted its processes.
             let _ = tokio::task::spawn_blocking(orphans::kill_all).await;
         }
         ExitStatus::from_raw(status.unwrap_or(Signal::KILL.as_raw()))
@@ -68,8 +68,8 @@ impl Keeper {
 impl Stopper {
     /// Signals the command, unless it has ended.
     pub async fn send(&mut self, stop: Stop) {
-        if let Ok(order) = line::encode(&stop) {
-            let _ = self.orders.write_all(&order).await;
+        if let Ok(line) = line::encode(&stop) {
+            let _ = self.stops.write_all(&line).await;
         }
         // A command can stop its keeper like any other process.
         if let Some(keeper) = self.keeper {
@@ -83,7 +83,7 @@ fn spawn_process(socket: UnixStream) -> io::Result<Child> {
     socket.set_nonblocking(false)?;
     // The link still works after an upgrade has replaced this program's file.
     let program = if cfg!(target_os = "linux") { "/proc/self/exe".into() } else { std::env::current_exe()? };
-    // In a group of its own, it outlasts a signal to the sidecar's.
+    // In a group of its own, the keeper survives a signal to the sidecar's group.
     Command::new(program)
         .arg0(NAME)
         .process_group(0)

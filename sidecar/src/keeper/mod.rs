@@ -1,11 +1,11 @@
 //! Each command runs under a keeper: a second process of this program, which starts the command,
 //! adopts its orphans and kills them when it ends.
 //!
-//! Only a process can adopt orphans, so this is what tells one command's from another's, however
-//! they detach. And since a keeper acts when its socket closes, nothing outlives a killed sidecar.
+//! Only a process can adopt orphans, so one process per command tells whose they are, however
+//! they detach. A keeper kills its command when its socket closes, so nothing outlives a killed sidecar.
 //!
 //! On that socket the sidecar sends the command's three streams, a [`Launch`], then any [`Stop`]s.
-//! The keeper sends the seccomp listener if there is one, how the start went, then the wait status.
+//! The keeper sends the seccomp listener if there is one, the result of the start, then the wait status.
 
 mod descriptors;
 pub mod file_limit;
@@ -57,5 +57,5 @@ pub enum Stop {
     Kill,
 }
 
-/// How a start went: nothing, or a message for the host.
+/// The result of starting a command. An error is a message for the host.
 pub type Start = Result<(), String>;

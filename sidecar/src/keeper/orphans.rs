@@ -16,13 +16,13 @@ mod platform {
         Ok(process::set_child_subreaper(Some(process::getpid()))?)
     }
 
-    /// Kills and reaps this process's children in other sessions, then the children that it gets by
-    /// that, until none is left. Every process of a command is in another session; no keeper is.
+    /// Kills and reaps this process's children in other sessions, then the orphans that it adopts
+    /// from them, until none is left. Every process of a command is in another session; no keeper is.
     pub fn kill_all() {
         static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
         let _turn = ONE_AT_A_TIME.lock();
         while has_children() {
-            let killed: Vec<Pid> = strays().iter().filter_map(kill).collect();
+            let killed: Vec<Pid> = orphans().iter().filter_map(kill).collect();
             if killed.is_empty() {
                 break;
             }
@@ -37,7 +37,7 @@ mod platform {
             .is_ok()
     }
 
-    fn strays() -> Vec<Stat> {
+    fn orphans() -> Vec<Stat> {
         let Ok(own) = procfs::process::Process::myself().and_then(|own| own.stat()) else {
             return Vec::new();
         };
@@ -46,7 +46,7 @@ mod platform {
     }
 
     fn kill(child: &Stat) -> Option<Pid> {
-        // The whole group at once, or a process that forks fast enough would stay one step ahead.
+        // The whole group at once, or else a process that forks fast enough would stay one step ahead.
         let _ = process::kill_process_group(Pid::from_raw(child.pgrp)?, Signal::KILL);
         Pid::from_raw(child.pid).filter(|&child| process::kill_process(child, Signal::KILL).is_ok())
     }

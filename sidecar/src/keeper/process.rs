@@ -12,19 +12,19 @@ use rustix::process::{Pid, Signal, WaitOptions, kill_process_group, wait};
 use super::{Launch, Start, Stop, descriptors, file_limit, orphans};
 use crate::{line, sys};
 
-/// Keeps one command. Standard input is the socket to the sidecar.
+/// Runs and supervises one command. Standard input is the socket to the sidecar.
 pub fn main() -> io::Result<()> {
     let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
     let streams = descriptors::receive(&socket)?.try_into().map_err(|_| io::ErrorKind::InvalidInput)?;
-    let mut orders = BufReader::new(socket.try_clone()?);
-    let launch: Launch = line::read_blocking(&mut orders)?;
+    let mut stops = BufReader::new(socket.try_clone()?);
+    let launch: Launch = line::read_blocking(&mut stops)?;
     // A report fails only if the sidecar is gone, and then the cleaning up matters all the more.
     let report = |line: Vec<u8>| drop((&socket).write_all(&line));
 
     let status = match start(&launch, streams, &socket) {
         Ok(leader) => {
             report(line::encode(&Start::Ok(()))?);
-            Some(keep(leader, orders))
+            Some(keep(leader, stops))
         }
         Err(message) => {
             report(line::encode(&Start::Err(message))?);
@@ -60,9 +60,9 @@ fn start(launch: &Launch, [stdin, stdout, stderr]: [OwnedFd; 3], socket: &UnixSt
 }
 
 /// Waits for `leader`, kills what it leaves, and gives its wait status.
-fn keep(leader: Pid, orders: impl BufRead + Send + 'static) -> io::Result<i32> {
-    let obeying = std::thread::Builder::new().spawn(move || obey(leader, orders));
-    let status = obeying.and_then(|_| reap_until(leader));
+fn keep(leader: Pid, stops: impl BufRead + Send + 'static) -> io::Result<i32> {
+    let forwarding = std::thread::Builder::new().spawn(move || forward_stops(leader, stops));
+    let status = forwarding.and_then(|_| reap_until(leader));
     let _ = kill_process_group(leader, Signal::KILL);
     orphans::kill_all();
     status
@@ -78,8 +78,8 @@ fn reap_until(leader: Pid) -> io::Result<i32> {
     }
 }
 
-fn obey(leader: Pid, mut orders: impl BufRead) {
-    while let Ok(stop) = line::read_blocking(&mut orders) {
+fn forward_stops(leader: Pid, mut stops: impl BufRead) {
+    while let Ok(stop) = line::read_blocking(&mut stops) {
         let signal = match stop {
             Stop::Interrupt => Signal::INT,
             Stop::Terminate => Signal::TERM,

@@ -56,7 +56,7 @@ fn long_argument_lists_arrive_whole() {
 }
 
 #[test]
-fn a_plain_approval_holds_once() {
+fn a_plain_approval_applies_once() {
     each_user(|host| {
         for decision in ["approved", "approved_execpolicy_amendment"] {
             let run = host.run("basename a; basename a", |_| decision);
@@ -66,7 +66,7 @@ fn a_plain_approval_holds_once() {
 }
 
 #[test]
-fn an_approval_for_the_session_holds_for_the_same_program_arguments_and_folder() {
+fn an_approval_for_the_session_applies_to_the_same_program_arguments_and_folder() {
     each_user(|host| {
         assert_eq!(
             host.run(r"basename $'\xff'; basename $'\xff'", |_| "approved_for_session").asked.len(),

@@ -110,7 +110,7 @@ fn an_answer_with_no_valid_decision_ends_everything() {
 }
 
 #[test]
-fn an_oversized_frame_is_refused_without_being_held() {
+fn an_oversized_frame_is_refused_without_being_buffered() {
     let mut host = Host::ordinary();
     let megabyte = vec![b'x'; 1 << 20];
     (0..100).for_each(|_| host.send_bytes(&megabyte));

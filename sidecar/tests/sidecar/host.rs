@@ -17,7 +17,7 @@ use tempfile::TempDir;
 pub const SIDECAR: &str = env!("CARGO_BIN_EXE_zsh-sidecar");
 
 /// Only a failing test waits this long.
-const PATIENCE: Duration = Duration::from_secs(30);
+const TIMEOUT: Duration = Duration::from_secs(30);
 const NOBODY: u32 = 65534;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,7 +33,7 @@ pub struct Host {
     sidecar: Child,
     folder: TempDir,
     /// Frames that came while another was awaited.
-    held: VecDeque<Value>,
+    buffered: VecDeque<Value>,
     running: HashSet<String>,
     last_id: u64,
 }
@@ -53,7 +53,7 @@ pub fn each_user_with(options: &[&str], test: impl Fn(&mut Host)) {
 pub fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
     let start = Instant::now();
     while !condition() {
-        assert!(start.elapsed() < PATIENCE, "gave up waiting until {what}");
+        assert!(start.elapsed() < TIMEOUT, "gave up waiting until {what}");
         std::thread::sleep(Duration::from_millis(5));
     }
 }
@@ -100,7 +100,7 @@ impl Host {
             is_root: user == User::Current && geteuid().is_root(),
             sidecar,
             folder,
-            held: VecDeque::new(),
+            buffered: VecDeque::new(),
             running: HashSet::new(),
             last_id: 0,
         }
@@ -169,13 +169,13 @@ impl Host {
 
     /// The first frame that is `wanted`. Others are kept for later.
     pub fn take(&mut self, wanted: impl Fn(&Value) -> bool) -> Value {
-        if let Some(position) = self.held.iter().position(&wanted) {
-            return self.held.remove(position).unwrap();
+        if let Some(position) = self.buffered.iter().position(&wanted) {
+            return self.buffered.remove(position).unwrap();
         }
         loop {
             match self.read() {
                 Some(frame) if wanted(&frame) => return frame,
-                Some(frame) => self.held.push_back(frame),
+                Some(frame) => self.buffered.push_back(frame),
                 None => panic!("the sidecar ended: {:?}", self.exit()),
             }
         }
@@ -185,18 +185,16 @@ impl Host {
     pub fn read(&mut self) -> Option<Value> {
         let output = self.output.as_mut().unwrap();
         if output.buffer().is_empty() {
-            let ready = poll(
-                &mut [PollFd::new(output.get_ref(), PollFlags::IN)],
-                Some(&PATIENCE.try_into().unwrap()),
-            );
-            assert_ne!(ready, Ok(0), "the sidecar is silent; so far: {:?}", self.held);
+            let ready =
+                poll(&mut [PollFd::new(output.get_ref(), PollFlags::IN)], Some(&TIMEOUT.try_into().unwrap()));
+            assert_ne!(ready, Ok(0), "the sidecar is silent; so far: {:?}", self.buffered);
         }
         let frame: Value = serde_json::from_str(&output.lines().next()?.unwrap()).unwrap();
         self.check_order(&frame);
         Some(frame)
     }
 
-    /// Every test holds that all about a command stands between one start and one exit.
+    /// Asserts, in every test, that a command's events come between one start and one exit.
     fn check_order(&mut self, frame: &Value) {
         assert_eq!(frame["jsonrpc"], "2.0");
         let Some(id) = frame["params"]["execId"].as_str() else { return };

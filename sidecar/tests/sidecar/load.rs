@@ -38,7 +38,7 @@ fn assert_output_is_whole(bytes: usize) {
 }
 
 #[test]
-fn more_output_than_the_sidecar_may_hold_arrives_whole() {
+fn more_output_than_the_sidecar_may_buffer_arrives_whole() {
     assert_output_is_whole(40_000_000);
 }
 

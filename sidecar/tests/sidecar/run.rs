@@ -1,4 +1,4 @@
-//! Running a script through a [`Host`], and what came of it.
+//! Running a script through a [`Host`], and collecting the result.
 
 use std::path::Path;
 use std::process::Command;
@@ -86,7 +86,7 @@ impl Host {
     }
 
     /// Starts a script that first leaves jobs in its group, in another session and two sessions deep, all
-    /// deaf to polite signals. Returns once they run.
+    /// ignoring catchable signals. Returns once they run.
     pub fn start_with_strays(&mut self, rest: &str, changes: Value) {
         let strays = "sleep 777 & setsid -f sleep 777; setsid sh -c 'setsid sleep 777 & wait' &";
         self.start_with(&format!("trap '' INT TERM HUP; {strays} {rest}"), changes);

@@ -38,7 +38,7 @@ fn input_arrives_in_order_even_if_sent_before_the_start_is_answered() {
 }
 
 #[test]
-fn input_that_is_never_read_holds_nothing_up() {
+fn input_that_is_never_read_blocks_nothing() {
     each_user(|host| {
         host.start_with("sleep 100", json!({"stdin": true}));
         assert_eq!(

@@ -12,7 +12,7 @@ use crate::host::{Host, User, install, wait_until};
 use crate::run::{ID, approve, deny, deny_only, error_code, file_of};
 
 /// Passes the sidecar's check, and is stock zsh otherwise.
-const STAND_IN: &str = "#!/bin/sh\ncase $2 in /dev/null/*) exec $EXEC_WRAPPER $2;; esac\nexec zsh \"$@\"\n";
+const FAKE_ZSH: &str = "#!/bin/sh\ncase $2 in /dev/null/*) exec $EXEC_WRAPPER $2;; esac\nexec zsh \"$@\"\n";
 
 /// Runs `test` against a sidecar whose zsh is the script `shell`.
 pub fn with_shell(shell: &str, test: impl FnOnce(&mut Host)) {
@@ -37,7 +37,7 @@ fn a_zsh_that_ignores_the_wrapper_is_refused() {
 
 #[test]
 fn a_command_that_is_not_that_zsh_is_refused() {
-    with_shell(STAND_IN, |host| {
+    with_shell(FAKE_ZSH, |host| {
         for shell in ["sh", &file_of("zsh")] {
             assert_eq!(
                 error_code(&host.try_start("", json!({"command": [shell, "-c", "touch ran"]}))),
@@ -50,7 +50,7 @@ fn a_command_that_is_not_that_zsh_is_refused() {
 
 #[test]
 fn the_wrapper_runs_what_is_approved_and_nothing_else() {
-    with_shell(STAND_IN, |host| {
+    with_shell(FAKE_ZSH, |host| {
         let script =
             r"$EXEC_WRAPPER /usr/bin/printf name %s $'\xff' | od -An -tx1; $EXEC_WRAPPER =touch touch ran";
         let run = host.run(script, deny_only("touch"));
@@ -68,7 +68,7 @@ fn the_wrapper_runs_what_is_approved_and_nothing_else() {
 
 #[test]
 fn a_missing_candidate_is_not_asked_about_and_the_search_goes_on() {
-    with_shell(STAND_IN, |host| {
+    with_shell(FAKE_ZSH, |host| {
         let missing = host.run("$EXEC_WRAPPER /bin/missing missing", approve);
         assert_eq!((missing.asked.len(), missing.code()), (0, 127));
         let later = host.run("$EXEC_WRAPPER /missing/basename basename a", approve);
@@ -78,7 +78,7 @@ fn a_missing_candidate_is_not_asked_about_and_the_search_goes_on() {
 
 #[test]
 fn an_origin_is_passed_on_and_exempts_nothing() {
-    with_shell(STAND_IN, |host| {
+    with_shell(FAKE_ZSH, |host| {
         let script = "for n in 0 1 2 3 4; CODEX_ZSH_SIDECAR_WRAPPER_ORIGIN=$n $EXEC_WRAPPER =touch zsh ran";
         let run = host.run_with(script, json!({"trustStartupFiles": true}), deny);
         let origins: Vec<_> = run.asked.iter().map(|question| &question["origin"]).collect();
@@ -92,7 +92,7 @@ fn an_origin_is_passed_on_and_exempts_nothing() {
 
 #[test]
 fn the_socket_is_private_and_the_environment_has_no_say_in_it() {
-    with_shell(STAND_IN, |host| {
+    with_shell(FAKE_ZSH, |host| {
         host.write("precious", "kept");
         let precious = host.path("precious");
         let env = json!({"EXEC_WRAPPER": precious, "TMPDIR": precious, "CODEX_ZSH_SIDECAR_WRAPPER_SOCKET": precious});
@@ -115,7 +115,7 @@ fn no_socket_is_left_however_the_session_ends() {
         |host| host.signal(Signal::KILL),
     ];
     for end in endings {
-        with_shell(STAND_IN, |host| {
+        with_shell(FAKE_ZSH, |host| {
             host.start("$EXEC_WRAPPER =touch touch ran; sleep 100");
             assert_eq!((&host.question()["id"], gate_folders(host).len()), (&json!(1), 1));
             end(host);

@@ -100,7 +100,7 @@ fn string_methods(ident: &Ident) -> TokenStream {
 
 impl<'a> Variant<'a> {
     fn parse(variant: &'a syn::Variant) -> Result<Self> {
-        let (mut layout, mut held_tags, mut keeps_unknown) = (quote!(Untagged), Vec::<LitStr>::new(), false);
+        let (mut layout, mut tags, mut keeps_unknown) = (quote!(Untagged), Vec::<LitStr>::new(), false);
         options(&variant.attrs, |option, meta| {
             keeps_unknown = matches!(option, "unknown" | "other");
             layout = match option {
@@ -108,8 +108,8 @@ impl<'a> Variant<'a> {
                 "case" => meta.value()?.parse().map(|case: LitStr| quote!(Case(#case)))?,
                 "member" => meta.value()?.parse().map(|name: LitStr| quote!(Member(#name)))?,
                 "holding" => {
-                    held_tags.push(meta.value()?.parse()?);
-                    quote!(Holding(&[#(#held_tags),*]))
+                    tags.push(meta.value()?.parse()?);
+                    quote!(Holding(&[#(#tags),*]))
                 }
                 "unknown" => quote!(Unknown),
                 "other" => quote!(Other),

@@ -42,7 +42,7 @@ pub fn expand(input: &DeriveInput) -> Result<TokenStream> {
     })
 }
 
-/// The `Codec` with these bodies. `#[inline]` leaves them uncompiled until a program uses the type.
+/// An `impl Codec` with these method bodies. `#[inline]` leaves them uncompiled until a program uses the type.
 fn codec(ident: &syn::Ident, blank: TokenStream, read: TokenStream, view: TokenStream) -> TokenStream {
     quote! {
         impl __json::Codec for #ident {
@@ -58,7 +58,7 @@ fn codec(ident: &syn::Ident, blank: TokenStream, read: TokenStream, view: TokenS
     }
 }
 
-/// Calls `take` with the name of each option in `#[json(..)]`. It says whether it knows the option.
+/// Calls `take` with the name of each option in `#[json(..)]`. `take` returns false for an unknown one.
 fn options(
     attributes: &[Attribute],
     mut take: impl FnMut(&str, &ParseNestedMeta) -> Result<bool>,

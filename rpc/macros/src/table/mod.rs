@@ -12,7 +12,7 @@ mod parse;
 mod unions;
 
 pub struct Table {
-    /// Where `export;` stands, if the table opts in to export.
+    /// The span of `export;`, if the table opts in to export.
     pub export: Option<Span>,
     /// In the order of declaration.
     pub methods: Vec<Method>,
@@ -73,7 +73,7 @@ impl Method {
         quote!(#module::#ident)
     }
 
-    /// What the marker type and the enum variant both carry.
+    /// The attributes of both the marker type and the enum variant.
     fn attributes(&self) -> TokenStream {
         let Self { docs, deprecated, .. } = self;
         let name = docs.is_empty().then(|| format!("The method `{}`.", self.name.value().escape_debug()));

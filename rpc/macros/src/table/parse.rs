@@ -120,7 +120,7 @@ fn refuse_repeats(methods: &[Method]) -> Result<()> {
         let (side, text) = (sender.lowercase(), name.value());
         if let Some(first) = names.insert((*sender, text.clone()), ident) {
             let message = format!(
-                "the {side} already sends {text:?}, as `{first}`; a method stands once for each sender"
+                "the {side} already sends {text:?}, as `{first}`; each sender may declare a method only once"
             );
             return Err(Error::new(name.span(), message));
         }

@@ -180,7 +180,8 @@ impl Union<'_> {
             let (pattern, marker) = (self.shape(method, [quote!(_), quote!(params), quote!(_)]), method.marker());
             match method.params {
                 Some(_) => quote! {
-                    #pattern => __rpc::write_params::<#marker, __M>(frame, params, __rpc::Probe(params).is_null()),
+                    #pattern =>
+                        __rpc::write_params::<#marker, __M>(frame, params, __rpc::NullCheck(params).is_null()),
                 },
                 None => quote!(#pattern => __rpc::Ok(()),),
             }
@@ -241,8 +242,8 @@ impl Union<'_> {
         }
     }
 
-    /// `Clone`, `Debug` and `PartialEq`, each only if all params have it. `for<'a>` makes a bound that
-    /// does not hold switch the impl off, where a plain one would be an error.
+    /// `Clone`, `Debug` and `PartialEq`, each only if all params have it. `for<'a>` makes an unmet
+    /// bound disable the impl, where a plain bound would be a compile error.
     fn standard_traits(&self) -> TokenStream {
         let ident = &self.ident;
         let mut seen = HashSet::new();

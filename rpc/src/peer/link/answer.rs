@@ -16,12 +16,12 @@ pub struct ReplyTo {
     batch: Option<BatchReply>,
 }
 
-/// A share in the reply to a batch, which is sent when every share is settled.
+/// One request's share in the reply to a batch. The reply is sent when every share is answered or dismissed.
 #[derive(Debug)]
-pub struct BatchReply(Arc<Mutex<Gathered>>);
+pub struct BatchReply(Arc<Mutex<Replies>>);
 
 #[derive(Debug)]
-struct Gathered {
+struct Replies {
     shares: usize,
     /// The array so far, without its closing bracket.
     text: String,
@@ -42,8 +42,8 @@ impl ReplyTo {
         let gathered = self.batch.as_ref().map_or(0, |batch| batch.0.lock().text.len() + 2);
         let reply = match serde_json::to_string(&Reply::new(&self.id, outcome)) {
             Ok(reply) if gathered + reply.len() <= limit => Some(reply),
-            Ok(_) => self.excuse(format!("the reply is larger than the limit of {limit} bytes")),
-            Err(error) => self.excuse(format!("the result cannot be written as JSON: {error}")),
+            Ok(_) => self.error_reply(format!("the reply is larger than the limit of {limit} bytes")),
+            Err(error) => self.error_reply(format!("the result cannot be written as JSON: {error}")),
         };
         self.settle(link, reply);
     }
@@ -60,14 +60,14 @@ impl ReplyTo {
         }
     }
 
-    fn excuse(&self, message: String) -> Option<String> {
+    fn error_reply(&self, message: String) -> Option<String> {
         serde_json::to_string(&Reply::<()>::new(&self.id, Err(&ErrorObject::internal(message)))).ok()
     }
 }
 
 impl BatchReply {
     pub(super) fn new() -> Self {
-        Self(Arc::new(Mutex::new(Gathered { shares: 1, text: String::new() })))
+        Self(Arc::new(Mutex::new(Replies { shares: 1, text: String::new() })))
     }
 
     fn share(&self) -> Self {
@@ -76,7 +76,7 @@ impl BatchReply {
     }
 
     pub(super) fn settle(self, link: &Link, reply: Option<String>) {
-        let Gathered { shares, text } = &mut *self.0.lock();
+        let Replies { shares, text } = &mut *self.0.lock();
         if let Some(reply) = reply {
             text.push(if text.is_empty() { '[' } else { ',' });
             text.push_str(&reply);

@@ -11,19 +11,19 @@ use crate::RequestId;
 use crate::peer::Error;
 
 /// The text of a result, which the caller decodes on its own task.
-pub type Outcome = Result<Box<str>, Error>;
+pub type RawResult = Result<Box<str>, Error>;
 
 pub struct Calls {
     state: Mutex<State>,
     /// A permit for each call in flight.
     pub slots: Arc<Semaphore>,
-    /// Tells whoever watches [`Calls::started`] to look again.
+    /// Notified when [`Calls::started`] changes.
     pub wake_watcher: Notify,
 }
 
 #[derive(Default)]
 struct State {
-    pending: HashMap<RequestId, (oneshot::Sender<Outcome>, OwnedSemaphorePermit)>,
+    pending: HashMap<RequestId, (oneshot::Sender<RawResult>, OwnedSemaphorePermit)>,
     /// How many calls have been registered, and the source of ids.
     started: i64,
     ended: Option<Error>,
@@ -39,7 +39,7 @@ impl Calls {
         &self,
         id: Option<RequestId>,
         slot: OwnedSemaphorePermit,
-    ) -> Result<(RequestId, oneshot::Receiver<Outcome>), Error> {
+    ) -> Result<(RequestId, oneshot::Receiver<RawResult>), Error> {
         let mut state = self.state.lock();
         if let Some(error) = &state.ended {
             return Err(error.clone());
@@ -58,7 +58,7 @@ impl Calls {
     }
 
     /// False if no call has this id.
-    pub fn complete(&self, id: &RequestId, outcome: Outcome) -> bool {
+    pub fn complete(&self, id: &RequestId, outcome: RawResult) -> bool {
         // The slot is free before the caller wakes.
         let caller = self.state.lock().pending.remove(id).map(|(caller, _slot)| caller);
         caller.map(|caller| caller.send(outcome)).is_some()

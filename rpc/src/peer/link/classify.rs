@@ -1,4 +1,4 @@
-//! Says what an incoming frame is, without decoding its payload.
+//! Classifies an incoming frame, without decoding its payload.
 
 use std::fmt;
 
@@ -6,7 +6,7 @@ use serde::de::{self, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
-use super::{Invocation, Outcome};
+use super::{Invocation, RawResult};
 use crate::frame::VERSION;
 use crate::payload::without_position;
 use crate::peer::Error;
@@ -16,8 +16,8 @@ use crate::{ErrorObject, FrameKind, Presence, RequestId};
 pub enum Frame {
     Request(RequestId, Invocation),
     Notification(Invocation),
-    Reply(RequestId, Outcome),
-    /// An id and nothing else: a broken reply if a call has that id, and else a broken request.
+    Reply(RequestId, RawResult),
+    /// No method, result or error: a broken reply if a call has this id, and otherwise a broken request.
     Bare(RequestId),
     /// To be answered with this error.
     Invalid(RequestId, ErrorObject),

@@ -15,7 +15,7 @@ pub struct Invocation {
     pub method: Box<str>,
     /// JSON text.
     pub params: Option<Box<str>>,
-    /// The text of an object with the members that JSON-RPC itself does not have; empty for none.
+    /// The text of an object with the top-level members that JSON-RPC does not define; empty for none.
     pub others: String,
 }
 
@@ -43,7 +43,7 @@ struct State {
 }
 
 impl Received {
-    /// About the memory that it takes.
+    /// Its approximate size in memory.
     fn bytes(&self) -> usize {
         let text = |call: &Invocation| {
             call.method.len() + call.params.as_deref().map_or(0, str::len) + call.others.len()
@@ -71,7 +71,7 @@ impl State {
 }
 
 impl Inbox {
-    /// Gives the event back if nobody listens.
+    /// Returns the event if `Incoming` was dropped.
     pub fn push(&self, event: Received) -> Option<Received> {
         let mut state = self.state.lock();
         if state.ignored {
@@ -85,7 +85,7 @@ impl Inbox {
         None
     }
 
-    /// The next event, or `None` after the last. Only a notification is given unless `may_reply`.
+    /// The next event, or `None` after the last. Without `may_reply`, only a notification is returned.
     pub fn pop(&self, may_reply: bool) -> Poll<Option<Received>> {
         let mut state = self.state.lock();
         match state.events.front() {
@@ -107,7 +107,7 @@ impl Inbox {
         state.remove(index)
     }
 
-    /// How much waits, or `None` if nobody listens.
+    /// The size of the queued events, or `None` if `Incoming` was dropped.
     pub fn bytes(&self) -> Option<usize> {
         let state = self.state.lock();
         (!state.ignored).then_some(state.bytes)
@@ -118,7 +118,7 @@ impl Inbox {
         self.wake_consumer.notify_one();
     }
 
-    /// Stops listening, and gives the events that nobody took.
+    /// Refuses further events, and returns those that are still queued.
     pub fn ignore(&self) -> VecDeque<Received> {
         std::mem::replace(&mut *self.state.lock(), State { ignored: true, ..State::default() }).events
     }

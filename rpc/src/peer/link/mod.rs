@@ -27,7 +27,7 @@ mod reader;
 mod writer;
 
 pub(super) use answer::ReplyTo;
-pub(super) use calls::Outcome;
+pub(super) use calls::RawResult;
 pub(super) use inbox::{Invocation, Received};
 
 /// What a transport reads.
@@ -58,7 +58,7 @@ pub(super) struct Link {
     pub flushed: SetOnce<Result<(), Closed>>,
     /// Set when the last handle is dropped.
     pub abandoned: SetOnce<()>,
-    /// Tells a paused reader to look again.
+    /// Tells a paused reader to check the queues again.
     pub wake_reader: Notify,
 }
 
@@ -84,7 +84,7 @@ where
         abandoned: SetOnce::new(),
         wake_reader: Notify::new(),
     });
-    // One task for both: a WebSocket wakes its reader and its writer together, and two tasks would rouse
+    // One task for both: a WebSocket wakes its reader and its writer together, and two tasks would wake
     // a second thread for every frame.
     let read = reader::run(link.clone(), halves.input, halves.half_closes);
     let write = writer::run(link.clone(), halves.output, halves.written);

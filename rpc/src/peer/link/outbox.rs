@@ -16,9 +16,9 @@ pub struct Outbox {
 #[derive(Default)]
 struct State {
     frames: Vec<String>,
-    /// Of the frames above.
+    /// The cost of `frames`.
     queued: Cost,
-    /// Of the frames that the writer has taken.
+    /// The cost of the frames that the writer has taken.
     writing: Cost,
     closed: bool,
 }
@@ -47,7 +47,7 @@ impl Outbox {
         self.push(frame, 0, 0)
     }
 
-    /// A reply never waits. Requests are held back instead: see [`Outbox::reply_bytes`].
+    /// A reply never waits. Incoming requests are delayed instead: see [`Outbox::reply_bytes`].
     pub fn send_reply(&self, frame: String) -> bool {
         let bytes = frame.len();
         self.push(frame, bytes, 0)
@@ -75,7 +75,7 @@ impl Outbox {
         state.queued.bytes + state.writing.bytes
     }
 
-    /// How much of what is unsent the other side has asked for.
+    /// How many of the unsent bytes are replies.
     pub fn reply_bytes(&self) -> usize {
         let state = self.state.lock();
         state.queued.reply_bytes + state.writing.reply_bytes

@@ -12,11 +12,11 @@ use super::{Input, Link, Received, ReplyTo, head};
 use crate::peer::{Closed, Error};
 use crate::{ErrorObject, FrameKind, RequestId};
 
-/// How long a full backlog may go untouched before the calls behind it fail.
-const BACKLOG_PATIENCE: Duration = Duration::from_secs(5);
+/// How long a full backlog may go unread before the calls behind it fail.
+const BACKLOG_TIMEOUT: Duration = Duration::from_secs(5);
 /// After a failed write, input is read until it pauses for this long: a process that has exited may
-/// have left its last words in the pipe.
-const LAST_WORDS: Duration = Duration::from_millis(100);
+/// have left its final output in the pipe.
+const DRAIN_TIMEOUT: Duration = Duration::from_millis(100);
 /// How long input is discarded after a close. A socket dropped with unread input is reset, which can
 /// destroy what was just sent.
 const LINGER: Duration = Duration::from_secs(1);
@@ -51,7 +51,7 @@ pub async fn run(
 }
 
 impl Link {
-    /// Ends when the link is closed in a way that makes further input worthless.
+    /// Resolves when the link closes. After a failed write, it waits until the last handle is dropped.
     async fn stopped(&self) -> Closed {
         match self.closed.wait().await {
             Closed::Io(_) => self.abandoned.wait().await,
@@ -65,7 +65,7 @@ impl Link {
             self.room_to_read().await;
             let silent_after_failure = async {
                 self.closed.wait().await;
-                sleep(LAST_WORDS).await;
+                sleep(DRAIN_TIMEOUT).await;
             };
             let frame = tokio::select! {
                 biased;
@@ -94,7 +94,7 @@ impl Link {
             match self.inbox.bytes() {
                 Some(bytes) if bytes < queue => return,
                 Some(bytes) if bytes >= backlog => {
-                    if timeout(BACKLOG_PATIENCE, self.inbox_changed(bytes)).await.is_err() {
+                    if timeout(BACKLOG_TIMEOUT, self.inbox_changed(bytes)).await.is_err() {
                         self.calls.fail_pending(&Error::Backlog);
                     }
                 }
@@ -111,7 +111,7 @@ impl Link {
         }
     }
 
-    /// Tells whoever waits for an oversized frame that it is lost.
+    /// Fails the call or refuses the request that an oversized frame belongs to.
     fn skip(&self, start: &[u8]) -> Result<(), Closed> {
         let reason = Closed::FrameTooLarge { limit: self.limits.frame_bytes };
         match head::classify(start) {
@@ -175,7 +175,7 @@ impl Link {
         self.deliver(Received::Fault(error.message.clone()));
     }
 
-    /// Puts an event in the inbox. If nobody listens, no method exists.
+    /// Puts an event in the inbox. If `Incoming` was dropped, a request gets "unknown method".
     pub fn deliver(&self, event: Received) {
         if let Some(Received::Request(call, reply_to)) = self.inbox.push(event) {
             reply_to.fail(self, &ErrorObject::method_not_found(&call.method));

@@ -10,7 +10,7 @@ use tokio::time::{Instant, sleep};
 use super::Link;
 use crate::peer::Closed;
 
-/// The write timeout of a link that has none, once nobody is left to give up on it.
+/// The write timeout once every handle is dropped, if the limits set none. Nothing else could end the task.
 const ABANDONED_TIMEOUT: Duration = Duration::from_secs(30);
 
 pub async fn run(
@@ -47,9 +47,9 @@ impl Link {
                 output.flush().await
             };
             self.unless_stalled(write, written).await?;
-            let held_back = self.outbox.reply_bytes() >= self.limits.queue_bytes;
+            let was_full = self.outbox.reply_bytes() >= self.limits.queue_bytes;
             self.outbox.written();
-            if held_back {
+            if was_full {
                 self.made_room();
             }
         }
@@ -58,7 +58,7 @@ impl Link {
         Ok(())
     }
 
-    /// Wakes those that wait for replies to be written.
+    /// Wakes the tasks that wait for replies to be written.
     fn made_room(&self) {
         self.inbox.wake_consumer.notify_one();
         self.wake_reader.notify_one();
@@ -80,10 +80,10 @@ impl Link {
         if self.limits.write_timeout.is_none() {
             self.abandoned.wait().await;
         }
-        let patience = self.limits.write_timeout.unwrap_or(ABANDONED_TIMEOUT);
+        let limit = self.limits.write_timeout.unwrap_or(ABANDONED_TIMEOUT);
         let (mut seen, mut since) = (written.load(Ordering::Relaxed), Instant::now());
-        while since.elapsed() < patience {
-            sleep(patience / 8).await;
+        while since.elapsed() < limit {
+            sleep(limit / 8).await;
             let now = written.load(Ordering::Relaxed);
             if now != seen {
                 (seen, since) = (now, Instant::now());

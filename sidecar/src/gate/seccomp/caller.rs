@@ -12,19 +12,19 @@ use procfs::process::{Stat, StatFlags, Status};
 use rustix::fs::{self, Mode, OFlags};
 use rustix::io::{Errno, Result};
 
-/// A thread that waits in a trapped call. Whatever cannot be learnt about it is `EACCES`: a denial.
+/// A thread that waits in a trapped call. A lookup that fails gives `EACCES`, which denies the call.
 pub struct Caller {
     thread: u32,
     folder: OwnedFd,
     root: OwnedFd,
 }
 
-/// How a thread came to be.
+/// Tells a thread from a later one with the same id, and from itself after an exec.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Birth {
-    /// When, in clock ticks since the system started.
+pub struct ThreadStart {
+    /// Its start time, in clock ticks since the system started.
     pub tick: u64,
-    /// Whether it has yet to become a program of its own.
+    /// Whether it has forked and not yet called exec.
     only_forked: bool,
 }
 
@@ -35,10 +35,13 @@ impl Caller {
         Ok(Self { thread, root: open(&folder, "root", OFlags::PATH)?, folder })
     }
 
-    /// How it came to be.
-    pub fn birth(&self) -> Result<Birth> {
+    /// When it started, and whether it has called exec.
+    pub fn start(&self) -> Result<ThreadStart> {
         let stat: Stat = self.parse("stat")?;
-        Ok(Birth { tick: stat.starttime, only_forked: stat.flags & StatFlags::PF_FORKNOEXEC.bits() != 0 })
+        Ok(ThreadStart {
+            tick: stat.starttime,
+            only_forked: stat.flags & StatFlags::PF_FORKNOEXEC.bits() != 0,
+        })
     }
 
     /// The path of its current folder.

@@ -8,7 +8,7 @@ use libc::{seccomp_data, sock_filter};
 use super::startup::MARKER_DESCRIPTOR;
 use crate::sys;
 
-/// One way to call the kernel. A process can use any that the kernel has, whatever it was built for.
+/// A system call ABI. A process can use any that the kernel has, whatever it was built for.
 struct Abi {
     /// Its `AUDIT_ARCH_*` value.
     arch: u32,
@@ -17,7 +17,7 @@ struct Abi {
     execveat: u32,
 }
 
-/// The ways of this machine, the native one first.
+/// The ABIs of this architecture, the native one first.
 const ABIS: &[Abi] = cfg_select! {
     target_arch = "x86_64" => {
         &[
@@ -53,7 +53,7 @@ pub struct Exec {
 }
 
 impl Exec {
-    /// Reads a trapped call. The only one that is no exec is the startup marker.
+    /// Reads a trapped call. `None` for the startup marker, the only one that is not an exec.
     pub fn of(call: &seccomp_data) -> Option<Self> {
         let number = call.nr.cast_unsigned();
         let abi =
@@ -76,15 +76,15 @@ impl Exec {
     }
 }
 
-/// Puts this thread and all that it starts under the filter. Gives the listener, or what the host
-/// should be told.
+/// Puts this thread and all that it starts under the filter. Returns the listener, or an error
+/// message for the host.
 pub fn install_filter() -> Result<OwnedFd, String> {
     let filter = filter().ok_or("the seccomp gate needs an x86-64 or AArch64 processor")?;
     let installed = sys::seccomp::install(&filter).or_else(|error| {
         if error.raw_os_error() != Some(libc::EACCES) {
             return Err(error);
         }
-        // Without CAP_SYS_ADMIN, the price of a filter is that setuid programs gain nothing.
+        // Without CAP_SYS_ADMIN, a filter requires `no_new_privs`, which disables setuid.
         rustix::thread::set_no_new_privs(true)?;
         sys::seccomp::install(&filter)
     });

@@ -23,7 +23,7 @@ impl Listener {
     pub async fn next(&self) -> io::Result<seccomp_notif> {
         loop {
             let mut ready = self.descriptor().readable().await?;
-            // Receiving ignores O_NONBLOCK, so look first.
+            // Receiving ignores O_NONBLOCK, so poll first.
             let mut state = [PollFd::new(self.descriptor(), PollFlags::IN)];
             retry_on_intr(|| poll(&mut state, Some(&Timespec::default())))?;
             match state[0].revents() {
@@ -34,7 +34,7 @@ impl Listener {
                 },
                 // No process is left under the filter.
                 events if events.contains(PollFlags::HUP) => return std::future::pending().await,
-                // A signal cut the look short.
+                // A signal interrupted the poll.
                 events if events.contains(PollFlags::ERR) => {}
                 _ => ready.clear_ready(),
             }

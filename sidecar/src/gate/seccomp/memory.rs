@@ -22,7 +22,7 @@ pub struct Memory {
 }
 
 impl Memory {
-    /// The memory of `thread`. What cannot be read is `EACCES`: a denial.
+    /// The memory of `thread`. A read that fails gives `EACCES`, which denies the call.
     pub fn new(thread: u32) -> Self {
         Self { thread, page: [0; PAGE], page_address: None }
     }

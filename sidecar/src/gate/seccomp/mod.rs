@@ -1,4 +1,4 @@
-//! The gate for Linux: a seccomp filter, which every process of a command inherits and none can shed,
+//! The gate for Linux: a seccomp filter, which every process of a command inherits and none can remove,
 //! makes each exec wait for the sidecar.
 
 mod caller;
@@ -21,14 +21,14 @@ use rustix::io::Errno;
 use rustix::process::{DumpableBehavior, set_dumpable_behavior};
 use wiredrift_protocol::sidecar::ExecOrigin;
 
-use self::caller::{Birth, Caller};
+use self::caller::{Caller, ThreadStart};
 use self::filter::Exec;
 pub use self::filter::install_filter;
 use self::listener::{Answer, Listener};
 use self::memory::Memory;
 use self::resolve::Executable;
 use self::retries::Retries;
-use super::Terms;
+use super::Settings;
 use crate::approver::{Approver, Verdict};
 use crate::keeper::Launch;
 use crate::program::Program;
@@ -36,7 +36,7 @@ use crate::program::Program;
 /// A denial. With `ENOEXEC`, shells would hand the file to `sh`.
 const DENIED: Errno = Errno::ACCESS;
 
-/// Fails if there can be no filter, or callers cannot be looked up. Then shields the sidecar from them.
+/// Fails unless a filter can be installed and callers looked up. Then hides the sidecar's `/proc` files.
 pub fn check() -> io::Result<()> {
     let own_id = std::process::id().to_string();
     if !std::fs::read_link("/proc/self").is_ok_and(|link| link.as_os_str() == own_id.as_str()) {
@@ -44,17 +44,17 @@ pub fn check() -> io::Result<()> {
             "the seccomp gate needs /proc, mounted for the sidecar's PID namespace",
         ));
     }
-    // A filter binds only its own thread, and goes with it.
+    // A filter applies only to its own thread, so this trial leaves none behind.
     let trial = std::thread::Builder::new().spawn(install_filter)?.join();
     trial.unwrap_or_else(|panic| std::panic::resume_unwind(panic)).map_err(io::Error::other)?;
-    // Or a mere redirection could write an approval to /proc/SIDECAR/fd/0.
+    // Otherwise a mere redirection could write an approval to /proc/SIDECAR/fd/0.
     Ok(set_dumpable_behavior(DumpableBehavior::NotDumpable)?)
 }
 
 /// The gate of one command.
 pub struct Gate {
     /// The first process under the filter: the keeper's child, on its way to become the command.
-    launcher: OnceCell<(u32, Birth)>,
+    launcher: OnceCell<(u32, ThreadStart)>,
     stage: Cell<Stage>,
     retries: RefCell<Retries>,
 }
@@ -69,21 +69,21 @@ enum Stage {
 
 impl Gate {
     /// Changes `launch` so that it runs under the filter.
-    pub fn new(launch: &mut Launch, terms: Terms) -> Self {
+    pub fn new(launch: &mut Launch, settings: Settings) -> Self {
         launch.seccomp = true;
         let trusted =
-            terms.is_zsh && terms.trust_startup_files && startup::mark_script(&mut launch.arguments);
+            settings.is_zsh && settings.trust_startup_files && startup::mark_script(&mut launch.arguments);
         let stage = if trusted { Stage::TrustedStartup } else { Stage::Unmarked };
         Self { launcher: OnceCell::new(), stage: stage.into(), retries: RefCell::default() }
     }
 
-    /// Answers the calls of `listener`, each in its own time.
+    /// Answers the calls of `listener` concurrently.
     pub async fn serve(self, listener: OwnedFd, approver: &Approver<'_>) -> io::Result<Infallible> {
         let listener = Listener::new(listener)?;
         let mut open = FuturesUnordered::new();
         loop {
             tokio::select! {
-                // Taking a call comes first: until then, a signal can still break it off.
+                // Receiving a call comes first: until then, a signal can still interrupt it.
                 biased;
                 call = listener.next() => open.push(self.handle(call?, &listener, approver)),
                 Some(()) = open.next() => {}
@@ -107,8 +107,8 @@ impl Gate {
         listener.answer(call.id, answer);
     }
 
-    /// Decides on an exec. One that would fail anyway gets its error from here, with no question: if
-    /// it went on to the kernel, the file could appear just in time.
+    /// Decides on an exec. One that would fail anyway gets its error from here, unasked. If it
+    /// continued in the kernel, the file could appear in between and run without approval.
     async fn judge(
         &self,
         call: &seccomp_notif,
@@ -138,7 +138,7 @@ impl Gate {
 
         let origin = (self.stage.get() == Stage::Script).then_some(ExecOrigin::UserCommand);
         let mut verdict = approver.decide(&program, origin).await;
-        // A person takes long enough for another job to point a link elsewhere.
+        // While the host decided, another process may have pointed a link elsewhere.
         if verdict == Verdict::Run && !file.is_still_at(&caller, exec.folder, &path)? {
             verdict = Verdict::Deny;
         }
@@ -146,11 +146,11 @@ impl Gate {
         Ok(verdict)
     }
 
-    /// The launcher may need several tries to find the command. Once it has, its birth reads differently.
+    /// The launcher may need several execs to find the command. After one succeeds, its `ThreadStart` differs.
     fn is_launcher(&self, thread: u32, caller: &Caller) -> Result<bool, Errno> {
         match self.launcher.get() {
-            Some(&(launcher, birth)) => Ok(thread == launcher && caller.birth()? == birth),
-            None => Ok(self.launcher.set((thread, caller.birth()?)).is_ok()),
+            Some(&(launcher, start)) => Ok(thread == launcher && caller.start()? == start),
+            None => Ok(self.launcher.set((thread, caller.start()?)).is_ok()),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Finding the file that a path means to another process.
 //!
-//! The kernel cannot do all of this for us: it would take the sidecar's root for an absolute link, and the
-//! sidecar for `/proc/self`, which `/dev/fd` and any link of the command's making can lead to.
+//! The kernel cannot do all of this for us: it would resolve an absolute link in the sidecar's root, and
+//! `/proc/self` to the sidecar. `/dev/fd` leads there, and so can any link that the command makes.
 
 use std::ffi::OsStr;
 use std::os::fd::OwnedFd;
@@ -21,7 +21,7 @@ const MAX_LINKS: u32 = 40;
 /// The inode of `/proc` itself.
 const PROC_ROOT: u64 = 1;
 
-/// The sidecar's own descriptors: the way from an open file to its path.
+/// The sidecar's own descriptors, whose links give the path of an open file.
 static OPEN_FILES: LazyLock<Result<OwnedFd>> =
     LazyLock::new(|| fs::open("/proc/self/fd", OFlags::PATH | OFlags::CLOEXEC, Mode::empty()));
 
@@ -85,7 +85,7 @@ impl Walk<'_> {
     }
 
     fn step(&mut self, folder: OwnedFd, name: &[u8]) -> Result<OwnedFd> {
-        if name == b".." && place(&folder)? == place(self.caller.root())? {
+        if name == b".." && folder_id(&folder)? == folder_id(self.caller.root())? {
             return Ok(folder);
         }
         let open = |flags| fs::openat(&folder, name, flags | OFlags::PATH | OFlags::CLOEXEC, Mode::empty());
@@ -110,8 +110,8 @@ impl Walk<'_> {
     }
 }
 
-/// Tells a folder from every other, and from itself mounted elsewhere.
-fn place(folder: &OwnedFd) -> Result<(u64, u64)> {
+/// A folder's mount id and inode, so that the same folder mounted elsewhere differs.
+fn folder_id(folder: &OwnedFd) -> Result<(u64, u64)> {
     let status =
         fs::statx(folder, "", fs::AtFlags::EMPTY_PATH, fs::StatxFlags::INO | fs::StatxFlags::MNT_ID)?;
     Ok((status.stx_mnt_id, status.stx_ino))

@@ -1,4 +1,4 @@
-//! Recognising a process's further tries at one program, so that the host is asked once.
+//! Recognising that a process is retrying a program, so that the host is asked once.
 //!
 //! After a denial a shell goes on along `PATH`. After an approved file turns out to have no `#!`
 //! line, it hands that file to `/bin/sh`.
@@ -17,21 +17,21 @@ use super::resolve::Executable;
 use crate::approver::Verdict;
 use crate::program::Program;
 
-/// A retry comes at once, so a short memory does. What is forgotten is only asked again.
+/// A retry comes at once, so few verdicts are kept. A forgotten one only means asking again.
 const REMEMBERED: usize = 256;
 
 /// The latest verdicts of one command.
 #[derive(Default)]
 pub struct Retries {
-    tries: VecDeque<Try>,
+    attempts: VecDeque<Attempt>,
     /// Arguments can be megabytes, so only hashes are kept, under a key that the command cannot know.
     hasher: RandomState,
 }
 
-struct Try {
+struct Attempt {
     /// The thread, and the address that it called from. An exec that succeeds moves that code.
     site: (u32, u64),
-    /// When, in clock ticks since the system started. A thread born later only has the same id.
+    /// When, in clock ticks since the system started. A thread that started later has reused the id.
     tick: u64,
     file: PathBuf,
     argv: u64,
@@ -43,8 +43,8 @@ struct Try {
 impl Retries {
     /// Notes the verdict on what `call` tried to start.
     pub fn record(&mut self, call: &seccomp_notif, program: &Program, verdict: Verdict) {
-        self.tries.truncate(REMEMBERED - 1);
-        self.tries.push_front(Try {
+        self.attempts.truncate(REMEMBERED - 1);
+        self.attempts.push_front(Attempt {
             site: site(call),
             tick: current_tick(),
             file: program.file.clone(),
@@ -56,7 +56,7 @@ impl Retries {
 
     /// The verdict that already covers `program`, if any.
     pub fn recall(&self, call: &seccomp_notif, caller: &Caller, program: &Program) -> Option<Verdict> {
-        let last = self.tries.iter().find(|earlier| earlier.site == site(call))?;
+        let last = self.attempts.iter().find(|earlier| earlier.site == site(call))?;
         let leads_to = |path: &OsStr, file: &PathBuf| {
             Executable::find(caller, libc::AT_FDCWD, path).is_ok_and(|found| &found.path == file)
         };
@@ -72,7 +72,7 @@ impl Retries {
             Verdict::Deny => same_argv,
             Verdict::Run => same_program() || through_sh(),
         };
-        (is_retry && caller.birth().is_ok_and(|birth| birth.tick <= last.tick)).then_some(last.verdict)
+        (is_retry && caller.start().is_ok_and(|start| start.tick <= last.tick)).then_some(last.verdict)
     }
 
     fn operands(&self, program: &Program, from: usize) -> u64 {

@@ -15,8 +15,8 @@ pub fn mark_script(arguments: &mut [String]) -> bool {
     true
 }
 
-/// Where the script stands. A wrong guess would leave a script trusted, so any option that might
-/// take a value or end the options, and is not known here, gives none.
+/// The index of the script. A wrong guess would leave a script trusted, so any option that might
+/// take a value or end the options, and is not known here, gives `None`.
 fn script_position(arguments: &[String]) -> Option<usize> {
     let mut has_script = false;
     let mut arguments = arguments.iter().enumerate();

@@ -20,7 +20,7 @@ use tokio::net::{UnixListener, UnixStream};
 use tokio::process::Command;
 use wiredrift_protocol::sidecar::{WrapperExecAction, WrapperExecRequest, WrapperExecResponse};
 
-use super::Terms;
+use super::Settings;
 use crate::approver::{Approver, Verdict};
 use crate::keeper::Launch;
 use crate::line;
@@ -53,10 +53,10 @@ pub struct Gate {
 
 impl Gate {
     /// Changes `launch` so that its shell uses the wrapper.
-    pub fn new(launch: &mut Launch, terms: Terms) -> io::Result<Self> {
-        if !terms.is_zsh {
+    pub fn new(launch: &mut Launch, settings: Settings) -> io::Result<Self> {
+        if !settings.is_zsh {
             return Err(io::Error::other(
-                "the wrapper gate holds only in zsh, so `command` must begin with `zsh`",
+                "the wrapper gate works only in zsh, so `command` must begin with `zsh`",
             ));
         }
         Self::open(launch).map_err(|error| {
@@ -78,7 +78,7 @@ impl Gate {
         Ok(Self { listener: UnixListener::bind(folder.path().join(SOCKET))?, _folder: folder })
     }
 
-    /// Answers the command's wrappers, each in its own time.
+    /// Answers the command's wrappers concurrently.
     pub async fn serve(self, approver: &Approver<'_>) -> io::Result<Infallible> {
         let mut open = FuturesUnordered::new();
         loop {

@@ -1,11 +1,11 @@
-//! Where a real server's requests become the bundled protocol's.
+//! Decodes a real server's requests as those of the bundled protocol.
 
 use serde_json::{Value, json};
 use wiredrift_protocol::app_server::ServerRequest;
 use wiredrift_protocol::app_server::server::CommandExecutionRequestApproval;
 use wiredrift_rpc::{ErrorObject, Method, RawRequest};
 
-/// Decodes a server's request. The error is fit to be the answer.
+/// Decodes a server's request. The error can be sent as the reply.
 ///
 /// Codex gives no `approvalId` when it asks about a whole command. This fills in the item's id, which
 /// is what the bundled protocol requires there.
