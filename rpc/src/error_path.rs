@@ -13,12 +13,14 @@ use serde::de::{
     DeserializeSeed, Deserializer, EnumAccess, Error, MapAccess, SeqAccess, VariantAccess, Visitor,
 };
 
-/// Deserializes a `T`. An error comes with the JSON pointer of the value that caused it.
-pub fn deserialize<'de, T: Deserialize<'de>, D: Deserializer<'de>>(
+/// Deserializes a `T`. On failure, calls `fail` with the JSON pointer of the invalid value and the error.
+#[inline]
+pub fn deserialize<'de, T: Deserialize<'de>, D: Deserializer<'de>, E>(
     inner: D,
-) -> Result<T, (String, D::Error)> {
+    fail: impl FnOnce(String, D::Error) -> E,
+) -> Result<T, E> {
     let path = Path::default();
-    T::deserialize(Tracked { inner, path: &path }).map_err(|error| (pointer(&path.steps.take()), error))
+    T::deserialize(Tracked { inner, path: &path }).map_err(|error| fail(pointer(&path.steps.take()), error))
 }
 
 /// The JSON pointer of `steps`, which are given innermost first.

@@ -12,10 +12,7 @@ pub(crate) fn read<'de, T: Deserialize<'de>, D: Deserializer<'de>>(
     part: &str,
     method: &str,
 ) -> Result<T, D::Error> {
-    match error_path::deserialize(input) {
-        Ok(payload) => Ok(payload),
-        Err((pointer, cause)) => Err(invalid(part, method, pointer, cause)),
-    }
+    error_path::deserialize(input, |pointer, cause| invalid(part, method, pointer, cause))
 }
 
 #[cold]

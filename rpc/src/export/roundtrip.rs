@@ -40,7 +40,9 @@ pub fn run(table: &Table, input: &str) -> io::Result<Value> {
 }
 
 pub fn through<T: Payload>(text: &str) -> Outcome {
-    let read = |text: &str| error_path::deserialize::<T, _>(&mut serde_json::Deserializer::from_str(text));
+    let read = |text: &str| -> Result<T, _> {
+        error_path::deserialize(&mut serde_json::Deserializer::from_str(text), |path, error| (path, error))
+    };
     let written = match read(text).map(|value| serde_json::to_string(&value)) {
         Ok(Ok(written)) => written,
         Ok(Err(error)) => return Outcome::NotWritten { error: error.to_string() },
