@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::{Error, Result};
 
 /// The size in bytes above which a source is refused.
-const LARGEST_SOURCE: u64 = 256 << 20;
+pub const LARGEST_SOURCE: u64 = 256 << 20;
 
 /// The file that `path` means. In a folder that is the contract file, or else the main bundle.
 pub fn locate(path: &Path) -> Result<PathBuf> {

@@ -14,6 +14,8 @@ pub mod rust;
 mod schema;
 mod unions;
 
+#[cfg(feature = "internals")]
+pub use file::LARGEST_SOURCE;
 pub(crate) use file::{locate, main_file};
 pub use readers::{READERS, Reader, Source, from_path, from_slice, from_value};
 pub use schema::reference_step;

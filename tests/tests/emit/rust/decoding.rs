@@ -93,7 +93,7 @@ fn a_known_variant_with_a_wrong_member_is_an_error_with_its_path() {
 fn broken_json_keeps_the_error_of_the_parser() {
     let cases = [
         (r#"{"type": "command", "argv": ["ls", "#, "EOF while parsing a value"),
-        (r#"{"type": "sleep", "id": "a", "id": "b"}"#, "the member `id` stands twice"),
+        (r#"{"type": "sleep", "id": "a", "id": "b"}"#, "duplicate member `id`"),
     ];
     assert_refused("tasks::v2::Step", &cases);
 }
