@@ -95,7 +95,7 @@ impl Config {
         let protocols = keys.protocols.into_iter().map(|(name, keys)| {
             if let Some(key) = &keys.unknown {
                 let known = FIXED_KEYS.iter().copied().chain(OUTPUTS.iter().map(|output| output.key));
-                let all = || format!("the keys are `{}`", Vec::from_iter(known.clone()).join("`, `"));
+                let all = || format!("expected one of `{}`", Vec::from_iter(known.clone()).join("`, `"));
                 let help = did_you_mean(key.get_ref(), known.clone()).unwrap_or_else(all);
                 return Err(Error::new(format!("unknown key `{key}`")).at(file.place(key.span())).help(help));
             }

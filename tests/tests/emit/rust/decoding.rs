@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::project::{Project, fixture};
 
-const SHAPES: &str = "Block Code Contents Decision Expression Grown Id Level Nest Numbers Open TrialResult Pair \
+const SHAPES: &str = "Block Code Contents Decision Expression Grown Id Level Nest Numbers Open Outcome Pair \
                       Presence Text ToolSchema";
 const TASKS: &str = "ClientRequest Plan ServerNotification v2::Step";
 
@@ -123,14 +123,14 @@ fn a_tag_may_stand_in_a_named_type_or_beside_it() {
     );
     assert_refused("shapes::Text", &[(r#"{"type": "image", "text": "a"}"#, r#"at /type: expected "text""#)]);
     assert_kept(
-        "shapes::TrialResult",
+        "shapes::Outcome",
         &[
             (r#"{"outcome": "cancelled"}"#, "Cancelled"),
             (r#"{"outcome": "selected", "option": "a"}"#, "Selected(Selected {"),
             (r#"{"outcome": "_later", "at": 5}"#, "Unknown("),
         ],
     );
-    assert_refused("shapes::TrialResult", &[(r#"{"outcome": "selected"}"#, "missing member `option`")]);
+    assert_refused("shapes::Outcome", &[(r#"{"outcome": "selected"}"#, "missing member `option`")]);
 }
 
 #[test]

@@ -77,7 +77,7 @@ fn news_passes_leniently_and_faults_do_not() {
         (
             "ServerNotification",
             added(blocks(json!({"type": "image", "size": [1]}))),
-            " at /params/blocks/1/size: expected an array of 2 items, found an array of length 1",
+            " at /params/blocks/1/size: expected an array of exactly 2 items, found an array of length 1",
         ),
         ("v2/Widget", json!({"type": "clock"}), " at /ticks: expected a boolean, found nothing"),
     ];
