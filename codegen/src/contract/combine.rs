@@ -1,4 +1,4 @@
-//! Unions and intersections of shapes, simplified where that changes no value's verdict.
+//! Unions and intersections of shapes, simplified where that does not change which values they accept.
 
 use foldhash::{HashMap, HashSet};
 use serde_json::Value;
@@ -8,11 +8,11 @@ use super::{
     About, Array, Choice, Contract, Member, Object, Shape, Text, Union, Variant, fingerprint, same_value,
 };
 
-/// Folding parts together stops here, since each union among them multiplies the variants.
+/// The limit on variants when merging parts, since each union among them multiplies the variants.
 const MOST_MERGED_VARIANTS: usize = 1024;
-/// And here, since parts that share parts double the work at each level.
+/// The limit on merge steps, since parts that share parts double the work at each level.
 const MOST_MERGES: usize = 4 * MOST_MERGED_VARIANTS;
-/// And here, since each variant gets a copy of the members beside it.
+/// The limit on copied shapes, since each variant gets a copy of the members outside its union.
 const MOST_MERGED_SHAPES: usize = 1 << 16;
 /// More parts than this are joined by halves, since each join goes through all that was joined before.
 const MOST_PARTS_IN_A_ROW: usize = 16;
@@ -118,8 +118,8 @@ impl Shape {
 }
 
 impl Union {
-    /// Whether this is one variant for each JSON type, as a list in `type` gives, so that `other` folds into
-    /// it without being copied into several variants.
+    /// Whether this union has one variant per JSON type, as `"type": [..]` gives, so that `other` can be merged into it
+    /// without being copied into several variants.
     fn narrows_by(&self, other: &Shape) -> bool {
         let by_type = |union: &Self| {
             let mut seen = HashSet::default();
@@ -150,9 +150,9 @@ impl Union {
 }
 
 impl Contract {
-    /// The same values with the parts of an `All` folded together: references among them are opened, objects
-    /// merged, and members beside a union moved into each variant. What cannot be folded stays in an `All`,
-    /// with the folded part first. Any other shape comes back as it is.
+    /// An equivalent shape with the parts of an `All` merged: references are resolved, objects are combined, and
+    /// members outside a union move into each variant. Parts that cannot be merged stay in an `All`, after the merged
+    /// part. Any other shape is returned unchanged.
     pub fn merged(&self, shape: &Shape) -> Shape {
         self.merged_within(shape, &mut { MOST_MERGES })
     }
@@ -208,7 +208,7 @@ fn variant_count(shape: &Shape) -> usize {
     }
 }
 
-/// Objects merge into the first object among the parts, which stands first.
+/// Adds a part to an intersection. Objects merge into one, which is kept at the front.
 fn add_part(parts: &mut Vec<Shape>, part: Shape) {
     match (parts.first_mut(), part) {
         (Some(Shape::Object(first)), Shape::Object(next)) => {
@@ -278,7 +278,7 @@ fn both_arrays(a: Array, b: Array) -> Shape {
 }
 
 fn both_objects(mut a: Object, mut b: Object) -> Shape {
-    // "All other members" would change its meaning if patterns came to stand beside it.
+    // `additionalProperties` would change its meaning if the other object's patterns were added to it.
     let stay_apart = |from: &Object, to: &Object| {
         let mut unnamed = from.patterns.iter().map(|(_, shape)| shape).chain(&from.rest);
         (from.rest.is_some() && !to.patterns.is_empty())
@@ -291,18 +291,19 @@ fn both_objects(mut a: Object, mut b: Object) -> Shape {
         by.unnamed_shapes(name, is_named).into_iter().cloned().fold(shape, Shape::and)
     };
     let positions: HashMap<_, _> = b.members.iter().zip(0..).map(|(m, index)| (&m.name, index)).collect();
-    let twins: Vec<Option<usize>> = a.members.iter().map(|m| positions.get(&m.name).copied()).collect();
+    let positions_in_b: Vec<Option<usize>> =
+        a.members.iter().map(|m| positions.get(&m.name).copied()).collect();
     let mut others: Vec<_> = b.members.drain(..).map(Some).collect();
     let mut members = std::mem::take(&mut a.members);
-    for (member, twin) in members.iter_mut().zip(twins) {
+    for (member, position_in_b) in members.iter_mut().zip(positions_in_b) {
         let mut shape = std::mem::take(&mut member.shape);
-        if let Some(other) = twin.and_then(|index| others[index].take()) {
+        if let Some(other) = position_in_b.and_then(|index| others[index].take()) {
             shape = shape.and(other.shape);
             member.required |= other.required;
             member.default = member.default.take().or(other.default);
             member.about = std::mem::take(&mut member.about).or(&other.about);
         }
-        member.shape = narrowed(shape, &member.name, &b, twin.is_some());
+        member.shape = narrowed(shape, &member.name, &b, position_in_b.is_some());
     }
     let added = others.into_iter().flatten();
     members.extend(added.map(|m| Member { shape: narrowed(m.shape, &m.name, &a, false), ..m }));

@@ -11,8 +11,8 @@ use super::{Channel, Contract, Member, Shape, Side};
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct Conventions {
-    /// The members of each channel's frames besides `method` and `params`, such as `id` and `jsonrpc`. Files store
-    /// them apart, as schemas.
+    /// The members of each channel's frames besides `method` and `params`, such as `id` and `jsonrpc`. Files store them
+    /// separately, as schemas.
     #[serde(skip)]
     pub envelopes: BTreeMap<Channel, Vec<Member>>,
     /// Whether a reader takes absent or null params as `{}`, as a `protocol!` table does.
@@ -45,15 +45,15 @@ const KNOWN_CANCELLATIONS: [(&str, &str, bool); 4] = [
 ];
 
 impl Conventions {
-    /// These envelopes, and no other convention yet.
+    /// The default conventions, with these envelopes.
     pub fn with_envelopes(envelopes: impl IntoIterator<Item = (Channel, Vec<Member>)>) -> Self {
         Self { envelopes: envelopes.into_iter().collect(), ..Self::default() }
     }
 }
 
 impl Contract {
-    /// The conventions that the methods and types imply, for a source that states none. Files of version 1 do not,
-    /// and in those only Rust types have two forms.
+    /// The conventions that the methods and types imply, for a source that states none. Contract files of version 1
+    /// state none; in those, a type with two forms shows that the source was a Rust crate.
     pub fn implied_conventions(&self) -> Conventions {
         let has_forms = self.distinct_forms().len() > 1;
         let cancellation = |side| Some((side, self.known_cancellation(side)?));

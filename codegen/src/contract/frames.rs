@@ -5,7 +5,7 @@ use super::{
 };
 
 impl Channel {
-    /// The envelope of a source that does not spell one out: an `id` for requests, and `jsonrpc` if at all.
+    /// The default envelope: `jsonrpc`, and an `id` for requests.
     pub(crate) fn plain_envelope(self, jsonrpc_required: bool) -> Vec<Member> {
         let id = Shape::any_of([Shape::from(Text::default()), Number::of_width(Width::Int64).into()]);
         let mut members = vec![Member::new("jsonrpc", Shape::constant("2.0"), jsonrpc_required)];
@@ -61,7 +61,7 @@ impl Shape {
         reply_with(Member::new("result", result, true), true)
     }
 
-    /// A whole reply with an error. MCP leaves the id out of one about a frame that it could not read.
+    /// A whole reply with an error. `id` is optional, since MCP omits it if the request could not be parsed.
     pub fn error_reply() -> Self {
         let error = Self::object([
             Member::new("code", Number { integer: true, ..Number::default() }.into(), true),

@@ -13,16 +13,16 @@ const MOST_QUOTED: usize = 60;
 
 /// A JSON value in any kind of tree.
 pub trait Json: Sized {
-    /// Its outside.
+    /// The top level of the value.
     fn view(&self) -> View<'_, Self>;
 
     /// Its members, if it is an object.
     fn members(&self) -> impl Iterator<Item = (&str, &Self)>;
 
-    /// The member of this name. Of two, it is the last, as in serde_json and JavaScript.
+    /// The member with this name. If the name is repeated, the last one wins, as in serde_json and JavaScript.
     fn member(&self, name: &str) -> Option<&Self>;
 
-    /// The string that it is.
+    /// The value as a string, if it is one.
     fn text(&self) -> Option<&str> {
         if let View::String(text) = self.view() { Some(text) } else { None }
     }
@@ -43,7 +43,7 @@ pub trait Json: Sized {
     }
 }
 
-/// The outside of a value.
+/// The top level of a value: its JSON type, and its content if it is a scalar or an array.
 pub enum View<'v, J> {
     /// `null`.
     Null,

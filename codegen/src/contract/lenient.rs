@@ -20,7 +20,7 @@ impl Contract {
         lenient
     }
 
-    /// Lets `shape` take unknown values. `self` is the strict contract.
+    /// Widens `shape` to accept unknown values. `self` is the strict contract.
     fn open(&self, shape: &mut Shape) {
         match shape {
             Shape::Enum(choices) if choices.iter().all(|choice| choice.value.is_string()) => {
@@ -75,8 +75,8 @@ impl Contract {
         union.variants.extend((unknown != Shape::Never).then(|| unknown.into()));
     }
 
-    /// The objects with a new tag that are delivered. Rust bindings first try each variant that the tag does not
-    /// rule out, and fail if one of its members is there but wrong.
+    /// The objects with an unknown tag that a lenient reader accepts. Rust bindings first try each variant that the tag
+    /// does not rule out, and fail if one of that variant's members is present but invalid.
     fn unknown_tag<'t>(&self, union: &Union, tag: &str, known: impl Iterator<Item = &'t String>) -> Shape {
         let (mut unknown, mut is_ruled_out) =
             (with_tag(tag, other_than(&Vec::from_iter(known.cloned()))), false);

@@ -6,15 +6,15 @@ use serde_json::Value;
 
 use super::{Array, Contract, Object, Shape, same_value};
 
-/// References can lead to the same type exponentially often, so a question follows only this many.
+/// A query follows at most this many references, since they can reach one type exponentially often.
 const MOST_REFERENCES: usize = 1024;
 
 /// One answer for each value in the list.
 type Answers = Vec<bool>;
 
-/// A question about a list of values.
+/// Tests a list of values against shapes.
 pub struct Listed<'a> {
-    /// Without one, a reference cannot be followed.
+    /// References can be followed only if this is set.
     contract: Option<&'a Contract>,
     values: &'a [&'a Value],
     references_left: usize,
@@ -34,8 +34,8 @@ impl<'a> Listed<'a> {
             Shape::Any => each(&|_| true),
             Shape::Null => each(&Value::is_null),
             Shape::Boolean => each(&Value::is_boolean),
-            Shape::Number(number) => each(&|value| value.as_number().is_some_and(|n| number.holds(n))),
-            Shape::String(text) => each(&|value| value.as_str().is_some_and(|s| text.holds(s))),
+            Shape::Number(number) => each(&|value| value.as_number().is_some_and(|n| number.contains(n))),
+            Shape::String(text) => each(&|value| value.as_str().is_some_and(|s| text.contains(s))),
             Shape::Enum(choices) => {
                 let strings: HashSet<_> = choices.iter().filter_map(|choice| choice.value.as_str()).collect();
                 each(&|value| match value.as_str() {

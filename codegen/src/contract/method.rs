@@ -48,7 +48,7 @@ impl Channel {
         matches!(self, Self::ClientRequest | Self::ServerRequest)
     }
 
-    /// The name of the type that holds its whole frames.
+    /// The name of the union of this channel's whole frames.
     pub fn type_name(self) -> TypeName {
         TypeName::root(self.to_string())
     }

@@ -46,7 +46,7 @@ pub struct Contract {
     pub methods: Vec<Method>,
     /// Every named type. A protocol's four unions of whole frames are among them, built from `methods`.
     pub types: BTreeMap<TypeName, Definition>,
-    /// Types that belong to no method but are judged all the same, such as stored events.
+    /// Types that belong to no method but are still checked, such as stored events.
     pub standalone: BTreeSet<TypeName>,
     /// The root type of a plain schema, which has no methods and no unions of frames.
     pub root: Option<TypeName>,
@@ -65,7 +65,7 @@ pub struct Definition {
     pub about: About,
 }
 
-/// The two sides of a Rust type.
+/// The serialized and the deserialized form of a Rust type.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Forms {
     /// What `Serialize` can produce.
@@ -90,14 +90,14 @@ pub enum Form {
 pub struct About {
     /// Markdown, as the source gives it.
     pub docs: Option<String>,
-    /// Whether it is on its way out.
+    /// Whether it is deprecated.
     pub deprecated: bool,
     /// Whether it may change without notice.
     pub experimental: bool,
 }
 
 impl About {
-    /// This, completed by what `other` says.
+    /// Fills in missing docs from `other`, and combines the flags.
     pub fn or(self, other: &Self) -> Self {
         Self {
             docs: self.docs.or_else(|| other.docs.clone()),
@@ -117,7 +117,7 @@ impl Definition {
         }
     }
 
-    /// Every shape that it holds.
+    /// The published shape, and the two forms if they differ.
     pub fn shapes(&self) -> impl Iterator<Item = &Shape> {
         [&self.shape].into_iter().chain(self.forms.iter().flat_map(|forms| [&forms.written, &forms.read]))
     }

@@ -4,8 +4,8 @@ use std::fmt;
 
 use super::Channel;
 
-/// A type's name and namespace, as the source spells them. They can hold any text, so each emitter
-/// makes its own identifiers and file names from them.
+/// A type's name and namespace, as the source spells them. They can contain any text, so each emitter makes its own
+/// identifiers and file names from them.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct TypeName {
     /// Such as `v2`; `None` is the root.
@@ -35,8 +35,8 @@ impl TypeName {
     }
 }
 
-/// A number from 2 up that is free and follows one that is not. It is found by doubling and halving, since
-/// thousands of names can want the same one.
+/// A free number from 2 up whose predecessor is taken. Uses exponential and then binary search, since thousands of
+/// types can ask for the same name.
 pub fn free_number(is_taken: impl Fn(u64) -> bool) -> u64 {
     let (mut taken, mut free) = (1, 2);
     while is_taken(free) {

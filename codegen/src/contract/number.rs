@@ -50,7 +50,7 @@ pub enum Width {
 }
 
 impl Width {
-    /// The least and greatest value, where a JSON number of 64 bits can say them.
+    /// The minimum and maximum, where they fit in 64 bits.
     pub fn range(self) -> (Option<i64>, Option<u64>) {
         let signed = |bits: u32| (Some(i64::MIN >> (64 - bits)), Some(u64::MAX >> (65 - bits)));
         let unsigned = |bits: u32| (Some(0), Some(u64::MAX >> (64 - bits)));
@@ -70,7 +70,7 @@ impl Width {
 }
 
 impl Number {
-    /// The numbers that a machine type holds.
+    /// The numbers in the range of a machine type.
     pub fn of_width(width: Width) -> Self {
         let inclusive = |value| Bound { value, exclusive: false };
         let (least, greatest) = width.range();
@@ -95,7 +95,7 @@ impl Number {
     }
 
     /// Whether `n` meets the constraints.
-    pub fn holds(&self, n: &serde_json::Number) -> bool {
+    pub fn contains(&self, n: &serde_json::Number) -> bool {
         let within = |bound: &Option<Bound>, inside: Ordering| {
             bound.as_ref().is_none_or(|bound| match compare(n, &bound.value) {
                 Ordering::Equal => !bound.exclusive,
@@ -134,7 +134,7 @@ pub fn compare(a: &serde_json::Number, b: &serde_json::Number) -> Ordering {
     }
 }
 
-/// Divides in decimal, since 0.0075 is a multiple of 0.0001 though no float says so.
+/// Divides in decimal, since 0.0075 is a multiple of 0.0001 but float division leaves a remainder.
 fn is_multiple(n: &serde_json::Number, divisor: &serde_json::Number) -> bool {
     let ((digits, exponent), (by, by_exponent)) = (decimal(n), decimal(divisor));
     match u32::try_from(exponent - by_exponent) {

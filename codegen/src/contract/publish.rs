@@ -1,5 +1,5 @@
-//! The one shape that outputs publish for a type that writes and reads differently: all that it writes or reads,
-//! and as little more as possible.
+//! The published shape of a type that writes and reads differently: the narrowest shape that accepts both what the type
+//! writes and what it reads.
 //!
 //! The plain union of the two forms would be exact, but would make every struct with an `Option` a union of two
 //! objects. So the forms are joined member by member, unless each requires a member that the other lacks.
@@ -16,7 +16,7 @@ impl Definition {
     }
 }
 
-/// A shape that holds the values of both.
+/// A shape that contains the values of both.
 fn join(written: &Shape, read: &Shape) -> Shape {
     let joined = match (written, read) {
         _ if written == read => Some(read.clone()),
@@ -46,27 +46,29 @@ fn parts(shape: &Shape) -> &[Shape] {
     }
 }
 
-/// Joins each variant with its twin in the other form, and keeps those that have none.
+/// Joins each variant with its counterpart in the other form, and keeps those that have none.
 fn join_variants(written: &[Variant], read: &[Variant]) -> Shape {
     let mut unpaired: Vec<_> = read.iter().collect();
     let mut joined = Vec::new();
     for variant in written {
-        let twin = unpaired
+        let counterpart = unpaired
             .iter()
-            .position(|other| other.title == variant.title && are_twins(&variant.shape, &other.shape));
-        joined.push(match twin.map(|index| unpaired.remove(index)) {
-            Some(twin) => Variant { shape: join(&variant.shape, &twin.shape), ..twin.clone() },
+            .position(|other| other.title == variant.title && are_same_variant(&variant.shape, &other.shape));
+        joined.push(match counterpart.map(|index| unpaired.remove(index)) {
+            Some(counterpart) => {
+                Variant { shape: join(&variant.shape, &counterpart.shape), ..counterpart.clone() }
+            }
             None => variant.clone(),
         });
     }
     Shape::any_of(joined.into_iter().chain(unpaired.into_iter().cloned()))
 }
 
-/// Whether two shapes look like the two forms of one variant. A wrong answer loses no value.
-fn are_twins(written: &Shape, read: &Shape) -> bool {
+/// Whether two shapes look like the two forms of one variant. After a wrong guess the join is still a superset.
+fn are_same_variant(written: &Shape, read: &Shape) -> bool {
     match (parts(written).first(), parts(read).first()) {
         (Some(Shape::Object(written)), Some(Shape::Object(read))) => {
-            !are_rivals(written, read) && !differ_in_tag(written, read)
+            !have_conflicting_members(written, read) && !differ_in_tag(written, read)
         }
         (Some(Shape::Array(_)), Some(Shape::Array(_))) | (Some(Shape::Union(_)), Some(Shape::Union(_))) => {
             true
@@ -76,7 +78,7 @@ fn are_twins(written: &Shape, read: &Shape) -> bool {
 }
 
 /// Whether each requires a member that the other lacks, as after a rename in one direction.
-fn are_rivals(a: &Object, b: &Object) -> bool {
+fn have_conflicting_members(a: &Object, b: &Object) -> bool {
     let needs_more =
         |a: &Object, b: &Object| a.members.iter().any(|m| m.required && b.member(&m.name).is_none());
     needs_more(a, b) && needs_more(b, a)
@@ -92,7 +94,7 @@ fn differ_in_tag(written: &Object, read: &Object) -> bool {
     })
 }
 
-/// Joins two intersections part by part. What the read form asks of aliases stays where the writer meets it.
+/// Joins two intersections part by part. The read form's conditions on aliases stay if the writer meets them.
 fn join_parts(written: &[Shape], read: &[Shape]) -> Option<Shape> {
     let (conditions, read): (Vec<_>, Vec<_>) = read.iter().partition(|part| is_about_presence(part));
     if written.len() != read.len() {
@@ -105,7 +107,7 @@ fn join_parts(written: &[Shape], read: &[Shape]) -> Option<Shape> {
     joined.into_iter().reduce(Shape::and)
 }
 
-/// Whether a shape only says which members are there.
+/// Whether a shape only constrains which members are present.
 fn is_about_presence(shape: &Shape) -> bool {
     match shape {
         Shape::Not(inner) => required_names(inner).is_some(),
@@ -137,7 +139,7 @@ fn always_meets(written: &Object, condition: &Shape) -> bool {
 
 fn join_objects(written: &Object, read: &Object) -> Option<Shape> {
     let same_patterns = written.patterns.iter().map(|(p, _)| p).eq(read.patterns.iter().map(|(p, _)| p));
-    if are_rivals(written, read) || !same_patterns {
+    if have_conflicting_members(written, read) || !same_patterns {
         return None;
     }
     let alone = |member: &Member, other: &Object| {
@@ -147,10 +149,10 @@ fn join_objects(written: &Object, read: &Object) -> Option<Shape> {
         Member { shape, required: false, ..member.clone() }
     };
     let both = written.members.iter().map(|member| match read.member(&member.name) {
-        Some(twin) => Member {
-            shape: join(&member.shape, &twin.shape),
-            required: member.required && twin.required,
-            ..twin.clone()
+        Some(counterpart) => Member {
+            shape: join(&member.shape, &counterpart.shape),
+            required: member.required && counterpart.required,
+            ..counterpart.clone()
         },
         None => alone(member, read),
     });
@@ -191,7 +193,7 @@ fn join_arrays(written: &Array, read: &Array) -> Option<Shape> {
     })
 }
 
-/// No limit is the greatest.
+/// The larger of two upper limits, where `None` is unlimited.
 fn greatest(a: Option<u64>, b: Option<u64>) -> Option<u64> {
     Some(a?.max(b?))
 }

@@ -47,7 +47,7 @@ impl Contract {
         }
         self.build_frame_unions();
 
-        // A foreign definition that no method ever reached stays, with all that it needs.
+        // A definition that no method used in the first place is kept, with the types that it refers to.
         let used = self.used_types();
         let kept = self.types.keys().filter(|name| used.contains(name) || !used_before.contains(name));
         let kept: BTreeSet<_> = self.reachable(kept).into_iter().cloned().collect();

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::{About, Number, Pattern, TypeName};
 
-/// A set of JSON values. Each variant holds only values of its own JSON type.
+/// A set of JSON values. `Number`, `String`, `Array` and `Object` contain only values of that JSON type.
 ///
 /// Readers build shapes with [`Shape::any_of`], [`Shape::one_of`] and [`Shape::and`], which keep them small.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -28,7 +28,7 @@ pub enum Shape {
     Array(Box<Array>),
     /// Structs and maps.
     Object(Box<Object>),
-    /// A named type, which the contract is sure to hold.
+    /// A named type, which always exists in the contract.
     Ref(TypeName),
     /// The values of any variant.
     Union(Union),
@@ -37,16 +37,16 @@ pub enum Shape {
     All(Vec<Shape>),
     /// The values that are not in the shape.
     Not(Box<Shape>),
-    /// A constraint that the model does not hold. Nothing may treat it as met.
+    /// A constraint that the model cannot represent. Nothing may treat it as met.
     Opaque(Box<Opaque>),
 }
 
 /// Constraints on a string. Lengths count code points.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub struct Text {
-    /// The least length.
+    /// The minimum length.
     pub min_length: u64,
-    /// The greatest length.
+    /// The maximum length.
     pub max_length: Option<u64>,
     /// Patterns that must each match somewhere in the string.
     pub patterns: Vec<Pattern>,
@@ -56,7 +56,7 @@ pub struct Text {
 
 impl Text {
     /// Whether `text` meets the constraints.
-    pub fn holds(&self, text: &str) -> bool {
+    pub fn contains(&self, text: &str) -> bool {
         let is_bounded = self.min_length > 0 || self.max_length.is_some();
         (!is_bounded || is_count_within(text.chars().count(), self.min_length, self.max_length))
             && self.patterns.iter().all(|pattern| pattern.matches(text))
@@ -84,9 +84,9 @@ pub struct Array {
     pub prefix: Vec<Shape>,
     /// The shape of the items after the prefix.
     pub items: Shape,
-    /// The least length.
+    /// The minimum length.
     pub min_items: u64,
-    /// The greatest length.
+    /// The maximum length.
     pub max_items: Option<u64>,
     /// Whether no two items may be equal.
     pub unique: bool,
@@ -111,9 +111,9 @@ pub struct Object {
     pub rest: Option<Shape>,
     /// The shape of every member's name.
     pub keys: Shape,
-    /// The least number of members.
+    /// The minimum number of members.
     pub min_members: u64,
-    /// The greatest number of members.
+    /// The maximum number of members.
     pub max_members: Option<u64>,
 }
 
@@ -136,7 +136,7 @@ impl Object {
         shapes
     }
 
-    /// Those of them that come from a pattern, or from `rest`.
+    /// The shapes for a member called `name` that come from a pattern, or from `rest`.
     pub(super) fn unnamed_shapes(&self, name: &str, is_named: bool) -> Vec<&Shape> {
         let matched = self.patterns.iter().filter(|(pattern, _)| pattern.matches(name));
         let mut shapes: Vec<_> = matched.map(|(_, shape)| shape).collect();
@@ -205,7 +205,7 @@ impl From<Shape> for Variant {
 pub struct Opaque {
     /// The keyword, such as `$dynamicRef`.
     pub keyword: String,
-    /// The whole schema in which it stands, since its meaning can hang on the keywords beside it.
+    /// The whole schema that contains it, since its meaning can depend on the other keywords there.
     pub value: Value,
 }
 

@@ -7,14 +7,14 @@ use serde_json::Value;
 
 use super::{Contract, Form, Shape, TypeName, Union};
 
-/// What is plain to see of a shape's values from the outside.
+/// Cheap facts about a shape's values, enough to find tags and to show that variants are disjoint.
 #[derive(Debug, Clone, Default)]
-struct Outline {
-    /// One bit for each JSON type that it may hold.
+struct ShapeFacts {
+    /// One bit for each JSON type that it may contain.
     types: u8,
-    /// Members that every value has, with the strings that they can be where those are listed.
+    /// The required members, each with its possible values if it is an enum of strings.
     required: BTreeMap<String, Option<Vec<String>>>,
-    /// The strings that it holds, where it holds nothing else.
+    /// The possible values, if the shape is an enum of strings.
     strings: Option<Vec<String>>,
     /// The only members that it may have, where it denies others.
     allowed: Option<Vec<String>>,
@@ -37,7 +37,7 @@ impl Contract {
     /// Sets `tag`, `tags` and `exclusive` on every union.
     pub(crate) fn index_unions(&mut self) {
         for &form in self.distinct_forms() {
-            let mut outlines = Outlines { contract: self, form, known: HashMap::new() };
+            let mut all_facts = UnionIndexer { contract: self, form, known: HashMap::new() };
             let mut indexed = Vec::new();
             for (name, definition) in &self.types {
                 let mut has_union = false;
@@ -48,7 +48,7 @@ impl Contract {
                     let mut shape = definition.form(form).clone();
                     shape.edit(&mut |shape| {
                         if let Shape::Union(union) = shape {
-                            outlines.index(union);
+                            all_facts.index(union);
                         }
                     });
                     indexed.push((name.clone(), shape));
@@ -73,36 +73,37 @@ fn needs_index(union: &Union) -> bool {
     union.exclusive || !others.next().is_none_or(|only| is_plain(&only.shape) && others.next().is_none())
 }
 
-struct Outlines<'a> {
+struct UnionIndexer<'a> {
     contract: &'a Contract,
     form: Form,
-    known: HashMap<(TypeName, bool), Rc<Outline>>,
+    known: HashMap<(TypeName, bool), Rc<ShapeFacts>>,
 }
 
-impl Outlines<'_> {
+impl UnionIndexer<'_> {
     fn index(&mut self, union: &mut Union) {
         let is_lone_reference = union.non_null_variants().count() == 1
             && union.non_null_variants().all(|variant| matches!(variant.shape, Shape::Ref(_)));
         if is_lone_reference && !union.exclusive {
             return;
         }
-        let outlines: Vec<_> = union.variants.iter().map(|v| self.outline(&v.shape, true)).collect();
-        union.tag = best_tag(&outlines).filter(|_| !is_lone_reference).map(str::to_owned);
-        for (variant, outline) in union.variants.iter_mut().zip(&outlines) {
-            variant.tags = union.tag.as_ref().and_then(|tag| outline.tags(tag)).cloned().unwrap_or_default();
+        let all_facts: Vec<_> = union.variants.iter().map(|v| self.facts(&v.shape, true)).collect();
+        union.tag = best_tag(&all_facts).filter(|_| !is_lone_reference).map(str::to_owned);
+        for (variant, facts) in union.variants.iter_mut().zip(&all_facts) {
+            variant.tags = union.tag.as_ref().and_then(|tag| facts.tags(tag)).cloned().unwrap_or_default();
         }
         if union.exclusive {
-            let pairs_apart =
-                |(index, a): (usize, &Rc<Outline>)| outlines[..index].iter().all(|b| a.is_apart_from(b));
+            let pairs_apart = |(index, a): (usize, &Rc<ShapeFacts>)| {
+                all_facts[..index].iter().all(|b| a.is_disjoint_from(b))
+            };
             let disjoint = union.variants.iter().all(|variant| !variant.tags.is_empty())
-                || (outlines.len() <= MOST_PAIRED_VARIANTS && outlines.iter().enumerate().all(pairs_apart));
+                || (all_facts.len() <= MOST_PAIRED_VARIANTS && all_facts.iter().enumerate().all(pairs_apart));
             union.exclusive = !disjoint;
         }
     }
 
-    /// Members are looked into only `with_members`, one level deep, so that recursive types end.
-    fn outline(&mut self, shape: &Shape, with_members: bool) -> Rc<Outline> {
-        let of_types = |types| Outline { types, ..Outline::default() };
+    /// Members are summarized only if `with_members`, and only one level deep, so that recursive types terminate.
+    fn facts(&mut self, shape: &Shape, with_members: bool) -> Rc<ShapeFacts> {
+        let of_types = |types| ShapeFacts { types, ..ShapeFacts::default() };
         Rc::new(match shape {
             Shape::Any | Shape::Not(_) | Shape::Opaque(_) => of_types(EVERY_TYPE),
             Shape::Never => of_types(0),
@@ -111,7 +112,7 @@ impl Outlines<'_> {
             Shape::Number(_) => of_types(NUMBER),
             Shape::String(_) => of_types(STRING),
             Shape::Array(_) => of_types(ARRAY),
-            Shape::Enum(choices) => Outline {
+            Shape::Enum(choices) => ShapeFacts {
                 strings: choices.iter().map(|choice| choice.value.as_str().map(str::to_owned)).collect(),
                 ..of_types(choices.iter().fold(0, |types, choice| types | type_of(&choice.value)))
             },
@@ -119,9 +120,9 @@ impl Outlines<'_> {
             Shape::Object(object) => {
                 let required = object.members.iter().filter(|member| member.required);
                 let is_closed = object.rest == Some(Shape::Never) && object.patterns.is_empty();
-                Outline {
+                ShapeFacts {
                     required: required
-                        .map(|m| (m.name.clone(), self.outline(&m.shape, false).strings.clone()))
+                        .map(|m| (m.name.clone(), self.facts(&m.shape, false).strings.clone()))
                         .collect(),
                     allowed: is_closed.then(|| object.members.iter().map(|m| m.name.clone()).collect()),
                     ..of_types(OBJECT)
@@ -130,25 +131,25 @@ impl Outlines<'_> {
             Shape::Ref(name) => {
                 let key = (name.clone(), with_members);
                 if !self.known.contains_key(&key) {
-                    let outline = self.outline(self.contract.shape_of(name, self.form), with_members);
-                    self.known.insert(key.clone(), outline);
+                    let facts = self.facts(self.contract.shape_of(name, self.form), with_members);
+                    self.known.insert(key.clone(), facts);
                 }
                 return self.known[&key].clone();
             }
             Shape::Union(union) => {
                 let variants =
-                    union.variants.iter().map(|v| Rc::unwrap_or_clone(self.outline(&v.shape, with_members)));
-                variants.reduce(Outline::or).unwrap_or_default().without_repeats()
+                    union.variants.iter().map(|v| Rc::unwrap_or_clone(self.facts(&v.shape, with_members)));
+                variants.reduce(ShapeFacts::or).unwrap_or_default().without_repeats()
             }
             Shape::All(parts) => {
-                let parts = parts.iter().map(|part| Rc::unwrap_or_clone(self.outline(part, with_members)));
-                parts.fold(of_types(EVERY_TYPE), Outline::and)
+                let parts = parts.iter().map(|part| Rc::unwrap_or_clone(self.facts(part, with_members)));
+                parts.fold(of_types(EVERY_TYPE), ShapeFacts::and)
             }
         })
     }
 }
 
-impl Outline {
+impl ShapeFacts {
     fn tags(&self, member: &str) -> Option<&Vec<String>> {
         self.required.get(member)?.as_ref().filter(|_| self.types == OBJECT)
     }
@@ -160,8 +161,8 @@ impl Outline {
             Some(all)
         };
         let shared = self.required.into_iter().filter_map(|(name, strings)| {
-            let twin = other.required.remove(&name)?;
-            Some((name, joined(strings, twin)))
+            let other_strings = other.required.remove(&name)?;
+            Some((name, joined(strings, other_strings)))
         });
         self.required = shared.collect();
         let strings = joined(self.strings, other.strings);
@@ -190,7 +191,7 @@ impl Outline {
         Self { types: self.types & other.types, required: self.required, strings, allowed }
     }
 
-    fn is_apart_from(&self, other: &Self) -> bool {
+    fn is_disjoint_from(&self, other: &Self) -> bool {
         let apart = |a: Option<&Vec<String>>, b: Option<&Vec<String>>| {
             a.zip(b).is_some_and(|(a, b)| !a.iter().any(is_in(b)))
         };
@@ -217,18 +218,18 @@ fn is_in(list: &[String]) -> impl Fn(&String) -> bool {
 }
 
 /// The member that tells the most variants apart. One with a single value in each variant wins a tie.
-fn best_tag(outlines: &[Rc<Outline>]) -> Option<&str> {
+fn best_tag(all_facts: &[Rc<ShapeFacts>]) -> Option<&str> {
     let mut candidates: BTreeMap<&str, Vec<&Vec<String>>> = BTreeMap::new();
-    for outline in outlines {
-        for name in outline.required.keys() {
-            candidates.entry(name).or_default().extend(outline.tags(name));
+    for facts in all_facts {
+        for name in facts.required.keys() {
+            candidates.entry(name).or_default().extend(facts.tags(name));
         }
     }
     let scored = candidates.into_iter().rev().filter_map(|(name, lists)| {
         let mut seen = HashSet::new();
         let distinct = lists.iter().copied().flatten().all(|tag| seen.insert(tag));
-        let is_telling = lists.len() > 1 || seen.len() == 1;
-        (distinct && is_telling).then_some(((lists.len(), std::cmp::Reverse(seen.len())), name))
+        let tells_variants_apart = lists.len() > 1 || seen.len() == 1;
+        (distinct && tells_variants_apart).then_some(((lists.len(), std::cmp::Reverse(seen.len())), name))
     });
     scored.max_by_key(|(score, _)| *score).map(|(_, name)| name)
 }

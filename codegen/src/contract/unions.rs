@@ -27,8 +27,8 @@ pub enum UnionKind {
     Untagged,
 }
 
-/// Which of a struct's one-valued members identify it among the variants of a union. Another value in one of those
-/// is an error. Any other one-valued member is an enum, which a later release may add to.
+/// Which of a struct's constant members identify it among the variants of a union. Any other value in such a member is
+/// an error. The remaining constant members count as enums, which a later release may extend.
 #[derive(Clone, Default, PartialEq)]
 pub enum Discriminators {
     /// The struct is not a variant.
@@ -41,7 +41,7 @@ pub enum Discriminators {
 }
 
 impl Contract {
-    /// The kind of `union`, which `is_flattened` if it shares its object with other members.
+    /// The kind of `union`. `is_flattened` says that it shares its object with other members.
     pub fn union_kind(&self, union: &Union, is_flattened: bool) -> UnionKind {
         if union.variants.len() > 1 && union.non_null_variants().count() == 1 {
             return UnionKind::Nullable;
@@ -80,8 +80,8 @@ impl Contract {
         Some(UnionKind::SharedTag(member.into(), tags))
     }
 
-    /// Whether `variant` takes the values that the other variants do not name: any string or integer beside listed
-    /// ones, any string as the tag, or, in last place, any object.
+    /// Whether `variant` accepts the values that the other variants do not list: any string or integer in addition to
+    /// listed ones, any string as the tag, or, as the last variant, any object.
     pub fn is_catch_all(&self, union: &Union, variant: &Variant) -> bool {
         let lists = |is_kind: fn(&Value) -> bool| {
             union.variants.iter().any(|other| {
@@ -163,7 +163,7 @@ impl Contract {
 fn keyed(shapes: &[Cow<Shape>], is_flattened: bool) -> Option<UnionKind> {
     let key = |shape: &Cow<Shape>| match &**shape {
         Shape::Null | Shape::Enum(_) | Shape::String(_) => Some(None),
-        // A member with no shape is not a variant there: it is one of the aliases of a required member.
+        // In a flattened union, a member with no shape is an alias of a required member, not a variant.
         shape if is_flattened => {
             shape.only_member().filter(|m| m.shape != Shape::Any).map(|m| Some(m.name.clone()))
         }
@@ -174,7 +174,7 @@ fn keyed(shapes: &[Cow<Shape>], is_flattened: bool) -> Option<UnionKind> {
 }
 
 impl Discriminators {
-    /// Whether the member of this name is one, given that it has only one value.
+    /// Whether the constant member with this name is a discriminator.
     pub fn include(&self, member: &str) -> bool {
         *self == Self::All || matches!(self, Self::Tag(tag) if tag == member)
     }
@@ -202,7 +202,7 @@ impl Shape {
         (only.required && object.is_struct()).then_some(only)
     }
 
-    /// The same if the struct denies other members, as an externally tagged variant does.
+    /// Like `only_member`, but only if the struct denies other members, as an externally tagged variant does.
     pub fn key(&self) -> Option<&Member> {
         self.only_member().filter(|_| matches!(self, Self::Object(object) if object.rest.is_some()))
     }

@@ -110,7 +110,7 @@ impl Contract {
         }
     }
 
-    /// The first constraint that the model does not hold, and the type that has it.
+    /// The first constraint that the model cannot represent, and the type that has it.
     pub fn first_opaque(&self) -> Option<(&TypeName, &Opaque)> {
         self.types.iter().find_map(|(name, definition)| {
             let mut found = None;

@@ -42,8 +42,8 @@ impl<'a> Samples<'a> {
         Some(self.contract.example_reply(method, result))
     }
 
-    /// Values of `shape` that together hold every variant, listed value, optional member and end of a range,
-    /// each differing from the smallest in one place.
+    /// Values of `shape` that together include every variant, enum value, optional member and end of a range. Each
+    /// differs from the smallest value at one location.
     ///
     /// A named type is covered once. Wherever it occurs again, in this call or a later one, it gives only its
     /// smallest value, until [`forget`](Self::forget).
@@ -107,7 +107,7 @@ impl<'a> Samples<'a> {
         depth: usize,
     ) -> Vec<Value> {
         let mut members: Vec<_> = object.members.iter().map(|m| (Cow::from(&m.name), &m.shape)).collect();
-        // One more member than the shape has names for is an entry of its map.
+        // To get a map entry, ask for one more member than the required ones, and forbid the optional ones.
         let named =
             object.members.iter().filter(|m| !m.required).map(|m| Member::new(&m.name, Shape::Never, false));
         let min_members = object.members.iter().filter(|member| member.required).count() as u64 + 1;

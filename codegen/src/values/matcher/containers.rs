@@ -3,7 +3,7 @@
 use serde_json_borrow::Value as Borrowed;
 
 use super::index::address;
-use super::{At, Json, Matcher, Miss, Problem, ValuePath, Verdict, each};
+use super::{At, CheckResult, Closeness, Json, Matcher, Problem, ValuePath, each};
 use crate::contract::{Array, Object, Shape, first_repeat, is_count_within, same};
 
 impl<'a> Matcher<'a> {
@@ -14,17 +14,17 @@ impl<'a> Matcher<'a> {
         value: &J,
         items: &[J],
         at: At,
-    ) -> Verdict {
-        let place = |index| at.map(|outer| ValuePath::Item(outer, index));
+    ) -> CheckResult {
+        let path = |index| at.map(|outer| ValuePath::Item(outer, index));
         let whole = if !is_count_within(items.len(), array.min_items, array.max_items) {
             self.refuse(Problem::Wrong, shape, Some(value), at)
         } else if let Some(index) = array.unique.then(|| first_repeat(items)).flatten() {
-            self.refuse(Problem::Repeat, shape, Some(&items[index]), place(index).as_ref())
+            self.refuse(Problem::Repeat, shape, Some(&items[index]), path(index).as_ref())
         } else {
             Ok(())
         };
         whole.and(each(items.iter().enumerate(), at, |(index, item)| {
-            self.check(array.item(index), item, place(index).as_ref()).map_err(Miss::inside)
+            self.check(array.item(index), item, path(index).as_ref()).map_err(Closeness::inside)
         }))
     }
 
@@ -35,7 +35,7 @@ impl<'a> Matcher<'a> {
         value: &J,
         count: usize,
         at: At,
-    ) -> Verdict {
+    ) -> CheckResult {
         if at.is_some() {
             self.applied.push((address(value), object));
         }
@@ -46,20 +46,20 @@ impl<'a> Matcher<'a> {
             if let Some(position) = position {
                 self.present[start + position] = true;
             }
-            self.member(object, position, name, inner, at).map_err(Miss::inside)
+            self.member(object, position, name, inner, at).map_err(Closeness::inside)
         });
         for (position, member) in object.members.iter().enumerate() {
             if member.required && !self.present[start + position] {
-                let place = at.map(|outer| ValuePath::Member(outer, &member.name));
-                let missing = self.refuse(Problem::Missing, &member.shape, None::<&J>, place.as_ref());
-                verdict = verdict.and(missing.map_err(Miss::inside));
+                let path = at.map(|outer| ValuePath::Member(outer, &member.name));
+                let missing = self.refuse(Problem::Missing, &member.shape, None::<&J>, path.as_ref());
+                verdict = verdict.and(missing.map_err(Closeness::inside));
             }
         }
         self.present.truncate(start);
         if !is_count_within(count, object.min_members, object.max_members) {
             verdict = verdict.and(self.refuse(Problem::Wrong, shape, Some(value), at));
         }
-        verdict.map_err(|miss| Miss { known: self.known_members(object, value), ..miss })
+        verdict.map_err(|closeness| Closeness { known: self.known_members(object, value), ..closeness })
     }
 
     /// Which of an object's named members this is.
@@ -74,15 +74,15 @@ impl<'a> Matcher<'a> {
         name: &str,
         value: &impl Json,
         at: At,
-    ) -> Verdict {
+    ) -> CheckResult {
         let step =
             if position.is_some() || object.is_struct() { ValuePath::Member } else { ValuePath::Entry };
-        let place = at.map(|outer| step(outer, name));
-        let at = place.as_ref();
+        let path = at.map(|outer| step(outer, name));
+        let at = path.as_ref();
 
         if !matches!(object.keys, Shape::Any) {
             let key = Borrowed::Str(name.into());
-            // A name has no lasting address for this matcher to remember it by.
+            // Results are cached by address and `key` is a temporary, so a fresh matcher checks it.
             if !Matcher::new(self.contract, self.form).accepts(&object.keys, &key) {
                 return self.refuse(Problem::Name, &object.keys, Some(&key), at);
             }
@@ -94,13 +94,13 @@ impl<'a> Matcher<'a> {
             (Some(_), _) => each(shapes, at, |shape| self.check(shape, value, at)),
             (None, Some(rest)) => self.check(rest, value, at),
             (None, None) => {
-                self.met_stranger |= at.is_some();
+                self.has_undeclared_member |= at.is_some();
                 Ok(())
             }
         }
     }
 
-    /// How many of a value's members an object names. One that contradicts a constant means another object.
+    /// How many of the value's members `object` declares; 0 if one of them differs from a constant, such as a tag.
     fn known_members(&mut self, object: &'a Object, value: &impl Json) -> usize {
         let mut known = 0;
         for (name, inner) in value.members() {

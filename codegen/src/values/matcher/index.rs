@@ -1,4 +1,4 @@
-//! Tables for what the contract keeps in lists and trees, each built when it is first needed.
+//! Hash tables that speed up look-ups in the contract, each built when it is first needed.
 
 use std::ptr;
 
@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use crate::contract::{Contract, Form, Shape, TypeName};
 
-/// Most matchers judge one small value, and for so few look-ups a table costs more than it saves.
+/// Most matchers validate one small value, and for so few look-ups a table costs more than it saves.
 const LOOK_UPS_WITHOUT_TABLES: usize = 256;
 /// A list of up to this many names is quicker to read through than to hash.
 const SHORT_LIST: usize = 8;
@@ -14,7 +14,7 @@ const SHORT_LIST: usize = 8;
 /// A name in a list. `None` stands for the entries that have none.
 type Key<'k> = Option<&'k str>;
 
-/// Tables by the address of what they index, which stays put as long as the contract is borrowed.
+/// Tables keyed by the address of what they index, which is stable while the contract is borrowed.
 #[derive(Default)]
 pub struct Index<'a> {
     look_ups: usize,
@@ -54,7 +54,7 @@ impl<'a> Index<'a> {
     }
 }
 
-/// What tells one part of a contract or of a value from all others.
+/// The address of a part of a contract or a value, used as its identity.
 pub fn address<T>(part: &T) -> usize {
     ptr::from_ref(part).addr()
 }

@@ -1,13 +1,13 @@
-//! Places inside a value, and what can be wrong at one.
+//! Paths inside a value, and what can be wrong at one.
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
 use crate::contract::{Contract, Shape, TypeName, pointer_step};
 
-/// A place inside a value. Each step lives on the stack, so that going there costs nothing.
+/// A path inside a value. Each step lives on the stack, so descending allocates nothing.
 ///
-/// Places hash alike if they differ only in indexes and in the keys of maps.
+/// Paths hash alike if they differ only in indexes and in the keys of maps.
 #[derive(Clone, Copy)]
 pub enum ValuePath<'p> {
     /// The value itself.
@@ -62,22 +62,22 @@ pub enum Problem {
     Ambiguous,
 }
 
-/// A place where a value leaves a shape.
+/// One location at which a value does not match a shape.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Mismatch<'a> {
-    /// The shape that the value there lacks. For a bad tag, it is the union.
+    /// The shape that was expected there. For a bad tag, it is the union.
     pub expected: &'a Shape,
     /// The innermost named type that asks for it.
     pub within: Option<&'a TypeName>,
     pub(crate) problem: Problem,
     /// Equal for mismatches that differ only in values, indexes and the keys of maps.
-    pub(crate) likeness: u64,
+    pub(crate) group_key: u64,
     pub(super) pointer: String,
     pub(super) found: String,
 }
 
 impl Mismatch<'_> {
-    /// The place as a JSON pointer.
+    /// The location, as a JSON pointer.
     pub fn pointer(&self) -> String {
         self.pointer.clone()
     }

@@ -1,7 +1,7 @@
-//! Whether a value has a shape, and where it does not.
+//! Validates a value against a shape, and says where it does not match.
 //!
-//! One walk does both. Given a [`ValuePath`] it goes on after a mismatch and keeps each one. Given none it is a
-//! trial, such as of a union's variant, which keeps nothing and stops at the first.
+//! One walk does both. Given a [`ValuePath`] it continues after a mismatch and records each one. Without a path it is a
+//! probe, such as of a union's variant, which records nothing and stops at the first mismatch.
 
 mod containers;
 mod index;
@@ -23,28 +23,28 @@ use crate::contract::{Choice, Contract, Form, Json, Object, Shape, TypeName, Vie
 /// The mismatches that are kept for one value.
 const MOST_MISMATCHES: usize = 100;
 
-/// Overlapping unions can ask about one type and value exponentially often, so a verdict that took this many
-/// references is remembered. Small values never get that far.
+/// Overlapping unions can check one value against one type exponentially often, so a result that took this many
+/// references is cached. Small values never get that far.
 const REFERENCES_WORTH_REMEMBERING: usize = 64;
 
-/// How close a value came to a shape. Of two, the greater is the likelier to be the one that was meant.
+/// How close a value came to matching a shape. The variant with the greatest is probably the intended one.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-struct Miss {
-    /// The members of the value that the shape names.
+struct Closeness {
+    /// How many of the value's members the shape declares.
     known: usize,
     /// How far inside the value the mismatch is.
     depth: usize,
 }
 
-impl Miss {
+impl Closeness {
     fn inside(self) -> Self {
         Self { known: 0, depth: self.depth + 1 }
     }
 }
 
-type Verdict = Result<(), Miss>;
+type CheckResult = Result<(), Closeness>;
 
-/// Where a value is, or `None` in a trial.
+/// Where a value is, or `None` in a probe.
 type At<'p> = Option<&'p ValuePath<'p>>;
 
 impl Contract {
@@ -53,31 +53,31 @@ impl Contract {
         Matcher::new(self, form).accepts(shape, value)
     }
 
-    /// Like [`accepts`](Self::accepts), but says where the value first leaves the shape.
+    /// Like [`accepts`](Self::accepts), but returns the first mismatch.
     pub fn check<'a>(&'a self, shape: &'a Shape, form: Form, value: &Value) -> Result<(), Mismatch<'a>> {
         let mismatches = Matcher::new(self, form).mismatches(shape, value, &ValuePath::Root);
         mismatches.into_iter().next().map_or(Ok(()), Err)
     }
 }
 
-/// Judges values by one form of a contract. It gets quicker with use, and then allocates only for mismatches.
+/// Validates values against one form of a contract. Once its tables are built, it allocates only for mismatches.
 pub struct Matcher<'a> {
     contract: &'a Contract,
     form: Form,
     index: Index<'a>,
     within: Option<&'a TypeName>,
     references: usize,
-    /// By the addresses of a type and a value, and whether it was a trial.
-    verdicts: HashMap<(usize, usize, bool), (Verdict, Option<&'a Shape>)>,
+    /// Cached results, by the addresses of a type and a value, and whether it was a probe.
+    verdicts: HashMap<(usize, usize, bool), (CheckResult, Option<&'a Shape>)>,
     /// The last opaque constraint that this value met, which may be why a variant failed.
     opaque: Option<&'a Shape>,
     /// For each named member of each object that is being walked, whether the value has it.
     present: Vec<bool>,
     mismatches: Vec<Mismatch<'a>>,
-    /// The address of each object in the value, with each shape that it was held to.
+    /// The address of each object in the value, with each shape that it was validated against.
     applied: Vec<(usize, &'a Object)>,
-    /// Whether one of those shapes met a member that it does not declare.
-    met_stranger: bool,
+    /// Whether an object had a member that one of those shapes does not declare.
+    has_undeclared_member: bool,
 }
 
 impl<'a> Matcher<'a> {
@@ -94,7 +94,7 @@ impl<'a> Matcher<'a> {
             present: Vec::new(),
             mismatches: Vec::new(),
             applied: Vec::new(),
-            met_stranger: false,
+            has_undeclared_member: false,
         }
     }
 
@@ -104,15 +104,10 @@ impl<'a> Matcher<'a> {
         self.check(shape, value, None).is_ok()
     }
 
-    /// The places where `value`, which is at `place`, leaves `shape`.
-    pub fn mismatches(
-        &mut self,
-        shape: &'a Shape,
-        value: &impl Json,
-        place: &ValuePath,
-    ) -> Vec<Mismatch<'a>> {
+    /// Every mismatch between `shape` and `value`, which is at `path`.
+    pub fn mismatches(&mut self, shape: &'a Shape, value: &impl Json, path: &ValuePath) -> Vec<Mismatch<'a>> {
         self.forget_value();
-        let verdict = self.check(shape, value, Some(place));
+        let verdict = self.check(shape, value, Some(path));
         debug_assert_eq!(verdict.is_ok(), self.mismatches.is_empty());
         std::mem::take(&mut self.mismatches)
     }
@@ -122,14 +117,14 @@ impl<'a> Matcher<'a> {
             self.verdicts = HashMap::default();
         }
         self.applied.clear();
-        (self.references, self.opaque, self.met_stranger) = (0, None, false);
+        (self.references, self.opaque, self.has_undeclared_member) = (0, None, false);
     }
 
-    fn check<J: Json>(&mut self, shape: &'a Shape, value: &J, at: At) -> Verdict {
-        let holds = match (shape, value.view()) {
+    fn check<J: Json>(&mut self, shape: &'a Shape, value: &J, at: At) -> CheckResult {
+        let is_valid = match (shape, value.view()) {
             (Shape::Any, _) | (Shape::Null, View::Null) | (Shape::Boolean, View::Boolean(_)) => true,
-            (Shape::Number(number), View::Number(n)) => number.holds(&n),
-            (Shape::String(text), View::String(s)) => text.holds(s),
+            (Shape::Number(number), View::Number(n)) => number.contains(&n),
+            (Shape::String(text), View::String(s)) => text.contains(s),
             (Shape::Enum(choices), _) => self.is_listed(choices, value),
             (Shape::Array(array), View::Array(items)) => return self.array(shape, array, value, items, at),
             (Shape::Object(object), View::Object(count)) => {
@@ -145,7 +140,7 @@ impl<'a> Matcher<'a> {
             }
             _ => false,
         };
-        if holds { Ok(()) } else { self.refuse(Problem::Wrong, shape, Some(value), at) }
+        if is_valid { Ok(()) } else { self.refuse(Problem::Wrong, shape, Some(value), at) }
     }
 
     fn is_listed(&mut self, choices: &'a [Choice], value: &impl Json) -> bool {
@@ -155,7 +150,7 @@ impl<'a> Matcher<'a> {
         }
     }
 
-    fn named(&mut self, name: &'a TypeName, value: &impl Json, at: At) -> Verdict {
+    fn named(&mut self, name: &'a TypeName, value: &impl Json, at: At) -> CheckResult {
         let shape = self.index.shape_of(self.contract, name, self.form);
         let key = (address(shape), address(value), at.is_none());
         self.references += 1;
@@ -172,37 +167,41 @@ impl<'a> Matcher<'a> {
         verdict
     }
 
-    /// Fails, and outside a trial keeps the reason. What is `found` is `None` where a member is absent.
+    /// Fails, and records the reason unless this is a probe. `found` is `None` for an absent member.
     fn refuse(
         &mut self,
         problem: Problem,
         expected: &'a Shape,
         found: Option<&impl Json>,
         at: At,
-    ) -> Verdict {
-        if let Some(place) = at.filter(|_| self.mismatches.len() < MOST_MISMATCHES) {
-            let pointer = place.to_string();
+    ) -> CheckResult {
+        if let Some(path) = at.filter(|_| self.mismatches.len() < MOST_MISMATCHES) {
+            let pointer = path.to_string();
             // Every part of an `allOf` may refuse the same value.
             if self.mismatches.iter().all(|known| known.pointer != pointer) {
-                // Each unknown tag is a variant of its own that the source lacks.
+                // The tag is part of the key, since each unknown tag is a different variant that the source lacks.
                 let tag = found.and_then(Json::text).filter(|_| problem == Problem::Tag);
-                let likeness = (place, problem, address(expected), tag);
+                let group_key = (path, problem, address(expected), tag);
                 self.mismatches.push(Mismatch {
                     expected,
                     within: self.within,
                     problem,
-                    likeness: foldhash::quality::FixedState::default().hash_one(likeness),
+                    group_key: foldhash::quality::FixedState::default().hash_one(group_key),
                     pointer,
                     found: found.map_or_else(|| "no such member".to_owned(), Json::brief),
                 });
             }
         }
-        Err(Miss::default())
+        Err(Closeness::default())
     }
 }
 
-/// The first failure among `parts`. Only a trial stops there.
-fn each<T>(parts: impl IntoIterator<Item = T>, at: At, mut check: impl FnMut(T) -> Verdict) -> Verdict {
+/// The first failure among `parts`. A probe stops there; otherwise the rest are checked too.
+fn each<T>(
+    parts: impl IntoIterator<Item = T>,
+    at: At,
+    mut check: impl FnMut(T) -> CheckResult,
+) -> CheckResult {
     let mut verdict = Ok(());
     for part in parts {
         verdict = verdict.and(check(part));

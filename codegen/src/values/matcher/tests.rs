@@ -15,7 +15,7 @@ fn remarks(schema: Value, value: Value) -> Vec<String> {
     assert_eq!(contract.accepts(&root, Form::Published, &value), mismatches.is_empty());
     let mut remarks: Vec<_> =
         mismatches.iter().map(|m| format!("{}: {}", m.pointer(), m.describe(&contract))).collect();
-    matcher.undeclared(&borrowed, &ValuePath::Root, &mut |place| remarks.push(format!("{place}?")));
+    matcher.undeclared(&borrowed, &ValuePath::Root, &mut |path| remarks.push(format!("{path}?")));
     remarks
 }
 
@@ -100,6 +100,6 @@ fn tables_give_the_answers_that_lists_do() {
     let mut items: Vec<_> = names.iter().cycle().take(400).map(|n| json!({"type": n, n: n})).collect();
     items.extend([json!("fallback"), json!({"type": "n20"}), json!({"type": "n3", "n19": "n20", "n20": 1})]);
     let told = remarks(json!({"type": "array", "items": {"oneOf": variants}}), items.into());
-    let places: Vec<_> = told.iter().filter_map(|remark| remark.split(':').next()).collect();
-    assert_eq!(places, ["/401/type", "/402/n19", "/402/n20?"]);
+    let paths: Vec<_> = told.iter().filter_map(|remark| remark.split(':').next()).collect();
+    assert_eq!(paths, ["/401/type", "/402/n19", "/402/n20?"]);
 }

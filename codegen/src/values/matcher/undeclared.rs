@@ -1,28 +1,28 @@
 //! Members that no shape declares.
 //!
-//! One object can be held to several shapes, each of which declares a part of it. So this is known only after
-//! the whole value has been walked.
+//! One object can be validated against several shapes, each of which declares some of its members. So undeclared
+//! members are known only after the whole value has been walked.
 
 use super::index::address;
 use super::{Json, Matcher, ValuePath, View};
 
 impl Matcher<'_> {
     /// Calls `found` with each undeclared member of the value that [`mismatches`](Self::mismatches) last saw.
-    pub fn undeclared<J: Json>(&mut self, value: &J, place: &ValuePath, found: &mut impl FnMut(&ValuePath)) {
-        if self.met_stranger {
+    pub fn undeclared<J: Json>(&mut self, value: &J, path: &ValuePath, found: &mut impl FnMut(&ValuePath)) {
+        if self.has_undeclared_member {
             self.applied.sort_unstable_by_key(|(object, _)| *object);
-            self.find_undeclared(value, place, found);
+            self.find_undeclared(value, path, found);
         }
     }
 
-    fn find_undeclared<J: Json>(&mut self, value: &J, place: &ValuePath, found: &mut impl FnMut(&ValuePath)) {
+    fn find_undeclared<J: Json>(&mut self, value: &J, path: &ValuePath, found: &mut impl FnMut(&ValuePath)) {
         match value.view() {
             View::Array(items) => {
                 for (index, item) in items.iter().enumerate() {
-                    self.find_undeclared(item, &ValuePath::Item(place, index), found);
+                    self.find_undeclared(item, &ValuePath::Item(path, index), found);
                 }
             }
-            View::Object(_) => self.undeclared_members(value, place, found),
+            View::Object(_) => self.undeclared_members(value, path, found),
             _ => {}
         }
     }
@@ -30,7 +30,7 @@ impl Matcher<'_> {
     fn undeclared_members<J: Json>(
         &mut self,
         value: &J,
-        place: &ValuePath,
+        path: &ValuePath,
         found: &mut impl FnMut(&ValuePath),
     ) {
         let start = self.applied.partition_point(|(object, _)| *object < address(value));
@@ -45,15 +45,11 @@ impl Matcher<'_> {
                 object.rest.is_some() || object.patterns.iter().any(|(pattern, _)| pattern.matches(name))
             });
             if (start..end).any(|index| self.position(self.applied[index].1, name).is_some()) {
-                self.find_undeclared(inner, &ValuePath::Member(place, name), found);
+                self.find_undeclared(inner, &ValuePath::Member(path, name), found);
             } else if is_entry {
-                self.find_undeclared(inner, &ValuePath::Entry(place, name), found);
+                self.find_undeclared(inner, &ValuePath::Entry(path, name), found);
             } else {
-                found(&if has_names {
-                    ValuePath::Member(place, name)
-                } else {
-                    ValuePath::Entry(place, name)
-                });
+                found(&if has_names { ValuePath::Member(path, name) } else { ValuePath::Entry(path, name) });
             }
         }
     }

@@ -1,14 +1,14 @@
 //! Unions: which variants a value can be, and which one it was meant to be when it fits none.
 
-use super::{At, Json, Matcher, Miss, Problem, ValuePath, Verdict, View};
+use super::{At, CheckResult, Closeness, Json, Matcher, Problem, ValuePath, View};
 use crate::contract::{Shape, Union, Variant};
 
 /// What came of trying a union's variants.
 #[derive(Default)]
-struct Trials<'a> {
+struct VariantResults<'a> {
     fitting: usize,
     /// The failed variant that came closest.
-    closest: Option<(Miss, &'a Shape)>,
+    closest: Option<(Closeness, &'a Shape)>,
     is_tied: bool,
 }
 
@@ -19,7 +19,7 @@ impl<'a> Matcher<'a> {
         union: &'a Union,
         value: &J,
         at: At,
-    ) -> Verdict {
+    ) -> CheckResult {
         let tag = union.tag.as_deref().filter(|_| matches!(value.view(), View::Object(_)));
         let tag_value = tag.and_then(|tag| value.member(tag));
         let tagged = tag_value.and_then(Json::text).and_then(|text| self.variant_at(union, Some(text)));
@@ -27,7 +27,7 @@ impl<'a> Matcher<'a> {
         let fallbacks = self.variant_at(union, None).map_or(&[][..], |first| &union.variants[first..]);
         let fallbacks =
             fallbacks.iter().filter(|variant| variant.tags.is_empty()).map(|variant| &variant.shape);
-        let candidates = tagged.into_iter().chain(fallbacks.filter(|shape| may_hold(shape, value)));
+        let candidates = tagged.into_iter().chain(fallbacks.filter(|shape| may_contain(shape, value)));
         let bad_tag = tag.filter(|_| tagged.is_none());
 
         let mut first_two = candidates.clone();
@@ -35,20 +35,21 @@ impl<'a> Matcher<'a> {
             return self.check(only, value, at);
         }
         let earlier_opaque = self.opaque.take();
-        let trials = self.try_variants(union, candidates, value, at);
+        let results = self.try_variants(union, candidates, value, at);
         let opaque = self.opaque;
         self.opaque = opaque.or(earlier_opaque);
-        if trials.fitting > 1 && union.exclusive {
+        if results.fitting > 1 && union.exclusive {
             return self.refuse(Problem::Ambiguous, shape, Some(value), at);
-        } else if trials.fitting > 0 {
+        } else if results.fitting > 0 {
             return Ok(());
         }
 
-        let (miss, closest) = trials.closest.unzip();
-        let miss = miss.unwrap_or_default();
-        let stands_out = miss.known > 0 || (miss.depth > 0 && !trials.is_tied && bad_tag.is_none());
+        let (closeness, closest) = results.closest.unzip();
+        let closeness = closeness.unwrap_or_default();
+        let stands_out =
+            closeness.known > 0 || (closeness.depth > 0 && !results.is_tied && bad_tag.is_none());
         match (opaque, tagged.or(closest.filter(|_| stands_out)), bad_tag) {
-            _ if at.is_none() => Err(miss),
+            _ if at.is_none() => Err(closeness),
             (Some(opaque), ..) => self.refuse(Problem::Wrong, opaque, Some(value), at),
             (_, Some(meant), _) => self.check(meant, value, at),
             (_, _, Some(tag)) => self.refuse(
@@ -57,7 +58,7 @@ impl<'a> Matcher<'a> {
                 tag_value,
                 at.map(|outer| ValuePath::Member(outer, tag)).as_ref(),
             ),
-            _ if miss.depth > 0 => self.refuse(Problem::NoVariant, shape, Some(value), at),
+            _ if closeness.depth > 0 => self.refuse(Problem::NoVariant, shape, Some(value), at),
             _ => self.refuse(Problem::Wrong, shape, Some(value), at),
         }
     }
@@ -76,14 +77,14 @@ impl<'a> Matcher<'a> {
         candidates: impl Iterator<Item = &'a Shape>,
         value: &impl Json,
         at: At,
-    ) -> Trials<'a> {
-        // Each variant that fits declares members, so each is walked again for the record.
+    ) -> VariantResults<'a> {
+        // Each variant that fits declares members, so each is walked again to record them.
         let wants_all = at.is_some() && matches!(value.view(), View::Array(_) | View::Object(_));
-        let mut trials = Trials::default();
+        let mut results = VariantResults::default();
         for variant in candidates {
-            match (self.check(variant, value, None), trials.closest) {
+            match (self.check(variant, value, None), results.closest) {
                 (Ok(()), _) => {
-                    trials.fitting += 1;
+                    results.fitting += 1;
                     if wants_all {
                         let again = self.check(variant, value, at);
                         debug_assert!(again.is_ok());
@@ -91,16 +92,20 @@ impl<'a> Matcher<'a> {
                         break;
                     }
                 }
-                (Err(miss), Some((closest, _))) if miss <= closest => trials.is_tied |= miss == closest,
-                (Err(miss), _) => (trials.closest, trials.is_tied) = (Some((miss, variant)), false),
+                (Err(closeness), Some((closest, _))) if closeness <= closest => {
+                    results.is_tied |= closeness == closest
+                }
+                (Err(closeness), _) => {
+                    (results.closest, results.is_tied) = (Some((closeness, variant)), false)
+                }
             }
         }
-        trials
+        results
     }
 }
 
 /// False where the JSON type alone rules a variant out, which leaves one for most unions with no tag.
-fn may_hold(shape: &Shape, value: &impl Json) -> bool {
+fn may_contain(shape: &Shape, value: &impl Json) -> bool {
     match (shape, value.view()) {
         (Shape::Null, View::Null)
         | (Shape::Boolean, View::Boolean(_))

@@ -3,27 +3,27 @@
 use serde_json::Value;
 
 use super::node::{ANY, ArrayNode, NEVER};
-use super::plan::{Plan, Reason, inside, outside};
+use super::plan::{Reason, RefusalPlan, inside, outside};
 use super::result::LARGEST_EXAMPLE;
 use super::{Demand, Search, SearchResult};
 
 impl Search<'_> {
     pub(super) fn pick_array(
         &mut self,
-        held: &[(Demand, &ArrayNode)],
+        required: &[(Demand, &ArrayNode)],
         refused: &[&ArrayNode],
     ) -> SearchResult {
-        let arrays = || held.iter().map(|(_, array)| *array);
+        let arrays = || required.iter().map(|(_, array)| *array);
         let unique = arrays().any(|array| array.unique);
-        // Past every prefix all items are alike: one slot for each refusal, two for twins, and one for the rest.
+        // Past every prefix all items are alike: one slot per refused shape, two for a duplicate, one for the rest.
         let tail = arrays().chain(refused.iter().copied()).map(|array| array.prefix.len()).max().unwrap_or(0);
         let count = tail + refused.len() + 2;
         if let Some(outcome) = self.spend(count * (1 + refused.len())) {
             return outcome;
         }
         let slots =
-            (0..=count).map(|at| held.iter().map(|(demand, array)| demand.on(array.item(at))).collect());
-        let plan = Plan {
+            (0..=count).map(|at| required.iter().map(|(demand, array)| demand.on(array.item(at))).collect());
+        let plan = RefusalPlan {
             slots: slots.collect(),
             reasons: arrays().flat_map(|a| inside(a.least, a.most)).collect(),
         };
@@ -34,14 +34,14 @@ impl Search<'_> {
                 .map(|at| Reason::Wrong(at, array.item(at)));
             let mut reasons: Vec<_> = outside(array.least, array.most).chain(wrong).collect();
             if array.unique && !unique {
-                reasons.extend((1..count).flat_map(|b| (0..b).map(move |a| Reason::Twins(a, b))));
+                reasons.extend((1..count).flat_map(|b| (0..b).map(move |a| Reason::EqualItems(a, b))));
             }
             lists.push(reasons);
         }
         self.refuse_all(plan, lists, &mut |search, plan| search.build_array(plan, unique))
     }
 
-    fn build_array(&mut self, plan: &Plan, unique: bool) -> SearchResult {
+    fn build_array(&mut self, plan: &RefusalPlan, unique: bool) -> SearchResult {
         let length = plan.present().map(|slot| slot as u64 + 1).fold(plan.least(), u64::max);
         if length > plan.most() {
             return SearchResult::Empty;
@@ -49,9 +49,9 @@ impl Search<'_> {
         let last = plan.slots.len() - 1;
         let mut demands: Vec<_> =
             (0..length.min(last as u64 + 1)).map(|slot| plan.demands(slot as usize)).collect();
-        // One pair of twins is reason enough for every shape that wants unique items.
-        if let Some(&Reason::Twins(a, b)) =
-            plan.reasons.iter().find(|reason| matches!(reason, Reason::Twins(..)))
+        // One pair of equal items violates every refused shape that has `uniqueItems`.
+        if let Some(&Reason::EqualItems(a, b)) =
+            plan.reasons.iter().find(|reason| matches!(reason, Reason::EqualItems(..)))
         {
             demands[a] = [plan.demands(a), plan.demands(b)].concat();
             demands[b] = demands[a].clone();

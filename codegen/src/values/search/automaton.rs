@@ -10,13 +10,13 @@ use regex_automata::util::start;
 use regex_automata::{Anchored, MatchKind};
 use regex_syntax::hir::{Class, Dot, Hir, HirKind, Repetition};
 
-use super::strings::Wanted;
+use super::string_demands::StringDemands;
 use super::{Search, SearchResult};
 use crate::contract::{Pattern, Text};
 
 /// The most strings to try against a pattern that has no automaton.
 const MOST_GUESSES: usize = 500;
-/// Such a pattern backtracks, which only short strings keep quick.
+/// Such a pattern backtracks, which is fast only on short strings.
 const LONGEST_GUESS: usize = 20;
 const READABLE: &str = "xa0AX1_- .";
 
@@ -26,9 +26,9 @@ struct Automaton<'p> {
     cache: Cache,
 }
 
-/// All that matters of the string so far.
+/// The search state after some prefix of the string.
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct State {
+struct PrefixState {
     automata: Vec<LazyStateID>,
     /// Counted only up to the greatest bound.
     length: u64,
@@ -36,7 +36,7 @@ struct State {
     listed_prefix: Option<String>,
 }
 
-pub fn pick(search: &mut Search, wanted: &Wanted) -> SearchResult {
+pub fn pick(search: &mut Search, wanted: &StringDemands) -> SearchResult {
     let patterns: Vec<_> = wanted.texts().flat_map(|text| &text.patterns).collect();
     let undecided =
         || SearchResult::Unknown(format!("it depends on the `pattern` {}", patterns[0].source()).into());
@@ -51,7 +51,7 @@ pub fn pick(search: &mut Search, wanted: &Wanted) -> SearchResult {
             automata.extend(Automaton::new(pattern, hir));
         }
     }
-    // Each bound and its neighbours stand for all the characters that the automata cannot tell apart.
+    // Each bound and its neighbours represent all the characters that the automata cannot tell apart.
     let near =
         bounds.iter().flat_map(|c| [u32::from(*c).saturating_sub(1), u32::from(*c), u32::from(*c) + 1]);
     let mut alphabet = Vec::from_iter(near.filter_map(char::from_u32).collect::<BTreeSet<_>>());
@@ -66,7 +66,7 @@ pub fn pick(search: &mut Search, wanted: &Wanted) -> SearchResult {
 /// `None` where the automata grow too large, or a pattern without one refuses all that is tried.
 fn walk(
     search: &mut Search,
-    wanted: &Wanted,
+    wanted: &StringDemands,
     automata: &mut [Automaton],
     alphabet: &[char],
     is_exact: bool,
@@ -78,17 +78,18 @@ fn walk(
         .iter_mut()
         .map(|a| a.dfa.start_state(&mut a.cache, &anchored).ok())
         .collect::<Option<_>>()?;
-    let first = State { automata: starts, length: 0, listed_prefix: Some(String::new()) };
+    let first = PrefixState { automata: starts, length: 0, listed_prefix: Some(String::new()) };
     let mut seen = HashSet::from_iter([first.clone()]);
-    // Each string is its last character and the place of the string before it.
-    let mut trail = vec![(0, '\0')];
+    // Each string is stored as the index of its prefix and its last character.
+    let mut prefixes = vec![(0, '\0')];
     let mut queue = VecDeque::from([(first, 0)]);
     let mut guesses = 0;
-    while let Some((state, place)) = queue.pop_front() {
+    while let Some((state, index)) = queue.pop_front() {
         if may_end(&state, wanted, automata)? {
-            let places =
-                std::iter::successors(Some(place), |at| Some(trail[*at].0)).take_while(|at| *at != 0);
-            let text: String = places.map(|at| trail[at].1).collect::<Vec<_>>().into_iter().rev().collect();
+            let indexes =
+                std::iter::successors(Some(index), |at| Some(prefixes[*at].0)).take_while(|at| *at != 0);
+            let text: String =
+                indexes.map(|at| prefixes[at].1).collect::<Vec<_>>().into_iter().rev().collect();
             if (is_exact || text.len() <= LONGEST_GUESS) && wanted.is_met_by(&text) {
                 return Some(SearchResult::scalar(text));
             }
@@ -99,7 +100,7 @@ fn walk(
         }
         for &c in alphabet {
             let prefix = state.listed_prefix.as_ref().map(|prefix| format!("{prefix}{c}"));
-            let next = State {
+            let next = PrefixState {
                 automata: automata
                     .iter_mut()
                     .zip(&state.automata)
@@ -117,18 +118,18 @@ fn walk(
                         .any(|(a, id)| id.is_dead() && text.patterns.contains(a.pattern))
             };
             // Without an automaton for each pattern, strings that look alike here may still differ.
-            let is_guess = !is_exact && trail.len() < MOST_GUESSES;
-            if !wanted.held.iter().any(is_dead) && (seen.insert(next.clone()) || is_guess) {
-                trail.push((place, c));
-                queue.push_back((next, trail.len() - 1));
+            let is_guess = !is_exact && prefixes.len() < MOST_GUESSES;
+            if !wanted.required.iter().any(is_dead) && (seen.insert(next.clone()) || is_guess) {
+                prefixes.push((index, c));
+                queue.push_back((next, prefixes.len() - 1));
             }
         }
     }
     (guesses == 0).then_some(SearchResult::Empty)
 }
 
-/// Whether the string could be the one, given the best verdict of each pattern that has no automaton.
-fn may_end(state: &State, wanted: &Wanted, automata: &mut [Automaton]) -> Option<bool> {
+/// Whether the string so far could be a solution, assuming the best for each pattern that has no automaton.
+fn may_end(state: &PrefixState, wanted: &StringDemands, automata: &mut [Automaton]) -> Option<bool> {
     let mut verdicts = Vec::new();
     for (automaton, id) in automata.iter_mut().zip(&state.automata) {
         verdicts.push((
@@ -138,14 +139,14 @@ fn may_end(state: &State, wanted: &Wanted, automata: &mut [Automaton]) -> Option
     }
     let verdict = |pattern: &Pattern| match verdicts.iter().find(|(known, _)| *known == pattern) {
         Some((_, verdict)) => *verdict,
-        None => wanted.held.iter().any(|text| text.patterns.contains(pattern)),
+        None => wanted.required.iter().any(|text| text.patterns.contains(pattern)),
     };
-    let holds = |text: &&Text| {
+    let is_met = |text: &&Text| {
         (text.min_length..=text.max_length.unwrap_or(u64::MAX)).contains(&state.length)
             && text.patterns.iter().all(verdict)
     };
     let is_listed = state.listed_prefix.as_deref().is_some_and(|text| wanted.listed.contains(text));
-    Some(!is_listed && wanted.held.iter().all(holds) && !wanted.refused.iter().any(holds))
+    Some(!is_listed && wanted.required.iter().all(is_met) && !wanted.refused.iter().any(is_met))
 }
 
 impl<'p> Automaton<'p> {

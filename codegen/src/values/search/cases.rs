@@ -1,28 +1,28 @@
-//! Takes unions, parts and negations apart, until only demands on single JSON types are left.
+//! Splits unions, intersections and negations into cases, until only demands on single JSON types are left.
 
 use std::rc::Rc;
 
 use foldhash::HashSet;
 use serde_json::Value;
 
-use super::node::{Id, Node, ObjectNode, UnionNode};
+use super::node::{Id, ObjectNode, SearchNode, UnionNode};
 use super::{Demand, Search, SearchResult, numbers, strings};
 use crate::contract::{Number, same_value};
 
-/// Choices inside choices. It bounds the stack.
+/// How deep choices may nest. It bounds the stack.
 const MOST_NESTED_CHOICES: usize = 256;
 
-/// One way through the choices, as far as it has been followed.
+/// One combination of choices, as far as they have been made.
 #[derive(Clone, Default)]
 struct Case {
     pending: Vec<Demand>,
-    /// Demands with a choice wait, so that the others can rule most of it out.
+    /// Demands with alternatives. They are handled last, when the others have ruled most alternatives out.
     choices: Vec<Demand>,
     seen: Vec<Demand>,
-    /// Nodes of single JSON types, or of scalars, that the value has.
-    held: Vec<(Demand, Rc<Node>)>,
-    refused: Vec<Rc<Node>>,
-    doubt: Option<Rc<str>>,
+    /// The nodes that the value must match. Each is a single JSON type or a list of scalars.
+    required: Vec<(Demand, Rc<SearchNode>)>,
+    refused: Vec<Rc<SearchNode>>,
+    unknown_reason: Option<Rc<str>>,
     nesting: usize,
 }
 
@@ -43,7 +43,7 @@ impl Search<'_> {
             }
             // What is written is chosen first, since its tag picks the reader's variant.
             let Some(next) = (0..case.choices.len()).min_by_key(|&at| case.choices[at]) else {
-                return self.pick_value(&case).doubting(case.doubt);
+                return self.pick_value(&case).unknown_if(case.unknown_reason);
             };
             let demand = case.choices.swap_remove(next);
             let mut options = self.options(&case, demand);
@@ -60,7 +60,7 @@ impl Search<'_> {
                     return best.or(outcome);
                 }
                 best = best.or(self.follow(Case { pending, nesting: case.nesting + 1, ..case.clone() }));
-                // Weighing every case of several choices for its size would cost their product.
+                // Comparing the sizes of all cases of nested choices would cost their product, so take the first.
                 if matches!(&best, SearchResult::Found(example) if example.size <= 1 || case.nesting > 1) {
                     break;
                 }
@@ -69,7 +69,7 @@ impl Search<'_> {
         }
     }
 
-    /// Adds one demand to the case, and says whether the case can still hold a value.
+    /// Adds one demand to the case, and says whether the case may still have a value.
     fn take(&mut self, case: &mut Case, demand: Demand) -> bool {
         let demand = demand.on(self.nodes.open(demand.id()));
         if case.seen.contains(&demand) {
@@ -82,20 +82,22 @@ impl Search<'_> {
         let node = self.nodes.get(demand.id());
         let is_refused = matches!(demand, Demand::Refused(_));
         match &*node {
-            Node::Any => return !is_refused,
-            Node::Never => return is_refused,
-            Node::Not(inner) => {
+            SearchNode::Any => return !is_refused,
+            SearchNode::Never => return is_refused,
+            SearchNode::Not(inner) => {
                 case.pending.push(if is_refused { Demand::Fits(*inner) } else { Demand::Refused(*inner) })
             }
-            Node::All(parts) if !is_refused => case.pending.extend(parts.iter().map(|part| demand.on(*part))),
-            Node::All(_) | Node::Union(_) => case.choices.push(demand),
-            Node::Opaque(opaque, _) => {
-                case.doubt = Some(format!("it depends on `{}`", opaque.keyword).into())
+            SearchNode::All(parts) if !is_refused => {
+                case.pending.extend(parts.iter().map(|part| demand.on(*part)))
+            }
+            SearchNode::All(_) | SearchNode::Union(_) => case.choices.push(demand),
+            SearchNode::Opaque(opaque, _) => {
+                case.unknown_reason = Some(format!("it depends on `{}`", opaque.keyword).into())
             }
             _ if is_refused => case.refused.push(node),
             _ => {
-                let fits_others = case.held.iter().all(|(_, other)| may_overlap(&node, other));
-                case.held.push((demand, node));
+                let fits_others = case.required.iter().all(|(_, other)| may_overlap(&node, other));
+                case.required.push((demand, node));
                 return fits_others;
             }
         }
@@ -106,8 +108,8 @@ impl Search<'_> {
     fn options(&mut self, case: &Case, demand: Demand) -> Vec<Vec<Demand>> {
         let node = self.nodes.get(demand.id());
         let union = match &*node {
-            Node::Union(union) => union,
-            Node::All(parts) => return parts.iter().map(|part| vec![Demand::Refused(*part)]).collect(),
+            SearchNode::Union(union) => union,
+            SearchNode::All(parts) => return parts.iter().map(|part| vec![Demand::Refused(*part)]).collect(),
             _ => return Vec::new(),
         };
         let variants = self.possible_variants(case, union);
@@ -132,13 +134,13 @@ impl Search<'_> {
         variants.iter().enumerate().map(only).collect()
     }
 
-    /// The variants that the tag which the case already has leaves possible.
+    /// The variants that remain possible, given the tag that the case already requires.
     fn possible_variants(&mut self, case: &Case, union: &UnionNode) -> Vec<Id> {
         let tags =
             union.tag.iter().flat_map(|tag| case.objects().filter_map(|(_, object)| object.member(tag)));
         for tag in tags {
             let value = self.nodes.open(tag.value);
-            if let Node::Scalars(values) = &*self.nodes.get(value) {
+            if let SearchNode::Scalars(values) = &*self.nodes.get(value) {
                 let find = |tag| union.tagged.binary_search_by(|(known, _)| known.as_str().cmp(tag)).ok();
                 let mut found: Vec<_> =
                     values.iter().filter_map(|v| Some(union.tagged[find(v.as_str()?)?].1)).collect();
@@ -151,35 +153,40 @@ impl Search<'_> {
     }
 
     fn pick_value(&mut self, case: &Case) -> SearchResult {
-        let held = || case.held.iter().map(|(_, node)| &**node);
-        if let Some(Node::Scalars(values)) = held().find(|node| matches!(node, Node::Scalars(_))) {
+        let required = || case.required.iter().map(|(_, node)| &**node);
+        if let Some(SearchNode::Scalars(values)) =
+            required().find(|node| matches!(node, SearchNode::Scalars(_)))
+        {
             return self.pick_listed(case, values);
         }
         let refused = || case.refused.iter().map(|node| &**node);
         let listed: Vec<_> = refused()
-            .filter_map(|n| if let Node::Scalars(v) = n { Some(v) } else { None })
+            .filter_map(|n| if let SearchNode::Scalars(v) = n { Some(v) } else { None })
             .flatten()
             .collect();
-        // The nodes that the value has are all of one kind here.
-        let (kind, is_free) = (held().next(), case.held.is_empty());
+        // At this point the required nodes all have the same JSON type.
+        let (kind, is_free) = (required().next(), case.required.is_empty());
         let mut best = SearchResult::Empty;
-        if is_free || matches!(kind, Some(Node::Text(_))) {
-            let [held, refused] = [held().collect::<Vec<_>>(), refused().collect()].map(|nodes| {
+        if is_free || matches!(kind, Some(SearchNode::Text(_))) {
+            let [required, refused] = [required().collect::<Vec<_>>(), refused().collect()].map(|nodes| {
                 Vec::from_iter(
-                    nodes.into_iter().filter_map(|n| if let Node::Text(t) = n { Some(t) } else { None }),
+                    nodes
+                        .into_iter()
+                        .filter_map(|n| if let SearchNode::Text(t) = n { Some(t) } else { None }),
                 )
             });
             best = strings::pick(
                 self,
-                &held,
+                &required,
                 &refused,
                 &listed.iter().filter_map(|value| value.as_str()).collect(),
             );
         }
-        if !best.is_found() && (is_free || matches!(kind, Some(Node::Number(_)))) {
-            let number =
-                |node: &Node| if let Node::Number(number) = node { Some(number.clone()) } else { None };
-            let wanted = held().filter_map(number).fold(Number::default(), Number::and);
+        if !best.is_found() && (is_free || matches!(kind, Some(SearchNode::Number(_)))) {
+            let number = |node: &SearchNode| {
+                if let SearchNode::Number(number) = node { Some(number.clone()) } else { None }
+            };
+            let wanted = required().filter_map(number).fold(Number::default(), Number::and);
             let listed: Vec<_> = listed.iter().filter_map(|value| value.as_number()).collect();
             best = best.or(numbers::pick(
                 self,
@@ -191,19 +198,19 @@ impl Search<'_> {
         if !best.is_found() && is_free {
             best = best.or(self.pick_listed(case, &[Value::Null, false.into(), true.into()]));
         }
-        if !best.is_found() && (is_free || matches!(kind, Some(Node::Object(_)))) {
+        if !best.is_found() && (is_free || matches!(kind, Some(SearchNode::Object(_)))) {
             let refused = refused()
-                .filter_map(|node| if let Node::Object(object) = node { Some(object) } else { None });
+                .filter_map(|node| if let SearchNode::Object(object) = node { Some(object) } else { None });
             best = best.or(self.pick_object(&case.objects().collect::<Vec<_>>(), refused.collect()));
         }
-        if !best.is_found() && (is_free || matches!(kind, Some(Node::Array(_)))) {
-            let held = case
-                .held
+        if !best.is_found() && (is_free || matches!(kind, Some(SearchNode::Array(_)))) {
+            let required = case
+                .required
                 .iter()
-                .filter_map(|(d, n)| if let Node::Array(a) = &**n { Some((*d, a)) } else { None });
-            let refused =
-                refused().filter_map(|node| if let Node::Array(array) = node { Some(array) } else { None });
-            best = best.or(self.pick_array(&held.collect::<Vec<_>>(), &refused.collect::<Vec<_>>()));
+                .filter_map(|(d, n)| if let SearchNode::Array(a) = &**n { Some((*d, a)) } else { None });
+            let refused = refused()
+                .filter_map(|node| if let SearchNode::Array(array) = node { Some(array) } else { None });
+            best = best.or(self.pick_array(&required.collect::<Vec<_>>(), &refused.collect::<Vec<_>>()));
         }
         best
     }
@@ -211,20 +218,22 @@ impl Search<'_> {
     fn pick_listed(&mut self, case: &Case, values: &[Value]) -> SearchResult {
         let mut left: Vec<_> = values.iter().collect();
         for (node, keep) in
-            case.held.iter().map(|(_, n)| (n, true)).chain(case.refused.iter().map(|n| (n, false)))
+            case.required.iter().map(|(_, n)| (n, true)).chain(case.refused.iter().map(|n| (n, false)))
         {
             match &**node {
-                Node::Scalars(listed) => {
+                SearchNode::Scalars(listed) => {
                     let strings: HashSet<_> = listed.iter().filter_map(Value::as_str).collect();
                     left.retain(|value| match value.as_str() {
                         Some(text) => strings.contains(text) == keep,
                         None => listed.iter().any(|other| same_value(value, other)) == keep,
                     });
                 }
-                Node::Number(number) => {
-                    left.retain(|v| v.as_number().is_some_and(|n| number.holds(n)) == keep)
+                SearchNode::Number(number) => {
+                    left.retain(|v| v.as_number().is_some_and(|n| number.contains(n)) == keep)
                 }
-                Node::Text(text) => left.retain(|v| v.as_str().is_some_and(|s| text.holds(s)) == keep),
+                SearchNode::Text(text) => {
+                    left.retain(|v| v.as_str().is_some_and(|s| text.contains(s)) == keep)
+                }
                 _ => left.retain(|_| !keep),
             }
             if let Some(outcome) = self.spend(1 + left.len() / 8) {
@@ -237,16 +246,16 @@ impl Search<'_> {
 
 impl Case {
     fn objects(&self) -> impl Iterator<Item = (Demand, &ObjectNode)> {
-        self.held.iter().filter_map(
-            |(demand, node)| if let Node::Object(o) = &**node { Some((*demand, o)) } else { None },
-        )
+        self.required.iter().filter_map(|(demand, node)| {
+            if let SearchNode::Object(o) = &**node { Some((*demand, o)) } else { None }
+        })
     }
 }
 
-fn may_overlap(a: &Node, b: &Node) -> bool {
+fn may_overlap(a: &SearchNode, b: &SearchNode) -> bool {
     match (a, b) {
-        (Node::Scalars(_), other) | (other, Node::Scalars(_)) => {
-            !matches!(other, Node::Array(_) | Node::Object(_))
+        (SearchNode::Scalars(_), other) | (other, SearchNode::Scalars(_)) => {
+            !matches!(other, SearchNode::Array(_) | SearchNode::Object(_))
         }
         _ => std::mem::discriminant(a) == std::mem::discriminant(b),
     }

@@ -1,4 +1,4 @@
-//! The search for a value that some shapes hold and others refuse.
+//! The search for a value that some shapes accept and others refuse.
 //!
 //! It is exact: `Empty` is a proof, `Found` is a small value, and all else is `Unknown`.
 
@@ -11,6 +11,7 @@ mod numbers;
 mod objects;
 mod plan;
 mod result;
+mod string_demands;
 mod strings;
 
 use std::rc::Rc;
@@ -18,17 +19,17 @@ use std::rc::Rc;
 use foldhash::HashMap;
 
 use node::{ANY, NEVER};
-pub use node::{Id, View};
+pub use node::{ContractIndex, Id};
 use nodes::Nodes;
 pub use result::SearchResult;
 
 use crate::contract::{Contract, Shape};
 
-/// Steps for one question. A step takes well under a microsecond.
+/// The step budget of one query. A step takes well under a microsecond.
 const MOST_STEPS: u64 = 2_000_000;
-/// Each question that uses all its steps halves those of later ones, down to this.
+/// Each query that uses up its budget halves the budget of later ones, down to this.
 const FEWEST_STEPS: u64 = 20_000;
-/// Values inside values. It bounds the stack.
+/// How deep a value may nest. It bounds the stack.
 pub const DEEPEST_VALUE: usize = 2_000;
 
 /// One demand on the value.
@@ -63,7 +64,7 @@ impl Demand {
 }
 
 enum Memo {
-    /// Being searched. A smallest value holds no value of the same demands, so meeting it again finds nothing.
+    /// In progress. A smallest value has no part with the same demands, so a recursive query counts as empty.
     Open {
         assumed_empty: bool,
     },
@@ -73,11 +74,11 @@ enum Memo {
 pub struct Search<'a> {
     nodes: Nodes<'a>,
     memo: HashMap<Rc<[Demand]>, Memo>,
-    /// Fruitless searches of the current question, which may rest on an open one being empty.
+    /// Searches of the current query that found nothing, perhaps only because an open one was assumed empty.
     provisional: Vec<Rc<[Demand]>>,
     depth: usize,
     steps_left: u64,
-    steps_per_question: u64,
+    steps_per_query: u64,
 }
 
 impl<'a> Search<'a> {
@@ -89,33 +90,33 @@ impl<'a> Search<'a> {
             provisional,
             depth: 0,
             steps_left: 0,
-            steps_per_question: MOST_STEPS,
+            steps_per_query: MOST_STEPS,
         }
     }
 
-    /// The node of a shape in one view. Shapes with one node are sure to hold the same values.
-    pub fn node(&mut self, view: View, shape: &Shape) -> Id {
+    /// The node of a shape in one contract. Shapes with the same node contain the same values.
+    pub fn node(&mut self, view: ContractIndex, shape: &Shape) -> Id {
         self.nodes.compile(view, shape)
     }
 
-    /// Looks for a value that meets all the demands, within the budget of one question.
+    /// Looks for a value that meets all the demands, within the budget of one query.
     pub fn find(&mut self, demands: &[Demand]) -> SearchResult {
-        self.steps_left = self.steps_per_question;
+        self.steps_left = self.steps_per_query;
         let outcome = self.solve(demands.to_vec());
         if self.steps_left == 0 {
-            self.steps_per_question = FEWEST_STEPS.max(self.steps_per_question / 2);
+            self.steps_per_query = FEWEST_STEPS.max(self.steps_per_query / 2);
             self.forget_since(0);
         }
         self.provisional.clear();
         outcome
     }
 
-    /// Whether so many questions were too hard that only those which decide a verdict should still be asked.
-    pub fn is_tired(&self) -> bool {
-        self.steps_per_question == FEWEST_STEPS
+    /// Whether so many queries ran out of steps that callers should skip those which do not decide a verdict.
+    pub fn is_over_budget(&self) -> bool {
+        self.steps_per_query == FEWEST_STEPS
     }
 
-    /// Takes steps from the budget. Once it is gone, gives the outcome to return.
+    /// Takes steps from the budget. Once it is used up, gives the `Unknown` to return.
     fn spend(&mut self, steps: usize) -> Option<SearchResult> {
         self.steps_left = self.steps_left.saturating_sub(steps as u64);
         (self.steps_left == 0)

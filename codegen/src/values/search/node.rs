@@ -8,13 +8,13 @@ use crate::contract::{Number, Opaque, Pattern, Text};
 pub type Id = u32;
 
 /// The position of a contract among those that are searched together.
-pub type View = usize;
+pub type ContractIndex = usize;
 
 pub const ANY: Id = 0;
 pub const NEVER: Id = 1;
 
 #[derive(Debug, PartialEq, Eq, Hash)]
-pub enum Node {
+pub enum SearchNode {
     Any,
     Never,
     /// Listed values that are neither arrays nor objects.
@@ -28,7 +28,7 @@ pub enum Node {
     Union(UnionNode),
     All(Vec<Id>),
     Not(Id),
-    Opaque(Opaque, View),
+    Opaque(Opaque, ContractIndex),
 }
 
 #[derive(Debug, Default, PartialEq, Eq, Hash)]

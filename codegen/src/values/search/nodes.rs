@@ -1,27 +1,27 @@
-//! Turns shapes into nodes. Equal shapes get one number, in whichever version they stand.
+//! Turns shapes into nodes. Equal shapes get the same id, whichever contract they come from.
 
 use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
 use serde_json::Value;
 
-use super::node::{ANY, ArrayNode, Id, MemberNode, NEVER, Node, ObjectNode, UnionNode, View};
+use super::node::{ANY, ArrayNode, ContractIndex, Id, MemberNode, NEVER, ObjectNode, SearchNode, UnionNode};
 use crate::contract::{Contract, Number, Opaque, Shape, TypeName};
 
-/// Stands for every view, where only the names of references are to count.
-const NO_VIEW: View = View::MAX;
+/// Used in place of a contract's index when references are compared by name only.
+const NO_VIEW: ContractIndex = ContractIndex::MAX;
 
 /// The nodes of several contracts, built as the search reaches them.
 pub struct Nodes<'a> {
     views: Vec<&'a Contract>,
-    /// For each view, the node of each name. A type that is the same in an earlier view, with all that it
-    /// reaches, has that view's node.
+    /// For each contract, the node of each type. A type that is unchanged from an earlier contract, along with every
+    /// type that it refers to, shares that contract's node.
     named: Vec<Rc<HashMap<&'a TypeName, Id>>>,
-    /// For comparing two views: nodes that stand for a name alone.
+    /// For comparing two contracts: nodes that represent a type's name, without its shape.
     bare_names: HashMap<TypeName, Id>,
-    nodes: Vec<Rc<Node>>,
-    ids: HashMap<Rc<Node>, Id>,
-    unopened: HashMap<Id, (View, &'a Shape)>,
+    nodes: Vec<Rc<SearchNode>>,
+    ids: HashMap<Rc<SearchNode>, Id>,
+    unopened: HashMap<Id, (ContractIndex, &'a Shape)>,
     opened: HashMap<Id, Id>,
 }
 
@@ -29,8 +29,8 @@ impl<'a> Nodes<'a> {
     pub fn new(views: Vec<&'a Contract>) -> Self {
         let (named, bare_names, nodes, ids, unopened, opened) = Default::default();
         let mut this = Self { views, named, bare_names, nodes, ids, unopened, opened };
-        this.intern(Node::Any);
-        this.intern(Node::Never);
+        this.intern(SearchNode::Any);
+        this.intern(SearchNode::Never);
         for view in 0..this.views.len() {
             let named =
                 this.named.get(this.canonical(view)).cloned().unwrap_or_else(|| this.name_types(view).into());
@@ -39,12 +39,12 @@ impl<'a> Nodes<'a> {
         this
     }
 
-    /// The first view of the same contract.
-    fn canonical(&self, view: View) -> View {
+    /// The first index at which the same contract appears.
+    fn canonical(&self, view: ContractIndex) -> ContractIndex {
         self.views.iter().position(|other| std::ptr::eq(self.views[view], *other)).unwrap_or(view)
     }
 
-    fn name_types(&mut self, view: View) -> HashMap<&'a TypeName, Id> {
+    fn name_types(&mut self, view: ContractIndex) -> HashMap<&'a TypeName, Id> {
         let mut named = HashMap::default();
         for earlier in (0..view).rev() {
             if self.canonical(earlier) == earlier {
@@ -55,7 +55,7 @@ impl<'a> Nodes<'a> {
         }
         for (name, definition) in &self.views[view].types {
             named.entry(name).or_insert_with(|| {
-                let id = self.add(Node::Named);
+                let id = self.add(SearchNode::Named);
                 self.unopened.insert(id, (view, &definition.shape));
                 id
             });
@@ -63,14 +63,14 @@ impl<'a> Nodes<'a> {
         named
     }
 
-    fn unchanged(&mut self, a: View, b: View) -> HashSet<&'a TypeName> {
+    fn unchanged(&mut self, a: ContractIndex, b: ContractIndex) -> HashSet<&'a TypeName> {
         let (a, b) = (self.views[a], self.views[b]);
         let mut users: HashMap<&TypeName, Vec<&TypeName>> = HashMap::default();
         let (mut changed, mut hide_references) = (Vec::new(), Vec::new());
         for (name, definition) in &b.types {
-            let is_same = a.types.get(name).is_some_and(|twin| {
-                twin.shape == definition.shape
-                    || self.compile_in(NO_VIEW, &twin.shape) == self.compile_in(NO_VIEW, &definition.shape)
+            let is_same = a.types.get(name).is_some_and(|earlier| {
+                earlier.shape == definition.shape
+                    || self.compile_in(NO_VIEW, &earlier.shape) == self.compile_in(NO_VIEW, &definition.shape)
             });
             if !is_same {
                 changed.push(name);
@@ -94,11 +94,11 @@ impl<'a> Nodes<'a> {
         unchanged
     }
 
-    pub fn get(&self, id: Id) -> Rc<Node> {
+    pub fn get(&self, id: Id) -> Rc<SearchNode> {
         self.nodes[id as usize].clone()
     }
 
-    pub fn intern(&mut self, node: Node) -> Id {
+    pub fn intern(&mut self, node: SearchNode) -> Id {
         self.ids.get(&node).copied().unwrap_or_else(|| {
             let id = self.add(node);
             self.ids.insert(self.get(id), id);
@@ -107,14 +107,14 @@ impl<'a> Nodes<'a> {
     }
 
     /// Gives a node a number of its own.
-    fn add(&mut self, node: Node) -> Id {
+    fn add(&mut self, node: SearchNode) -> Id {
         self.nodes.push(Rc::new(node));
         self.nodes.len() as Id - 1
     }
 
-    /// The node that `id` stands for, which is not a name.
+    /// Resolves `id` to a node that is not `Named`.
     pub fn open(&mut self, id: Id) -> Id {
-        if *self.nodes[id as usize] != Node::Named {
+        if *self.nodes[id as usize] != SearchNode::Named {
             return id;
         }
         match self.unopened.remove(&id) {
@@ -128,29 +128,29 @@ impl<'a> Nodes<'a> {
         }
     }
 
-    /// The node of a shape whose references lead into `view`.
-    pub fn compile(&mut self, view: View, shape: &Shape) -> Id {
+    /// The node of a shape whose references are resolved in the contract `view`.
+    pub fn compile(&mut self, view: ContractIndex, shape: &Shape) -> Id {
         self.compile_in(self.canonical(view), shape)
     }
 
-    fn compile_in(&mut self, view: View, shape: &Shape) -> Id {
+    fn compile_in(&mut self, view: ContractIndex, shape: &Shape) -> Id {
         let mut inner = |shape: &Shape| self.compile_in(view, shape);
         let node = match shape {
             Shape::Any => return ANY,
             Shape::Never => return NEVER,
-            Shape::Null => Node::Scalars(vec![Value::Null]),
-            Shape::Boolean => Node::Scalars(vec![false.into(), true.into()]),
-            Shape::Number(number) => Node::Number(Number { width: None, ..(**number).clone() }),
-            Shape::String(text) => Node::Text((**text).clone()),
+            Shape::Null => SearchNode::Scalars(vec![Value::Null]),
+            Shape::Boolean => SearchNode::Scalars(vec![false.into(), true.into()]),
+            Shape::Number(number) => SearchNode::Number(Number { width: None, ..(**number).clone() }),
+            Shape::String(text) => SearchNode::Text((**text).clone()),
             Shape::Enum(choices) => return self.listed(choices.iter().map(|choice| &choice.value)),
-            Shape::Array(array) => Node::Array(ArrayNode {
+            Shape::Array(array) => SearchNode::Array(ArrayNode {
                 prefix: array.prefix.iter().map(&mut inner).collect(),
                 items: inner(&array.items),
                 least: array.min_items,
                 most: array.max_items,
                 unique: array.unique,
             }),
-            Shape::Object(object) => Node::Object(ObjectNode {
+            Shape::Object(object) => SearchNode::Object(ObjectNode {
                 members: by_name(object.members.iter().map(|m| (&m.name, inner(&m.shape), m.required))),
                 patterns: object
                     .patterns
@@ -163,7 +163,7 @@ impl<'a> Nodes<'a> {
                 most: object.max_members,
             }),
             Shape::Ref(name) if view == NO_VIEW => {
-                let id = self.bare_names.get(name).copied().unwrap_or_else(|| self.add(Node::Named));
+                let id = self.bare_names.get(name).copied().unwrap_or_else(|| self.add(SearchNode::Named));
                 return *self.bare_names.entry(name.clone()).or_insert(id);
             }
             Shape::Ref(name) => return self.named[view].get(name).copied().unwrap_or(NEVER),
@@ -177,12 +177,12 @@ impl<'a> Nodes<'a> {
                     node.fallbacks.extend(variant.tags.is_empty().then_some(id));
                 }
                 node.tagged.sort();
-                Node::Union(node)
+                SearchNode::Union(node)
             }
-            Shape::All(parts) => Node::All(parts.iter().map(inner).collect()),
-            Shape::Not(negated) => Node::Not(inner(negated)),
+            Shape::All(parts) => SearchNode::All(parts.iter().map(inner).collect()),
+            Shape::Not(negated) => SearchNode::Not(inner(negated)),
             Shape::Opaque(opaque) => {
-                Node::Opaque((**opaque).clone(), if has_references(opaque) { view } else { NO_VIEW })
+                SearchNode::Opaque((**opaque).clone(), if has_references(opaque) { view } else { NO_VIEW })
             }
         };
         self.intern(node)
@@ -193,13 +193,13 @@ impl<'a> Nodes<'a> {
         let (mut scalars, mut variants) = (Vec::new(), Vec::new());
         for value in values {
             let node = match value {
-                Value::Array(items) => Node::Array(ArrayNode {
+                Value::Array(items) => SearchNode::Array(ArrayNode {
                     prefix: items.iter().map(|item| self.listed([item])).collect(),
                     items: NEVER,
                     least: items.len() as u64,
                     ..ArrayNode::default()
                 }),
-                Value::Object(members) => Node::Object(ObjectNode {
+                Value::Object(members) => SearchNode::Object(ObjectNode {
                     members: by_name(members.iter().map(|(name, value)| (name, self.listed([value]), true))),
                     rest: Some(NEVER),
                     ..ObjectNode::default()
@@ -212,11 +212,11 @@ impl<'a> Nodes<'a> {
             variants.push(self.intern(node));
         }
         if !scalars.is_empty() {
-            variants.insert(0, self.intern(Node::Scalars(scalars)));
+            variants.insert(0, self.intern(SearchNode::Scalars(scalars)));
         }
         match variants[..] {
             [only] => only,
-            _ => self.intern(Node::Union(UnionNode { variants, ..UnionNode::default() })),
+            _ => self.intern(SearchNode::Union(UnionNode { variants, ..UnionNode::default() })),
         }
     }
 }
@@ -228,7 +228,7 @@ fn by_name<'n>(members: impl Iterator<Item = (&'n String, Id, bool)>) -> Vec<Mem
     members
 }
 
-/// Such a constraint can change its meaning while its text stays the same.
+/// An opaque constraint with a reference can change its meaning while its text stays the same.
 fn has_references(opaque: &Opaque) -> bool {
     let text = opaque.value.to_string();
     ["\"$ref\"", "\"$dynamicRef\"", "\"$recursiveRef\""].iter().any(|keyword| text.contains(keyword))

@@ -1,5 +1,5 @@
-//! Picks a number. Between two neighbouring bounds only divisibility varies, so a few candidates around each
-//! bound stand for all numbers.
+//! Picks a number. Between two neighbouring bounds only divisibility varies, so a few candidates around each bound
+//! represent all numbers.
 
 use serde_json::Number as Json;
 
@@ -7,7 +7,7 @@ use super::{Search, SearchResult};
 use crate::contract::Number;
 use crate::contract::number::{compare, decimal, float};
 
-/// Among this many multiples in a row, one escapes any ten divisors that do not catch them all.
+/// If any multiple avoids `MOST_DIVISORS` refused divisors, then one among this many in a row does.
 const MULTIPLES_TO_TRY: i128 = 48;
 const MOST_DIVISORS: usize = 10;
 
@@ -37,8 +37,8 @@ pub fn pick(search: &mut Search, wanted: &Number, refused: &[Number], listed: &[
         candidates.extend(nearby.filter(|n| n.fract() != 0.0 || n.abs() > 9e18).filter_map(Json::from_f64));
     }
     candidates.retain(|n| {
-        wanted.holds(n)
-            && !refused.iter().any(|number| number.holds(n))
+        wanted.contains(n)
+            && !refused.iter().any(|number| number.contains(n))
             && excluded.binary_search_by(|other| compare(other, n)).is_err()
     });
     let plainest =

@@ -3,7 +3,7 @@
 use super::node::Id;
 use super::{Demand, Search, SearchResult};
 
-/// Shapes that must each refuse one value. It bounds the stack.
+/// The most shapes that must all refuse one value. It bounds the stack.
 const MOST_REFUSALS: usize = 4096;
 
 /// One reason for a refusal. A slot is a member or an item.
@@ -14,17 +14,17 @@ pub enum Reason {
     Wrong(usize, Id),
     AtMost(u64),
     AtLeast(u64),
-    /// The two slots hold the same value.
-    Twins(usize, usize),
+    /// The two slots have the same value.
+    EqualItems(usize, usize),
 }
 
-/// The reasons chosen so far, over the demands that each slot has anyway.
-pub struct Plan {
+/// The demands that each slot has in any case, and the reasons chosen so far.
+pub struct RefusalPlan {
     pub slots: Vec<Vec<Demand>>,
     pub reasons: Vec<Reason>,
 }
 
-impl Plan {
+impl RefusalPlan {
     pub fn demands(&self, slot: usize) -> Vec<Demand> {
         let added = self.reasons.iter().filter_map(|reason| match *reason {
             Reason::Wrong(wrong, id) if wrong == slot => Some(Demand::Refused(id)),
@@ -33,10 +33,10 @@ impl Plan {
         self.slots[slot].iter().copied().chain(added).collect()
     }
 
-    /// The slots that a reason puts there.
+    /// The slots that the reasons require to be present.
     pub fn present(&self) -> impl Iterator<Item = usize> {
         self.reasons.iter().filter_map(|reason| match *reason {
-            Reason::Wrong(slot, _) | Reason::Twins(_, slot) => Some(slot),
+            Reason::Wrong(slot, _) | Reason::EqualItems(_, slot) => Some(slot),
             _ => None,
         })
     }
@@ -58,7 +58,7 @@ impl Plan {
     }
 }
 
-/// The reasons that a count gives against a shape which wants between `least` and `most`.
+/// The reasons that put a count outside `least` to `most`.
 pub fn outside(least: u64, most: Option<u64>) -> impl Iterator<Item = Reason> {
     least
         .checked_sub(1)
@@ -72,13 +72,13 @@ pub fn inside(least: u64, most: Option<u64>) -> impl Iterator<Item = Reason> {
     [Reason::AtLeast(least)].into_iter().chain(most.map(Reason::AtMost))
 }
 
-type Build<'b, 'a> = &'b mut dyn FnMut(&mut Search<'a>, &Plan) -> SearchResult;
+type Build<'b, 'a> = &'b mut dyn FnMut(&mut Search<'a>, &RefusalPlan) -> SearchResult;
 
 impl<'a> Search<'a> {
     /// Takes one reason from each list, in every way that is possible, until `build` makes a value of them.
     pub(super) fn refuse_all(
         &mut self,
-        mut plan: Plan,
+        mut plan: RefusalPlan,
         mut lists: Vec<Vec<Reason>>,
         build: Build<'_, 'a>,
     ) -> SearchResult {
@@ -99,7 +99,12 @@ impl<'a> Search<'a> {
         self.choose(&mut plan, &lists, build)
     }
 
-    fn choose(&mut self, plan: &mut Plan, lists: &[Vec<Reason>], build: Build<'_, 'a>) -> SearchResult {
+    fn choose(
+        &mut self,
+        plan: &mut RefusalPlan,
+        lists: &[Vec<Reason>],
+        build: Build<'_, 'a>,
+    ) -> SearchResult {
         let Some((reasons, later)) = lists.split_first() else { return build(self, plan) };
         if reasons.iter().any(|reason| plan.reasons.contains(reason)) {
             return self.choose(plan, later, build);
@@ -113,7 +118,7 @@ impl<'a> Search<'a> {
                 best = best.or(self.choose(plan, later, build));
             }
             plan.reasons.pop();
-            // Only the last choice is weighed for size, and only so far.
+            // Only the last choice is optimized for size, and only among its first few reasons.
             if best.is_found() && (!later.is_empty() || tried >= 16) {
                 break;
             }
@@ -122,7 +127,7 @@ impl<'a> Search<'a> {
     }
 
     /// Adds the reason, and says whether the plan may still work.
-    fn add_reason(&mut self, plan: &mut Plan, reason: Reason) -> bool {
+    fn add_reason(&mut self, plan: &mut RefusalPlan, reason: Reason) -> bool {
         plan.reasons.push(reason);
         match reason {
             Reason::Absent(slot) => plan.present().all(|present| present != slot),
@@ -130,7 +135,7 @@ impl<'a> Search<'a> {
                 !plan.reasons.contains(&Reason::Absent(slot)) && !self.solve(plan.demands(slot)).is_empty()
             }
             Reason::AtMost(_) | Reason::AtLeast(_) => plan.least() <= plan.most(),
-            Reason::Twins(..) => true,
+            Reason::EqualItems(..) => true,
         }
     }
 }

@@ -1,4 +1,4 @@
-//! What a search ends in.
+//! The result of a search.
 
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::DEEPEST_VALUE;
 
-/// The parts of the largest example that is built.
+/// The number of parts in the largest example that is built.
 pub const LARGEST_EXAMPLE: u64 = 200_000;
 
 /// A value that shares its parts with other examples. Few are ever shown, so it is spelled out only on demand.
@@ -40,7 +40,7 @@ impl Example {
 pub enum SearchResult {
     Found(Rc<Example>),
     Empty,
-    /// Says what stood in the way.
+    /// Says why the search could not decide.
     Unknown(Rc<str>),
 }
 
@@ -83,10 +83,10 @@ impl SearchResult {
         }
     }
 
-    /// This outcome, had `doubt` been settled in its favour.
-    pub(super) fn doubting(self, doubt: Option<Rc<str>>) -> Self {
-        match (self, doubt) {
-            (Self::Found(_), Some(doubt)) => Self::Unknown(doubt),
+    /// Turns `Found` into `Unknown` if there is a `reason`: a constraint that the search had to skip.
+    pub(super) fn unknown_if(self, unknown_reason: Option<Rc<str>>) -> Self {
+        match (self, unknown_reason) {
+            (Self::Found(_), Some(unknown_reason)) => Self::Unknown(unknown_reason),
             (outcome, _) => outcome,
         }
     }

@@ -2,6 +2,7 @@
 
 use foldhash::HashSet;
 
+use super::string_demands::StringDemands;
 use super::{Search, SearchResult, automaton};
 use crate::contract::Text;
 
@@ -24,44 +25,32 @@ const SAMPLES: &[(&str, &str)] = &[
     ("uuid", "00000000-0000-0000-0000-000000000000"),
 ];
 
-/// The demands on one string.
-pub struct Wanted<'t> {
-    pub held: &'t [&'t Text],
-    pub refused: &'t [&'t Text],
-    pub listed: &'t HashSet<&'t str>,
-}
-
-impl Wanted<'_> {
-    pub fn is_met_by(&self, text: &str) -> bool {
-        !self.listed.contains(text)
-            && self.held.iter().all(|held| held.holds(text))
-            && !self.refused.iter().any(|refused| refused.holds(text))
-    }
-
-    pub fn texts(&self) -> impl Iterator<Item = &Text> {
-        self.held.iter().chain(self.refused).copied()
-    }
-}
-
-pub fn pick(search: &mut Search, held: &[&Text], refused: &[&Text], listed: &HashSet<&str>) -> SearchResult {
-    let wanted = Wanted { held, refused, listed };
-    let formats =
-        SAMPLES.iter().filter(|(format, _)| held.iter().any(|text| text.format.as_deref() == Some(format)));
+pub fn pick(
+    search: &mut Search,
+    required: &[&Text],
+    refused: &[&Text],
+    listed: &HashSet<&str>,
+) -> SearchResult {
+    let wanted = StringDemands { required, refused, listed };
+    let formats = SAMPLES
+        .iter()
+        .filter(|(format, _)| required.iter().any(|text| text.format.as_deref() == Some(format)));
     if let Some(text) = formats.map(|(_, sample)| *sample).chain(["x"]).find(|text| wanted.is_met_by(text)) {
         return SearchResult::scalar(text);
     }
 
-    // Lengths alone settle it, unless a pattern stands in the way of every length that is left.
+    // Lengths alone decide it, unless there are patterns to satisfy as well.
     let ends = wanted
         .texts()
         .flat_map(|text| [text.min_length, text.max_length.map_or(0, |most| most.saturating_add(1))]);
     let mut lengths: Vec<_> = ends.chain([0, 1]).collect();
     let has_length =
         |text: &Text, length| (text.min_length..=text.max_length.unwrap_or(u64::MAX)).contains(&length);
-    let is_implied =
-        |text: &Text| text.patterns.iter().all(|p| held.iter().any(|held| held.patterns.contains(p)));
+    let is_implied = |text: &Text| {
+        text.patterns.iter().all(|p| required.iter().any(|required| required.patterns.contains(p)))
+    };
     lengths.retain(|&length| {
-        held.iter().all(|text| has_length(text, length))
+        required.iter().all(|text| has_length(text, length))
             && !refused.iter().any(|text| has_length(text, length) && is_implied(text))
     });
     lengths.sort_unstable();
