@@ -1,4 +1,4 @@
-//! Markdown in which a source's names and docs stay text, for every output that has docs.
+//! Markdown for every output that has docs. A source's names and docs are escaped, so they cannot inject markup.
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd, TextMergeStream};
 
@@ -57,7 +57,7 @@ fn item_after(marker: &str, blocks: &str) -> String {
 /// the page around them, HTML becomes text, an image its description, and a heading a bold paragraph. Each block of
 /// code gets `language`.
 pub fn safe(markdown: &str, language: &str) -> String {
-    let mut writer = Writer { open: vec![Vec::new()], language, ..Writer::default() };
+    let mut writer = MarkdownWriter { open: vec![Vec::new()], language, ..MarkdownWriter::default() };
     TextMergeStream::new(Parser::new_ext(markdown, Options::ENABLE_TABLES))
         .for_each(|event| writer.take(event));
     writer.end_paragraph();
@@ -69,7 +69,7 @@ fn longest_ticks(text: &str) -> usize {
 }
 
 #[derive(Default)]
-struct Writer<'a> {
+struct MarkdownWriter<'a> {
     language: &'a str,
     /// The finished blocks of the docs, and of each list, item, table and row that is open.
     open: Vec<Vec<String>>,
@@ -81,7 +81,7 @@ struct Writer<'a> {
     is_in_table: bool,
 }
 
-impl Writer<'_> {
+impl MarkdownWriter<'_> {
     fn take(&mut self, event: Event<'_>) {
         match event {
             Event::Text(words) | Event::Html(words) | Event::InlineHtml(words) => match &mut self.code {

@@ -1,7 +1,7 @@
 //! An OpenRPC 1.3 document.
 //!
-//! OpenRPC knows only calls from a client, with a flat list of params. Whatever else the contract holds goes in
-//! `x-` members, which other tools skip and the reader in `read/openrpc.rs` takes back.
+//! OpenRPC knows only calls from a client, with a flat list of params. The rest of the contract goes in `x-` members,
+//! which other tools skip and `read/openrpc.rs` reads back.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::MARKER;
 use super::names::{Scope, ascii_identifier};
-use super::schema::{self, Keywords, Writer, annotations, one, set};
+use super::schema::{self, Keywords, SchemaWriter, annotations, one, set};
 use crate::Result;
 use crate::contract::{Contract, Member, Method, Shape, Side, TypeName};
 
@@ -25,12 +25,12 @@ pub fn file(contract: &Contract) -> Result<String> {
     };
     let keys = Scope::default().claim_all(names.into_iter().map(|name| (name, key(name).join("."))));
     let address = |name: &TypeName| format!("#/components/schemas/{}", keys[name]);
-    let writer = Writer(&address);
+    let writer = SchemaWriter(&address);
     let reference = |name: &TypeName| writer.schema(&Shape::Ref(name.clone()));
 
-    // A name may stand only once in `methods`, but both sides can send it.
+    // A name may appear only once in `methods`, but both sides can send it.
     let mut seen = HashSet::new();
-    let (first, twins): (Vec<_>, Vec<_>) =
+    let (first, same_named): (Vec<_>, Vec<_>) =
         contract.methods.iter().partition(|m| !m.name.is_empty() && seen.insert(&m.name));
     let entries =
         |methods: Vec<&Method>| Value::from_iter(methods.into_iter().map(|m| method(contract, &writer, m)));
@@ -44,7 +44,7 @@ pub fn file(contract: &Contract) -> Result<String> {
     set(&mut document, "openrpc", Some("1.3.2"));
     set(&mut document, "info", Some(info));
     set(&mut document, "methods", Some(entries(first)));
-    set(&mut document, "x-more-methods", (!twins.is_empty()).then(|| entries(twins)));
+    set(&mut document, "x-more-methods", (!same_named.is_empty()).then(|| entries(same_named)));
     set(&mut document, "x-conventions", schema::conventions(contract, &contract.implied_conventions()));
     set(&mut document, "x-envelopes", schema::envelopes(contract, &writer, true));
     let standalone = &contract.standalone;
@@ -58,7 +58,11 @@ pub fn file(contract: &Contract) -> Result<String> {
     Ok(format!("{:#}\n", Value::from(document)))
 }
 
-fn components(contract: &Contract, writer: &Writer<'_>, keys: &BTreeMap<&TypeName, String>) -> Keywords {
+fn components(
+    contract: &Contract,
+    writer: &SchemaWriter<'_>,
+    keys: &BTreeMap<&TypeName, String>,
+) -> Keywords {
     let component = |(name, key): (&&TypeName, &String)| {
         let definition = &contract.types[*name];
         let mut notes = annotations(&definition.about);
@@ -73,7 +77,7 @@ fn components(contract: &Contract, writer: &Writer<'_>, keys: &BTreeMap<&TypeNam
     keys.iter().map(component).collect()
 }
 
-fn method(contract: &Contract, writer: &Writer<'_>, method: &Method) -> Keywords {
+fn method(contract: &Contract, writer: &SchemaWriter<'_>, method: &Method) -> Keywords {
     let mut entry = one("name", method.name.as_str());
     entry.append(&mut annotations(&method.about));
     if method.channel.sender() == Side::Server {
@@ -94,7 +98,7 @@ fn method(contract: &Contract, writer: &Writer<'_>, method: &Method) -> Keywords
     entry
 }
 
-fn descriptor(writer: &Writer<'_>, member: &Member) -> Keywords {
+fn descriptor(writer: &SchemaWriter<'_>, member: &Member) -> Keywords {
     let mut descriptor = one("name", member.name.as_str());
     descriptor.append(&mut annotations(&member.about));
     set(&mut descriptor, "required", member.required.then_some(true));
@@ -115,17 +119,18 @@ fn listed_params(contract: &Contract, params: &Shape) -> (&'static str, Vec<Memb
     let members = objects.iter().flat_map(|object| &object.members).filter(|member| !member.name.is_empty());
     let mut by_name: HashMap<_, Vec<_>> = HashMap::new();
     members.clone().for_each(|member| by_name.entry(&member.name).or_default().push(member));
-    let members =
-        members.filter_map(|member| Some((member, by_name.remove(&member.name)?))).map(|(member, twins)| {
-            let required = twins.len() == objects.len() && twins.iter().all(|twin| twin.required);
-            let is_same = twins.iter().all(|twin| twin.shape == member.shape);
+    let members = members.filter_map(|member| Some((member, by_name.remove(&member.name)?))).map(
+        |(member, same_named)| {
+            let required = same_named.len() == objects.len() && same_named.iter().all(|other| other.required);
+            let is_same = same_named.iter().all(|other| other.shape == member.shape);
             let shape = if is_same {
                 member.shape.clone()
             } else {
-                Shape::any_of(twins.iter().map(|twin| twin.shape.clone()))
+                Shape::any_of(same_named.iter().map(|other| other.shape.clone()))
             };
             Member { shape, required, ..member.clone() }
-        });
+        },
+    );
     let mut members: Vec<_> = members.collect();
     match array {
         Some(array) if objects.is_empty() => {

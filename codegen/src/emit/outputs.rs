@@ -56,7 +56,9 @@ pub const OUTPUTS: &[Output] = &[
     Output {
         needs_crate: true,
         imports: Some(&TYPESCRIPT),
-        ..folder("ts-rs", "ts-rs's own declarations", "ts", "agreement.ts", ts_rs::files)
+        ..folder("ts-rs", "ts-rs's own declarations", "ts", "agreement.ts", |input| {
+            ts_rs::files(input.contract, input.table, input.imported)
+        })
     },
 ];
 

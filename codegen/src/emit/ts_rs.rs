@@ -2,15 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
-use std::path::MAIN_SEPARATOR;
+use std::path::{MAIN_SEPARATOR, Path};
 
 use super::Files;
 use super::names::{Scope, ascii_identifier};
-use super::outputs::Input;
 use super::typescript::names::Names;
 use super::typescript::syntax::{marked, string};
 use crate::contract::{Contract, TypeName};
-use crate::read::rust::{Declaration, Declarations};
+use crate::read::rust::{Table, TsRsDeclaration, TsRsDeclarations};
 use crate::{Error, Result};
 
 const AGREEMENT: &str = "agreement";
@@ -29,11 +28,12 @@ type Keys<T> = T extends object ? keyof T & string : never;
 ";
 
 /// The declarations, and the file that compares them with the contract's TypeScript.
-pub fn files(&Input { contract, table, imported }: &Input) -> Result<Files> {
-    let (table, way) = table
+pub fn files(contract: &Contract, table: Option<&Table>, imported: Option<&Path>) -> Result<Files> {
+    let (table, typescript_path) = table
         .zip(imported)
         .ok_or_else(|| Error::new("ts-rs needs a crate, and a `typescript` folder on the same drive"))?;
-    let (declarations, way) = (&table.ts_rs()?, &way.to_string_lossy().replace(MAIN_SEPARATOR, "/"));
+    let (declarations, typescript_path) =
+        (&table.ts_rs()?, &typescript_path.to_string_lossy().replace(MAIN_SEPARATOR, "/"));
     let needed = needed(contract, declarations);
     let paths = paths(&needed)?;
     let mut files = Files::new();
@@ -46,24 +46,24 @@ pub fn files(&Input { contract, table, imported }: &Input) -> Result<Files> {
         );
         files.insert(format!("{}.ts", paths[rust_path]), marked(&text));
     }
-    files.insert(format!("{AGREEMENT}.ts"), agreement(contract, &needed, &paths, way));
+    files.insert(format!("{AGREEMENT}.ts"), agreement(contract, &needed, &paths, typescript_path));
     Ok(files)
 }
 
-type Needed<'a> = BTreeMap<&'a str, &'a Declaration>;
+type Needed<'a> = BTreeMap<&'a str, &'a TsRsDeclaration>;
 
 /// Each file's path from the folder, without the extension, by Rust path.
 type Paths<'a> = BTreeMap<&'a str, String>;
 
-fn twin<'a>(contract: &Contract, declaration: &'a Declaration) -> Option<&'a TypeName> {
+fn twin<'a>(contract: &Contract, declaration: &'a TsRsDeclaration) -> Option<&'a TypeName> {
     declaration
         .twin
         .as_ref()
         .filter(|name| contract.types.contains_key(name) && !contract.is_frame_union(name))
 }
 
-/// The contract may have lost methods since the export, and with them types.
-fn needed<'a>(contract: &Contract, declarations: &'a Declarations) -> Needed<'a> {
+/// The declarations that the contract still uses: methods may have been filtered out since the export.
+fn needed<'a>(contract: &Contract, declarations: &'a TsRsDeclarations) -> Needed<'a> {
     let mut pending: Vec<_> = declarations.iter().filter(|(_, d)| twin(contract, d).is_some()).collect();
     let mut needed = Needed::new();
     while let Some((path, declaration)) = pending.pop() {
@@ -93,13 +93,13 @@ fn paths<'a>(needed: &Needed<'a>) -> Result<Paths<'a>> {
 
 fn imports(own: &str, needed: &Needed, paths: &Paths) -> Result<String> {
     let declaration = needed[own];
-    let mut in_sight = BTreeMap::from([(&declaration.name.name, own)]);
+    let mut in_scope = BTreeMap::from([(&declaration.name.name, own)]);
     let mut lines = BTreeSet::new();
     for (used, other) in
         declaration.uses.iter().filter(|used| *used != own).filter_map(|used| needed.get_key_value(&**used))
     {
         // ts-rs's text has bare names, so it cannot tell two of one name apart.
-        if let Some(first) = in_sight.insert(&other.name.name, used) {
+        if let Some(first) = in_scope.insert(&other.name.name, used) {
             return Err(clash(&other.name.name, first, used).at(format_args!("type `{own}`")));
         }
         let path = match paths[own].split_once('/') {
@@ -120,7 +120,7 @@ fn clash(name: &str, first: &str, second: &str) -> Error {
         .help("give one another name with `#[ts(rename = \"..\")]`")
 }
 
-fn agreement(contract: &Contract, needed: &Needed, paths: &Paths, way: &str) -> String {
+fn agreement(contract: &Contract, needed: &Needed, paths: &Paths, typescript_path: &str) -> String {
     let names = Names::new(contract);
     let pairs =
         needed.iter().filter_map(|(path, d)| Some((twin(contract, d)?, (&paths[path], &d.name.name))));
@@ -129,7 +129,7 @@ fn agreement(contract: &Contract, needed: &Needed, paths: &Paths, way: &str) -> 
         let declared = format!("import({}).{declared}", string(&format!("./{path}.js")));
         let published = format!(
             "import({}).{}",
-            string(&format!("./{way}/{}.js", names.path(twin)).replacen("./../", "../", 1)),
+            string(&format!("./{typescript_path}/{}.js", names.path(twin)).replacen("./../", "../", 1)),
             names.identifier(twin)
         );
         let pair = format!("{declared}, {published}");

@@ -7,7 +7,7 @@ use super::unions;
 use crate::Result;
 use crate::contract::{Contract, Method, Shape, TypeName};
 
-/// Methods whose result follows no rule, with its name less `Response`.
+/// Methods whose result type follows no naming rule, with that type's name without `Response`.
 const IRREGULAR_RESULTS: &[(&str, &str)] = &[
     ("account/gatewayOAuth/cancel", "GatewayOAuthCancel"),
     ("account/logout", "LogoutAccount"),
@@ -43,7 +43,7 @@ pub fn read(document: &Value) -> Result<Contract> {
 
 fn result_by_name(schemas: &Schemas, method: &Method) -> Option<TypeName> {
     let params = method.params.iter().flat_map(Shape::references).next();
-    // Methods with a slash are those of v2, though a server request's types stand in the root.
+    // Methods with a slash belong to v2, though a server request's types are in the root namespace.
     let v2 = Some("v2".to_owned());
     let usual = if method.name.contains('/') { [v2, None] } else { [None, v2] };
     let namespaces: Vec<_> = params.map(|name| name.namespace.clone()).into_iter().chain(usual).collect();

@@ -16,7 +16,7 @@ pub fn locate(path: &Path) -> Result<PathBuf> {
     let Ok(entries) = path.read_dir() else { return Ok(path.to_owned()) };
     let names: Vec<_> = entries.flatten().filter_map(|entry| entry.file_name().into_string().ok()).collect();
     main_file(&names).map(|name| path.join(name)).ok_or_else(|| {
-        Error::new("this folder holds no contract file, `*.schemas.json` or `schema.json`")
+        Error::new("this folder contains no contract file, `*.schemas.json` or `schema.json`")
             .at(path.display())
             .help("name the file itself")
     })
@@ -65,7 +65,7 @@ pub fn parse(bytes: &[u8]) -> Result<Value> {
         let help = if cause.contains("recursion limit") {
             "JSON may nest 127 levels deep; move inner schemas to `definitions`"
         } else {
-            "mend the file there; JSON has no comments and no trailing commas"
+            "fix the file at that line; JSON has no comments and no trailing commas"
         };
         Error::new(format!("invalid JSON: {cause}")).at(place).help(help)
     })

@@ -1,4 +1,4 @@
-//! The last steps of every reader, which make a contract's invariants hold.
+//! The last steps of every reader, which establish a contract's invariants.
 
 use foldhash::HashMap;
 use serde::Deserialize;
@@ -22,8 +22,11 @@ pub fn finish(mut contract: Contract, document: &Value) -> Result<Contract> {
     if let Some([twice, _]) =
         contract.methods.windows(2).find(|m| (m[0].channel, &m[0].name) == (m[1].channel, &m[1].name))
     {
-        return Err(Error::new(format!("the method `{}` stands twice in `{}`", twice.name, twice.channel))
-            .help("declare each method once for each sender"));
+        return Err(Error::new(format!(
+            "the method `{}` is declared twice in `{}`",
+            twice.name, twice.channel
+        ))
+        .help("declare each method once for each sender"));
     }
     for form in contract.distinct_forms() {
         let mut depths = HashMap::default();
@@ -50,7 +53,7 @@ fn conventions(contract: &Contract, root: Node) -> Result<Conventions> {
     Ok(Conventions { envelopes: implied.envelopes, cancellation: implied.cancellation, ..stated })
 }
 
-/// Gives a name to each params and result that is written in place.
+/// Gives a name to each params and result type that is written inline.
 fn name_payloads(contract: &mut Contract) {
     let is_named = |shape: &Shape| matches!(shape, Shape::Ref(_) | Shape::Null | Shape::Any);
     contract.methods.sort_by(|a, b| (a.channel, &a.name).cmp(&(b.channel, &b.name)));
@@ -63,9 +66,9 @@ fn name_payloads(contract: &mut Contract) {
                 continue;
             };
             // A method that both sides send has one type for both.
-            let holds_another =
+            let is_taken =
                 |name: &TypeName| contract.types.get(name).is_some_and(|other| other.shape != *shape);
-            let name = TypeName::root(format!("{stem}{suffix}")).made_unique(holds_another);
+            let name = TypeName::root(format!("{stem}{suffix}")).made_unique(is_taken);
             let payload = std::mem::replace(shape, Shape::Ref(name.clone()));
             contract.types.entry(name).or_insert_with(|| payload.into());
         }
@@ -84,7 +87,7 @@ fn alias_depth<'a>(
         let cycle: String = chain[start..].iter().map(|name| format!("{name} -> ")).collect();
         return Err(Error::new(format!("a reference cycle with no content: {cycle}{name}"))
             .at(format_args!("type `{name}`"))
-            .help("a type can hold itself only inside an object or an array"));
+            .help("a type can contain itself only inside an object or an array"));
     }
     if chain.len() + depths.get(name).unwrap_or(&0) > DEEPEST_ALIAS {
         return Err(Error::new(format!(

@@ -1,4 +1,4 @@
-//! Other names for the few types that a schema's `definitions` could not hold under their own.
+//! Renames the few types whose names would clash in a schema's `definitions`.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -11,8 +11,8 @@ pub fn free_union_names(contract: &mut Contract) {
     rename(contract, |name| taken.contains(name).then(|| TypeName::root(format!("{name}Type"))));
 }
 
-/// A namespace stands in `definitions` beside the root's types, and validators take it for a schema. So it
-/// cannot share a name with such a type, and none of its own can be called like a keyword.
+/// A namespace appears in `definitions` next to the root's types, and validators treat it as a schema. So it cannot
+/// share a name with a root type, and none of its types can be named like a keyword.
 pub fn free_namespaces(contract: &mut Contract) {
     let has_unions = contract.root.is_none();
     rename(contract, |TypeName { namespace, name }| {

@@ -76,7 +76,7 @@ fn method_of<'a>(schemas: &mut Schemas<'a>, channel: Channel, frame: Node<'a>) -
     })
 }
 
-/// The other members of the frames, whether they stand beside the union or in its variants.
+/// The other members of the frames, whether they are declared next to the union or in its variants.
 fn envelope_of<'a>(schemas: &mut Schemas<'a>, union: Node<'a>, frames: &[Node<'a>]) -> Result<Vec<Member>> {
     let mut members: Vec<Member> = Vec::new();
     for holder in [&union].into_iter().chain(frames) {

@@ -10,7 +10,7 @@ use super::model::{Body, Docs, Enum, Type, Variant, Wire};
 use super::{constraints, names, payloads, variant_names};
 use crate::contract::{self, About, Choice, Discriminators, Shape, Union, UnionKind, Width};
 
-/// In shapes. A larger payload that several tags share stays one variant, which holds its tag.
+/// Counted in shapes. A larger payload that several tags share stays one variant, which includes the tag member.
 const LARGEST_COPIED_PAYLOAD: usize = 32;
 
 /// Whether listed values are better as variants than as a boolean or a number.

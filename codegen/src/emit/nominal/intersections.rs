@@ -28,8 +28,8 @@ impl Lowering<'_> {
         };
         if let (Some(Shape::Object(beside)), Shape::Union(_)) = (parts.first(), shape) {
             for member in &beside.members {
-                let namesakes = self.current.beside.entry(member.name.clone()).or_default();
-                namesakes.push((member.shape.clone(), site.name.clone()));
+                let same_named = self.current.beside.entry(member.name.clone()).or_default();
+                same_named.push((member.shape.clone(), site.name.clone()));
             }
         }
         let is_open = site.is_open || conditions.iter().any(is_opaque);

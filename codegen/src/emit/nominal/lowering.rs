@@ -44,7 +44,7 @@ pub struct Current {
     pub name: String,
     pub merges: usize,
     pub merge_depth: usize,
-    /// By name, the shapes of members that stand beside a union, with the union's name.
+    /// By name, the shapes of the members that are declared next to a union, with the union's name.
     pub beside: HashMap<String, Vec<(Shape, String)>>,
     /// Merging copies a member into each variant. By member name, the items that such copies share.
     made: HashMap<String, Vec<(Shape, ItemId)>>,
@@ -59,7 +59,7 @@ pub struct Site {
     pub summary: Option<String>,
     /// The member that leads here.
     pub member: Option<String>,
-    /// The item of the named type, if the shape is all of it.
+    /// The item of the named type, if this shape is that type's whole definition.
     pub own: Option<ItemId>,
     pub discriminators: Discriminators,
     /// Whether a constraint that is not understood may declare more members.

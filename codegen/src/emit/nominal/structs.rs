@@ -71,8 +71,8 @@ impl Lowering<'_> {
     }
 
     fn member(&mut self, member: &Member, owner: &str) -> Field {
-        let namesakes = self.current.beside.get(&member.name).into_iter().flatten();
-        let beside = namesakes.rev().find(|(shape, _)| *shape == member.shape);
+        let same_named = self.current.beside.get(&member.name).into_iter().flatten();
+        let beside = same_named.rev().find(|(shape, _)| *shape == member.shape);
         let name = format!("{}{}", beside.map_or(owner, |(_, union)| union), pascal(&member.name));
         let summary = format!("The member {} of [`{owner}`].", code(&member.name));
         let site = Site { member: Some(member.name.clone()), ..Site::named(name, summary) };
@@ -126,7 +126,7 @@ fn rest_of<'a>(object: &'a Object, site: &Site) -> Option<&'a Shape> {
     match (shapes.next(), &object.rest) {
         (Some(first), Some(_)) if shapes.all(|shape| shape == first) => Some(first),
         (Some(_), _) => Some(&Shape::Any),
-        // An object that names no member stands for any object.
+        // An object that declares no member means any object.
         (None, None) if object.members.is_empty() || site.is_open || is_a_schema(object) => Some(&Shape::Any),
         (None, _) => None,
     }

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::names::pascal;
 use crate::contract::{Contract, Member, Object, Shape, Union, Variant};
 
-/// A name is chosen to tell a variant from only this many others. One that still clashes gets a number.
+/// A variant's name is chosen by comparing it with at most this many others. A name that still clashes gets a number.
 const MOST_SIBLINGS: usize = 64;
 
 pub fn of_value(value: &Value) -> String {
@@ -43,7 +43,7 @@ fn siblings(union: &Union) -> impl Iterator<Item = &Variant> {
     union.variants.iter().take(MOST_SIBLINGS)
 }
 
-/// A constant or a member that the other objects do not require.
+/// Names an object variant after a constant or a required member that the other variants do not have.
 fn of_object(contract: &Contract, object: &Object, variant: &Variant, union: &Union) -> String {
     let others = siblings(union).filter(|other| !std::ptr::eq(*other, variant));
     let others: Vec<_> = others
@@ -52,13 +52,14 @@ fn of_object(contract: &Contract, object: &Object, variant: &Variant, union: &Un
             _ => None,
         })
         .collect();
-    let twins = |name| others.iter().filter_map(move |other| other.member(name)).filter(|twin| twin.required);
+    let same_named =
+        |name| others.iter().filter_map(move |other| other.member(name)).filter(|theirs| theirs.required);
     let text = |member| contract.constant(member).and_then(Value::as_str);
     let required = || object.members.iter().filter(|member| member.required && !others.is_empty());
     let by_constant = required().find_map(|member: &Member| {
-        text(member).filter(|&own| twins(&member.name).all(|twin| text(twin) != Some(own)))
+        text(member).filter(|&own| same_named(&member.name).all(|theirs| text(theirs) != Some(own)))
     });
     let by_member =
-        || required().find(|member| twins(&member.name).next().is_none()).map(|m| m.name.as_str());
+        || required().find(|member| same_named(&member.name).next().is_none()).map(|m| m.name.as_str());
     by_constant.or_else(by_member).unwrap_or("Object").to_owned()
 }

@@ -1,6 +1,6 @@
-//! The files: what stands around the items of each module.
+//! The files: the header and imports around the items of each module.
 
-use super::write::{Bindings, Writer};
+use super::write::{Bindings, RustWriter};
 use super::{comments, fields, ident, table};
 use crate::contract::{About, Contract};
 use crate::emit::docs::code;
@@ -25,7 +25,7 @@ pub fn files(contract: &Contract, model: &Model) -> Files {
     let modules = ["mod".to_owned()].into_iter().chain(nested).collect();
     let bindings = &Bindings { model, modules, fields: fields::of_items(model) };
     let file = |(id, module): (ModuleId, &Module)| {
-        let mut writer = Writer::new(bindings, id);
+        let mut writer = RustWriter::new(bindings, id);
         if id == ROOT && contract.root.is_none() {
             table::write(&mut writer, contract);
         }
@@ -50,7 +50,7 @@ fn root_head(contract: &Contract, bindings: &Bindings) -> String {
     let mut head: String =
         lines.iter().map(|line| format!("//! {line}").trim_end().to_owned() + "\n").collect();
     head = head + "\n" + ALLOWED;
-    // Apart from each other, since the editions of rustfmt would sort `v2` and `v10` differently.
+    // Separated by blank lines, since the editions of rustfmt would sort `v2` and `v10` differently.
     head.extend(bindings.modules[1..].iter().map(|module| format!("\npub mod {module};\n")));
     head
 }

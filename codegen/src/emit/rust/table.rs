@@ -1,12 +1,12 @@
 //! The `protocol!` table.
 
-use super::write::{Writer, literal};
+use super::write::{RustWriter, literal};
 use super::{comments, ident};
 use crate::contract::{About, Channel, Contract, Method, Side};
 use crate::emit::docs::code;
 use crate::emit::nominal::{self, Docs, Payloads};
 
-pub fn write(writer: &mut Writer, contract: &Contract) {
+pub fn write(writer: &mut RustWriter, contract: &Contract) {
     if contract.methods.is_empty() {
         writer.line(0, "");
         return writer.line(0, "wiredrift_rpc::protocol! {}");
@@ -39,7 +39,7 @@ pub fn write(writer: &mut Writer, contract: &Contract) {
     writer.line(0, "}");
 }
 
-fn row(writer: &mut Writer, method: &Method, payloads: &Payloads, ident: &str) {
+fn row(writer: &mut RustWriter, method: &Method, payloads: &Payloads, ident: &str) {
     // The macro documents a bare method by its name in backticks, which this one would break out of.
     let summary = method.name.contains('`').then(|| format!("The method {}.", code(&method.name)));
     let about = About { experimental: false, ..method.about.clone() };

@@ -36,7 +36,7 @@ pub struct Bindings<'a> {
 }
 
 /// The text of one module, without its header.
-pub struct Writer<'a> {
+pub struct RustWriter<'a> {
     pub bindings: &'a Bindings<'a>,
     module: ModuleId,
     text: String,
@@ -45,7 +45,7 @@ pub struct Writer<'a> {
     is_wide: bool,
 }
 
-impl<'a> Writer<'a> {
+impl<'a> RustWriter<'a> {
     pub fn new(bindings: &'a Bindings<'a>, module: ModuleId) -> Self {
         Self { bindings, module, text: String::new(), imported: BTreeSet::new(), is_wide: false }
     }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::writer::{Keywords, Writer, annotations, one, set};
+use super::writer::{Keywords, SchemaWriter, annotations, one, set};
 use super::{IN_DEFINITIONS, grouped, text};
 use crate::contract::{Contract, Conventions, Definition, Form, Method, Shape};
 use crate::emit::MARKER;
@@ -38,7 +38,7 @@ pub(crate) fn conventions(contract: &Contract, assumed: &Conventions) -> Option<
 /// The envelopes that are not the plain one, if there are any.
 pub(crate) fn envelopes(
     contract: &Contract,
-    writer: &Writer<'_>,
+    writer: &SchemaWriter<'_>,
     jsonrpc_required: bool,
 ) -> Option<Keywords> {
     let unusual = contract

@@ -12,11 +12,11 @@ const MOST_COPIED: usize = 128 << 20;
 /// The graph of types, by their positions in the contract.
 pub struct Copies<'a> {
     positions: HashMap<&'a TypeName, usize>,
-    types: Vec<Type<'a>>,
+    types: Vec<TypeEntry<'a>>,
     copied: usize,
 }
 
-struct Type<'a> {
+struct TypeEntry<'a> {
     name: &'a TypeName,
     schema: &'a Value,
     size: usize,
@@ -29,7 +29,7 @@ impl<'a> Copies<'a> {
     /// Takes the schema of each type, in the contract's order.
     pub fn new(contract: &'a Contract, schemas: impl Iterator<Item = &'a Value>) -> Self {
         let positions: HashMap<_, _> = contract.types.keys().zip(0..).collect();
-        let types = contract.types.iter().zip(schemas).map(|((name, definition), schema)| Type {
+        let types = contract.types.iter().zip(schemas).map(|((name, definition), schema)| TypeEntry {
             name,
             schema,
             size: name.name.len() + serde_json::to_vec(schema).map_or(0, |text| text.len()),
@@ -57,7 +57,7 @@ impl<'a> Copies<'a> {
                 MOST_COPIED >> 20
             ))
             .help(
-                "keep fewer methods, or write the `contract` or `openrpc` output, which hold each type once",
+                "keep fewer methods, or write the `contract` or `openrpc` output, which have each type once",
             ));
         }
         Ok(needed)

@@ -12,7 +12,7 @@ use serde_json::Value;
 use crate::read::reference_step;
 pub use contract_file::contract_file;
 pub(crate) use contract_file::{conventions, envelopes};
-pub use writer::{Keywords, Writer, annotations};
+pub use writer::{Keywords, SchemaWriter, annotations};
 pub(crate) use writer::{one, set};
 
 use self::copies::Copies;
@@ -21,12 +21,12 @@ use super::{Files, MARKER};
 use crate::contract::{Contract, Method, Shape, TypeName};
 use crate::{Error, Result};
 
-/// The name of the file that holds every type.
+/// The name of the file that contains every type.
 pub const BUNDLE: &str = "protocol.schemas.json";
 
 const DRAFT_07: &str = "http://json-schema.org/draft-07/schema#";
 
-const IN_DEFINITIONS: Writer = Writer(&|name| {
+const IN_DEFINITIONS: SchemaWriter = SchemaWriter(&|name| {
     let steps: Vec<_> = name.namespace.iter().chain([&name.name]).map(|step| reference_step(step)).collect();
     format!("#/definitions/{}", steps.join("/"))
 });
@@ -54,7 +54,7 @@ pub fn files(contract: &Contract) -> Result<Files> {
     Ok(files)
 }
 
-/// Fails on a constraint that the model does not hold, since a schema without it would lie.
+/// Fails on a constraint that the model cannot represent, since a schema without it would accept too much.
 pub(crate) fn refuse_opaque(contract: &Contract) -> Result<()> {
     if let Some((name, opaque)) = contract.first_opaque() {
         return Err(Error::new(format!(
@@ -62,7 +62,7 @@ pub(crate) fn refuse_opaque(contract: &Contract) -> Result<()> {
             opaque.keyword
         ))
         .at(format_args!("type `{name}`"))
-        .help("say it with other keywords in the source, or leave out the methods that reach it"));
+        .help("express it with other keywords in the source, or leave out the methods that reach it"));
     }
     Ok(())
 }
@@ -116,7 +116,7 @@ fn header(title: &str) -> Keywords {
     keywords
 }
 
-/// A file whose definitions are borrowed, since most stand in many files.
+/// A file whose definitions are borrowed, since most appear in many files.
 #[derive(Serialize)]
 struct Document<'a> {
     #[serde(flatten)]
@@ -125,11 +125,11 @@ struct Document<'a> {
     definitions: Definitions<'a, &'a Value>,
 }
 
-type Definitions<'a, S> = BTreeMap<&'a str, Entry<'a, S>>;
+type Definitions<'a, S> = BTreeMap<&'a str, DefinitionEntry<'a, S>>;
 
 #[derive(Serialize)]
 #[serde(untagged)]
-enum Entry<'a, S> {
+enum DefinitionEntry<'a, S> {
     Schema(S),
     Namespace(BTreeMap<&'a str, S>),
 }
@@ -140,10 +140,11 @@ fn grouped<'a, S>(schemas: impl Iterator<Item = (&'a TypeName, S)>) -> Definitio
     for (name, schema) in schemas {
         match &name.namespace {
             Some(namespace) => drop(namespaces.entry(namespace).or_default().insert(&name.name, schema)),
-            None => drop(definitions.insert(name.name.as_str(), Entry::Schema(schema))),
+            None => drop(definitions.insert(name.name.as_str(), DefinitionEntry::Schema(schema))),
         }
     }
-    definitions.extend(namespaces.into_iter().map(|(name, schemas)| (name, Entry::Namespace(schemas))));
+    definitions
+        .extend(namespaces.into_iter().map(|(name, schemas)| (name, DefinitionEntry::Namespace(schemas))));
     definitions
 }
 

@@ -9,9 +9,9 @@ use crate::contract::{About, Array, Choice, Member, Number, Object, Shape, Text,
 pub type Keywords = Map<String, Value>;
 
 /// Writes shapes, given the `$ref` that leads to each type.
-pub struct Writer<'a>(pub &'a dyn Fn(&TypeName) -> String);
+pub struct SchemaWriter<'a>(pub &'a dyn Fn(&TypeName) -> String);
 
-impl Writer<'_> {
+impl SchemaWriter<'_> {
     /// The schema of `shape`.
     pub fn schema(&self, shape: &Shape) -> Value {
         match shape {
@@ -77,7 +77,7 @@ impl Writer<'_> {
         let members = object.members.iter().map(|member| (member.name.clone(), self.member(member)));
         let required: Vec<_> =
             object.members.iter().filter(|m| m.required).map(|m| m.name.as_str()).collect();
-        // A pattern can stand only once.
+        // A pattern can appear only once as a key, so the shapes of equal patterns are intersected.
         let mut alike: HashMap<_, Vec<_>> = HashMap::default();
         for (pattern, shape) in &object.patterns {
             alike.entry(pattern.source()).or_default().push(shape.clone());
@@ -129,7 +129,7 @@ impl Writer<'_> {
         one(if is_disjoint { "oneOf" } else { "anyOf" }, variants)
     }
 
-    /// Members stand beside one union or negation, as schemars writes them; other parts go in `allOf`.
+    /// One union or negation goes next to the members, as schemars writes it; other parts go in `allOf`.
     fn all(&self, parts: &[Shape]) -> Keywords {
         let (mut keywords, mut others) = match parts {
             [first @ Shape::Object(_), others @ ..] => (self.keywords(first), others),
@@ -194,7 +194,7 @@ fn text_keywords(text: &Text) -> Keywords {
     keywords
 }
 
-/// A keyword can stand only once, so its further values go in `allOf`.
+/// A keyword can appear only once, so its further values go in `allOf`.
 fn set_each(keywords: &mut Keywords, keyword: &str, mut values: impl Iterator<Item = impl Into<Value>>) {
     set(keywords, keyword, values.next());
     let further: Vec<_> = values.map(|value| one(keyword, value)).collect();

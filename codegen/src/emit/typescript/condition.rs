@@ -11,9 +11,9 @@ pub enum Condition {
     Plain(String),
     /// A function and its arguments.
     Call(String, String),
-    /// Every one holds.
+    /// All are true.
     All(Vec<Condition>),
-    /// At least one holds.
+    /// At least one is true.
     Any(Vec<Condition>),
 }
 

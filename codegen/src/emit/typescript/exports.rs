@@ -4,13 +4,13 @@ use crate::contract::Channel;
 
 /// One of the three things that a type's file exports.
 #[derive(Debug, Clone, Copy)]
-pub enum Export {
+pub enum ExportKind {
     Type,
     Guard,
     Parser,
 }
 
-impl Export {
+impl ExportKind {
     pub const ALL: [Self; 3] = [Self::Type, Self::Guard, Self::Parser];
 
     /// Its name, for the type called `identifier`.
@@ -23,7 +23,7 @@ impl Export {
     }
 }
 
-/// What the root exports of `runtime/parse.ts`, each after the word that its export needs.
+/// What the root re-exports from `runtime/parse.ts`, each with its modifier: `type ` or nothing.
 pub const OF_PARSE: [(&str, &str); 3] =
     [("", "MismatchError"), ("type ", "ParseOptions"), ("type ", "Parser")];
 

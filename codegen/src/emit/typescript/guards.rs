@@ -1,13 +1,13 @@
 //! Shapes as plain functions that say whether a value fits.
 //!
-//! Only a function's own parameter is ever looked into, and only by the first part of an intersection. Anything
-//! deeper is another function, so the compiler's narrowing in one test can never make the next one an error.
+//! A function inspects only its own parameter, and only for the first part of an intersection. Anything deeper is
+//! another function, so the compiler's narrowing in one test can never make the next one an error.
 
 use foldhash::HashSet;
 
 use super::condition::Condition;
-use super::exports::Export;
-use super::module::{Module, Runtime};
+use super::exports::ExportKind;
+use super::module::{Runtime, TsModule};
 use super::names::word;
 use super::switch;
 use super::syntax::{self, indented, own_member};
@@ -24,10 +24,10 @@ const MOST_COMPARISONS: usize = 4;
 /// The members that one function tests. The compiler gives up on a function with some thousand tests.
 const MOST_MEMBERS: usize = 100;
 
-impl Module<'_> {
+impl TsModule<'_> {
     /// The guard of a type.
     pub fn declare_guard(&mut self, name: &TypeName, shape: &Shape) -> String {
-        let (guard, declared) = (self.import(name, Export::Guard), self.import(name, Export::Type));
+        let (guard, declared) = (self.import(name, ExportKind::Guard), self.import(name, ExportKind::Type));
         let body = match shape {
             Shape::Union(union @ Union { tag: Some(tag), .. }) if union.variants.iter().all(is_tagged) => {
                 self.switch(tag, union)
@@ -108,7 +108,7 @@ impl Module<'_> {
         )
     }
 
-    /// The condition that `subject` fits. It never holds for `undefined`.
+    /// The condition that `subject` fits. It is never true for `undefined`.
     fn condition(&mut self, shape: &Shape, subject: &str, hint: &str) -> Condition {
         let plain = |comparison: &str| Condition::Plain(format!("{subject} {comparison}"));
         match shape {
@@ -120,7 +120,7 @@ impl Module<'_> {
             Shape::String(text) => self.string(text, subject),
             Shape::Enum(choices) => self.among(choices, subject),
             Shape::Array(array) => self.array(array, subject, hint),
-            Shape::Ref(name) => Condition::Call(self.import(name, Export::Guard), subject.into()),
+            Shape::Ref(name) => Condition::Call(self.import(name, ExportKind::Guard), subject.into()),
             Shape::Union(_) if is_any(shape) => plain("!== undefined"),
             Shape::Union(union) => self.union(union, subject, hint),
             Shape::Object(_) | Shape::All(_) => self.call_test(shape, subject, hint),

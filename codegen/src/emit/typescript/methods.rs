@@ -1,19 +1,19 @@
 //! `methods.ts`: for each channel, a map from a method to its params and result.
 
 use super::exports::map_name;
-use super::module::Module;
+use super::module::TsModule;
 use super::names::Names;
 use super::syntax::{docs, indented, string};
 use crate::contract::{Channel, Method, Shape};
 
 /// The whole file.
 pub fn file(names: &Names) -> String {
-    let mut module = Module::new(names, None);
+    let mut module = TsModule::new(names, None);
     let maps = Channel::ALL.map(|channel| module.method_map(channel));
     module.finish(&maps.join("\n"))
 }
 
-impl Module<'_> {
+impl TsModule<'_> {
     fn method_map(&mut self, channel: Channel) -> String {
         let entries = self.contract.methods_of(channel).map(|method| indented(&self.method_entry(method)));
         let entries: String = entries.collect();

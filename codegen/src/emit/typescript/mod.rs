@@ -1,8 +1,8 @@
 //! TypeScript: for each type a file with its declaration, its guard and its parser.
 //!
-//! A guard is a plain function that only says yes or no, so that it is fast and small. A parser runs the guard,
-//! and only after a refusal walks the rules that find the fault. Those rules take their tests of single values
-//! from the guard's emitter, so each constraint is translated once.
+//! A guard is a plain function that only says yes or no, so that it is fast and small. A parser runs the guard, and
+//! only if that fails walks the rules that locate the error. Those rules take their tests of single values from the
+//! guard's emitter, so each constraint is translated once.
 
 mod client;
 mod condition;
@@ -17,7 +17,7 @@ mod switch;
 pub(super) mod syntax;
 mod types;
 
-use self::module::Module;
+use self::module::TsModule;
 use self::names::Names;
 use self::syntax::marked;
 use super::Files;
@@ -52,7 +52,7 @@ pub fn files(contract: &Contract) -> Result<Files> {
 }
 
 fn type_file(names: &Names, name: &TypeName, definition: &Definition) -> String {
-    let mut module = Module::new(names, Some(name));
+    let mut module = TsModule::new(names, Some(name));
     let declaration = module.declare_type(name, definition);
     let guard = module.declare_guard(name, &definition.shape);
     let parser = module.declare_parser(name, &definition.shape);

@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use foldhash::HashMap;
 
-use super::exports::Export;
+use super::exports::ExportKind;
 use super::names::Names;
 use super::syntax::{self, marked};
 use crate::contract::{Contract, TypeName};
@@ -23,7 +23,7 @@ const RUNTIME_IMPORTS: [(&str, &str); 3] =
     [("* as json", "json"), ("* as rule", "rules"), ("type * as tags", "tags")];
 
 /// A file being written.
-pub struct Module<'a> {
+pub struct TsModule<'a> {
     pub contract: &'a Contract,
     names: &'a Names<'a>,
     /// The type that it declares.
@@ -36,7 +36,7 @@ pub struct Module<'a> {
     local_text: String,
 }
 
-impl<'a> Module<'a> {
+impl<'a> TsModule<'a> {
     /// The file of the type `own`, or else some other file at the root.
     pub fn new(names: &'a Names<'a>, own: Option<&'a TypeName>) -> Self {
         Self {
@@ -57,7 +57,7 @@ impl<'a> Module<'a> {
     }
 
     /// Imports one export of a type, and gives its name in this file.
-    pub fn import(&mut self, name: &TypeName, export: Export) -> String {
+    pub fn import(&mut self, name: &TypeName, export: ExportKind) -> String {
         if self.own != Some(name) {
             self.imports.entry(self.names.key(name)).or_default()[export as usize] = true;
         }
@@ -99,13 +99,13 @@ impl<'a> Module<'a> {
     fn import_clause(&self, name: &TypeName, used: [bool; 3]) -> String {
         let (exported, local) = (self.names.identifier(name), self.names.seen_from(self.own, name));
         let is_type_only = used == [true, false, false];
-        let item = |export: Export| {
-            let modifier = if matches!(export, Export::Type) && !is_type_only { "type " } else { "" };
+        let item = |export: ExportKind| {
+            let modifier = if matches!(export, ExportKind::Type) && !is_type_only { "type " } else { "" };
             let alias = if exported == local { String::new() } else { format!(" as {}", export.of(local)) };
             format!("{modifier}{}{alias}", export.of(exported))
         };
         let items: Vec<_> =
-            Export::ALL.into_iter().filter(|&export| used[export as usize]).map(item).collect();
+            ExportKind::ALL.into_iter().filter(|&export| used[export as usize]).map(item).collect();
         format!("{}{{ {} }}", if is_type_only { "type " } else { "" }, items.join(", "))
     }
 }

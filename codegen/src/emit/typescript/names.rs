@@ -8,14 +8,14 @@ use std::collections::BTreeMap;
 use foldhash::{HashMap, HashSet};
 use unicode_ident::{is_xid_continue, is_xid_start};
 
-use super::exports::{Export, extra_exports};
+use super::exports::{ExportKind, extra_exports};
 use crate::contract::{Contract, TypeName};
 use crate::emit::names::{Scope, ascii_identifier};
 
-/// The files at the root that hold no type.
+/// The files at the root that do not declare a type of the contract.
 const RESERVED_STEMS: [&str; 4] = ["index", "methods", "client", "node"];
 
-/// The folders that hold no namespace.
+/// The folders that are not a namespace.
 const RESERVED_FOLDERS: [&str; 3] = ["runtime", "rpc", "node_modules"];
 
 /// Where each type of a contract is, and what it is called.
@@ -40,18 +40,18 @@ impl<'a> Names<'a> {
     pub fn new(contract: &'a Contract) -> Self {
         let all: Vec<_> = contract.types.keys().collect();
         let mut types: HashMap<_, _> =
-            all.chunk_by(|a, b| a.namespace == b.namespace).flat_map(places).collect();
+            all.chunk_by(|a, b| a.namespace == b.namespace).flat_map(type_files).collect();
         let at_root = types.iter().filter(|(name, _)| name.namespace.is_none());
-        let root_identifiers: HashSet<_> = at_root.map(|(_, place)| place.identifier.clone()).collect();
+        let root_identifiers: HashSet<_> = at_root.map(|(_, file)| file.identifier.clone()).collect();
         let namespaces = namespaces(contract, &root_identifiers);
 
-        let mut bearers: HashMap<String, usize> = HashMap::default();
-        for identifier in types.values().map(|place| place.identifier.clone()).chain(extra_exports()) {
-            *bearers.entry(identifier).or_default() += 1;
+        let mut name_counts: HashMap<String, usize> = HashMap::default();
+        for identifier in types.values().map(|file| file.identifier.clone()).chain(extra_exports()) {
+            *name_counts.entry(identifier).or_default() += 1;
         }
-        for (name, place) in types.iter_mut().filter(|(_, place)| bearers[&place.identifier] > 1) {
+        for (name, file) in types.iter_mut().filter(|(_, file)| name_counts[&file.identifier] > 1) {
             let namespace = name.namespace.as_deref().map_or("", |namespace| &namespaces[namespace].0);
-            place.alias = Some(format!("{}${namespace}", place.identifier));
+            file.alias = Some(format!("{}${namespace}", file.identifier));
         }
         Self { contract, types, namespaces, root_identifiers }
     }
@@ -68,9 +68,9 @@ impl<'a> Names<'a> {
 
     /// What a type is called in the file of the type `own`, or else in some other file at the root.
     pub fn seen_from(&self, own: Option<&TypeName>, name: &TypeName) -> &str {
-        let place = &self.types[name];
+        let file = &self.types[name];
         let is_neighbour = own.is_some_and(|own| own.namespace == name.namespace);
-        place.alias.as_ref().filter(|_| !is_neighbour).unwrap_or(&place.identifier)
+        file.alias.as_ref().filter(|_| !is_neighbour).unwrap_or(&file.identifier)
     }
 
     /// The folder of a type, unless it is at the root.
@@ -99,8 +99,8 @@ impl<'a> Names<'a> {
     }
 }
 
-/// Places the types of one namespace. A name that TypeScript can use as it is always stays.
-fn places<'a>(names: &[&'a TypeName]) -> Vec<(&'a TypeName, TypeFile<'a>)> {
+/// Names the types of one namespace and their files. A name that is valid in TypeScript is never changed.
+fn type_files<'a>(names: &[&'a TypeName]) -> Vec<(&'a TypeName, TypeFile<'a>)> {
     let (usable, unusable): (Vec<&TypeName>, Vec<_>) = names.iter().partition(|name| is_usable(&name.name));
     let made = |name: &'a TypeName| match word(&name.name) {
         word if is_usable(&word) => (name, word),
@@ -113,8 +113,8 @@ fn places<'a>(names: &[&'a TypeName]) -> Vec<(&'a TypeName, TypeFile<'a>)> {
     let reserved = if names[0].namespace.is_none() { &RESERVED_STEMS[..] } else { &RESERVED_STEMS[..1] };
     let wanted = identifiers.iter().map(|(name, identifier)| (*name, ascii_identifier(identifier)));
     let stems = Scope::of_files(reserved.iter().copied()).claim_all(wanted).into_values();
-    let place = |((name, identifier), stem)| (name, TypeFile { name, identifier, alias: None, stem });
-    identifiers.into_iter().zip(stems).map(place).collect()
+    let file = |((name, identifier), stem)| (name, TypeFile { name, identifier, alias: None, stem });
+    identifiers.into_iter().zip(stems).map(file).collect()
 }
 
 fn namespaces<'a>(contract: &'a Contract, at_root: &HashSet<String>) -> BTreeMap<&'a str, (String, String)> {
@@ -124,7 +124,7 @@ fn namespaces<'a>(contract: &'a Contract, at_root: &HashSet<String>) -> BTreeMap
         .filter_map(|name| name.namespace.as_deref())
         .map(|name| (name, ascii_identifier(name)));
     let folders = Scope::of_files(RESERVED_FOLDERS).claim_all(wanted);
-    let exports = at_root.iter().flat_map(|identifier| Export::ALL.map(|export| export.of(identifier)));
+    let exports = at_root.iter().flat_map(|identifier| ExportKind::ALL.map(|export| export.of(identifier)));
     // The compiler takes any other keyword as the name of an export.
     let mut taken: HashSet<_> = exports.chain(extra_exports()).chain(["await".to_owned()]).collect();
     let name = |(namespace, folder): (_, String)| {

@@ -1,15 +1,15 @@
-//! Shapes as the rules of `runtime/rules.ts`, which find the place where a value does not fit.
+//! Shapes as the rules of `runtime/rules.ts`, which find where a value does not fit.
 
-use super::exports::Export;
+use super::exports::ExportKind;
 use super::guards::is_plain;
-use super::module::{Module, Runtime};
+use super::module::{Runtime, TsModule};
 use super::syntax::{self, indented, string};
 use crate::contract::{Array, Member, Object, Shape, TypeName, Union, UnionKind};
 
-impl Module<'_> {
+impl TsModule<'_> {
     /// The parser of a type.
     pub fn declare_parser(&mut self, name: &TypeName, shape: &Shape) -> String {
-        let [declared, guard, parser] = Export::ALL.map(|export| self.import(name, export));
+        let [declared, guard, parser] = ExportKind::ALL.map(|export| self.import(name, export));
         let rule = match shape {
             // A newer peer may have a method on a channel that has none yet.
             Shape::Never if self.contract.is_frame_union(name) => "rule.tagged(\"method\", [], [])".into(),
@@ -41,7 +41,7 @@ impl Module<'_> {
             }
             Shape::Array(array) => self.array_rule(array, hint),
             Shape::Object(object) => self.object_rule(object),
-            Shape::Ref(name) => self.import(name, Export::Parser),
+            Shape::Ref(name) => self.import(name, ExportKind::Parser),
             Shape::Union(union) => self.union_rule(union, None, hint),
             Shape::All(parts) => {
                 let rule = |part: &Shape| match (parts.first(), part) {
@@ -162,7 +162,7 @@ impl Module<'_> {
     /// An expression for the parser of a method's params or result.
     pub fn parser(&mut self, shape: &Shape) -> String {
         if let Shape::Ref(name) = shape {
-            return self.import(name, Export::Parser);
+            return self.import(name, ExportKind::Parser);
         }
         let (guard, rule) = (self.test(shape, "payload"), self.rule(shape, "payload"));
         self.new_parser("payload", &guard, &rule)

@@ -1,4 +1,4 @@
-//! Pieces of TypeScript text. All text from a source goes through here, so that it stays text.
+//! Pieces of TypeScript text. All text from a source is escaped here, so that it cannot become code.
 
 use std::hash::Hash;
 
@@ -128,7 +128,7 @@ pub fn fits_a_line(items: &[String]) -> bool {
         && !items.iter().any(|item| item.contains('\n'))
 }
 
-/// `text` one level deeper. Its first line is the caller's to place.
+/// Indents `text` by one level, except for its first line, which the caller positions.
 pub fn indented(text: &str) -> String {
     text.replace('\n', "\n  ")
 }

@@ -1,10 +1,10 @@
-//! Shapes as TypeScript types. A type holds every value of its shape, and as few others as it can.
+//! Shapes as TypeScript types. A type contains every value of its shape, and as few others as it can.
 
 use std::collections::HashSet;
 use std::fmt;
 
-use super::exports::Export;
-use super::module::{Module, Runtime};
+use super::exports::ExportKind;
+use super::module::{Runtime, TsModule};
 use super::syntax::{self, docs, drop_repeats, fits_a_line, indented};
 use crate::contract::{Array, Choice, Definition, Member, Object, Shape, TypeName, Union, Variant};
 
@@ -19,7 +19,7 @@ const LONGEST_TAG: usize = 500;
 
 /// A type expression.
 #[derive(Debug, Clone, PartialEq)]
-pub enum Type {
+pub enum TsType {
     /// One that needs no parentheses anywhere.
     Atom(String),
     /// An intersection.
@@ -28,7 +28,7 @@ pub enum Type {
     Or(Vec<(String, String)>),
 }
 
-impl Type {
+impl TsType {
     fn atom(text: &str) -> Self {
         Self::Atom(text.into())
     }
@@ -80,14 +80,14 @@ impl Type {
         }
     }
 
-    /// As it stands after `:` or `=`.
+    /// The text to put after `:` or `=`, with the space or line break before it.
     fn spaced(&self) -> String {
         let text = self.to_string();
         if text.starts_with('\n') { text } else { format!(" {text}") }
     }
 }
 
-impl fmt::Display for Type {
+impl fmt::Display for TsType {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let alternatives = match self {
             Self::Atom(text) | Self::And(text) => return f.write_str(text),
@@ -103,41 +103,42 @@ impl fmt::Display for Type {
     }
 }
 
-impl Module<'_> {
+impl TsModule<'_> {
     /// The declaration of a type.
     pub fn declare_type(&mut self, name: &TypeName, definition: &Definition) -> String {
-        let (identifier, body) = (self.import(name, Export::Type), self.type_of(&definition.shape));
+        let (identifier, body) = (self.import(name, ExportKind::Type), self.type_of(&definition.shape));
         format!("{}export type {identifier} ={};\n", docs(&definition.about, None), body.spaced())
     }
 
     /// The type of a shape.
-    pub fn type_of(&mut self, shape: &Shape) -> Type {
+    pub fn type_of(&mut self, shape: &Shape) -> TsType {
         match shape {
-            _ if holds_everything(shape) => Type::unknown(),
-            Shape::Any | Shape::Not(_) | Shape::Opaque(_) => Type::unknown(),
-            Shape::Never => Type::atom("never"),
-            Shape::Null => Type::atom("null"),
-            Shape::Boolean => Type::atom("boolean"),
-            Shape::Number(_) => Type::atom("number"),
-            Shape::String(_) => Type::atom("string"),
+            _ if is_unknown_type(shape) => TsType::unknown(),
+            Shape::Any | Shape::Not(_) | Shape::Opaque(_) => TsType::unknown(),
+            Shape::Never => TsType::atom("never"),
+            Shape::Null => TsType::atom("null"),
+            Shape::Boolean => TsType::atom("boolean"),
+            Shape::Number(_) => TsType::atom("number"),
+            Shape::String(_) => TsType::atom("string"),
             Shape::Enum(choices) => {
-                let choice =
-                    |choice: &Choice| (docs(&choice.about, None), Type::Atom(syntax::literal(&choice.value)));
-                Type::any_of(choices.iter().map(choice))
+                let choice = |choice: &Choice| {
+                    (docs(&choice.about, None), TsType::Atom(syntax::literal(&choice.value)))
+                };
+                TsType::any_of(choices.iter().map(choice))
             }
             Shape::Array(array) => self.array_type(array),
             Shape::Object(object) => self.object_type(object),
-            Shape::Ref(name) => Type::Atom(self.import(name, Export::Type)),
+            Shape::Ref(name) => TsType::Atom(self.import(name, ExportKind::Type)),
             Shape::Union(union) => {
                 let variant =
                     |variant: &Variant| (docs(&variant.about, None), self.variant_type(union, variant));
-                Type::any_of(union.variants.iter().map(variant))
+                TsType::any_of(union.variants.iter().map(variant))
             }
-            Shape::All(parts) => Type::all_of(parts.iter().map(|part| self.type_of(part))),
+            Shape::All(parts) => TsType::all_of(parts.iter().map(|part| self.type_of(part))),
         }
     }
 
-    fn variant_type(&mut self, union: &Union, variant: &Variant) -> Type {
+    fn variant_type(&mut self, union: &Union, variant: &Variant) -> TsType {
         let declared = self.type_of(&variant.shape);
         let Some(tag) = union.tag.as_ref().filter(|_| self.contract.is_catch_all(union, variant)) else {
             return declared;
@@ -151,13 +152,14 @@ impl Module<'_> {
         let prefixes: HashSet<_> =
             known.iter().flat_map(|tag| (1..=tag.len()).map(|end| &tag.as_bytes()[..end])).collect();
         let starts = if prefixes.len() > MOST_TAG_PREFIXES { ", \"\"" } else { "" };
-        let known = Type::any_of(known.iter().map(|tag| (String::new(), Type::Atom(syntax::string(tag)))));
+        let known =
+            TsType::any_of(known.iter().map(|tag| (String::new(), TsType::Atom(syntax::string(tag)))));
         self.uses(Runtime::Tags);
         let other = format!("{}: tags.OtherThan<{known}{starts}>", syntax::key(tag));
-        Type::all_of([declared, braced(&[other])])
+        TsType::all_of([declared, braced(&[other])])
     }
 
-    fn array_type(&mut self, array: &Array) -> Type {
+    fn array_type(&mut self, array: &Array) -> TsType {
         let most = array.max_items.unwrap_or(u64::MAX);
         let prefix = array.prefix.iter().take(usize::try_from(most).unwrap_or(usize::MAX));
         let mut items: Vec<_> = (1..)
@@ -170,17 +172,17 @@ impl Module<'_> {
             if is_fixed && fits_a_line(std::slice::from_ref(&item)) {
                 items.resize(most as usize, item);
             } else if items.is_empty() {
-                return Type::Atom(item + "[]");
+                return TsType::Atom(item + "[]");
             } else {
                 items.push(format!("...{item}[]"));
             }
         }
-        Type::Atom(syntax::array(items))
+        TsType::Atom(syntax::array(items))
     }
 
-    fn object_type(&mut self, object: &Object) -> Type {
+    fn object_type(&mut self, object: &Object) -> TsType {
         let types: Vec<_> = object.members.iter().map(|member| self.member_type(member)).collect();
-        let line = |(member, declared): (&Member, &Type)| {
+        let line = |(member, declared): (&Member, &TsType)| {
             let docs = docs(&member.about, member.default.as_ref());
             let mark = if member.required { "" } else { "?" };
             format!("{docs}{}{mark}:{}", syntax::key(&member.name), declared.spaced())
@@ -192,18 +194,18 @@ impl Module<'_> {
         braced(&lines)
     }
 
-    fn member_type(&mut self, member: &Member) -> Type {
+    fn member_type(&mut self, member: &Member) -> TsType {
         let declared = self.type_of(&member.shape);
-        if member.required || !syntax::seems_present(&member.name) || declared == Type::unknown() {
+        if member.required || !syntax::seems_present(&member.name) || declared == TsType::unknown() {
             return declared;
         }
         self.uses(Runtime::Json);
-        let inherited = Type::Atom(format!("json.Inherited<{}>", syntax::string(&member.name)));
-        Type::any_of([declared, inherited].map(|alternative| (String::new(), alternative)))
+        let inherited = TsType::Atom(format!("json.Inherited<{}>", syntax::string(&member.name)));
+        TsType::any_of([declared, inherited].map(|alternative| (String::new(), alternative)))
     }
 
     /// An index signature covers the named members too, so their types join that of the others.
-    fn index_signature(&mut self, object: &Object, mut types: Vec<Type>) -> String {
+    fn index_signature(&mut self, object: &Object, mut types: Vec<TsType>) -> String {
         let others = object
             .patterns
             .iter()
@@ -211,13 +213,13 @@ impl Module<'_> {
             .chain([object.rest.as_ref().unwrap_or(&Shape::Any)]);
         // Repeating a long type here would double the text at each level of nesting.
         let is_long_or_unknown =
-            |member: &Type| *member == Type::unknown() || member.to_string().contains('\n');
-        if others.clone().any(holds_everything) || types.iter().any(is_long_or_unknown) {
+            |member: &TsType| *member == TsType::unknown() || member.to_string().contains('\n');
+        if others.clone().any(is_unknown_type) || types.iter().any(is_long_or_unknown) {
             return "[key: string]: unknown".into();
         }
         types.splice(..0, others.map(|shape| self.type_of(shape)));
-        types.extend(object.members.iter().any(|member| !member.required).then(|| Type::atom("undefined")));
-        let values = Type::any_of(types.into_iter().map(|value| (String::new(), value))).spaced();
+        types.extend(object.members.iter().any(|member| !member.required).then(|| TsType::atom("undefined")));
+        let values = TsType::any_of(types.into_iter().map(|value| (String::new(), value))).spaced();
         let is_name =
             |choice: &Choice| choice.value.as_str().is_some_and(|name| !syntax::seems_present(name));
         match self.contract.resolve(&object.keys) {
@@ -230,17 +232,17 @@ impl Module<'_> {
 }
 
 /// Whether the shape's type is `unknown`. Asking first keeps a file from importing types that it then drops.
-fn holds_everything(shape: &Shape) -> bool {
+fn is_unknown_type(shape: &Shape) -> bool {
     match shape {
         Shape::Any | Shape::Not(_) | Shape::Opaque(_) => true,
-        Shape::Union(union) => union.variants.iter().any(|variant| holds_everything(&variant.shape)),
-        Shape::All(parts) => parts.iter().all(holds_everything),
+        Shape::Union(union) => union.variants.iter().any(|variant| is_unknown_type(&variant.shape)),
+        Shape::All(parts) => parts.iter().all(is_unknown_type),
         _ => false,
     }
 }
 
-fn braced(members: &[String]) -> Type {
-    Type::Atom(if fits_a_line(members) {
+fn braced(members: &[String]) -> TsType {
+    TsType::Atom(if fits_a_line(members) {
         format!("{{ {} }}", members.join("; "))
     } else {
         format!("{{\n  {};\n}}", indented(&members.join(";\n")))

@@ -13,10 +13,10 @@ use serde::de::DeserializeOwned;
 use super::Crate;
 use crate::{Error, Result};
 
-/// A run that ends sooner than this prints nothing.
-const PATIENCE: Duration = Duration::from_secs(1);
+/// Cargo's progress is shown only for a run that takes longer than this.
+const PROGRESS_DELAY: Duration = Duration::from_secs(1);
 
-/// The version of what the example and this command say to each other.
+/// The version of the format in which the export example talks to this command.
 const EXPORT_VERSION: u32 = 1;
 
 #[derive(Deserialize)]
@@ -43,7 +43,7 @@ impl Crate {
             )
         })?;
         if answer.wiredrift_export != EXPORT_VERSION {
-            return Err(Error::new("the crate's wiredrift-rpc does not go with this command")
+            return Err(Error::new("the crate's wiredrift-rpc is not compatible with this command")
                 .help("use the same release of both"));
         }
         serde_json::from_str(answer.body.get())
@@ -59,13 +59,13 @@ pub(super) fn cargo(folder: &Path, arguments: &[&str], input: &str, failure: &st
     if !manifest.is_file() {
         return Err(Error::new("there is no crate here")
             .at(manifest.display())
-            .help("name the folder that holds your crate's Cargo.toml"));
+            .help("name the folder that contains your crate's Cargo.toml"));
     }
     let mut command = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
     command.args(arguments).current_dir(folder);
     match run(&mut command, input) {
         Ok(Ok(output)) => Ok(output),
-        Ok(Err(said)) => Err(Error::new(format!("{failure}:\n\n{said}\n")).at(manifest.display())),
+        Ok(Err(errors)) => Err(Error::new(format!("{failure}:\n\n{errors}\n")).at(manifest.display())),
         Err(error) => Err(Error::new(format!("cannot run cargo: {error}"))
             .help("install Rust from https://rustup.rs, and put `cargo` on the PATH")),
     }
@@ -88,20 +88,20 @@ fn run(command: &mut Command, input: &str) -> io::Result<Result<Vec<u8>, String>
             let mut lines = BufReader::new(stderr).split(b'\n').map_while(io::Result::ok);
             lines.try_for_each(|line| sender.send(String::from_utf8_lossy(&line).into_owned()))
         });
-        let log = scope.spawn(move || follow(&lines));
+        let log = scope.spawn(move || collect_log(&lines));
         stdout.read_to_end(&mut output).map(|_| log.join().unwrap_or_default())
     })?;
     let status = child.wait()?;
     Ok(if status.success() {
         Ok(output)
     } else {
-        Err(complaints(&log).unwrap_or_else(|| status.to_string()))
+        Err(error_output(&log).unwrap_or_else(|| status.to_string()))
     })
 }
 
-/// Collects the lines, and shows those that tell of progress once patience has run out.
-fn follow(lines: &Receiver<String>) -> Vec<String> {
-    let deadline = Instant::now() + PATIENCE;
+/// Collects the lines, and prints the progress lines among them once `PROGRESS_DELAY` has passed.
+fn collect_log(lines: &Receiver<String>) -> Vec<String> {
+    let deadline = Instant::now() + PROGRESS_DELAY;
     let mut log = Vec::new();
     loop {
         match lines.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
@@ -128,12 +128,12 @@ fn is_progress(line: &str) -> bool {
 }
 
 /// The log from its first error on, or all of it, without the progress.
-fn complaints(log: &[String]) -> Option<String> {
+fn error_output(log: &[String]) -> Option<String> {
     let plain = log
         .iter()
         .filter(|line| !is_progress(line))
         .map(|line| anstream::adapter::strip_str(line).to_string());
     let plain: Vec<_> = plain.collect();
     let first = plain.iter().position(|line| line.starts_with("error")).unwrap_or(0);
-    Some(plain[first..].join("\n").trim().to_owned()).filter(|said| !said.is_empty())
+    Some(plain[first..].join("\n").trim().to_owned()).filter(|errors| !errors.is_empty())
 }

@@ -24,7 +24,7 @@ pub use self::table::Table;
 pub use self::trials::TrialResult;
 pub use self::tried_types::Examples;
 pub(crate) use self::tried_types::{TriedType, TriedTypes};
-pub use self::ts_rs::{Declaration, Declarations};
+pub use self::ts_rs::{TsRsDeclaration, TsRsDeclarations};
 use crate::{Error, Result, threads};
 
 /// The name of the export example, unless the config gives another.

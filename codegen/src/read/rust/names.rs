@@ -1,5 +1,5 @@
-//! Names for Rust types that depend on nothing but the type: not on the order in which schemars met it, and not
-//! on the private modules that hold it.
+//! Names for Rust types that depend only on the type: not on the order in which schemars met it, and not on the private
+//! modules that contain it.
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
@@ -47,8 +47,8 @@ pub fn assign(candidates: &BTreeMap<String, Candidate>) -> Result<BTreeMap<Strin
     Ok(owners.into_iter().map(|(name, id)| (id.clone(), name)).collect())
 }
 
-/// The name behind one that schemars assigned, unless that is the end of the id. schemars numbers a name that
-/// is taken, as in `Item2`.
+/// The name that schemars assigned, without the number that it adds to a taken name: `Item2` gives `Item`. `None` if
+/// the name follows from the id.
 pub fn own_name(id: &str, assigned: &str, is_assigned: impl Fn(&str) -> bool) -> Option<String> {
     let last = last_segment(id);
     let is_numbered =

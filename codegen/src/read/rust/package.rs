@@ -17,7 +17,7 @@ pub struct Package {
     targets: Vec<Target>,
     /// The other members of its workspace.
     #[serde(skip)]
-    pub neighbours: Vec<Package>,
+    pub other_members: Vec<Package>,
 }
 
 /// An entry of a manifest.
@@ -76,7 +76,7 @@ impl Package {
                 .help(format!("go to the folder of the member that has your types: {}", names.join(", ")))
         })?;
         let package = packages.swap_remove(index);
-        Ok(Self { neighbours: packages, ..package })
+        Ok(Self { other_members: packages, ..package })
     }
 
     /// Whether its manifest is in `folder`.

@@ -8,8 +8,8 @@ use serde_json::{Map, Value, json};
 
 use super::declared::SourceIndex;
 use super::names::{self, Candidate};
-use super::normalize::{self, Schemas};
-use super::ts_rs::Reported;
+use super::normalize::{self, FormSchemas};
+use super::ts_rs::ReportedDeclaration;
 use crate::contract::{Contract, Conventions, Form, Side, TypeName};
 use crate::read::contract_file::VERSION;
 use crate::{Result, read};
@@ -21,14 +21,14 @@ pub struct Table {
     #[serde(skip)]
     pub(super) name: String,
     pub(super) methods: Vec<Row>,
-    /// Places in `payloads`.
+    /// Indexes into `payloads`.
     pub(super) standalone: Vec<usize>,
     /// Each type that the table names.
     pub(super) payloads: Vec<Payload>,
-    read: Generated,
-    written: Generated,
+    read: SchemarsOutput,
+    written: SchemarsOutput,
     /// By Rust path.
-    pub(super) declarations: BTreeMap<String, Reported>,
+    pub(super) declarations: BTreeMap<String, ReportedDeclaration>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -38,7 +38,7 @@ pub(super) struct Row {
     docs: String,
     deprecated: bool,
     experimental: bool,
-    /// A place in the table's `payloads`.
+    /// An index into the table's `payloads`.
     pub params: Option<usize>,
     /// Likewise; absent for a notification.
     pub result: Option<usize>,
@@ -53,21 +53,21 @@ pub(super) struct Payload {
 
 /// What schemars generated for one form.
 #[derive(Debug, Deserialize)]
-struct Generated {
+struct SchemarsOutput {
     payloads: Vec<Value>,
     definitions: Map<String, Value>,
     /// The id behind the name of each definition.
     ids: BTreeMap<String, String>,
 }
 
-impl Generated {
+impl SchemarsOutput {
     /// The name that schemars assigned to each definition, its id and its schema.
     fn entries(&self) -> impl Iterator<Item = (&String, &String, &Value)> {
         self.definitions.iter().map(|(name, schema)| (name, self.ids.get(name).unwrap_or(name), schema))
     }
 
-    fn renamed(&self, names: &BTreeMap<String, TypeName>) -> Schemas {
-        let mut schemas = Schemas { payloads: self.payloads.clone(), definitions: BTreeMap::new() };
+    fn renamed(&self, names: &BTreeMap<String, TypeName>) -> FormSchemas {
+        let mut schemas = FormSchemas { payloads: self.payloads.clone(), definitions: BTreeMap::new() };
         let mut renames = BTreeMap::new();
         for (assigned, id, schema) in self.entries() {
             let mut schema = schema.clone();
@@ -81,7 +81,7 @@ impl Generated {
 }
 
 impl Table {
-    /// Its contract, with all that is experimental.
+    /// Its contract, including experimental items.
     pub fn contract(&self, name: &str) -> Result<Contract> {
         let (mut read, written) = self.schemas()?;
         self.assemble(name, &mut read, written)
@@ -122,7 +122,7 @@ impl Table {
     }
 
     /// The read form and the written form, in plain JSON Schema.
-    pub(super) fn schemas(&self) -> Result<(Schemas, Schemas)> {
+    pub(super) fn schemas(&self) -> Result<(FormSchemas, FormSchemas)> {
         let names = self.names()?;
         let (mut read, mut written) = (self.read.renamed(&names), self.written.renamed(&names));
         normalize::correct(&mut read, &mut written)?;
@@ -130,11 +130,19 @@ impl Table {
     }
 
     /// Takes the definitions out of `read`, and leaves its payloads as the contract refers to them.
-    pub(super) fn assemble(&self, name: &str, read: &mut Schemas, mut written: Schemas) -> Result<Contract> {
+    pub(super) fn assemble(
+        &self,
+        name: &str,
+        read: &mut FormSchemas,
+        mut written: FormSchemas,
+    ) -> Result<Contract> {
         self.name_payloads(read, &mut written);
         let methods = self.methods.iter().map(|row| row.document(&read.payloads)).collect::<Value>();
-        let standalone =
-            self.standalone.iter().filter_map(|&place| read.payloads.get(place).cloned()).collect::<Value>();
+        let standalone = self
+            .standalone
+            .iter()
+            .filter_map(|&payload_index| read.payloads.get(payload_index).cloned())
+            .collect::<Value>();
         let conventions = Conventions {
             absent_params_are_empty: true,
             open_objects_are_maps: true,
@@ -150,25 +158,25 @@ impl Table {
         Ok(contract)
     }
 
-    /// Only a named type can stand alone or have two forms, so a payload such as `Vec<f64>` gets a name.
-    fn name_payloads(&self, read: &mut Schemas, written: &mut Schemas) {
+    /// Only a named type can be standalone or have two forms, so a payload such as `Vec<f64>` gets a name.
+    fn name_payloads(&self, read: &mut FormSchemas, written: &mut FormSchemas) {
         let of_methods = self.methods.iter().flat_map(|row| {
             let stem = row.name.to_upper_camel_case();
             let parts = [(row.params, "Params"), (row.result, "Result")];
-            parts
-                .into_iter()
-                .filter_map(move |(place, part)| Some((place?, TypeName::root(format!("{stem}{part}")))))
+            parts.into_iter().filter_map(move |(payload_index, part)| {
+                Some((payload_index?, TypeName::root(format!("{stem}{part}"))))
+            })
         });
-        let standalone = self
-            .standalone
-            .iter()
-            .filter_map(|&place| Some((place, names::of_rust_type(&self.payloads.get(place)?.rust_name))));
-        for (place, name) in of_methods.chain(standalone) {
-            let (Some(reads), Some(writes)) = (read.payloads.get_mut(place), written.payloads.get_mut(place))
+        let standalone = self.standalone.iter().filter_map(|&payload_index| {
+            Some((payload_index, names::of_rust_type(&self.payloads.get(payload_index)?.rust_name)))
+        });
+        for (payload_index, name) in of_methods.chain(standalone) {
+            let (Some(reads), Some(writes)) =
+                (read.payloads.get_mut(payload_index), written.payloads.get_mut(payload_index))
             else {
                 continue;
             };
-            if reads != writes || (self.standalone.contains(&place) && reads.get("$ref").is_none()) {
+            if reads != writes || (self.standalone.contains(&payload_index) && reads.get("$ref").is_none()) {
                 let is_taken =
                     |name: &_| read.definitions.contains_key(name) || written.definitions.contains_key(name);
                 let name = name.made_unique(is_taken);
@@ -189,8 +197,8 @@ impl Row {
             "deprecated": self.deprecated,
             "experimental": self.experimental,
         });
-        for (key, place) in [("params", self.params), ("result", self.result)] {
-            if let Some(schema) = place.and_then(|place| payloads.get(place)) {
+        for (key, payload_index) in [("params", self.params), ("result", self.result)] {
+            if let Some(schema) = payload_index.and_then(|payload_index| payloads.get(payload_index)) {
                 method[key] = schema.clone();
             }
         }

@@ -1,4 +1,4 @@
-//! Values on their way through the real `Deserialize` and `Serialize` of a crate's types.
+//! Runs values through the real `Deserialize` and `Serialize` of a crate's types.
 
 use serde::Deserialize;
 use serde_json::Value;
@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::{Crate, Table};
 use crate::{Error, Result};
 
-/// How far a value got on its way in, out and in again.
+/// The result of deserializing a value, serializing it, and deserializing that again.
 #[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
 #[serde(tag = "outcome", rename_all = "camelCase")]
 pub enum TrialResult {
@@ -31,7 +31,7 @@ pub enum TrialResult {
         /// What serde said.
         error: String,
     },
-    /// It went all the way.
+    /// All three steps succeeded.
     Written {
         /// The text that the type wrote.
         written: String,
@@ -45,14 +45,14 @@ pub enum TrialResult {
 
 #[cfg(feature = "internals")]
 impl Table {
-    /// The place among the table's payloads of the type with this Rust path.
+    /// The index among the table's payloads of the type with this Rust path.
     pub fn place_of(&self, rust_name: &str) -> Option<usize> {
         self.payloads.iter().position(|payload| payload.rust_name == rust_name)
     }
 }
 
 impl Crate {
-    /// The outcome for each value, given with the place of its type among the table's payloads.
+    /// The result for each value. A value comes with the index of its type among the table's payloads.
     pub fn try_values(&self, table: &Table, trials: &[(usize, Value)]) -> Result<Vec<TrialResult>> {
         let input = serde_json::to_string(trials).map_err(|error| Error::new(error.to_string()))?;
         self.ask(&["roundtrip", &table.name], &input)

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use serde_json::{Value, json};
 
 use super::Table;
-use super::normalize::{self, Node, Schemas};
+use super::normalize::{self, FormSchemas, SchemaObject};
 use crate::contract::{Channel, Contract, Shape};
 use crate::finding::{Affected, Part};
 use crate::{Error, Result};
@@ -15,7 +15,7 @@ pub type Examples = BTreeMap<String, Vec<Value>>;
 
 /// A contract, and the Rust types behind its payloads.
 pub struct TriedTypes {
-    /// With all that is experimental.
+    /// Includes experimental items.
     pub contract: Contract,
     /// One for each Rust type, in the table's order.
     pub types: Vec<TriedType>,
@@ -23,23 +23,23 @@ pub struct TriedTypes {
 
 /// A Rust type that the table names.
 pub struct TriedType {
-    /// Its place among the table's payloads.
-    pub place: usize,
+    /// Its index among the table's payloads.
+    pub payload_index: usize,
     /// Its shape in the contract.
     pub shape: Shape,
-    /// Where it is used; nowhere if it only stands alone.
+    /// The methods that use it; empty for a type that is only standalone.
     pub uses: Vec<Affected>,
 }
 
 impl Table {
-    /// Its types as they are.
-    pub(crate) fn subjects(&self) -> Result<TriedTypes> {
+    /// Its types, in both forms.
+    pub(crate) fn tried_types(&self) -> Result<TriedTypes> {
         let (read, written) = self.schemas()?;
-        self.subjects_of(read, written)
+        self.tried_types_of(read, written)
     }
 
-    /// Its types as they are read, with each that has examples narrowed to those.
-    pub(crate) fn narrowed_subjects(&self, examples: &Examples) -> Result<TriedTypes> {
+    /// Its types in their read form, where a type that has examples accepts only those.
+    pub(crate) fn narrowed_tried_types(&self, examples: &Examples) -> Result<TriedTypes> {
         let (mut read, _) = self.schemas()?;
         for (name, values) in examples {
             let found = read.definitions.iter_mut().find(|(candidate, _)| candidate.to_string() == *name);
@@ -52,10 +52,10 @@ impl Table {
             }
         }
         read.edit(&mut narrow_to_examples);
-        self.subjects_of(read.clone(), read)
+        self.tried_types_of(read.clone(), read)
     }
 
-    fn subjects_of(&self, mut read: Schemas, written: Schemas) -> Result<TriedTypes> {
+    fn tried_types_of(&self, mut read: FormSchemas, written: FormSchemas) -> Result<TriedTypes> {
         let contract = self.assemble("", &mut read, written)?;
         let standalone: HashMap<_, _> =
             contract.standalone.iter().map(|name| (normalize::pointer("definitions", name), name)).collect();
@@ -65,24 +65,29 @@ impl Table {
             else {
                 continue;
             };
-            for (place, shape, part) in
+            for (payload_index, shape, part) in
                 [(row.params, &method.params, Part::Params), (row.result, &method.result, Part::Result)]
             {
                 let used = Affected { method: row.name.clone(), sender: row.sender, part };
-                named.extend(place.zip(shape.clone()).map(|(place, shape)| (place, shape, Some(used))));
+                named.extend(
+                    payload_index
+                        .zip(shape.clone())
+                        .map(|(payload_index, shape)| (payload_index, shape, Some(used))),
+                );
             }
         }
-        for &place in &self.standalone {
-            let name = read.payloads.get(place).and_then(|schema| standalone.get(schema["$ref"].as_str()?));
-            named.extend(name.map(|&name| (place, Shape::Ref(name.clone()), None)));
+        for &payload_index in &self.standalone {
+            let name =
+                read.payloads.get(payload_index).and_then(|schema| standalone.get(schema["$ref"].as_str()?));
+            named.extend(name.map(|&name| (payload_index, Shape::Ref(name.clone()), None)));
         }
 
         let (mut types, mut by_rust_name) = (Vec::new(), HashMap::new());
-        for (place, shape, used) in named {
+        for (payload_index, shape, used) in named {
             let index = *by_rust_name
-                .entry(self.payloads.get(place).map(|payload| &payload.rust_name))
+                .entry(self.payloads.get(payload_index).map(|payload| &payload.rust_name))
                 .or_insert_with(|| {
-                    types.push(TriedType { place, shape, uses: Vec::new() });
+                    types.push(TriedType { payload_index, shape, uses: Vec::new() });
                     types.len() - 1
                 });
             types[index].uses.extend(used);
@@ -91,10 +96,10 @@ impl Table {
     }
 }
 
-fn narrow_to_examples(node: &mut Node) {
+fn narrow_to_examples(node: &mut SchemaObject) {
     if let Some(examples) =
         node.get("examples").filter(|list| list.as_array().is_some_and(|list| !list.is_empty()))
     {
-        *node = Node::from_iter([("enum".to_owned(), examples.clone())]);
+        *node = SchemaObject::from_iter([("enum".to_owned(), examples.clone())]);
     }
 }

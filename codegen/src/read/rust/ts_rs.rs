@@ -9,11 +9,11 @@ use crate::contract::TypeName;
 use crate::{Error, Result};
 
 /// The declarations of a table's types and of all that those need, by Rust path.
-pub type Declarations = BTreeMap<String, Declaration>;
+pub type TsRsDeclarations = BTreeMap<String, TsRsDeclaration>;
 
 /// What ts-rs says of one type.
 #[derive(Debug, Clone)]
-pub struct Declaration {
+pub struct TsRsDeclaration {
     /// ts-rs's name for it, in the namespace of its module.
     pub name: TypeName,
     /// The same type in the contract. A generic or transparent type has none.
@@ -28,7 +28,7 @@ pub struct Declaration {
 
 /// A declaration as the example reports it.
 #[derive(Debug, Deserialize)]
-pub(super) struct Reported {
+pub(super) struct ReportedDeclaration {
     name: String,
     docs: Option<String>,
     text: String,
@@ -37,20 +37,20 @@ pub(super) struct Reported {
 
 impl Table {
     /// What ts-rs declares for its types, if the export was asked for that.
-    pub fn ts_rs(&self) -> Result<Declarations> {
+    pub fn ts_rs(&self) -> Result<TsRsDeclarations> {
         let names = self.names()?;
         if let Some(payload) = self.named_payloads().find(|payload| !payload.has_ts) {
             return Err(Error::new(format!("ts-rs has no declaration for `{}`", payload.rust_name))
                 .help("derive `ts_rs::TS` for it, and turn on the feature `ts-rs` of wiredrift-rpc"));
         }
-        let pair = |(path, reported): (&String, &Reported)| {
+        let pair = |(path, reported): (&String, &ReportedDeclaration)| {
             // schemars and ts-rs both follow `#[serde(rename)]`.
             let module = path.rsplit_once("::").map_or("", |(module, _)| module);
             let twin =
                 names.get(path).or_else(|| names.get(&format!("{module}::{}", reported.name))).cloned();
             let namespace =
                 twin.as_ref().map_or_else(|| names::namespace_of(path), |twin| twin.namespace.clone());
-            let declaration = Declaration {
+            let declaration = TsRsDeclaration {
                 name: TypeName { namespace, name: reported.name.clone() },
                 twin,
                 docs: reported.docs.clone().unwrap_or_default(),

@@ -100,7 +100,7 @@ impl<'a> Schemas<'a> {
         })
     }
 
-    /// For each entry: either that member is absent, or what it depends on holds.
+    /// For each entry: either that member is absent, or the value meets the entry's condition.
     fn dependencies(&mut self, schema: &Node<'a>, keyword: &str, known: Types) -> Result<Vec<Shape>> {
         let present = |name: &str| Member::new(name, Shape::Any, true);
         let mut parts = Vec::new();

@@ -32,7 +32,7 @@ impl<'a> Schemas<'a> {
             *rest = Shape::Ref(self.define(TypeName::root("Entry"), schema.need("additionalProperties")?));
         }
         for name in required.into_iter().filter(|name| undeclared.remove(name)) {
-            // Naming it must not lift what holds for unnamed members.
+            // Listing the member must not exempt it from `additionalProperties`.
             let is_matched = object.patterns.iter().any(|(pattern, _)| pattern.matches(name));
             let shape = object.rest.clone().filter(|_| !is_matched).unwrap_or_default();
             object.members.push(Member::new(name, shape, true));

@@ -14,14 +14,14 @@ use foldhash::HashMap;
 use serde_json::Value;
 
 pub use node::{Node, is_schema};
-use references::Names;
+use references::DefinitionNames;
 pub use references::{is_keyword, reference_step};
 use types::Types;
 
 use crate::contract::{Contract, Definition, Opaque, Shape, TypeName};
 use crate::{Error, Result};
 
-/// Which draft's rules hold where the two differ.
+/// Which draft's rules apply where the two differ.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Dialect {
     /// Keywords beside `$ref` are ignored, and so are those of later drafts.
@@ -45,7 +45,7 @@ impl Dialect {
 pub struct Schemas<'a> {
     document: &'a Value,
     dialect: Dialect,
-    names: Names<'a>,
+    names: DefinitionNames<'a>,
     dangling: BTreeSet<String>,
     /// The types that each schema implies, to each depth, since wide unions of unions ask again and again.
     implied: HashMap<(*const Value, u8), Types>,
@@ -67,7 +67,7 @@ impl<'a> Schemas<'a> {
         self.shape_within(schema, Types::ALL)
     }
 
-    /// A contract that holds every named type but those that `skip` picks, and no methods yet.
+    /// A contract with every named type except those that `skip` picks, and no methods yet.
     pub fn into_contract(mut self, skip: impl Fn(&TypeName) -> bool) -> Result<Contract> {
         let mut contract = Contract::default();
         while let Some((name, schema)) = self.names.next_unread() {

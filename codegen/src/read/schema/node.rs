@@ -34,7 +34,7 @@ impl<'a> Node<'a> {
         Self { value, ..*self }
     }
 
-    /// What tells this node from an equal one elsewhere.
+    /// The node's address, which distinguishes it from an equal node elsewhere.
     pub fn identity(&self) -> *const Value {
         self.value
     }
@@ -121,7 +121,7 @@ impl<'a> Node<'a> {
         self.get(name).map(count).transpose()
     }
 
-    /// A regular expression that stands at this node.
+    /// Compiles a regular expression, and reports any error at this node.
     pub fn pattern(&self, source: &str) -> Result<Pattern> {
         if source.len() > LONGEST_PATTERN {
             let message = format!("the pattern is longer than the limit of {} KiB", LONGEST_PATTERN >> 10);
@@ -148,13 +148,13 @@ impl<'a> Node<'a> {
         Error::new(message).at(self.pointer())
     }
 
-    /// The error for a value that is not what its place calls for.
+    /// The error for a value that is not the `expected` kind.
     pub fn malformed(&self, expected: &str) -> Error {
         let found: String = self.value.to_string().chars().take(60).collect();
-        self.error(format!("expected {expected}, found `{found}`")).help("mend the source there")
+        self.error(format!("expected {expected}, found `{found}`")).help("fix the source at that location")
     }
 
-    /// Where this node is. It is searched for, since only errors ask.
+    /// This node's JSON pointer. It is found by a search, since only errors need it.
     pub fn pointer(&self) -> String {
         fn find(from: &Value, target: &Value) -> Option<String> {
             match from {

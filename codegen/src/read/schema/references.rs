@@ -26,14 +26,14 @@ const OTHER_KEYWORDS: &str = "allOf anyOf contentEncoding contentMediaType descr
 const NO_ADDRESS: &str = "wiredrift:///";
 
 #[derive(Default)]
-pub struct Names<'a> {
+pub struct DefinitionNames<'a> {
     by_schema: HashMap<*const Value, TypeName>,
     taken: HashSet<TypeName>,
     unread: VecDeque<(TypeName, Node<'a>)>,
     addresses: Option<Addresses<'a>>,
 }
 
-impl<'a> Names<'a> {
+impl<'a> DefinitionNames<'a> {
     pub fn next_unread(&mut self) -> Option<(TypeName, Node<'a>)> {
         self.unread.pop_front()
     }
@@ -43,7 +43,7 @@ impl<'a> Names<'a> {
 #[derive(Default)]
 struct Addresses<'a> {
     targets: HashMap<String, &'a Value>,
-    /// The base of each `$ref` that stands under an `$id`.
+    /// The base URI of each `$ref` that is inside a schema with an `$id`.
     bases: HashMap<*const Value, Uri<String>>,
 }
 
@@ -64,9 +64,9 @@ impl<'a> Schemas<'a> {
         }
     }
 
-    /// The name of `schema`, which is `wanted`, or like it, if it has none yet.
+    /// The name of `schema`. If it has none yet, it gets `wanted`, with a number added if that is taken.
     pub fn define(&mut self, wanted: TypeName, schema: Node<'a>) -> TypeName {
-        let Names { by_schema, taken, unread, .. } = &mut self.names;
+        let DefinitionNames { by_schema, taken, unread, .. } = &mut self.names;
         let name = by_schema.entry(schema.identity()).or_insert_with(|| {
             let name = wanted.made_unique(|name| taken.contains(name));
             taken.insert(name.clone());
@@ -90,7 +90,7 @@ impl<'a> Schemas<'a> {
     pub(super) fn reference(&mut self, schema: &Node<'a>) -> Result<Shape> {
         let written = schema.need("$ref")?.string()?;
         let Some(target) = self.target(schema)? else {
-            // Finding a place takes a search, so a source full of them gets only the first few.
+            // Finding a JSON pointer takes a search, so only the first few dangling references are listed.
             if self.dangling.len() < 20
                 && !self.dangling.iter().any(|known| known.starts_with(&format!("{written} ")))
             {

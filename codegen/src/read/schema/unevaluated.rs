@@ -6,21 +6,21 @@ use super::{Node, Schemas, Types, opaque};
 use crate::Result;
 use crate::contract::{Array, Member, Object, Pattern, Shape};
 
-const MOST_CASES: usize = 512;
+const MOST_BRANCHES: usize = 512;
 const MOST_STEPS: usize = 4096;
-/// An `anyOf` with no tag has a case for each set of its variants.
+/// An `anyOf` with no tag has a branch for each subset of its variants.
 const MOST_OVERLAPPING_VARIANTS: usize = 4;
 
-/// One way in which a value can pass a schema, and the members that the schema has then looked at.
+/// One way in which a value can pass a schema, and the members that then count as evaluated.
 #[derive(Clone, Default)]
-struct Case<'a> {
+struct Branch<'a> {
     condition: Shape,
     names: BTreeSet<&'a str>,
     patterns: Vec<Pattern>,
     every_member: bool,
 }
 
-impl<'a> Case<'a> {
+impl<'a> Branch<'a> {
     fn and(mut self, other: &Self) -> Self {
         self.names.extend(&other.names);
         self.patterns.extend(other.patterns.iter().cloned());
@@ -33,15 +33,15 @@ impl<'a> Case<'a> {
     }
 }
 
-/// The cases of a schema; `None` where they are too many, or hang on something else.
-type Cases<'a> = Option<Vec<Case<'a>>>;
+/// The branches of a schema; `None` if there are too many, or they depend on an unsupported keyword.
+type Branches<'a> = Option<Vec<Branch<'a>>>;
 
-fn product<'a>(a: Cases<'a>, b: Cases<'a>) -> Cases<'a> {
-    let (a, b) = a.zip(b).filter(|(a, b)| a.len() * b.len() <= MOST_CASES)?;
+fn product<'a>(a: Branches<'a>, b: Branches<'a>) -> Branches<'a> {
+    let (a, b) = a.zip(b).filter(|(a, b)| a.len() * b.len() <= MOST_BRANCHES)?;
     Some(a.iter().flat_map(|a| b.iter().map(|b| a.clone().and(b))).collect())
 }
 
-fn either<'a>(a: Cases<'a>, b: Cases<'a>) -> Cases<'a> {
+fn either<'a>(a: Branches<'a>, b: Branches<'a>) -> Branches<'a> {
     a.zip(b).map(|(a, b)| [a, b].concat())
 }
 
@@ -49,31 +49,34 @@ impl<'a> Schemas<'a> {
     pub(super) fn unevaluated_members(&mut self, schema: &Node<'a>, known: Types) -> Result<Shape> {
         let keyword = schema.need("unevaluatedProperties")?;
         let rest = self.shared_shape(&keyword, Types::ALL)?;
-        let cases =
-            if rest == Shape::Any { Some(vec![Case::default()]) } else { self.cases(schema, &mut 0, 0)? };
-        let Some(cases) = cases else { return Ok(opaque("unevaluatedProperties", schema.value)) };
-        let closed = cases.into_iter().map(|case| {
+        let branches = if rest == Shape::Any {
+            Some(vec![Branch::default()])
+        } else {
+            self.branches(schema, &mut 0, 0)?
+        };
+        let Some(branches) = branches else { return Ok(opaque("unevaluatedProperties", schema.value)) };
+        let closed = branches.into_iter().map(|branch| {
             let object = Object {
-                members: case.names.iter().map(|name| Member::new(*name, Shape::Any, false)).collect(),
-                patterns: case.patterns.into_iter().map(|pattern| (pattern, Shape::Any)).collect(),
-                rest: (!case.every_member).then(|| rest.clone()),
+                members: branch.names.iter().map(|name| Member::new(*name, Shape::Any, false)).collect(),
+                patterns: branch.patterns.into_iter().map(|pattern| (pattern, Shape::Any)).collect(),
+                rest: (!branch.every_member).then(|| rest.clone()),
                 ..Object::default()
             };
-            case.condition.and(object.into())
+            branch.condition.and(object.into())
         });
         let mut variants: Vec<_> = closed.chain(known.others(Types::OBJECT)).collect();
         Ok(if variants.len() == 1 { variants.remove(0) } else { Shape::any_of(variants) })
     }
 
-    fn cases(&mut self, schema: &Node<'a>, steps: &mut usize, depth: usize) -> Result<Cases<'a>> {
+    fn branches(&mut self, schema: &Node<'a>, steps: &mut usize, depth: usize) -> Result<Branches<'a>> {
         *steps += 1;
-        let hangs_on_more =
+        let is_unsupported =
             ["dependentSchemas", "$dynamicRef", "$recursiveRef"].iter().any(|k| schema.has(k));
-        if *steps > MOST_STEPS || depth > 32 || hangs_on_more {
+        if *steps > MOST_STEPS || depth > 32 || is_unsupported {
             return Ok(None);
         }
         let patterns = schema.entries("patternProperties")?;
-        let mut cases = Some(vec![Case {
+        let mut branches = Some(vec![Branch {
             condition: Shape::Any,
             names: schema.entries("properties")?.into_iter().map(|(name, _)| name).collect(),
             patterns: patterns.iter().map(|(source, node)| node.pattern(source)).collect::<Result<_>>()?,
@@ -82,11 +85,11 @@ impl<'a> Schemas<'a> {
         }]);
         let target = if schema.has("$ref") { self.target(schema)? } else { None };
         for part in schema.list("allOf")?.into_iter().chain(target) {
-            cases = product(cases, self.cases(&part, steps, depth + 1)?);
+            branches = product(branches, self.branches(&part, steps, depth + 1)?);
         }
-        let mut passing = |schemas: &mut Self, inner: &Node<'a>| -> Result<Cases<'a>> {
-            let condition = Case::given(schemas.shared_shape(inner, Types::OBJECT)?);
-            Ok(product(Some(vec![condition]), schemas.cases(inner, steps, depth + 1)?))
+        let mut passing = |schemas: &mut Self, inner: &Node<'a>| -> Result<Branches<'a>> {
+            let condition = Branch::given(schemas.shared_shape(inner, Types::OBJECT)?);
+            Ok(product(Some(vec![condition]), schemas.branches(inner, steps, depth + 1)?))
         };
         for keyword in ["oneOf", "anyOf"].into_iter().filter(|keyword| schema.has(keyword)) {
             let variants = schema.list(keyword)?;
@@ -101,19 +104,20 @@ impl<'a> Schemas<'a> {
                     if overlaps { product(chosen.clone(), alone.clone()) } else { Some(Vec::new()) };
                 chosen = either(either(chosen, alone), with_earlier);
             }
-            cases = product(cases, chosen);
+            branches = product(branches, chosen);
         }
         if let Some(condition) = schema.get("if") {
-            let mut held = passing(self, &condition)?;
-            let mut failed = Some(vec![Case::given(self.shared_shape(&condition, Types::OBJECT)?.negated())]);
-            for (keyword, branch) in [("then", &mut held), ("else", &mut failed)] {
+            let mut passed = passing(self, &condition)?;
+            let mut failed =
+                Some(vec![Branch::given(self.shared_shape(&condition, Types::OBJECT)?.negated())]);
+            for (keyword, branch) in [("then", &mut passed), ("else", &mut failed)] {
                 if let Some(inner) = schema.get(keyword) {
-                    *branch = product(branch.take(), self.cases(&inner, steps, depth + 1)?);
+                    *branch = product(branch.take(), self.branches(&inner, steps, depth + 1)?);
                 }
             }
-            cases = product(cases, either(held, failed));
+            branches = product(branches, either(passed, failed));
         }
-        Ok(cases)
+        Ok(branches)
     }
 
     pub(super) fn unevaluated_items(&mut self, schema: &Node<'a>, known: Types) -> Result<Shape> {

@@ -52,7 +52,7 @@ fn a_malformed_keyword_has_its_pointer() {
 fn a_contract_from_the_future_or_with_a_method_twice_is_refused() {
     refused(json!({"wiredrift": 99}), &["version 99", "upgrade"]);
     let method = json!({"name": "ping", "sender": "client", "kind": "request"});
-    refused(json!({"wiredrift": 1, "methods": [method, method]}), &["`ping` stands twice"]);
+    refused(json!({"wiredrift": 1, "methods": [method, method]}), &["`ping` is declared twice"]);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! The typed client: a runtime that is the same for every protocol, and one table that ties it to this one.
 
-use super::module::Module;
+use super::module::TsModule;
 use super::names::Names;
 use super::syntax::{marked, string};
 use crate::contract::{Cancellation, Channel, Method};
@@ -35,7 +35,7 @@ pub fn files(names: &Names) -> Files {
 }
 
 fn protocol_file(names: &Names) -> String {
-    let mut module = Module::new(names, None);
+    let mut module = TsModule::new(names, None);
     let mut members = vec![
         parser_map(&mut module, "results", Channel::ClientRequest, result_parser),
         parser_map(&mut module, "serverRequests", Channel::ServerRequest, params_parser),
@@ -56,10 +56,10 @@ fn protocol_file(names: &Names) -> String {
 }
 
 fn parser_map(
-    module: &mut Module,
+    module: &mut TsModule,
     member: &str,
     channel: Channel,
-    parser: fn(&mut Module, &Method) -> String,
+    parser: fn(&mut TsModule, &Method) -> String,
 ) -> String {
     let contract = module.contract;
     let entry = |method: &Method| format!("\n    [{}, {}],", string(&method.name), parser(module, method));
@@ -68,11 +68,11 @@ fn parser_map(
     format!("  {member}: new Map<string, rpc.Parser>({list}),\n")
 }
 
-fn result_parser(module: &mut Module, method: &Method) -> String {
+fn result_parser(module: &mut TsModule, method: &Method) -> String {
     method.result.as_ref().map_or_else(|| "rpc.unchecked".into(), |shape| module.parser(shape))
 }
 
-fn params_parser(module: &mut Module, method: &Method) -> String {
+fn params_parser(module: &mut TsModule, method: &Method) -> String {
     match &method.params {
         Some(shape) if method.params_required => module.parser(shape),
         Some(shape) => format!("rpc.optional({})", module.parser(shape)),

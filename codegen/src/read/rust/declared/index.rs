@@ -16,21 +16,21 @@ use super::ModuleFile;
 #[derive(Default)]
 pub struct SourceIndex {
     /// By the name in the source, and by any that a `rename` gives.
-    by_name: HashMap<String, Vec<Declaration>>,
+    by_name: HashMap<String, Vec<SourceType>>,
     /// The files being read, outermost first.
     open_files: Vec<PathBuf>,
 }
 
 /// A struct or enum.
 #[derive(Clone)]
-pub(super) struct Declaration {
+pub(super) struct SourceType {
     /// Such as `app::v2`.
     pub module: String,
     /// Without the attributes that may be switched off.
     pub item: DeriveInput,
 }
 
-impl Declaration {
+impl SourceType {
     /// As serde's derive sees it.
     pub fn parsed(&self) -> Option<Container<'_>> {
         let errors = Ctxt::new();
@@ -46,13 +46,13 @@ impl SourceIndex {
     }
 
     /// The type with this schemars id. Of two that `cfg` chooses between, neither is sure to be the one.
-    pub(super) fn with_id(&self, id: &str) -> Option<&Declaration> {
+    pub(super) fn with_id(&self, id: &str) -> Option<&SourceType> {
         let (module, name) = id.split('<').next()?.rsplit_once("::")?;
         only(self.by_name.get(name)?.iter().filter(|found| found.module == module))
     }
 
-    /// The type that `module` means by `name`: its own, or else the only one of that name.
-    pub(super) fn seen_from(&self, module: &str, name: &str) -> Option<&Declaration> {
+    /// The type that `name` refers to in `module`: the one declared there, or else the only one of that name.
+    pub(super) fn seen_from(&self, module: &str, name: &str) -> Option<&SourceType> {
         self.with_id(&format!("{module}::{name}")).or_else(|| only(self.by_name.get(name)?.iter()))
     }
 
@@ -112,7 +112,7 @@ impl SourceIndex {
                 names.push(name.value());
             }
         }
-        let declaration = Declaration { module: module.to_owned(), item };
+        let declaration = SourceType { module: module.to_owned(), item };
         names.into_iter().for_each(|name| self.by_name.entry(name).or_default().push(declaration.clone()));
     }
 }
@@ -144,7 +144,7 @@ fn conditional(attribute: &Attribute) -> Option<(Meta, Vec<Meta>)> {
     Some((parts.next()?, parts.collect()))
 }
 
-/// Unwraps each `cfg_attr` that is sure to be on: it has the condition of a derive that every export needs.
+/// Unwraps each `cfg_attr` that must be active, because its condition also guards a derive that the export needs.
 fn apply_conditions(item: &mut DeriveInput) {
     let is_needed = |meta: &Meta| {
         let mut derived = arguments(meta).into_iter().filter(|_| is_called(meta, "derive"));

@@ -4,11 +4,11 @@ use serde_derive_internals::ast::{Container, Data, Style, Variant};
 use serde_derive_internals::attr::TagType;
 use serde_json::{Map, Value};
 
-use super::index::Declaration;
+use super::index::SourceType;
 use crate::contract::Form;
 
 /// Lists the names of `key` as the members of `map`, if it is an enum of names.
-pub fn limit(map: &mut Value, key: &Declaration, form: Form) {
+pub fn limit(map: &mut Value, key: &SourceType, form: Form) {
     let Some(Container { attrs, data: Data::Enum(variants), .. }) = key.parsed() else { return };
     // An experimental variant must not show in the stable outputs.
     let is_name = |variant: &Variant| {

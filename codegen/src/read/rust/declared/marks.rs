@@ -6,11 +6,11 @@ use serde_derive_internals::name::MultiName;
 use serde_json::{Value, json};
 use syn::{GenericArgument, PathArguments, Type};
 
-use super::index::{Declaration, SourceIndex};
+use super::index::{SourceIndex, SourceType};
 use super::keys;
 use crate::contract::Form;
 
-/// Inlined types are found by name, which could lead round in a circle.
+/// Inlined types are looked up by name, which could loop.
 const DEEPEST_INLINING: usize = 8;
 
 impl SourceIndex {
@@ -25,7 +25,7 @@ impl SourceIndex {
 #[derive(Clone, Copy)]
 struct Marker<'a> {
     declarations: &'a SourceIndex,
-    declaration: &'a Declaration,
+    declaration: &'a SourceType,
     form: Form,
     depth: usize,
 }
@@ -132,7 +132,7 @@ impl Marker<'_> {
                 }
                 self.inlined_field(field, part);
             }
-            // serde skips all that stands beside the tag of a unit variant, even with `deny_unknown_fields`.
+            // serde ignores all other members next to the tag of a unit variant, even with `deny_unknown_fields`.
             if let (TagType::Internal { .. }, Style::Unit, Form::Read) = (tagging, variant.style, self.form) {
                 part.as_object_mut().map(|part| part.shift_remove("additionalProperties"));
             }

@@ -1,4 +1,4 @@
-//! Which file holds a module.
+//! Finds the file that contains a module.
 
 use std::path::{Path, PathBuf};
 

@@ -1,29 +1,32 @@
 //! Types whose members serde puts into another object: by `flatten`, or beside an internal tag.
 //!
 //! schemars writes these as an intersection. That is right for plain structs and enums of them, and is kept.
-//! It is wrong where a part limits "all other members", which must then not count those of its neighbours, and
-//! where a part is a bare name, which becomes `{"Name": null}`. There each alternative is spelt out.
+//! It is wrong where a part has `additionalProperties`, which must not apply to the other parts' members, and where a
+//! part is a unit variant, which becomes `{"Name": null}`. In those cases each alternative is spelt out.
 
 use std::collections::HashMap;
 
 use serde_json::{Value, json};
 
-use super::{Node, Schemas, add, edit_all, has_type, list, listed_names, pointer, properties, text};
+use super::{
+    FormSchemas, SchemaObject, add, edit_all, has_type, list, listed_names, pointer, properties, text,
+};
 use crate::contract::Form;
 use crate::{Error, Result};
 
-/// What an object says of its own members.
+/// The keywords that describe an object's own members.
 const STRUCTURE: [&str; 5] = ["type", "properties", "patternProperties", "required", "additionalProperties"];
 
-/// What it takes from other schemas.
+/// The keywords that bring in other schemas or values.
 const PARTS: [&str; 6] = ["$ref", "anyOf", "allOf", "enum", "const", "unevaluatedProperties"];
 
-/// What is left of a number, string or list when schemars has put a tag on it.
-const REMAINS: [&str; 7] = ["format", "items", "prefixItems", "minimum", "minLength", "maxItems", "pattern"];
+/// The keywords that remain of a number, string or list after schemars has added a tag to it.
+const NON_OBJECT_KEYWORDS: [&str; 7] =
+    ["format", "items", "prefixItems", "minimum", "minLength", "maxItems", "pattern"];
 
 const MOST_ALTERNATIVES: usize = 4096;
 
-pub fn correct(schemas: &mut Schemas, form: Form) -> Result<()> {
+pub fn correct(schemas: &mut FormSchemas, form: Form) -> Result<()> {
     let by_reference =
         schemas.definitions.iter().map(|(name, schema)| (pointer("definitions", name), schema.clone()));
     let parts = Parts { definitions: by_reference.collect(), form };
@@ -49,8 +52,8 @@ struct Parts {
 }
 
 impl Parts {
-    fn correct(&self, node: &mut Node) -> Result<()> {
-        if self.form == Form::Written && holds_no_object(node) {
+    fn correct(&self, node: &mut SchemaObject) -> Result<()> {
+        if self.form == Form::Written && tags_a_non_object(node) {
             return Err(cannot_write(node));
         }
         if text(node, "x-content") == Some("AnyValue") {
@@ -77,7 +80,7 @@ impl Parts {
         node.retain(|keyword, _| {
             !STRUCTURE.contains(&keyword.as_str()) && !PARTS.contains(&keyword.as_str())
         });
-        // What the whole says of itself is not said again of each alternative.
+        // Keywords that the outer schema keeps are not repeated in each alternative.
         for alternative in &mut alternatives {
             alternative.retain(|keyword, value| node.get(keyword) != Some(value));
         }
@@ -96,14 +99,14 @@ impl Parts {
         Ok(())
     }
 
-    /// The schema that a node refers to, unless that would go round in a circle.
-    fn target<'a>(&'a self, node: &'a Node, path: &[&str]) -> Option<(&'a str, &'a Value)> {
+    /// The schema that a node refers to, unless that would be a cycle.
+    fn target<'a>(&'a self, node: &'a SchemaObject, path: &[&str]) -> Option<(&'a str, &'a Value)> {
         let reference = text(node, "$ref").filter(|reference| !path.contains(reference))?;
         Some((reference, self.definitions.get(reference)?))
     }
 
-    /// Whether this and all its parts are objects that leave other members alone.
-    fn is_plain<'a>(&'a self, node: &'a Node, path: &mut Vec<&'a str>) -> bool {
+    /// Whether this and all its parts are objects that put no constraint on other members.
+    fn is_plain<'a>(&'a self, node: &'a SchemaObject, path: &mut Vec<&'a str>) -> bool {
         let limits_rest = ["additionalProperties", "unevaluatedProperties", "patternProperties"]
             .iter()
             .any(|keyword| node.get(*keyword).is_some_and(|rest| rest != true));
@@ -121,13 +124,17 @@ impl Parts {
     }
 
     /// The objects that a schema can be, each without parts.
-    fn alternatives<'a>(&'a self, node: &'a Node, path: &mut Vec<&'a str>) -> Result<Vec<Node>> {
+    fn alternatives<'a>(
+        &'a self,
+        node: &'a SchemaObject,
+        path: &mut Vec<&'a str>,
+    ) -> Result<Vec<SchemaObject>> {
         let names: Vec<_> = listed_names(node).collect();
         let can_be_object = !node.contains_key("type") || has_type(node, "object") || has_type(node, "null");
         if !can_be_object && names.is_empty() {
             return Ok(Vec::new());
         }
-        let mut own: Node = node
+        let mut own: SchemaObject = node
             .iter()
             .filter(|(k, _)| !PARTS.contains(&k.as_str()))
             .map(|(k, v)| (k.clone(), v.clone()))
@@ -146,7 +153,7 @@ impl Parts {
             path.push(reference);
             let mut target = target.as_object().map(|target| self.alternatives(target, path)).transpose()?;
             path.pop();
-            // The docs of a type are not those of the variant that holds it.
+            // A type's docs do not describe the variant that contains it.
             if let Some([only]) = target.as_deref_mut() {
                 only.retain(|keyword, _| STRUCTURE.contains(&keyword.as_str()));
             }
@@ -161,17 +168,18 @@ impl Parts {
     }
 }
 
-fn product(outer: &[Node], inner: &[Node]) -> Result<Vec<Node>> {
+fn product(outer: &[SchemaObject], inner: &[SchemaObject]) -> Result<Vec<SchemaObject>> {
     if outer.len() * inner.len() > MOST_ALTERNATIVES {
         return Err(Error::new(format!("its flattened enums combine in more than {MOST_ALTERNATIVES} ways"))
             .help("make one of them an ordinary member"));
     }
-    let mut all: Vec<Node> = Vec::new();
+    let mut all: Vec<SchemaObject> = Vec::new();
     for outer in outer {
         let start = all.len();
         for joined in inner.iter().map(|inner| joined(outer, inner)) {
-            let is_same =
-                |known: &Node| STRUCTURE.iter().all(|keyword| known.get(*keyword) == joined.get(*keyword));
+            let is_same = |known: &SchemaObject| {
+                STRUCTURE.iter().all(|keyword| known.get(*keyword) == joined.get(*keyword))
+            };
             if !all[start..].iter().any(is_same) {
                 all.push(joined);
             }
@@ -180,7 +188,7 @@ fn product(outer: &[Node], inner: &[Node]) -> Result<Vec<Node>> {
     Ok(all)
 }
 
-fn joined(outer: &Node, inner: &Node) -> Node {
+fn joined(outer: &SchemaObject, inner: &SchemaObject) -> SchemaObject {
     let mut all = outer.clone();
     for (keyword, value) in inner {
         match (keyword.as_str(), all.get_mut(keyword), value) {
@@ -201,22 +209,22 @@ fn joined(outer: &Node, inner: &Node) -> Node {
 }
 
 /// Whether this is a tag on an `Option`, or on content that is not an object.
-fn holds_no_object(node: &Node) -> bool {
+fn tags_a_non_object(node: &SchemaObject) -> bool {
     let is_other =
         |name: &str| ["string", "boolean", "Number"].contains(&name) || name.starts_with("Nullable_");
     tag_value(node).is_some()
         && (list(node, "anyOf").contains(&json!({ "type": "null" }))
-            || REMAINS.iter().any(|keyword| node.contains_key(*keyword))
+            || NON_OBJECT_KEYWORDS.iter().any(|keyword| node.contains_key(*keyword))
             || text(node, "x-content").is_some_and(is_other))
 }
 
 /// schemars lists a tag first among the required members.
-fn tag_value(node: &Node) -> Option<&str> {
+fn tag_value(node: &SchemaObject) -> Option<&str> {
     let tag = list(node, "required").first()?;
     properties(node).find(|(name, _)| tag == *name)?.1.get("const")?.as_str()
 }
 
-fn cannot_write(node: &Node) -> Error {
+fn cannot_write(node: &SchemaObject) -> Error {
     match tag_value(node) {
         Some(variant) => Error::new(format!(
             "serde cannot write the variant `{variant}`: an internal tag needs content that is a struct or a map"

@@ -1,11 +1,11 @@
-//! The members of a struct: which are required, their other names, and their order.
+//! The members of a struct: which are required, their aliases, and their order.
 
 use serde_json::{Value, json};
 
-use super::{Node, add, alias_docs, list, properties, set_property};
+use super::{SchemaObject, add, alias_docs, list, properties, set_property};
 use crate::contract::Form;
 
-pub fn correct(node: &mut Node, form: Form) {
+pub fn correct(node: &mut SchemaObject, form: Form) {
     // serde writes the tag of a struct, and never looks at it.
     let tags: Vec<_> = node.keys().filter(|keyword| keyword.starts_with("x-tag:")).cloned().collect();
     for keyword in tags {
@@ -17,7 +17,7 @@ pub fn correct(node: &mut Node, form: Form) {
         }
     }
     if form == Form::Read {
-        // A tuple struct may end where its defaults begin.
+        // A tuple struct's items with defaults may be left off the end.
         if let Some(length) =
             list(node, "prefixItems").iter().position(|item| item.get("x-may-be-absent").is_some())
         {
@@ -31,10 +31,10 @@ pub fn correct(node: &mut Node, form: Form) {
 
 /// Required members come first, as they are declared, and the others by name. Only `required` keeps the order
 /// of declaration in every build.
-pub fn order(node: &mut Node) {
+pub fn order(node: &mut SchemaObject) {
     let required = list(node, "required").to_vec();
     if let Some(Value::Object(members)) = node.get_mut("properties") {
-        let mut ordered: Node =
+        let mut ordered: SchemaObject =
             required.iter().filter_map(|name| members.swap_remove_entry(name.as_str()?)).collect();
         members.sort_keys();
         ordered.append(members);
@@ -43,7 +43,7 @@ pub fn order(node: &mut Node) {
 }
 
 /// serde reads a member under any one of its names, and refuses two of them together.
-pub fn add_aliases(node: &mut Node) {
+pub fn add_aliases(node: &mut SchemaObject) {
     let aliased = properties(node).filter(|(_, schema)| schema.get("x-aliases").is_some());
     let aliased: Vec<_> = aliased.map(|(name, schema)| (name.clone(), schema.clone())).collect();
     for (name, mut schema) in aliased {
@@ -64,7 +64,7 @@ pub fn add_aliases(node: &mut Node) {
     }
 }
 
-fn constrain_presence(node: &mut Node, names: &[&str], is_experimental: bool) {
+fn constrain_presence(node: &mut SchemaObject, names: &[&str], is_experimental: bool) {
     let present = |names: &[&str]| json!({ "type": "object", "required": names });
     let mut constraints = Vec::new();
     if let Some(Value::Array(required)) = node.get_mut("required")

@@ -15,10 +15,10 @@ use crate::contract::{Form, TypeName};
 use crate::read::schema::reference_step;
 
 /// A schema that is not `true` or `false`.
-pub type Node = Map<String, Value>;
+pub type SchemaObject = Map<String, Value>;
 
-/// The keywords of `#[wire]`, and those of schemars that mean nothing in one form alone.
-const SPENT: [&str; 10] = [
+/// Keywords to remove once they are applied: those of `#[wire]`, and schemars' that mean nothing within one form.
+const APPLIED_KEYWORDS: [&str; 10] = [
     "x-aliases",
     "x-content",
     "x-finite",
@@ -33,16 +33,16 @@ const SPENT: [&str; 10] = [
 
 /// All schemas of a table in one form.
 #[derive(Clone)]
-pub struct Schemas {
+pub struct FormSchemas {
     /// Those of the types that the table names, in its order.
     pub payloads: Vec<Value>,
     /// Those that references lead to.
     pub definitions: BTreeMap<TypeName, Value>,
 }
 
-impl Schemas {
+impl FormSchemas {
     /// Calls `edit` on every schema, outermost first.
-    pub fn edit(&mut self, edit: &mut impl FnMut(&mut Node)) {
+    pub fn edit(&mut self, edit: &mut impl FnMut(&mut SchemaObject)) {
         self.payloads
             .iter_mut()
             .chain(self.definitions.values_mut())
@@ -87,7 +87,7 @@ fn own_options<'a>(id: &str, schema: &'a Value) -> Option<&'a Value> {
 }
 
 /// Corrects both forms.
-pub fn correct(read: &mut Schemas, written: &mut Schemas) -> Result<()> {
+pub fn correct(read: &mut FormSchemas, written: &mut FormSchemas) -> Result<()> {
     for (name, reads) in &mut read.definitions {
         if let Some(writes) = written.definitions.get_mut(name) {
             values::drop_changing_defaults(reads, writes);
@@ -107,14 +107,14 @@ pub fn correct(read: &mut Schemas, written: &mut Schemas) -> Result<()> {
             if form == Form::Read {
                 members::add_aliases(node);
             }
-            node.retain(|keyword, _| !SPENT.contains(&keyword.as_str()));
+            node.retain(|keyword, _| !APPLIED_KEYWORDS.contains(&keyword.as_str()));
         });
     }
     Ok(())
 }
 
 /// Calls `edit` on a schema and then on those inside it.
-pub fn edit_all(schema: &mut Value, edit: &mut impl FnMut(&mut Node)) {
+pub fn edit_all(schema: &mut Value, edit: &mut impl FnMut(&mut SchemaObject)) {
     let Value::Object(node) = schema else { return };
     edit(node);
     for (keyword, value) in node {
@@ -142,17 +142,17 @@ pub fn edit_all(schema: &mut Value, edit: &mut impl FnMut(&mut Node)) {
     }
 }
 
-fn text<'a>(node: &'a Node, keyword: &str) -> Option<&'a str> {
+fn text<'a>(node: &'a SchemaObject, keyword: &str) -> Option<&'a str> {
     node.get(keyword)?.as_str()
 }
 
-/// The items of a keyword that holds a list.
-fn list<'a>(node: &'a Node, keyword: &str) -> &'a [Value] {
+/// The items of a keyword whose value is a list.
+fn list<'a>(node: &'a SchemaObject, keyword: &str) -> &'a [Value] {
     node.get(keyword).and_then(Value::as_array).map_or(&[], Vec::as_slice)
 }
 
-/// Adds an item to a keyword that holds a list, unless it is there.
-fn add(node: &mut Node, keyword: &str, item: impl Into<Value>) {
+/// Adds an item to a keyword whose value is a list, unless it is there.
+fn add(node: &mut SchemaObject, keyword: &str, item: impl Into<Value>) {
     let item = item.into();
     if let Value::Array(items) = node.entry(keyword).or_insert(Value::Array(Vec::new()))
         && !items.contains(&item)
@@ -161,20 +161,20 @@ fn add(node: &mut Node, keyword: &str, item: impl Into<Value>) {
     }
 }
 
-fn has_type(node: &Node, name: &str) -> bool {
+fn has_type(node: &SchemaObject, name: &str) -> bool {
     text(node, "type") == Some(name) || list(node, "type").iter().any(|listed| listed == name)
 }
 
 /// The values that `const` or `enum` lists, where they are strings.
-fn listed_names(node: &Node) -> impl Iterator<Item = &str> {
+fn listed_names(node: &SchemaObject) -> impl Iterator<Item = &str> {
     node.get("const").into_iter().chain(list(node, "enum")).filter_map(Value::as_str)
 }
 
-fn properties(node: &Node) -> impl Iterator<Item = (&String, &Value)> {
+fn properties(node: &SchemaObject) -> impl Iterator<Item = (&String, &Value)> {
     node.get("properties").and_then(Value::as_object).into_iter().flatten()
 }
 
-fn set_property(node: &mut Node, name: &str, schema: Value) {
+fn set_property(node: &mut SchemaObject, name: &str, schema: Value) {
     if let Value::Object(properties) = node.entry("properties").or_insert(Map::new().into()) {
         properties.insert(name.to_owned(), schema);
     }

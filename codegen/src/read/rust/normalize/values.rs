@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Node, edit_all, has_type, list, text};
+use super::{SchemaObject, edit_all, has_type, list, text};
 use crate::contract::Form;
 
 /// The four spellings that the uuid crate reads.
@@ -12,7 +12,7 @@ const UUID: &str = concat!(
     "|[0-9a-fA-F]{32})$",
 );
 
-pub fn correct(node: &mut Node, form: Form) {
+pub fn correct(node: &mut SchemaObject, form: Form) {
     if text(node, "format") == Some("uuid") {
         node.entry("pattern").or_insert(UUID.into());
     }
@@ -21,7 +21,7 @@ pub fn correct(node: &mut Node, form: Form) {
         if let Some(Value::Array(items)) = node.get_mut("default") {
             items.sort_by_cached_key(Value::to_string);
         }
-        // A set reads an item twice without complaint.
+        // A set accepts duplicates when it is deserialized.
         if form == Form::Read {
             node.shift_remove("uniqueItems");
         }
@@ -40,14 +40,14 @@ pub fn correct(node: &mut Node, form: Form) {
 }
 
 /// serde_json writes NaN and the infinities as `null`. A stated range is taken as a promise that there are none.
-fn can_be_nan(node: &Node) -> bool {
+fn can_be_nan(node: &SchemaObject) -> bool {
     let promises = ["x-finite", "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"];
     text(node, "type") == Some("number")
         && matches!(text(node, "format"), Some("float" | "double"))
         && !promises.iter().any(|keyword| node.contains_key(*keyword))
 }
 
-fn mark_finite(node: &mut Node) {
+fn mark_finite(node: &mut SchemaObject) {
     let mut schema = Value::Object(std::mem::take(node));
     edit_all(&mut schema, &mut |inner| {
         if has_type(inner, "number") {
@@ -60,7 +60,7 @@ fn mark_finite(node: &mut Node) {
 }
 
 /// Undoes what `Option` adds to a schema.
-fn remove_null(node: &mut Node) {
+fn remove_null(node: &mut SchemaObject) {
     for (keyword, null) in
         [("type", json!("null")), ("enum", Value::Null), ("anyOf", json!({ "type": "null" }))]
     {
@@ -101,8 +101,8 @@ pub fn correct_std_type(id: &str, schema: &mut Value) {
     }
 }
 
-/// Each form has called the default functions anew. One that gave two answers, such as a fresh id or the time,
-/// would make the output differ on every run.
+/// Drops a default that differs between the forms, which each called the default function. Such a value, like a fresh
+/// id or the time, would make the output differ on every run.
 pub fn drop_changing_defaults(read: &mut Value, written: &mut Value) {
     match (read, written) {
         (Value::Object(read), Value::Object(written)) => {

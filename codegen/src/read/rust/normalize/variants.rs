@@ -1,11 +1,11 @@
-//! The variants of an enum: their other names, the one that takes all other tags, and adjacent content.
+//! The variants of an enum: aliases, the `#[serde(other)]` variant, and adjacently tagged content.
 
 use serde_json::{Value, json};
 
-use super::{Node, add, alias_docs, has_type, list, listed_names, properties, set_property};
+use super::{SchemaObject, add, alias_docs, has_type, list, listed_names, properties, set_property};
 use crate::contract::Form;
 
-pub fn correct(node: &mut Node, form: Form) {
+pub fn correct(node: &mut SchemaObject, form: Form) {
     // serde takes the first variant that fits, and never asks whether a second does too.
     if let Some(variants) = node.shift_remove("oneOf") {
         if node.contains_key("anyOf") {
@@ -26,16 +26,16 @@ pub fn correct(node: &mut Node, form: Form) {
 }
 
 /// One of the facts that `#[wire]` gives about a variant.
-fn fact<'a>(variant: &'a Node, key: &str) -> Option<&'a Value> {
+fn fact<'a>(variant: &'a SchemaObject, key: &str) -> Option<&'a Value> {
     variant.get("x-variant")?.get(key)
 }
 
-fn tag(variant: &Node) -> Option<&str> {
+fn tag(variant: &SchemaObject) -> Option<&str> {
     fact(variant, "tag")?.as_str()
 }
 
 /// The names by which serde picks this variant.
-fn names(variant: &Node) -> Vec<&str> {
+fn names(variant: &SchemaObject) -> Vec<&str> {
     match tag(variant) {
         Some(tag) => {
             let member = properties(variant).find(|(name, _)| *name == tag);
@@ -66,7 +66,7 @@ fn add_aliases(variants: &mut Vec<Value>) {
 }
 
 /// An externally tagged variant under another name.
-fn renamed(variant: &Node, name: &str, alias: &str) -> Value {
+fn renamed(variant: &SchemaObject, name: &str, alias: &str) -> Value {
     let mut copy = Value::Object(variant.clone());
     copy["description"] = alias_docs(name).into();
     copy["x-variant"] = json!({});
@@ -88,7 +88,8 @@ fn add_catch_all(variants: &mut Vec<Value>) {
     };
     // A bare string is refused only if it names a variant that needs content. To a reader of the stable outputs,
     // an experimental variant is one more unknown tag.
-    let is_known = |variant: &&Node| has_type(variant, "object") && !variant.contains_key("x-experimental");
+    let is_known =
+        |variant: &&SchemaObject| has_type(variant, "object") && !variant.contains_key("x-experimental");
     let known: Vec<_> = nodes().filter(is_known).flat_map(names).collect();
     let mut unknown = json!({ "type": "string" });
     if !known.is_empty() {
@@ -133,8 +134,8 @@ fn is_option(schema: &Value) -> bool {
     is_nullable && !node.contains_key("x-required")
 }
 
-/// The content member of an adjacently tagged enum that lacks `#[wire]`. Such an enum looks like an internally
-/// tagged one, unless a variant requires what no member is: an `Option`, or a struct without a name.
+/// The content member of an adjacently tagged enum that lacks `#[wire]`. Such an enum looks internally tagged, unless a
+/// variant requires an `Option` or an inline struct, which an ordinary member never is.
 fn guess_content(variants: &[Value]) -> Option<String> {
     let mut contents = Vec::new();
     for variant in variants {
@@ -147,8 +148,8 @@ fn guess_content(variants: &[Value]) -> Option<String> {
         }
     }
     let (first, _) = contents.first()?;
-    let is_telling = |schema: &Value| is_option(schema) || schema.get("required").is_some();
+    let suggests_adjacent = |schema: &Value| is_option(schema) || schema.get("required").is_some();
     let is_adjacent =
-        contents.iter().all(|(name, _)| name == first) && contents.iter().any(|(_, s)| is_telling(s));
+        contents.iter().all(|(name, _)| name == first) && contents.iter().any(|(_, s)| suggests_adjacent(s));
     is_adjacent.then(|| (*first).to_owned())
 }

@@ -1,9 +1,9 @@
-/** Runs a function once the pending promise callbacks have. Node's `setImmediate` spares a timer's delay. */
+/** Runs a function after the pending promise callbacks. Node's `setImmediate` avoids a timer's delay. */
 const afterPromises =
   (globalThis as { setImmediate?: (run: () => void) => unknown }).setImmediate ?? setTimeout;
 
 /**
- * Keeps the order of the wire visible to `await`.
+ * Makes code that uses `await` see messages in the order in which they arrived.
  *
  * A reply and the notification after it often arrive in one read. Were both delivered at once, the listener
  * would run before the code that awaits the reply. So what follows a reply waits until that code has run.
@@ -49,7 +49,7 @@ export class Inbox<Message> {
   }
 
   #pause(): void {
-    // A queue that never runs empty must still let go of what it has delivered.
+    // A queue that never runs empty must still release the messages that it has delivered.
     if (this.#next * 2 > this.#held.length) {
       this.#held = this.#held.slice(this.#next);
       this.#next = 0;
