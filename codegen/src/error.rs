@@ -17,12 +17,12 @@ pub struct Error {
 }
 
 impl Error {
-    /// An error with no place or advice yet.
+    /// An error with no location or advice yet.
     pub fn new(message: impl Into<String>) -> Self {
         Self { message: message.into(), place: None, help: None }
     }
 
-    /// Adds a place, in front of any narrower one that is already known.
+    /// Adds a location, in front of any narrower one that is already known.
     pub fn at(mut self, place: impl fmt::Display) -> Self {
         self.place = Some(match self.place {
             Some(inner) => format!("{place}, {inner}"),

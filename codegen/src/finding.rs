@@ -24,7 +24,7 @@ pub struct Finding {
     /// The type that it is about.
     #[serde(rename = "type", skip_serializing_if = "Option::is_none")]
     pub type_name: Option<String>,
-    /// The place inside that type or message, as a JSON pointer.
+    /// The location inside that type or message, as a JSON pointer.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub path: Option<String>,
     /// The version that writes the message which the other refuses.
@@ -60,12 +60,12 @@ impl Finding {
     }
 }
 
-/// How much a finding matters, gravest first.
+/// How much a finding matters, most serious first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Display, Serialize)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum Level {
-    /// A file has drifted, a message is invalid, or a schema lies.
+    /// A file has drifted, a message is invalid, or a schema disagrees with serde.
     Error,
     /// One version can write a message that the other refuses, or a method is gone.
     Break,
@@ -91,7 +91,7 @@ pub enum Version {
 }
 
 impl Version {
-    /// The version that this one is held against.
+    /// The version that this one is compared with.
     pub fn other(self) -> Self {
         match self {
             Self::Old => Self::New,

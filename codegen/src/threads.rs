@@ -1,4 +1,4 @@
-//! Running work on threads whose stacks hold the most deeply nested source.
+//! Runs work on threads whose stacks are large enough for the most deeply nested source.
 
 use std::thread::{self, Scope, ScopedJoinHandle};
 

@@ -1,4 +1,4 @@
-//! `generate` and `check`: one path from the protocols to a list of changes, which one makes and one reports.
+//! `generate` and `check`: both work out a list of changes. `generate` applies it, and `check` reports it.
 
 use std::path::{Path, PathBuf};
 

@@ -23,7 +23,7 @@ impl<'a> Exports<'a> {
         Ok(Self(exports))
     }
 
-    /// A protocol's contract as its origin gives it: whole, and with all that is experimental.
+    /// A protocol's contract as its origin gives it, with all methods and experimental items.
     pub fn contract(&self, protocol: &ProtocolConfig) -> Result<Contract> {
         match &protocol.origin {
             Origin::Crate(project, table) => {

@@ -78,7 +78,7 @@ Examples:
   wiredrift breaking --explain required-member-added")]
     Breaking(breaking::Args),
 
-    /// Run generated messages through the real Rust types, to catch a schema that lies
+    /// Run generated messages through the real Rust types, to catch a schema that disagrees with serde
     #[command(after_help = "\
 Examples:
   wiredrift roundtrip

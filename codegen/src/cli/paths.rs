@@ -10,7 +10,7 @@ pub fn resolved(path: &Path) -> PathBuf {
     existing.map_or_else(|| path.clone(), |(start, rest)| joined(start, rest))
 }
 
-/// `path` as seen from `folder`, with each `..` taken by its spelling alone.
+/// Joins `path` to `folder`, and resolves each `..` without looking at the disk.
 pub fn joined(mut folder: PathBuf, path: &Path) -> PathBuf {
     for part in path.components() {
         match part {

@@ -34,7 +34,7 @@ pub fn run(Args { file, force, server }: Args) -> Result<()> {
     let unwritable = |error| Error::new(format!("cannot write the recording: {error}")).at(file.display());
     match file.symlink_metadata() {
         Ok(found) if !found.is_file() => {
-            return refuse("a link, a folder or a device is in the recording's place", "name a new file");
+            return refuse("the recording's path is a link, a folder or a device", "name a new file");
         }
         Ok(_) if !force => {
             return refuse("the file exists", "name a new file, or add `--force` to replace it");
@@ -43,8 +43,8 @@ pub fn run(Args { file, force, server }: Args) -> Result<()> {
         _ => {}
     }
 
-    // A new file for its owner alone moves into place, which follows no link and keeps no old permissions.
-    // It does so once the server runs, so that a mistyped command neither leaves nor replaces a recording.
+    // A new private file is renamed over the path, which follows no link and keeps no old permissions. That happens
+    // once the server runs, so that a mistyped command neither leaves nor replaces a recording.
     let folder = file.parent().unwrap_or(Path::new(""));
     let new = tempfile::Builder::new().prefix(".wiredrift-").tempfile_in(folder).map_err(unwritable)?;
     let program = &server[0];

@@ -1,4 +1,4 @@
-//! `wiredrift validate`: holds recorded traffic to a source.
+//! `wiredrift validate`: checks recorded traffic against a source.
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -70,12 +70,12 @@ fn check<'f>(
         if path == Path::new(STANDARD_INPUT) { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
     let mut lines = Lines::new(input);
     while let Some(line) = lines.read()? {
-        checker.line(&line, &mut |sighting| findings.add(&sighting, name, line.number));
+        checker.line(&line, &mut |occurrence| findings.add(&occurrence, name, line.number));
         if findings.groups.is_none() && lines.may_wait() {
             findings.report.flush();
         }
     }
-    checker.end_recording(&mut |sighting| findings.add(&sighting, name, 1));
+    checker.end_recording(&mut |occurrence| findings.add(&occurrence, name, 1));
     Ok(())
 }
 
@@ -88,11 +88,11 @@ struct Findings<'f> {
 }
 
 impl<'f> Findings<'f> {
-    fn add(&mut self, sighting: &LazyFinding, file: &'f str, line: u64) {
-        *(if sighting.rule.level() == Level::Error { &mut self.errors } else { &mut self.notes }) += 1;
+    fn add(&mut self, occurrence: &LazyFinding, file: &'f str, line: u64) {
+        *(if occurrence.rule.level() == Level::Error { &mut self.errors } else { &mut self.notes }) += 1;
         match &mut self.groups {
-            Some(groups) => groups.add(sighting, file, line),
-            None => self.report.add(sighting.finding(file, line)),
+            Some(groups) => groups.add(occurrence, file, line),
+            None => self.report.add(occurrence.finding(file, line)),
         }
     }
 }

@@ -23,10 +23,10 @@ const HEADER: &str =
 pub struct AcceptedBreaks {
     path: PathBuf,
     text: String,
-    entries: Vec<Listed>,
+    entries: Vec<AcceptedEntry>,
 }
 
-struct Listed {
+struct AcceptedEntry {
     acceptance: Acceptance,
     line: u64,
     status: Status,
@@ -36,8 +36,8 @@ struct Listed {
 enum Status {
     Unmatched,
     Matched,
-    /// Its change is part of the baseline. It must not excuse the same break when that is made again.
-    Spent,
+    /// Its change is already in the baseline. It must not excuse the same break if that is made again.
+    Retired,
 }
 
 #[derive(Deserialize)]
@@ -47,14 +47,14 @@ struct Versioned {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Keys {
+struct AcceptedFile {
     #[serde(rename = "version")]
     _version: u32,
     #[serde(default)]
     accepted: Vec<Spanned<Acceptance>>,
 }
 
-/// One finding, told from every other by all its keys but `reason`.
+/// One accepted finding, identified by all its keys except `reason`.
 #[derive(PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Acceptance {
@@ -66,7 +66,7 @@ struct Acceptance {
     type_name: Option<String>,
     path: Option<String>,
     writer: Option<Version>,
-    /// What the message says before it tells who breaks.
+    /// The finding's message up to its last `: `, after which it says who breaks.
     change: String,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     affects: Vec<String>,
@@ -107,17 +107,17 @@ impl AcceptedBreaks {
         Ok(Self { path: path.to_owned(), entries: parse(&file)?, text: file.into_text() })
     }
 
-    /// Sets aside a protocol's entries that `earlier` already had: the file when the baseline last changed.
-    pub fn spend(&mut self, protocol: &str, earlier: &TextFile) {
-        // The past cannot be mended, so a file that was broken then has spent nothing.
-        for Listed { acceptance, .. } in parse(earlier).unwrap_or_default() {
-            let is_twin = |listed: &&mut Listed| {
-                listed.status != Status::Spent
+    /// Retires a protocol's entries that were already in `earlier`, this file as of the baseline's last change.
+    pub fn retire(&mut self, protocol: &str, earlier: &TextFile) {
+        // An old commit cannot be fixed, so a file that was invalid then retires nothing.
+        for AcceptedEntry { acceptance, .. } in parse(earlier).unwrap_or_default() {
+            let is_same_entry = |listed: &&mut AcceptedEntry| {
+                listed.status != Status::Retired
                     && acceptance.protocol == protocol
                     && acceptance.covers(&listed.acceptance)
             };
-            if let Some(listed) = self.entries.iter_mut().find(is_twin) {
-                listed.status = Status::Spent;
+            if let Some(listed) = self.entries.iter_mut().find(is_same_entry) {
+                listed.status = Status::Retired;
             }
         }
     }
@@ -126,7 +126,7 @@ impl AcceptedBreaks {
     pub fn excuse(&mut self, findings: &mut [Entry]) {
         for entry in findings.iter_mut().filter(|entry| entry.fails) {
             let found = Acceptance::new(entry, "");
-            let mut live = self.entries.iter_mut().filter(|listed| listed.status != Status::Spent);
+            let mut live = self.entries.iter_mut().filter(|listed| listed.status != Status::Retired);
             if let Some(listed) = live.find(|listed| listed.acceptance.covers(&found)) {
                 listed.status = Status::Matched;
                 excuse(entry, &listed.acceptance.reason);
@@ -157,7 +157,7 @@ impl AcceptedBreaks {
     pub fn stale(&self) -> impl Iterator<Item = Entry> {
         self.entries.iter().filter(|listed| listed.status != Status::Matched).map(|listed| {
             let state = match listed.status {
-                Status::Spent => "is part of the baseline now",
+                Status::Retired => "is part of the baseline now",
                 _ => "no longer matches a finding",
             };
             let message = format!("the accepted `{}` {state}", listed.acceptance.rule);
@@ -203,7 +203,7 @@ fn excuse(entry: &mut Entry, reason: &str) {
     entry.fails = false;
 }
 
-fn parse(file: &TextFile) -> Result<Vec<Listed>> {
+fn parse(file: &TextFile) -> Result<Vec<AcceptedEntry>> {
     let Versioned { version } = file.parse()?;
     if *version.get_ref() != VERSION {
         return Err(Error::new(format!(
@@ -212,13 +212,13 @@ fn parse(file: &TextFile) -> Result<Vec<Listed>> {
         .at(file.place(version.span()))
         .help("upgrade wiredrift"));
     }
-    let listed = file.parse::<Keys>()?.accepted.into_iter().map(|entry| {
+    let listed = file.parse::<AcceptedFile>()?.accepted.into_iter().map(|entry| {
         if entry.get_ref().reason.trim().is_empty() {
             return Err(Error::new("an accepted break has an empty `reason`")
                 .at(file.place(entry.span()))
                 .help("say why the break is safe to make"));
         }
-        Ok(Listed {
+        Ok(AcceptedEntry {
             line: file.line(entry.span()),
             acceptance: entry.into_inner(),
             status: Status::Unmatched,

@@ -10,7 +10,7 @@ use crate::emit::outputs::CONTRACT;
 use crate::read::Source;
 use crate::{Error, Result};
 
-/// What the working tree is held against.
+/// What the working tree is compared with.
 pub enum Baseline {
     /// One source.
     File(PathBuf),
@@ -58,7 +58,7 @@ impl Baseline {
             }
             (Err(error), _) => return Err(error),
         };
-        // The past cannot be mended, so today's paths stand in for a config that was broken then.
+        // An old commit cannot be fixed, so if its config is invalid, today's paths are used.
         let old_config =
             text_at(&commit, &config.path)?.and_then(|file| Config::parse(&config.path, &file).ok());
         Ok(Self::Commit { commit, protocols: old_config.map(|config| config.protocols).unwrap_or_default() })
@@ -96,7 +96,7 @@ impl Baseline {
                 let mut contract =
                     source(path).parse(&bytes).map_err(|error| error.at(commit.place(path)))?;
                 if let Some(former) = former {
-                    // A name that was wrong then cannot be mended now.
+                    // A result name that was wrong in an old commit cannot be fixed now.
                     let _ = former.selection.name_results(&mut contract);
                 }
                 return Ok(Some(Old { contract, path: path.to_owned() }));
@@ -117,14 +117,16 @@ impl Baseline {
             Some(_) => {
                 "commit the source, or a contract file made from it (the key `contract`), to the baseline"
             }
-            None => "run `wiredrift generate` and merge the contract file; later changes are held against it",
+            None => {
+                "run `wiredrift generate` and merge the contract file; later changes are compared with it"
+            }
         };
         let place = committed_paths(protocol).next().unwrap_or(Path::new(""));
         Error::new(format!("there is no contract yet at {}", self.label())).at(place.display()).help(help)
     }
 }
 
-/// Where a commit may hold a protocol. The contract file serves for a source that git does not track.
+/// The paths at which a commit may have a protocol. The contract file serves for a source that git does not track.
 pub fn committed_paths(protocol: &ProtocolConfig) -> impl Iterator<Item = &Path> {
     protocol.source().map(|source| &*source.path).into_iter().chain(protocol.output(&CONTRACT))
 }

@@ -18,7 +18,7 @@ pub const PROTOCOL_ADDED: &Rule = &Rule {
     id: "protocol-added",
     level: Level::Note,
     meaning: "The baseline has neither the source nor the contract file of this protocol.",
-    fix: "commit its source or contract file, and later changes are held against that",
+    fix: "commit its source or contract file, and later changes are compared with that",
 };
 
 /// An entry in the file of accepted breaks excuses nothing.

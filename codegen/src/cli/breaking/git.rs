@@ -1,4 +1,4 @@
-//! Reading the past from git, with no checkout and no build.
+//! Reads old versions from git, with no checkout and no build.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -25,7 +25,7 @@ pub struct Commit {
 }
 
 impl Repository {
-    /// The repository that holds `file`.
+    /// The repository that contains `file`.
     pub fn around(file: &Path) -> Result<Self> {
         let folder = Self { top: resolved(file.parent().unwrap_or(file)) };
         let output = folder.run(&["rev-parse", "--show-toplevel"], "")?;

@@ -1,4 +1,4 @@
-//! `breaking`: finds the old version of each protocol, has `compat` judge it, and sets aside what was accepted.
+//! `breaking`: finds the old version of each protocol, compares the new one with it, and excuses accepted breaks.
 
 mod accepted;
 mod baseline;
@@ -41,7 +41,7 @@ pub struct Args {
     #[arg(long, value_enum, value_name = "SIDE")]
     lenient: Option<Sides>,
 
-    /// The protocol is somebody else's, and you use generated code on this side: protect it, and advise it
+    /// The protocol is somebody else's, and you use generated code on this side: protect it, and tailor the help
     #[arg(long, value_enum, value_name = "SIDE")]
     consumer: Option<Consumer>,
 
@@ -96,9 +96,9 @@ pub fn run(args: Args, global: &Global, report: &mut Report) -> Result<()> {
     if args.brief {
         report.be_brief();
     }
-    let subject = args.subject(global)?;
-    let mut accepted = subject.accepted.as_deref().map(AcceptedBreaks::read).transpose()?;
-    let mut entries = subject.findings(accepted.as_mut())?;
+    let comparison = args.comparison(global)?;
+    let mut accepted = comparison.accepted.as_deref().map(AcceptedBreaks::read).transpose()?;
+    let mut entries = comparison.findings(accepted.as_mut())?;
 
     let mut newly_accepted = None;
     if let Some(accepted) = &mut accepted {
@@ -110,19 +110,19 @@ pub fn run(args: Args, global: &Global, report: &mut Report) -> Result<()> {
         entries.extend(accepted.stale());
     }
     entries.sort_by_key(|entry| (!entry.fails, entry.finding.level));
-    let summary = summary(&entries, &subject);
+    let summary = summary(&entries, &comparison);
     entries.into_iter().for_each(|entry| report.add(entry));
     newly_accepted.into_iter().chain(summary).for_each(|line| report.say(line));
     Ok(())
 }
 
 impl Args {
-    fn subject(&self, global: &Global) -> Result<Comparison> {
+    fn comparison(&self, global: &Global) -> Result<Comparison> {
         if self.accept.as_ref().is_some_and(|reason| reason.trim().is_empty()) {
             return Err(Error::new("`--accept` needs a reason").help("say why the break is safe to make"));
         }
         let (against, accepted) = (self.against.as_deref(), self.accepted.clone());
-        let mut subject = match &self.new {
+        let mut comparison = match &self.new {
             Some(_) if self.accept.is_some() && accepted.is_none() => {
                 return Err(Error::new("with no config, `--accept` has no file to write to")
                     .help("name one with `--accepted FILE`"));
@@ -146,19 +146,19 @@ impl Args {
                 }
             }
         };
-        for ProtocolConfig { policy, .. } in &mut subject.protocols {
+        for ProtocolConfig { policy, .. } in &mut comparison.protocols {
             policy.protect = self.protect.or(policy.protect);
             policy.lenient = self.lenient.or(policy.lenient);
             policy.consumer = self.consumer.or(policy.consumer);
             policy.experimental |= self.experimental;
             policy.fail_on_source |= self.fail_on_source;
         }
-        Ok(subject)
+        Ok(comparison)
     }
 }
 
 impl Comparison {
-    /// The findings on every protocol. Entries of `accepted` that the baseline has used up are set aside.
+    /// The findings on every protocol. Retires the entries of `accepted` whose change is already in the baseline.
     fn findings(&self, mut accepted: Option<&mut AcceptedBreaks>) -> Result<Vec<Entry>> {
         let exports = Exports::of(&self.protocols, false)?;
         let judged = threads::map(&self.protocols, &|protocol| self.judge(protocol, &exports));
@@ -191,7 +191,7 @@ impl Comparison {
             if let Some(accepted) = &mut accepted {
                 let paths: Vec<&Path> = self.config.as_deref().into_iter().chain([&*old_path]).collect();
                 let earlier = self.baseline.file_at_last_change(accepted.path(), &paths)?;
-                earlier.iter().for_each(|earlier| accepted.spend(&protocol.name, earlier));
+                earlier.iter().for_each(|earlier| accepted.retire(&protocol.name, earlier));
             }
             entries.extend(findings.into_iter().map(|finding| {
                 let mut entry = Entry { protocol: protocol.name.clone(), ..finding.into() };
@@ -216,7 +216,7 @@ impl Comparison {
             }
         };
         threads::both(|| narrow(&mut new), || narrow(&mut old));
-        let findings = breaking::compare(&old, &new, &protocol.compat_options());
+        let findings = breaking::compare(&old, &new, &protocol.breaking_options());
         // The process is about to end, which frees them far quicker.
         std::mem::forget((old, new));
         Ok(Some((findings, path)))
@@ -229,7 +229,7 @@ fn about_protocol(rule: &Rule, protocol: &ProtocolConfig, change: &str) -> Entry
 }
 
 /// The verdict with the count of each level, and what to do next.
-fn summary(entries: &[Entry], subject: &Comparison) -> Vec<String> {
+fn summary(entries: &[Entry], comparison: &Comparison) -> Vec<String> {
     let of_level =
         |level| entries.iter().filter(|e| e.finding.level == level && e.accepted.is_none()).count();
     let accepted = entries.iter().filter(|entry| entry.accepted.is_some()).count();
@@ -243,7 +243,7 @@ fn summary(entries: &[Entry], subject: &Comparison) -> Vec<String> {
     ];
     let counts: Vec<_> = counts.into_iter().filter(|(n, _)| *n > 0).map(|(n, noun)| count(n, noun)).collect();
     let counts = if counts.is_empty() { "no findings".into() } else { counts.join(", ") };
-    let baseline = subject.baseline.label();
+    let baseline = comparison.baseline.label();
     let Some(first) = entries.iter().find(|entry| entry.fails) else {
         return vec![format!("compatible with {baseline}: {counts}")];
     };
@@ -251,8 +251,8 @@ fn summary(entries: &[Entry], subject: &Comparison) -> Vec<String> {
         format!("incompatible with {baseline}: {counts}"),
         format!("for more on a rule, run: wiredrift breaking --explain {}", first.finding.rule),
     ];
-    let is_owner = subject.protocols.iter().any(|protocol| protocol.policy.consumer.is_none());
+    let is_owner = comparison.protocols.iter().any(|protocol| protocol.policy.consumer.is_none());
     let when = if is_owner { "to break on purpose" } else { "once your code is ready" };
-    lines.extend(subject.accepted.as_ref().map(|_| format!("{when}, add: --accept \"REASON\"")));
+    lines.extend(comparison.accepted.as_ref().map(|_| format!("{when}, add: --accept \"REASON\"")));
     lines
 }

@@ -22,7 +22,7 @@ pub const FILE_NAME: &str = "wiredrift.toml";
 /// The name of the contract file in a schema folder.
 pub const CONTRACT_FILE_NAME: &str = "contract.json";
 
-/// A project. Every path in it leads from the working directory.
+/// A project. Its paths are relative to the working directory.
 pub struct Config {
     /// The file that it was read from.
     pub path: PathBuf,
@@ -42,11 +42,11 @@ pub struct ProtocolConfig {
     pub origin: Origin,
     /// What is written, and where.
     pub outputs: Vec<(&'static Output, PathBuf)>,
-    /// Whether the outputs hold what is experimental.
+    /// Whether the outputs include experimental items.
     pub experimental: bool,
     /// What the user says about its methods.
     pub selection: Selection,
-    /// What `breaking` holds it to.
+    /// The settings for `breaking`.
     pub policy: Policy,
     /// Values that `roundtrip` uses for types that check their own content.
     pub examples: Examples,
@@ -60,7 +60,7 @@ pub enum Origin {
     Source(Source),
 }
 
-/// What `breaking` holds a protocol to.
+/// The settings for `breaking`, for one protocol.
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields, default, rename_all = "kebab-case")]
 pub struct Policy {
@@ -127,7 +127,7 @@ impl ProtocolConfig {
     }
 
     /// What its policy and outputs ask of the checker.
-    pub fn compat_options(&self) -> breaking::Options {
+    pub fn breaking_options(&self) -> breaking::Options {
         let listed = |sides| match sides {
             Sides::Both => vec![Side::Client, Side::Server],
             Sides::Clients => vec![Side::Client],

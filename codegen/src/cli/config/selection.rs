@@ -15,7 +15,7 @@ pub struct Selection {
     pub results: Vec<(Named, String)>,
 }
 
-/// A method's name, or with a `*` at its end the start of several, and where the user wrote it.
+/// A method's name, or a prefix followed by `*`, and where the user wrote it.
 pub struct Named {
     /// The name as written.
     pub name: String,
@@ -51,7 +51,7 @@ impl Selection {
         Ok(())
     }
 
-    /// Gives each request that the contract has the result that the user names.
+    /// Sets the result types that the user names, for the requests that the contract has.
     pub fn name_results(&self, contract: &mut Contract) -> Result<()> {
         for (request, result) in &self.results {
             if contract.methods.iter().any(|method| request.matches(method)) {

@@ -59,9 +59,9 @@ pub fn run(args: Args, global: &Global, report: &mut Report) -> Result<()> {
     if !Package::at(package.folder())?.has_example(&example) {
         report.say(format!("cargo does not look for examples here: add `[[example]]` with `name = \"{example}\"` to Cargo.toml"));
     }
-    let is_in_sight = config_path.ends_with(config::FILE_NAME)
+    let is_found_from_here = config_path.ends_with(config::FILE_NAME)
         && config_path.parent().is_some_and(|folder| here().starts_with(folder));
-    let flag = (!is_in_sight).then(|| ["--config".to_owned(), seen_from(&here(), &config_path)]);
+    let flag = (!is_found_from_here).then(|| ["--config".to_owned(), seen_from(&here(), &config_path)]);
     let words = ["wiredrift", "generate"].into_iter().chain(flag.iter().flatten().map(String::as_str));
     report.say(format!("next, run: {}", shlex::try_join(words).unwrap_or_default()));
     Ok(())
@@ -69,7 +69,7 @@ pub fn run(args: Args, global: &Global, report: &mut Report) -> Result<()> {
 
 /// Cargo builds all examples of a workspace into one folder, so two members cannot share a name.
 fn example_name(package: &Package) -> String {
-    let is_taken = package.neighbours.iter().any(|other| other.has_example(DEFAULT_EXAMPLE));
+    let is_taken = package.other_members.iter().any(|other| other.has_example(DEFAULT_EXAMPLE));
     if is_taken && !package.has_example(DEFAULT_EXAMPLE) {
         format!("{DEFAULT_EXAMPLE}-{}", package.name)
     } else {
@@ -87,9 +87,9 @@ fn nearest_crate() -> PathBuf {
 
 /// `path` from `folder`, with `/` between its parts.
 fn seen_from(folder: &Path, path: &Path) -> String {
-    let way = pathdiff::diff_paths(resolved(path), folder).unwrap_or_else(|| path.to_owned());
-    let way = way.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-    if way.is_empty() { ".".into() } else { way }
+    let relative = pathdiff::diff_paths(resolved(path), folder).unwrap_or_else(|| path.to_owned());
+    let relative = relative.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+    if relative.is_empty() { ".".into() } else { relative }
 }
 
 /// One protocol for each exported table. Several are named after their modules, and a single one after the crate.
@@ -104,7 +104,7 @@ fn protocols(package: &Package, survey: &Survey) -> Result<Vec<NewProtocol>> {
         };
     }
     let mut names = Scope::default();
-    let protocol = |table: &&survey::Table| {
+    let protocol = |table: &&survey::FoundTable| {
         let module = table.module.as_ref().ok_or_else(|| {
             Error::new("an example cannot reach this `protocol!` table")
                 .at(seen_from(&here(), &table.file))
@@ -120,10 +120,10 @@ fn protocols(package: &Package, survey: &Survey) -> Result<Vec<NewProtocol>> {
 }
 
 fn add_dependencies(package: &Package, report: &mut Report) -> Result<()> {
-    // Only the user knows where it is to come from.
+    // Only the user knows which source the dependency should come from.
     let rpc = package.dependency(RPC).ok_or_else(|| {
         Error::new(format!("`{}` does not depend on {RPC}", package.name)).help(format!(
-            "run `cargo add {RPC} --git URL`, or `--path DIR`, with the place of wiredrift's source"
+            "run `cargo add {RPC} --git URL`, or `--path DIR`, with the location of wiredrift's source"
         ))
     })?;
     let schemars = package.dependency("schemars");

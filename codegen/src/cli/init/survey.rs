@@ -12,13 +12,13 @@ use crate::{Error, Result};
 #[derive(Default)]
 pub struct Survey {
     /// Its `protocol!` tables.
-    pub tables: Vec<Table>,
+    pub tables: Vec<FoundTable>,
     /// The paths of its public types that derive all that an export needs.
     pub types: Vec<String>,
 }
 
 /// A `protocol!` table.
-pub struct Table {
+pub struct FoundTable {
     /// The file that it is in.
     pub file: PathBuf,
     /// The public path of its module, if there is one.
@@ -28,27 +28,27 @@ pub struct Table {
 }
 
 /// A module being read.
-struct Module {
+struct SourceModule {
     source: ModuleFile,
     /// The public path under which all its public items are found.
     path: Option<String>,
-    /// Its items that the module around it makes public one by one, each with its path there.
-    lifted: Vec<(Ident, String)>,
+    /// Its items that the parent module re-exports by name, each with its public path.
+    reexported: Vec<(Ident, String)>,
 }
 
 impl Survey {
     /// Reads the library called `name` whose root is `file`.
     pub fn of(name: &str, file: &Path) -> Result<Self> {
         let mut survey = Self::default();
-        survey.read(&Module {
+        survey.read(&SourceModule {
             source: ModuleFile::root(file),
             path: Some(name.to_owned()),
-            lifted: Vec::new(),
+            reexported: Vec::new(),
         })?;
         Ok(survey)
     }
 
-    fn read(&mut self, module: &Module) -> Result<()> {
+    fn read(&mut self, module: &SourceModule) -> Result<()> {
         let failed = |cause: String| Error::new(cause).at(module.source.file.display());
         let text = fs::read_to_string(&module.source.file)
             .map_err(|error| failed(format!("cannot read the file: {error}")))?;
@@ -58,7 +58,7 @@ impl Survey {
         self.visit(&parsed.items, module)
     }
 
-    fn visit(&mut self, items: &[Item], module: &Module) -> Result<()> {
+    fn visit(&mut self, items: &[Item], module: &SourceModule) -> Result<()> {
         for item in items {
             match item {
                 Item::Struct(item) => {
@@ -72,7 +72,7 @@ impl Survey {
                 {
                     let is_exported =
                         item.mac.tokens.clone().into_iter().any(|token| token.to_string() == "export");
-                    self.tables.push(Table {
+                    self.tables.push(FoundTable {
                         file: module.source.file.clone(),
                         module: module.path.clone(),
                         is_exported,
@@ -93,27 +93,28 @@ impl Survey {
         vis: &Visibility,
         ident: &Ident,
         generics: &Generics,
-        module: &Module,
+        module: &SourceModule,
     ) {
         let derives =
             ["Serialize", "Deserialize", "JsonSchema"].iter().all(|name| mentions(attrs, "derive", name));
         let is_always_there = !attrs.iter().any(|attribute| attribute.path().is_ident("cfg"));
         if derives && is_always_there && is_public(vis) && generics.params.is_empty() {
-            let lifted = module.lifted.iter().find(|(name, _)| name == ident).map(|(_, path)| path.clone());
-            self.types.extend(module.path.as_ref().map(|path| format!("{path}::{ident}")).or(lifted));
+            let reexported =
+                module.reexported.iter().find(|(name, _)| name == ident).map(|(_, path)| path.clone());
+            self.types.extend(module.path.as_ref().map(|path| format!("{path}::{ident}")).or(reexported));
         }
     }
 
-    fn enter(&mut self, item: &ItemMod, neighbours: &[Item], outer: &Module) -> Result<()> {
+    fn enter(&mut self, item: &ItemMod, neighbours: &[Item], outer: &SourceModule) -> Result<()> {
         let Some(source) = outer.source.child(item) else { return Ok(()) };
-        let mut inner = Module { source, path: None, lifted: Vec::new() };
+        let mut inner = SourceModule { source, path: None, reexported: Vec::new() };
         if let Some(around) = &outer.path {
             inner.path = is_public(&item.vis).then(|| format!("{around}::{}", item.ident));
             for neighbour in neighbours {
                 if let Item::Use(import) = neighbour
                     && is_public(&import.vis)
                 {
-                    lift(&import.tree, Some(&item.ident), around, &mut inner);
+                    add_reexports(&import.tree, Some(&item.ident), around, &mut inner);
                 }
             }
         }
@@ -124,17 +125,21 @@ impl Survey {
     }
 }
 
-/// Notes what a `pub use` makes public of the module `from`, which is `None` once the path has reached it.
-fn lift(tree: &UseTree, from: Option<&Ident>, around: &str, module: &mut Module) {
+/// Records what a `pub use` re-exports from the module `from`, which is `None` once the path has reached it.
+fn add_reexports(tree: &UseTree, from: Option<&Ident>, around: &str, module: &mut SourceModule) {
     match (tree, from) {
-        (UseTree::Group(group), _) => group.items.iter().for_each(|tree| lift(tree, from, around, module)),
-        (UseTree::Path(step), Some(name)) if step.ident == *name => lift(&step.tree, None, around, module),
+        (UseTree::Group(group), _) => {
+            group.items.iter().for_each(|tree| add_reexports(tree, from, around, module))
+        }
+        (UseTree::Path(step), Some(name)) if step.ident == *name => {
+            add_reexports(&step.tree, None, around, module)
+        }
         (UseTree::Path(step), Some(_)) if step.ident == "self" || step.ident == "crate" => {
-            lift(&step.tree, from, around, module)
+            add_reexports(&step.tree, from, around, module)
         }
         (UseTree::Glob(_), None) => _ = module.path.get_or_insert_with(|| around.to_owned()),
         (UseTree::Name(name), None) => {
-            module.lifted.push((name.ident.clone(), format!("{around}::{}", name.ident)))
+            module.reexported.push((name.ident.clone(), format!("{around}::{}", name.ident)))
         }
         _ => {}
     }

@@ -1,4 +1,4 @@
-//! From emitted files to the disk: what should be there, how the disk differs, and how to mend it.
+//! From emitted files to the disk: what should be there, how the disk differs, and how to update it.
 
 mod drift;
 mod ownership;
@@ -85,7 +85,7 @@ impl Plan {
 fn clash(first: &Planned, second: &Planned) -> Error {
     Error::new(format!("{} and {} both need this path", first.owner, second.owner))
         .at(first.shown.display())
-        .help("give each a place of its own; one folder may be inside the other")
+        .help("give each a path of its own; one folder may be inside the other")
 }
 
 /// The error of a failed file operation, such as "write this file".

@@ -10,7 +10,7 @@ pub fn is_generated(bytes: &[u8]) -> bool {
     is_marked(bytes, &["$comment", "x-generated"])
 }
 
-/// The same, but not for an OpenRPC document, which may stand among schemas and is never one of them.
+/// The same, but false for an OpenRPC document, which may be in the schema folder without belonging to it.
 pub fn is_from_a_folder(bytes: &[u8]) -> bool {
     is_marked(bytes, &["$comment"])
 }

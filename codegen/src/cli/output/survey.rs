@@ -14,7 +14,7 @@ use crate::cli::config;
 use crate::{Error, Result, threads};
 
 /// Folders in which other tools keep copies of generated files.
-const OTHERS_FOLDERS: [&str; 4] = ["node_modules", "dist", "build", "target"];
+const FOREIGN_FOLDERS: [&str; 4] = ["node_modules", "dist", "build", "target"];
 
 /// A path at which the disk is not as planned.
 pub struct Change<'a> {
@@ -39,13 +39,13 @@ pub enum State {
     Changed,
     /// The file is generated, but no longer planned.
     LeftOver,
-    /// Something else stands where a generated file or its folder belongs. It is named with its article.
+    /// Something else is where a generated file or its folder belongs. The text says what, such as "a folder".
     Blocked(&'static str),
 }
 
 impl Plan {
-    /// Every difference, by path. Unless this is a `whole_project`, an output that is nested in one of
-    /// the plan's folders comes from another run, and is not left over.
+    /// Every difference, by path. Unless `whole_project` is set, an output that is nested in one of the plan's folders
+    /// is taken to come from another run, so its files are not left over.
     pub fn changes(&self, whole_project: bool) -> Result<Vec<Change<'_>>> {
         let mut changes = BTreeMap::new();
         let mut folders = BTreeSet::new();
@@ -66,7 +66,7 @@ impl Plan {
         Ok(changes.into_values().collect())
     }
 
-    /// What stands in place of a folder on the way to `path`. Folders that are in order are added to `clear`.
+    /// Finds a file or link where a parent folder of `path` should be. Usable folders are added to `clear`.
     fn blocked_folder<'a>(
         &self,
         path: &'a Path,
@@ -138,7 +138,7 @@ impl Plan {
         let is_searched = |entry: &DirEntry| {
             !entry.file_type().is_dir()
                 || planned_folders.contains(entry.path())
-                || !(is_anothers(entry) || is_other_run(entry))
+                || !(is_foreign(entry) || is_other_run(entry))
         };
         for entry in WalkDir::new(&folder.path).min_depth(1).into_iter().filter_entry(is_searched) {
             let entry = entry.map_err(|error| failed("search this folder", &folder.shown, error))?;
@@ -158,10 +158,10 @@ impl Plan {
 }
 
 /// Whether a folder that this run does not write to belongs to another tool or project.
-fn is_anothers(folder: &DirEntry) -> bool {
+fn is_foreign(folder: &DirEntry) -> bool {
     let name = folder.file_name().to_string_lossy();
     name.starts_with('.')
-        || OTHERS_FOLDERS.contains(&&*name)
+        || FOREIGN_FOLDERS.contains(&&*name)
         || folder.path().join(config::FILE_NAME).exists()
 }
 

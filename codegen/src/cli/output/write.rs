@@ -1,8 +1,7 @@
 //! Making the disk match a plan, with no file ever half-written.
 //!
-//! Every new text is first written to a staging folder beside its place. Only when all are there do they
-//! move in, each file or new folder by one rename. So a full disk or a folder that cannot be written changes
-//! nothing.
+//! Every file is first written to a staging folder next to its destination. Only when all are written are they moved,
+//! each file or new folder by one rename. So a full disk or a folder that cannot be written changes nothing.
 
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, HashMap};
@@ -41,8 +40,8 @@ pub fn apply(changes: &[Change<'_>]) -> Result<()> {
     for change in &left_over {
         fs::remove_file(&change.path).map_err(|error| failed("delete this file", &change.shown, error))?;
     }
-    for (place, (staged, shown)) in &staging.moves {
-        fs::rename(staged, place).map_err(|error| failed("write this file", shown, error))?;
+    for (destination, (staged, shown)) in &staging.moves {
+        fs::rename(staged, destination).map_err(|error| failed("write this file", shown, error))?;
     }
     drop(staging);
     for change in left_over {
@@ -51,7 +50,7 @@ pub fn apply(changes: &[Change<'_>]) -> Result<()> {
     Ok(())
 }
 
-/// Gives one file that people also edit a new text, in the same way.
+/// Replaces one file that people also edit, in the same atomic way.
 pub fn replace(shown: &Path, text: &str) -> Result<()> {
     let (path, found) = (resolved(shown), String::new());
     apply(&[Change { path, shown: shown.into(), state: State::Changed, found, wanted: text }])
@@ -62,13 +61,13 @@ fn refuse_if_blocked(changes: &[Change<'_>]) -> Result<()> {
         State::Blocked(what) => Some((what, change.shown.display())),
         _ => None,
     });
-    let Some((what, place)) = blocked.next() else { return Ok(()) };
+    let Some((what, destination)) = blocked.next() else { return Ok(()) };
     let others = match blocked.count() {
         0 => String::new(),
         others => format!("; `wiredrift check` lists {}", count(others, "more such path")),
     };
     Err(Error::new(format!("{what} that wiredrift did not write is in the way, so nothing was written"))
-        .at(place)
+        .at(destination)
         .help(format!("move or delete it, or send the output somewhere else{others}")))
 }
 
@@ -85,14 +84,14 @@ fn defer_signals() -> io::Result<Arc<AtomicBool>> {
     Ok(flag)
 }
 
-/// New texts that wait to move in. Dropping it removes those that did not.
+/// Written files that wait to be moved to their destinations. Dropping it removes those that were not moved.
 #[derive(Default)]
 struct Staging<'a> {
-    /// By the folder that it is in. The lock tells other runs that it is in use.
+    /// The staging folders, by parent folder. The lock tells other runs that one is in use.
     stages: BTreeMap<&'a Path, (TempDir, Option<File>)>,
     /// For each folder that gets files, the outermost folder on the way to it that is not there yet.
     missing: HashMap<&'a Path, Option<&'a Path>>,
-    /// For each place, the file or folder that moves there, and a file to name if it cannot.
+    /// For each destination, the staged file or folder, and the path to show if moving it fails.
     moves: BTreeMap<&'a Path, (PathBuf, &'a Path)>,
 }
 
@@ -104,8 +103,8 @@ impl<'a> Staging<'a> {
             .missing
             .entry(folder)
             .or_insert_with(|| folder.ancestors().take_while(|f| !f.exists()).last());
-        let place = missing.unwrap_or(&change.path);
-        let beside = place.parent().unwrap_or(place);
+        let destination = missing.unwrap_or(&change.path);
+        let beside = destination.parent().unwrap_or(destination);
         let (stage, _) = match self.stages.entry(beside) {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => {
@@ -126,7 +125,7 @@ impl<'a> Staging<'a> {
         {
             fs::set_permissions(&file, replaced.permissions())?;
         }
-        self.moves.entry(place).or_insert_with(|| (staged(place), &change.shown));
+        self.moves.entry(destination).or_insert_with(|| (staged(destination), &change.shown));
         Ok(())
     }
 }
@@ -149,7 +148,7 @@ fn lock(folder: &Path) -> Option<File> {
     File::open(folder).ok().filter(|file| file.try_lock().is_ok())
 }
 
-/// Removes folders, innermost first, up to the first that still holds something.
+/// Removes folders, innermost first, up to the first that is not empty.
 fn remove_empty(folders: impl IntoIterator<Item = impl AsRef<Path>>) {
     let _ = folders.into_iter().try_for_each(fs::remove_dir);
 }

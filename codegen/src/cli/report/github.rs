@@ -34,7 +34,7 @@ fn data(text: &str) -> String {
 }
 
 fn property(text: &str) -> String {
-    text::inert(&data(text)).replace(':', "%3A").replace(',', "%2C")
+    text::sanitize(&data(text)).replace(':', "%3A").replace(',', "%2C")
 }
 
 #[cfg(test)]

@@ -61,7 +61,7 @@ pub struct Report {
     has_colour: bool,
     out: BufWriter<Stdout>,
     /// The first error of writing, after which nothing more is tried.
-    lost: Option<io::Error>,
+    write_error: Option<io::Error>,
     entries: usize,
     fails: bool,
     is_document: bool,
@@ -78,7 +78,7 @@ impl Report {
             format,
             has_colour,
             out,
-            lost: None,
+            write_error: None,
             entries: 0,
             fails: false,
             is_document: false,
@@ -117,7 +117,7 @@ impl Report {
     pub fn say(&mut self, line: impl AsRef<str>) {
         if self.format != Format::Json {
             let gap = self.end_list();
-            self.print(&format!("{gap}{}\n", text::inert(line.as_ref())));
+            self.print(&format!("{gap}{}\n", text::sanitize(line.as_ref())));
         }
     }
 
@@ -129,8 +129,8 @@ impl Report {
 
     /// Hands over what is printed so far, before a wait for input.
     pub fn flush(&mut self) {
-        if self.lost.is_none() {
-            self.lost = self.out.flush().err();
+        if self.write_error.is_none() {
+            self.write_error = self.out.flush().err();
         }
     }
 
@@ -146,7 +146,7 @@ impl Report {
             self.print(if self.entries == 0 { "{\"findings\": []}\n" } else { "\n]}\n" });
         }
         self.flush();
-        let delivered = match self.lost {
+        let delivered = match self.write_error {
             // A reader such as `head` has seen all that it wants.
             Some(error) if error.kind() != io::ErrorKind::BrokenPipe => {
                 Err(Error::new(format!("cannot write the report: {error}")))
@@ -170,8 +170,8 @@ impl Report {
     }
 
     fn print(&mut self, text: &str) {
-        if self.lost.is_none() {
-            self.lost = self.out.write_all(text.as_bytes()).err();
+        if self.write_error.is_none() {
+            self.write_error = self.out.write_all(text.as_bytes()).err();
         }
     }
 }

@@ -55,8 +55,8 @@ pub fn error(error: &Error, has_colour: bool) -> String {
     page.text
 }
 
-/// One line that can do nothing to a terminal or a CI log. The escapes are JSON's, so an example stays valid.
-pub fn inert(text: &str) -> Cow<'_, str> {
+/// Escapes what a terminal or a CI log would interpret. The escapes are JSON's, so an example stays valid.
+pub fn sanitize(text: &str) -> Cow<'_, str> {
     let is_active = |c: char| {
         let turns_text = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
         (c.is_control() && c != '\t') || turns_text || matches!(c, '\u{2028}' | '\u{2029}')
@@ -69,7 +69,7 @@ pub fn inert(text: &str) -> Cow<'_, str> {
     text.chars().map(escaped).collect::<String>().replace("##[", "##\\u005b").into()
 }
 
-/// Text being laid out. Each line starts with words of ours, never with a source's.
+/// Text being laid out. Each line starts with our own prefix, so that a source's text cannot start a CI command.
 struct Page {
     text: String,
     has_colour: bool,
@@ -78,7 +78,7 @@ struct Page {
 impl Page {
     fn put(&mut self, style: Style, text: &str) {
         let style = if self.has_colour { style } else { Style::new() };
-        self.text += &format!("{style}{}{style:#}", inert(text));
+        self.text += &format!("{style}{}{style:#}", sanitize(text));
     }
 
     fn paragraph(&mut self, style: Style, text: &str) {
@@ -197,7 +197,7 @@ mod tests {
     #[test]
     fn an_example_stays_the_same_json_when_wrapped_and_made_inert() {
         let example = json!({"a\u{1b}[2J": ["\u{9b}\u{202e}##[error]", "x".repeat(120), {}], "b": {"c": []}});
-        let shown: String = fitted(&example, 0, 0).lines().map(inert).collect();
+        let shown: String = fitted(&example, 0, 0).lines().map(sanitize).collect();
         assert!(shown.is_ascii() && !shown.contains("##[") && !shown.contains('\u{1b}'), "{shown}");
         assert_eq!(serde_json::from_str::<Value>(&shown).unwrap(), example);
     }

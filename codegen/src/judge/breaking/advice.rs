@@ -25,7 +25,7 @@ pub fn for_owner(rule: &Rule, writer: Version, senders: &BTreeSet<Side>) -> Stri
 pub fn for_consumer(consumer: Side, level: Level, writer: Version, senders: &BTreeSet<Side>) -> String {
     let peer = consumer.other();
     let advice = |sender: &Side| match (level, *sender == consumer, writer) {
-        (Level::Unknown, ..) => "compare the two schemas at this place yourself".to_owned(),
+        (Level::Unknown, ..) => "compare the two schemas at this location yourself".to_owned(),
         (Level::Lossy, true, _) => "expect it to be ignored if you send it".to_owned(),
         (Level::Lossy, false, _) => "do not count on receiving it".to_owned(),
         (_, true, Version::Old) => format!("send nothing like this to the new {peer}"),

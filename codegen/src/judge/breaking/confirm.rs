@@ -1,4 +1,4 @@
-//! Judges every message of one version against the other, and confirms each cause with a whole message.
+//! Checks every message of one version against the other, and confirms each cause with a whole message.
 
 use std::cell::OnceCell;
 use std::collections::VecDeque;
@@ -6,7 +6,7 @@ use std::collections::VecDeque;
 use foldhash::HashMap;
 use serde_json::{Map, Value};
 
-use super::blame::{self, Blame, Cause, Context, Lead, Location, READ, READ_BACK, WRITTEN};
+use super::blame::{self, Blame, Cause, Difference, Location, READ, READ_BACK, WRITTEN, Wrapper};
 use super::rules;
 use crate::contract::{Contract, Form, Member, Method, Object, Shape, TypeName};
 use crate::finding::{Affected, Level, Part, Version};
@@ -19,7 +19,7 @@ pub enum Message {
     Standalone(TypeName),
 }
 
-/// A cause, shown to reach one subject.
+/// A cause that is confirmed to affect one message.
 pub struct Confirmed {
     pub cause: Cause,
     pub writer: Version,
@@ -80,7 +80,7 @@ fn standalone_pairs<'a>(ours: &'a Contract, theirs: &'a Contract) -> Vec<(&'a Ty
     pairs
 }
 
-/// The frames of a method, less what JSON-RPC itself fixes and what only the writer's envelope has.
+/// The frames of a method, without `id`, `jsonrpc` and the members that only the writer's envelope has.
 fn frames_to_compare(ours: (&Contract, &Method), theirs: (&Contract, &Method)) -> (Shape, Shape) {
     let (mut sent, mut wanted) = (ours.0.frame(ours.1), theirs.0.frame(theirs.1));
     if let (Shape::Object(sent), Shape::Object(wanted)) = (&mut sent, &mut wanted) {
@@ -118,7 +118,7 @@ fn equate_empty_params(
             wanted.shape = Shape::any_of([wanted.shape.clone(), Shape::Null]);
         }
     }
-    // The member that `{}` lacks is the one cause.
+    // If the reader refuses `{}`, report only the member that it lacks, and not the absent params as well.
     let writes_empty =
         [Form::Written, Form::Read].iter().all(|&form| writing.accepts(&sent.shape, form, &empty));
     sent.required |= wanted.required && writes_empty && !reads_empty;
@@ -127,7 +127,7 @@ fn equate_empty_params(
 struct Judge<'a> {
     blame: Blame<'a>,
     found: Vec<Confirmed>,
-    /// The reader, less each last variant that keeps any member, if it has such.
+    /// The reading contract without its catch-all variants that keep every member, if it has any.
     without_fallbacks: OnceCell<Option<Contract>>,
 }
 
@@ -150,23 +150,23 @@ impl Judge<'_> {
             (_, Some(example)) => self.has_ignored_member(example, sent, wanted),
         });
         let has = |level| causes.iter().any(|(cause, _)| cause.rule.level == level);
-        let place = || Location::default().entering(self.blame.by_writer([sent, wanted], [wanted, sent]));
+        let location = || Location::default().entering(self.blame.by_writer([sent, wanted], [wanted, sent]));
         let unexplained = match &verdict {
             SearchResult::Found(_) if has(Level::Break) => None,
             SearchResult::Found(example) if self.breaks(example.value(), sent, wanted) => {
                 let mismatch = self.blame.views[READ].check(wanted, Form::Published, example.value()).err();
                 let path = mismatch.map(|mismatch| mismatch.pointer()).unwrap_or_default();
                 let rule = self.blame.by_writer(rules::CONSTRAINT_LOOSENED, rules::CONSTRAINT_TIGHTENED);
-                let cause = Cause { rule, place: place().at(path), change: "changed".to_owned() };
+                let cause = Cause { rule, location: location().at(path), change: "changed".to_owned() };
                 Some((cause, Some(example.value().clone())))
             }
             _ if has(Level::Unknown) => None,
             SearchResult::Found(_) => {
-                Some((blame::undecided(&place(), "its example could not be confirmed"), None))
+                Some((blame::undecided(&location(), "its example could not be confirmed"), None))
             }
-            SearchResult::Unknown(why) => Some((blame::undecided(&place(), why), None)),
+            SearchResult::Unknown(why) => Some((blame::undecided(&location(), why), None)),
             SearchResult::Empty if self.blame.skipped_pairs > skipped_before => Some((
-                blame::undecided(&place(), "the search for lost members used up the work budget"),
+                blame::undecided(&location(), "the search for lost members used up the work budget"),
                 None,
             )),
             SearchResult::Empty => None,
@@ -212,26 +212,26 @@ impl Judge<'_> {
         )
     }
 
-    /// Every cause under `root`, with its example wrapped along the shortest way there.
+    /// Every cause under `root`, with its example wrapped into a value of `root` along the shortest path.
     fn reached(&self, root: usize) -> Vec<(Cause, Option<Value>)> {
-        let mut ways_in: HashMap<usize, Option<(usize, &Context)>> = HashMap::from_iter([(root, None)]);
+        let mut parents: HashMap<usize, Option<(usize, &Wrapper)>> = HashMap::from_iter([(root, None)]);
         let mut queue = VecDeque::from([root]);
         let mut causes = Vec::new();
         while let Some(pair) = queue.pop_front() {
-            for lead in &self.blame.pairs[pair] {
-                match lead {
-                    Lead::Inside(inner, context) => {
-                        ways_in.entry(*inner).or_insert_with(|| {
+            for difference in &self.blame.pairs[pair] {
+                match difference {
+                    Difference::Inside(inner, wrapper) => {
+                        parents.entry(*inner).or_insert_with(|| {
                             queue.push_back(*inner);
-                            Some((pair, context))
+                            Some((pair, wrapper))
                         });
                     }
-                    Lead::Here(cause, value) => {
-                        let outward = std::iter::successors(ways_in[&pair], |(outer, _)| ways_in[outer]);
+                    Difference::Here(cause, value) => {
+                        let outward = std::iter::successors(parents[&pair], |(outer, _)| parents[outer]);
                         let value = value.clone();
                         causes.push((
                             cause.clone(),
-                            value.map(|v| outward.fold(v, |v, (_, context)| context.around(v))),
+                            value.map(|v| outward.fold(v, |v, (_, wrapper)| wrapper.around(v))),
                         ));
                     }
                 }

@@ -30,18 +30,18 @@ pub fn from_typescript(
         }
     }
     let known: HashSet<_> =
-        known.iter().filter(|found| may_refuse(found)).map(|f| (&f.subject, &f.cause.place)).collect();
+        known.iter().filter(|found| may_refuse(found)).map(|f| (&f.subject, &f.cause.location)).collect();
     let mut confirmed = judge(writer, &published, reading);
     confirmed.retain(|found| {
         may_refuse(found)
             && matches!(&found.subject, Message::Method(affected) if affected.written_by() == Side::Client)
-            && !known.contains(&(&found.subject, &found.cause.place))
+            && !known.contains(&(&found.subject, &found.cause.location))
     });
     confirmed
 }
 
-/// Takes out of `confirmed` the breaks that the `readers` survive, since they run generated code.
-pub fn take_delivered(
+/// Removes and returns the breaks that do not affect the `readers`, because their generated code is lenient.
+pub fn take_tolerated(
     confirmed: &mut Vec<Confirmed>,
     writing: &Contract,
     reading: &Contract,
@@ -50,22 +50,22 @@ pub fn take_delivered(
     let Some(first) = confirmed.first().filter(|_| !readers.is_empty()) else { return Vec::new() };
     let opened = reading.lenient();
     let refusals: Vec<_> = judge(first.writer, writing, &opened).into_iter().filter(may_refuse).collect();
-    let at_fault: HashSet<_> = refusals.iter().map(|f| (&f.subject, &f.cause.place.type_name)).collect();
-    // An example can have a second fault, where the writer has no message without one.
+    let at_fault: HashSet<_> = refusals.iter().map(|f| (&f.subject, &f.cause.location.type_name)).collect();
+    // An example may be refused for a second reason, if every message of the writer has that problem too.
     let is_cleared = |found: &Confirmed| {
         UNKNOWN_CHOICES.contains(&found.cause.rule)
-            && !at_fault.contains(&(&found.subject, &found.cause.place.type_name))
+            && !at_fault.contains(&(&found.subject, &found.cause.location.type_name))
     };
-    let is_delivered = |found: &Confirmed| {
+    let is_tolerated = |found: &Confirmed| {
         accepts_example(&opened, readers, found).is_some_and(|accepts| accepts || is_cleared(found))
     };
 
     // One example proves little. If the search finds a refusal that no other cause explains, all causes stay.
     let mut unexplained: HashSet<_> = refusals.iter().map(|found| &found.subject).collect();
-    for found in confirmed.iter().filter(|found| may_refuse(found) && !is_delivered(found)) {
+    for found in confirmed.iter().filter(|found| may_refuse(found) && !is_tolerated(found)) {
         unexplained.remove(&found.subject);
     }
-    confirmed.extract_if(.., |found| !unexplained.contains(&found.subject) && is_delivered(found)).collect()
+    confirmed.extract_if(.., |found| !unexplained.contains(&found.subject) && is_tolerated(found)).collect()
 }
 
 fn may_refuse(found: &Confirmed) -> bool {

@@ -13,12 +13,12 @@ mod rules;
 
 pub use rules::Rule;
 
-use self::report::Kind;
+use self::report::CauseKind;
 use crate::contract::{Contract, Side};
 use crate::finding::{Finding, Version};
 use crate::threads;
 
-/// What to hold a change to.
+/// Which peers a change must stay compatible with, and how they read.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Options {
     /// The sides whose old version must keep working.
@@ -38,7 +38,7 @@ impl Default for Options {
     }
 }
 
-/// Every way in which `new` differs from `old` for a peer, gravest first.
+/// Every way in which `new` differs from `old` for a peer, most serious first.
 pub fn compare(old: &Contract, new: &Contract, options: &Options) -> Vec<Finding> {
     let judged = |writer, writing, reading| {
         let mut refused = confirm::judge(writer, writing, reading);
@@ -46,10 +46,14 @@ pub fn compare(old: &Contract, new: &Contract, options: &Options) -> Vec<Finding
             true => generated::from_typescript(writer, writing, reading, &refused),
             false => Vec::new(),
         };
-        let delivered = generated::take_delivered(&mut refused, writing, reading, &options.lenient);
-        [(refused, Kind::Plain), (from_typescript, Kind::TypeScript), (delivered, Kind::Delivered)]
-            .map(|(causes, kind)| report::of_causes(causes, kind, options))
-            .concat()
+        let tolerated = generated::take_tolerated(&mut refused, writing, reading, &options.lenient);
+        [
+            (refused, CauseKind::Plain),
+            (from_typescript, CauseKind::TypeScript),
+            (tolerated, CauseKind::Tolerated),
+        ]
+        .map(|(causes, kind)| report::of_causes(causes, kind, options))
+        .concat()
     };
     threads::with_deep_stack(|| {
         let (old_writes, new_writes) =

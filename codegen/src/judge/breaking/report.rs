@@ -11,21 +11,25 @@ use crate::contract::{Contract, Form, Method, Shape, Side, TypeName};
 use crate::finding::{Affected, Finding, Level, Part, Version};
 use crate::values::Samples;
 
-/// How generated code bears on a cause.
+/// How generated code affects a cause.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Kind {
+pub enum CauseKind {
     Plain,
     /// Only a TypeScript client writes the message.
     TypeScript,
-    /// The reader takes the message all the same.
-    Delivered,
+    /// A lenient reader still accepts the message.
+    Tolerated,
 }
 
 /// The findings for what one version writes.
-pub fn of_causes(mut confirmed: Vec<Confirmed>, kind: Kind, options: &Options) -> Vec<(Location, Finding)> {
+pub fn of_causes(
+    mut confirmed: Vec<Confirmed>,
+    kind: CauseKind,
+    options: &Options,
+) -> Vec<(Location, Finding)> {
     confirmed.retain(|found| match &found.subject {
         Message::Method(_) if found.cause.rule.level == Level::Note => true,
-        // An old writer's value is lost, and an old reader goes without it.
+        // Affects both sides: an old writer's value is lost, and an old reader never gets it.
         Message::Method(_) if found.cause.rule == rules::MEMBER_REMOVED => true,
         Message::Method(affected) if found.writer == Version::Old => {
             options.protect.contains(&affected.written_by())
@@ -35,12 +39,15 @@ pub fn of_causes(mut confirmed: Vec<Confirmed>, kind: Kind, options: &Options) -
     });
     let mut groups: BTreeMap<_, Vec<&Confirmed>> = BTreeMap::new();
     for found in &confirmed {
-        groups.entry((&found.cause.place, found.cause.rule.id, &found.cause.change)).or_default().push(found);
+        groups
+            .entry((&found.cause.location, found.cause.rule.id, &found.cause.change))
+            .or_default()
+            .push(found);
     }
     groups.into_values().filter_map(|group| finding(&group, kind, options)).collect()
 }
 
-fn finding(group: &[&Confirmed], kind: Kind, options: &Options) -> Option<(Location, Finding)> {
+fn finding(group: &[&Confirmed], kind: CauseKind, options: &Options) -> Option<(Location, Finding)> {
     // The shortest example is the one to show, so its method comes first.
     let shown = group.iter().min_by_key(|found| {
         let length = found.example.as_ref().map_or(usize::MAX, |example| example.to_string().len());
@@ -57,24 +64,24 @@ fn finding(group: &[&Confirmed], kind: Kind, options: &Options) -> Option<(Locat
     }
     let Confirmed { cause, writer, example, .. } = shown;
     let senders: BTreeSet<_> = affects.iter().map(Affected::written_by).collect();
-    let level = if kind == Kind::Delivered { Level::Note } else { cause.rule.level };
+    let level = if kind == CauseKind::Tolerated { Level::Note } else { cause.rule.level };
     let consequence = consequence(shown, kind, &senders, &stored, options);
-    let message = format!("{} {}{consequence}", cause.place, cause.change);
+    let message = format!("{} {}{consequence}", cause.location, cause.change);
     let help = || match options.consumer.filter(|_| !senders.is_empty()) {
         Some(consumer) => advice::for_consumer(consumer, level, *writer, &senders),
-        None if kind == Kind::TypeScript => advice::ABOUT_TYPESCRIPT.to_owned(),
+        None if kind == CauseKind::TypeScript => advice::ABOUT_TYPESCRIPT.to_owned(),
         None => advice::for_owner(cause.rule, *writer, &senders),
     };
     let finding = Finding {
-        type_name: cause.place.type_name.as_ref().map(TypeName::to_string),
-        path: Some(cause.place.path.clone()),
+        type_name: cause.location.type_name.as_ref().map(TypeName::to_string),
+        path: Some(cause.location.path.clone()),
         writer: (cause.rule.level != Level::Note).then_some(*writer),
         affects: Some(affects),
         example: example.clone().filter(|_| level != Level::Note),
         help: (level != Level::Note).then(help),
         ..Finding::new(level, cause.rule.id, message)
     };
-    Some((cause.place.clone(), finding))
+    Some((cause.location.clone(), finding))
 }
 
 fn peer(version: Version, side: impl Display) -> String {
@@ -84,14 +91,14 @@ fn peer(version: Version, side: impl Display) -> String {
 /// Who breaks: `: a new client refuses this from an old server`.
 fn consequence(
     found: &Confirmed,
-    kind: Kind,
+    kind: CauseKind,
     senders: &BTreeSet<Side>,
     stored: &[&TypeName],
     options: &Options,
 ) -> String {
     let (rule, writer) = (found.cause.rule, found.writer);
     let verb = match rule.level {
-        _ if kind == Kind::Delivered => "still takes this",
+        _ if kind == CauseKind::Tolerated => "still takes this",
         Level::Break => "refuses this",
         Level::Lossy => "silently loses its value",
         Level::Unknown => "may refuse it",
@@ -158,7 +165,7 @@ pub fn of_lists(old: &Contract, new: &Contract, options: &Options) -> Vec<Findin
     let added = new.methods.iter().filter(|method| !is_in(old, method));
     findings.extend(added.map(|method| about(rules::METHOD_ADDED, method, "was added".to_owned())));
 
-    // A type that goes with its method is no news.
+    // A type that was removed along with its method needs no finding of its own.
     let types_of = |methods: Vec<_>| {
         old.reachable(methods.into_iter().flat_map(Method::payloads).flat_map(Shape::references))
     };
@@ -185,10 +192,10 @@ pub fn of_lists(old: &Contract, new: &Contract, options: &Options) -> Vec<Findin
     findings
 }
 
-/// All findings, gravest first, without the milder ones about a member that also breaks.
-pub fn in_order(mut placed: Vec<(Location, Finding)>, mut findings: Vec<Finding>) -> Vec<Finding> {
-    placed.sort_by(|(a, _), (b, _)| a.cmp(b));
-    for here in placed.chunk_by(|(a, _), (b, _)| a == b) {
+/// All findings, most serious first, without the milder ones about a member that also breaks.
+pub fn in_order(mut located: Vec<(Location, Finding)>, mut findings: Vec<Finding>) -> Vec<Finding> {
+    located.sort_by(|(a, _), (b, _)| a.cmp(b));
+    for here in located.chunk_by(|(a, _), (b, _)| a == b) {
         let breaks = here.iter().any(|(_, finding)| finding.level == Level::Break);
         findings
             .extend(here.iter().map(|(_, f)| f).filter(|f| !breaks || f.level <= Level::Unknown).cloned());

@@ -20,7 +20,7 @@ macro_rules! rules {
         $(pub(super) const $name: &Rule = &Rule { id: $id, level: Level::$level, meaning: $meaning, fix: $fix };)*
 
         impl Rule {
-            /// Every rule, gravest first.
+            /// Every rule, most serious first.
             pub const ALL: &[&Rule] = &[$($name),*];
         }
     };
@@ -47,14 +47,14 @@ rules! {
         "first release a reader that ignores unknown members (no `deny_unknown_fields`), then change the members";
     ENUM_VALUE_ADDED = "enum-value-added", Break,
         "The new version can write a value that the old version's enum does not list. \
-         Generated clients take it all the same: see `--lenient`.",
+         Generated clients still accept it: see `--lenient`.",
         "release readers that know the value, or have a catch-all, before any writer sends it";
     ENUM_VALUE_REMOVED = "enum-value-removed", Break,
         "The old version can write a value that the new version no longer takes.",
         "keep reading the value (`#[serde(alias)]` if it was renamed) until no old writer sends it";
     VARIANT_ADDED = "variant-added", Break,
         "The new version can write a variant that the old version's union does not have. \
-         Generated clients take a tagged one all the same: see `--lenient`.",
+         Generated clients still accept a tagged one: see `--lenient`.",
         "release readers that know the variant, or have a catch-all, before any writer sends it";
     VARIANT_REMOVED = "variant-removed", Break,
         "The old version can write a variant that the new version's union no longer has.",
@@ -66,7 +66,7 @@ rules! {
         "The old version can write `null` where the new version refuses it.",
         "stop writing `null` but keep reading it, until no old writer is left";
     TYPE_CHANGED = "type-changed", Break,
-        "One version can write a kind of value that the other does not take at this place.",
+        "One version can write a kind of value that the other does not accept at this location.",
         "add a new member for the new type, or read both types before writing the new one";
     CONSTRAINT_LOOSENED = "constraint-loosened", Break,
         "The new version can write a value outside the old version's range, length, pattern or other constraint.",

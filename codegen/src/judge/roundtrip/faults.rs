@@ -1,8 +1,8 @@
-//! What an outcome says about the schema.
+//! Turns the result of a trial into disagreements between serde and the schema.
 
 use serde_json::Value;
 
-use super::places;
+use super::locations;
 use super::trials::{Expectation, Trial};
 use crate::contract::{Contract, Form};
 use crate::finding::Level;
@@ -19,11 +19,11 @@ pub struct Fault {
     pub help: &'static str,
     /// The value that shows it.
     pub value: Value,
-    /// The form that the value is held to.
+    /// The form that the value is validated against.
     pub form: Form,
     /// Where in the value, as a JSON pointer.
     pub path: String,
-    /// What tells it from other faults of its rule in the same place.
+    /// What distinguishes it from other faults with the same rule and location.
     pub cause: String,
 }
 
@@ -45,7 +45,7 @@ impl Fault {
 pub fn judge(contract: &Contract, trial: &Trial, outcome: TrialResult) -> Vec<Fault> {
     let fault = |rule, message: &str, help, path| Fault::new(rule, message.into(), help, &trial.value, path);
     if let (Expectation::Read, Err(mismatch)) =
-        (&trial.expectation, contract.check(&trial.subject.shape, Form::Read, &trial.value))
+        (&trial.expectation, contract.check(&trial.tried_type.shape, Form::Read, &trial.value))
     {
         let message =
             format!("an example does not fit the schema, which wants {}", mismatch.wanted(contract));
@@ -90,7 +90,7 @@ fn judge_written(
     refusal: Option<(String, String)>,
 ) -> Vec<Fault> {
     let (written, shape) =
-        (serde_json::from_str(text).unwrap_or_else(|_| Value::from(text)), &trial.subject.shape);
+        (serde_json::from_str(text).unwrap_or_else(|_| Value::from(text)), &trial.tried_type.shape);
     let fault = |rule, message, help, path| Fault {
         form: Form::Written,
         ..Fault::new(rule, message, help, &written, path)
@@ -102,8 +102,8 @@ fn judge_written(
         return vec![fault("writes-invalid", message, STATE_THE_WIRE_TYPE, path)];
     }
     let mut faults = Vec::new();
-    places::visit(contract, shape, Form::Written, &written, &mut |spot, path| {
-        if spot.is_undeclared() {
+    locations::visit(contract, shape, Form::Written, &written, &mut |location, path| {
+        if location.is_undeclared() {
             let help = "add `#[wire]` if it is the tag of a struct; otherwise give schemars the member too";
             faults.push(fault(
                 "writes-undeclared",

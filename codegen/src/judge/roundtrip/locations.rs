@@ -1,46 +1,46 @@
-//! Follows a value through its shape, to say which named type each place in it belongs to.
+//! Walks a value along with its shape, to say which named type each part of it belongs to.
 
 use serde_json::Value;
 
 use crate::contract::{Contract, Form, Shape, TypeName, pointer_step};
 
-/// A place in a value, from the innermost named type that holds it.
+/// A location in a value, relative to the innermost named type that contains it.
 #[derive(Clone)]
-pub struct Spot<'a> {
+pub struct ValueLocation<'a> {
     /// That type.
     pub owner: Option<&'a TypeName>,
-    /// Member names and indexes, from that type in.
+    /// The member names and indexes that lead here from that type.
     steps: Vec<String>,
-    /// The shapes that the value there is held to.
+    /// The shapes that the value here must match.
     shapes: Vec<&'a Shape>,
 }
 
-/// What two places have in common if they differ only in the index of an item.
-pub type Kind<'a> = (Option<&'a TypeName>, Vec<String>);
+/// A location without its array indexes, so that all items of an array have the same key.
+pub type LocationKey<'a> = (Option<&'a TypeName>, Vec<String>);
 
-impl<'a> Spot<'a> {
-    /// The way from the owner, as a JSON pointer.
+impl<'a> ValueLocation<'a> {
+    /// The path from the owner, as a JSON pointer.
     pub fn pointer(&self) -> String {
         self.steps.iter().map(|step| format!("/{}", pointer_step(step))).collect()
     }
 
-    pub fn kind(&self) -> Kind<'a> {
+    pub fn key(&self) -> LocationKey<'a> {
         let general =
             |step: &String| if step.parse::<usize>().is_ok() { String::new() } else { step.clone() };
         (self.owner, self.steps.iter().map(general).collect())
     }
 
-    /// Whether no shape provides for it.
+    /// Whether no shape declares it.
     pub fn is_undeclared(&self) -> bool {
         self.shapes.is_empty()
     }
 }
 
-/// One form of a contract.
+/// Walks values through one form of a contract.
 #[derive(Clone, Copy)]
-struct Guide<'a>(&'a Contract, Form);
+struct Walker<'a>(&'a Contract, Form);
 
-impl<'a> Guide<'a> {
+impl<'a> Walker<'a> {
     /// Opens references, intersections, and the variants that `value` fits or, failing that, may be meant for.
     fn open(
         self,
@@ -69,10 +69,10 @@ impl<'a> Guide<'a> {
         }
     }
 
-    /// The place one step inside `value`, which is at `spot`.
-    fn enter(self, spot: &Spot<'a>, value: &Value, step: &str) -> Spot<'a> {
+    /// The location one step inside `value`, which is at `location`.
+    fn enter(self, location: &ValueLocation<'a>, value: &Value, step: &str) -> ValueLocation<'a> {
         let mut opened = Vec::new();
-        spot.shapes.iter().for_each(|shape| self.open(shape, value, None, &mut opened));
+        location.shapes.iter().for_each(|shape| self.open(shape, value, None, &mut opened));
         let (mut shapes, mut declarer) = (Vec::new(), None);
         for (owner, shape) in &opened {
             let before = shapes.len();
@@ -89,14 +89,20 @@ impl<'a> Guide<'a> {
             }
         }
         let mut inner = match declarer.unwrap_or_else(|| opened.first().and_then(|(owner, _)| *owner)) {
-            Some(name) => Spot { owner: Some(name), steps: Vec::new(), shapes },
-            None => Spot { shapes, ..spot.clone() },
+            Some(name) => ValueLocation { owner: Some(name), steps: Vec::new(), shapes },
+            None => ValueLocation { shapes, ..location.clone() },
         };
         inner.steps.push(step.to_owned());
         inner
     }
 
-    fn visit(self, spot: &Spot<'a>, value: &Value, path: &str, each: &mut impl FnMut(&Spot<'a>, &str)) {
+    fn visit(
+        self,
+        location: &ValueLocation<'a>,
+        value: &Value,
+        path: &str,
+        each: &mut impl FnMut(&ValueLocation<'a>, &str),
+    ) {
         let inside: Vec<_> = match value {
             Value::Object(members) => members.iter().map(|(name, member)| (name.clone(), member)).collect(),
             Value::Array(items) => {
@@ -105,17 +111,18 @@ impl<'a> Guide<'a> {
             _ => Vec::new(),
         };
         for (step, inner) in inside {
-            let (spot, path) = (self.enter(spot, value, &step), format!("{path}/{}", pointer_step(&step)));
-            each(&spot, &path);
-            if !spot.is_undeclared() {
-                self.visit(&spot, inner, &path, each);
+            let (location, path) =
+                (self.enter(location, value, &step), format!("{path}/{}", pointer_step(&step)));
+            each(&location, &path);
+            if !location.is_undeclared() {
+                self.visit(&location, inner, &path, each);
             }
         }
     }
 }
 
-fn top(shape: &Shape) -> Spot<'_> {
-    Spot { owner: None, steps: Vec::new(), shapes: vec![shape] }
+fn top(shape: &Shape) -> ValueLocation<'_> {
+    ValueLocation { owner: None, steps: Vec::new(), shapes: vec![shape] }
 }
 
 /// Calls `each` on every member and item in `value`, with its JSON pointer from the top.
@@ -124,38 +131,38 @@ pub fn visit<'a>(
     shape: &'a Shape,
     form: Form,
     value: &Value,
-    each: &mut impl FnMut(&Spot<'a>, &str),
+    each: &mut impl FnMut(&ValueLocation<'a>, &str),
 ) {
-    Guide(contract, form).visit(&top(shape), value, "", each);
+    Walker(contract, form).visit(&top(shape), value, "", each);
 }
 
-/// The place of a JSON pointer in `value`. Where a named type starts, that type is its owner.
+/// The location of a JSON pointer in `value`. Where a named type starts, that type is its owner.
 pub fn locate<'a>(
     contract: &'a Contract,
     shape: &'a Shape,
     form: Form,
     value: &Value,
     path: &str,
-) -> Spot<'a> {
-    let (mut spot, mut value) = (top(shape), Some(value));
+) -> ValueLocation<'a> {
+    let (mut location, mut value) = (top(shape), Some(value));
     for step in path.split('/').skip(1) {
         let outer = value.unwrap_or(&Value::Null);
-        spot = Guide(contract, form).enter(&spot, outer, &unescaped(step));
+        location = Walker(contract, form).enter(&location, outer, &unescaped(step));
         value = outer.pointer(&format!("/{step}"));
     }
-    let named = spot.shapes.iter().find_map(|shape| match shape {
+    let named = location.shapes.iter().find_map(|shape| match shape {
         Shape::Union(union) if shape.non_null().is_some() && union.variants.len() == 2 => {
             union.variants.iter().find_map(|variant| reference(&variant.shape))
         }
         shape => reference(shape),
     });
     match named.filter(|_| value.is_some()) {
-        Some(name) => Spot { owner: Some(name), steps: Vec::new(), ..spot },
-        None => spot,
+        Some(name) => ValueLocation { owner: Some(name), steps: Vec::new(), ..location },
+        None => location,
     }
 }
 
-/// The name that one step of a JSON pointer stands for.
+/// Decodes one step of a JSON pointer.
 pub fn unescaped(step: &str) -> String {
     step.replace("~1", "/").replace("~0", "~")
 }

@@ -1,10 +1,10 @@
-//! Holds a crate's schemas against its real `Deserialize` and `Serialize`.
+//! Compares a crate's schemas with its real `Deserialize` and `Serialize`.
 //!
-//! Values that cover the read form go in. Each must be read, be written within the written form, and be read
-//! again. Values that the read form refuses go in too, to see whether serde takes more than the schema says.
+//! Sample values cover the read form. Each must deserialize, serialize to a value of the written form, and deserialize
+//! again. Invalid values are tried too, to see whether serde accepts more than the schema says.
 
 mod faults;
-mod places;
+mod locations;
 mod trials;
 
 use std::collections::HashMap;
@@ -17,55 +17,58 @@ use crate::contract::{Channel, Contract};
 use crate::finding::{Affected, Finding, Part};
 use crate::read::rust::{Crate, Examples, Table, TriedType};
 
-/// What came of one table.
+/// The result for one table.
 #[derive(Debug)]
-pub struct Verdict {
-    /// One for each place at which serde and the schema disagree.
+pub struct RoundtripSummary {
+    /// One for each location at which serde and the schema disagree.
     pub findings: Vec<Finding>,
     /// How many values were tried.
     pub messages: usize,
-    /// Through how many of the table's types.
+    /// How many of the table's types were tried.
     pub types: usize,
 }
 
 /// Tries every type of `table`, which `project` exports.
-pub fn run(project: &Crate, table: &Table, examples: &Examples) -> Result<Verdict> {
-    let subjects = table.subjects()?;
-    let trials = trials::plan(&subjects, &table.narrowed_subjects(examples)?);
-    let values: Vec<_> = trials.iter().map(|trial| (trial.subject.place, trial.value.clone())).collect();
+pub fn run(project: &Crate, table: &Table, examples: &Examples) -> Result<RoundtripSummary> {
+    let tried_types = table.tried_types()?;
+    let trials = trials::plan(&tried_types, &table.narrowed_tried_types(examples)?);
+    let values: Vec<_> =
+        trials.iter().map(|trial| (trial.tried_type.payload_index, trial.value.clone())).collect();
     let outcomes = project.try_values(table, &values)?;
 
     let (mut findings, mut known) = (Vec::new(), HashMap::new());
     for (trial, outcome) in trials.iter().zip(outcomes) {
-        for fault in faults::judge(&subjects.contract, trial, outcome) {
-            let spot = places::locate(
-                &subjects.contract,
-                &trial.subject.shape,
+        for fault in faults::judge(&tried_types.contract, trial, outcome) {
+            let location = locations::locate(
+                &tried_types.contract,
+                &trial.tried_type.shape,
                 fault.form,
                 &fault.value,
                 &fault.path,
             );
-            let index = *known.entry((fault.rule, spot.kind(), fault.cause.clone())).or_insert_with(|| {
-                let (type_name, path) = (spot.owner.map(ToString::to_string), Some(spot.pointer()));
-                findings.push(Finding {
-                    type_name,
-                    path,
-                    ..finding(&subjects.contract, trial.subject, fault)
+            let index =
+                *known.entry((fault.rule, location.key(), fault.cause.clone())).or_insert_with(|| {
+                    let (type_name, path) =
+                        (location.owner.map(ToString::to_string), Some(location.pointer()));
+                    findings.push(Finding {
+                        type_name,
+                        path,
+                        ..finding(&tried_types.contract, trial.tried_type, fault)
+                    });
+                    findings.len() - 1
                 });
-                findings.len() - 1
-            });
             let affects = findings[index].affects.get_or_insert_default();
             let further: Vec<_> =
-                trial.subject.uses.iter().filter(|used| !affects.contains(used)).cloned().collect();
+                trial.tried_type.uses.iter().filter(|used| !affects.contains(used)).cloned().collect();
             affects.extend(further);
         }
     }
     findings.sort_by_key(|finding| finding.level);
-    Ok(Verdict { findings, messages: trials.len(), types: subjects.types.len() })
+    Ok(RoundtripSummary { findings, messages: trials.len(), types: tried_types.types.len() })
 }
 
-fn finding(contract: &Contract, subject: &TriedType, fault: Fault) -> Finding {
-    let example = match subject.uses.first() {
+fn finding(contract: &Contract, tried_type: &TriedType, fault: Fault) -> Finding {
+    let example = match tried_type.uses.first() {
         Some(used) => frame(contract, used, fault.value),
         None => fault.value,
     };

@@ -2,19 +2,19 @@
 
 use foldhash::HashMap;
 
-use super::lazy_finding::{LazyFinding, Rule};
+use super::lazy_finding::{LazyFinding, TrafficRule};
 use crate::finding::Finding;
 
-/// The groups that one rule may have. All its later findings share one more, so that memory stays bounded.
+/// The most groups for one rule. Its later findings all share one extra group, so that memory stays bounded.
 const MOST_GROUPS: usize = 500;
 
-/// The findings of a run, by likeness.
+/// The findings of a run, with repeats grouped.
 #[derive(Default)]
 pub struct Groups<'f> {
     groups: Vec<Group<'f>>,
-    /// A likeness of `None` is that of the group for all the rest.
-    positions: HashMap<(Rule, Option<u64>), usize>,
-    sizes: HashMap<Rule, usize>,
+    /// A `group_key` of `None` is the rule's overflow group.
+    positions: HashMap<(TrafficRule, Option<u64>), usize>,
+    sizes: HashMap<TrafficRule, usize>,
 }
 
 struct Group<'f> {
@@ -25,11 +25,11 @@ struct Group<'f> {
 }
 
 impl<'f> Groups<'f> {
-    /// Counts a sighting at a line of a file.
-    pub fn add(&mut self, sighting: &LazyFinding, file: &'f str, line: u64) {
-        let mut key = (sighting.rule, Some(sighting.likeness));
+    /// Counts one occurrence of a finding, at a line of a file.
+    pub fn add(&mut self, occurrence: &LazyFinding, file: &'f str, line: u64) {
+        let mut key = (occurrence.rule, Some(occurrence.group_key));
         if !self.positions.contains_key(&key) {
-            let size = self.sizes.entry(sighting.rule).or_default();
+            let size = self.sizes.entry(occurrence.rule).or_default();
             key.1 = key.1.filter(|_| *size < MOST_GROUPS);
             *size += usize::from(key.1.is_some());
         }
@@ -37,7 +37,7 @@ impl<'f> Groups<'f> {
         if let Some(group) = self.groups.get_mut(position) {
             (group.repeats, group.last) = (group.repeats + 1, (file, line));
         } else {
-            let first = sighting.finding(file, line);
+            let first = occurrence.finding(file, line);
             self.groups.push(Group { first, repeats: 0, last: (file, line), is_the_rest: key.1.is_none() });
         }
     }

@@ -9,7 +9,7 @@ use crate::finding::{Finding, Level};
 /// A kind of finding.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
-pub enum Rule {
+pub enum TrafficRule {
     /// A line is too large, cut short, or not JSON.
     UnreadableLine,
     /// A line is JSON, but has no `from` and `message`.
@@ -26,13 +26,13 @@ pub enum Rule {
     UnpairedReply,
     /// A request has the id of one for another method that is still waiting.
     IdReused,
-    /// The contract names no result, or has a constraint that the model does not hold.
+    /// The contract names no result, or has a constraint that the model cannot represent.
     NotChecked,
     /// A recording has no frames.
     EmptyRecording,
 }
 
-impl Rule {
+impl TrafficRule {
     /// Whether it fails.
     pub fn level(self) -> Level {
         match self {
@@ -47,16 +47,20 @@ impl Rule {
 /// One occurrence of a finding. Most are repeats, which a report for people only counts.
 pub struct LazyFinding<'s> {
     /// Its rule.
-    pub rule: Rule,
+    pub rule: TrafficRule,
     /// Equal for repeats of one finding.
-    pub(super) likeness: u64,
+    pub(super) group_key: u64,
     complete: &'s dyn Fn(Finding) -> Finding,
 }
 
 impl<'s> LazyFinding<'s> {
     /// `complete` adds the message and the details to a finding that has its level and rule.
-    pub(super) fn new(rule: Rule, likeness: impl Hash, complete: &'s dyn Fn(Finding) -> Finding) -> Self {
-        Self { rule, likeness: foldhash::quality::FixedState::default().hash_one(likeness), complete }
+    pub(super) fn new(
+        rule: TrafficRule,
+        group_key: impl Hash,
+        complete: &'s dyn Fn(Finding) -> Finding,
+    ) -> Self {
+        Self { rule, group_key: foldhash::quality::FixedState::default().hash_one(group_key), complete }
     }
 
     /// The whole finding.

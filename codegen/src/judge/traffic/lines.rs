@@ -8,7 +8,7 @@ const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 const LONGEST_LINE: usize = LARGEST_FRAME + "\u{feff}{\"from\": \"server\", \"message\": }\r\n".len();
 const BUFFER_SIZE: usize = 256 << 10;
 
-/// A stream of lines that holds only the current one.
+/// A stream of lines that keeps only the current one in memory.
 pub struct Lines<R> {
     reader: BufReader<R>,
     line: Vec<u8>,

@@ -1,4 +1,4 @@
-//! Real traffic: writing it down as it passes, and holding it to a contract.
+//! Real traffic: recording it, and validating it against a contract.
 //!
 //! A recording has one line for each frame: `{"from": "client" | "server", "message": FRAME}`.
 
@@ -26,7 +26,7 @@ pub use relay::{Relay, exit_like};
 /// The most bytes of one frame.
 const LARGEST_FRAME: usize = 128 << 20;
 
-/// What is said of a larger one.
+/// The message for a larger frame.
 const TOO_LARGE: &str = "the frame is larger than 128 MiB";
 
 /// The member of a recording's line that says why its `message` is the text of a line and not a frame.

@@ -5,7 +5,7 @@ use foldhash::quality::RandomState;
 
 use crate::contract::{Json, fingerprint};
 
-/// A request is forgotten no sooner than this many later ones wait beside it.
+/// At least this many of the latest waiting requests are remembered.
 const MOST_WAITING: usize = 1 << 15;
 /// The requests that are kept for one id.
 const MOST_SHARING: usize = 8;
@@ -14,7 +14,7 @@ const MOST_SHARING: usize = 8;
 pub struct Pending<M> {
     hasher: RandomState,
     recent: HashMap<u64, Waiting<M>>,
-    /// What `recent` held when it was last full.
+    /// What `recent` contained when it was last full.
     older: HashMap<u64, Waiting<M>>,
 }
 
@@ -33,7 +33,7 @@ impl<M> Default for Pending<M> {
 
 impl<M: Copy + PartialEq> Pending<M> {
     /// Adds a request, and tells whether one for another method is waiting with its id.
-    pub fn ask(&mut self, id: &impl Json, method: M) -> bool {
+    pub fn add(&mut self, id: &impl Json, method: M) -> bool {
         let key = fingerprint(id, &self.hasher);
         let waiting = self.take(key).filter(|waiting| !waiting.are_copies);
         let mut methods = waiting.map_or_else(Vec::new, |waiting| waiting.methods);

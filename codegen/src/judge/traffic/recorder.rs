@@ -39,7 +39,7 @@ impl Recorder {
     /// Takes bytes that one side sent. They must not have reached the other yet, or its reply could come first.
     pub(super) fn take(&mut self, from: Side, bytes: &[u8]) {
         let mut lines = Vec::new();
-        // The other side may have left out a line end, and be answered all the same.
+        // The other side may have sent a frame with no line end, which these bytes answer. Record that first.
         let other = &mut self.unfinished[from.other() as usize];
         if other.is_whole_frame() {
             other.end(from.other(), &mut lines);

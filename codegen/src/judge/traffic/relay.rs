@@ -1,4 +1,4 @@
-//! Standing in for a server: bytes, closed pipes, signals and the exit status all pass through.
+//! Runs a server behind this process: bytes, closed pipes, signals and the exit status all pass through.
 
 use std::fs::File;
 use std::io::{self, ErrorKind, PipeReader, Read, Write};
@@ -61,7 +61,7 @@ impl Relay {
 
         let status = self.pass_on_signals()?;
         drop(still_running);
-        // The client may never read the rest, and now there is nobody else to end.
+        // The client may never read the rest, and the server is gone, so from now on a signal ends this process.
         for signal in PASSED_ON {
             signal_hook::flag::register_conditional_default(signal, Arc::new(AtomicBool::new(true)))?;
         }
@@ -140,7 +140,7 @@ impl Pump {
             retry_on_intr(|| poll(&mut events, None))?;
             let [source, target, ended] = events.map(|event| event.revents());
             if !ended.is_empty() {
-                return if self.from == Side::Server { self.pass_last_words() } else { Ok(()) };
+                return if self.from == Side::Server { self.pass_remaining() } else { Ok(()) };
             } else if source.is_empty() && target.intersects(PollFlags::ERR | PollFlags::HUP) {
                 return Ok(());
             }
@@ -154,7 +154,7 @@ impl Pump {
     }
 
     /// Passes on what is in the pipe now. A process that the server left behind may hold it open for ever.
-    fn pass_last_words(&self) -> io::Result<()> {
+    fn pass_remaining(&self) -> io::Result<()> {
         let mut rest = Vec::new();
         (&self.source).take(rustix::io::ioctl_fionread(&self.source)?).read_to_end(&mut rest)?;
         self.pass(&rest)

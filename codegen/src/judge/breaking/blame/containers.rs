@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use serde_json::{Map, Value};
 
-use super::{Blame, Cause, Context, Lead, Location, READ_BACK, WRITTEN};
+use super::{Blame, Cause, Difference, Location, READ_BACK, WRITTEN, Wrapper};
 use crate::contract::{Array, Contract, Member, Object, Shape, Variant};
 use crate::finding::Version;
 use crate::judge::breaking::rules::{self, Rule};
@@ -14,12 +14,17 @@ fn both(shapes: Vec<&Shape>) -> Option<Shape> {
 }
 
 impl Blame<'_> {
-    pub(super) fn objects(&mut self, written: &Object, read: &Object, place: &Location) -> Vec<Lead> {
+    pub(super) fn objects(
+        &mut self,
+        written: &Object,
+        read: &Object,
+        location: &Location,
+    ) -> Vec<Difference> {
         let Some(base) = self.base_object(written, read) else { return Vec::new() };
-        let mut leads = Vec::new();
+        let mut differences = Vec::new();
         let cause = |(rule, change): (&'static Rule, &str), name: &str| Cause {
             rule,
-            place: place.member(name),
+            location: location.member(name),
             change: change.to_owned(),
         };
         // A reader that denies a member's new name does not lose its value silently.
@@ -37,18 +42,18 @@ impl Blame<'_> {
                     (rules::REQUIRED_MEMBER_REMOVED, "was required, and is no longer written"),
                     (rules::REQUIRED_MEMBER_ADDED, "was added as required"),
                 ),
-                None if self.is_only_read_now(place, &wanted.name) && !is_name_denied => {
+                None if self.is_only_read_now(location, &wanted.name) && !is_name_denied => {
                     (rules::MEMBER_NOT_WRITTEN, "is no longer written")
                 }
                 None => continue,
             };
-            if self.gives_up() {
+            if self.is_out_of_budget() {
                 break;
             }
-            self.exert(base.len());
+            self.spend_effort(base.len());
             let mut without = base.clone();
             without.shift_remove(&wanted.name);
-            leads.push(Lead::Here(cause(change, &wanted.name), Some(without.into())));
+            differences.push(Difference::Here(cause(change, &wanted.name), Some(without.into())));
         }
 
         // Each cause in here gets its own copy of the base as an example.
@@ -64,7 +69,7 @@ impl Blame<'_> {
             let Some(sent) = both(written.shapes_for(name)).filter(|shape| *shape != Shape::Never) else {
                 continue;
             };
-            let context = Context::Member(base.clone(), name.to_owned());
+            let wrapper = Wrapper::Member(base.clone(), name.to_owned());
             let change = match both(read.shapes_for(name)) {
                 Some(Shape::Never) if step == "*" && !read.patterns.is_empty() => self.by_writer(
                     (rules::CONSTRAINT_LOOSENED, "can now have a key that used to be refused"),
@@ -79,21 +84,23 @@ impl Blame<'_> {
                         "was added to an object that could hold anything under that name",
                     );
                     let value =
-                        self.difference(&sent, &wanted).value().map(|value| context.around(value.clone()));
-                    let is_news = value.is_some() && read.member(name).is_some_and(|member| !member.required);
-                    leads.extend(
-                        is_news.then(|| Lead::Here(cause((rules::TYPE_CHANGED, change), name), value)),
+                        self.difference(&sent, &wanted).value().map(|value| wrapper.around(value.clone()));
+                    let is_reported =
+                        value.is_some() && read.member(name).is_some_and(|member| !member.required);
+                    differences.extend(
+                        is_reported
+                            .then(|| Difference::Here(cause((rules::TYPE_CHANGED, change), name), value)),
                     );
                     continue;
                 }
                 Some(wanted) => {
-                    if let Some(pair) = self.pair(&sent, &wanted, &place.member(step)) {
-                        self.exert(size);
-                        leads.push(Lead::Inside(pair, context));
+                    if let Some(pair) = self.pair(&sent, &wanted, &location.member(step)) {
+                        self.spend_effort(size);
+                        differences.push(Difference::Inside(pair, wrapper));
                     }
                     continue;
                 }
-                None if sent == Shape::Null || self.was_ignored_before(place, name) => continue,
+                None if sent == Shape::Null || self.was_ignored_before(location, name) => continue,
                 None if step == "*" && !self.loses_entries(&sent) => continue,
                 None if step == "*" => {
                     (rules::MEMBER_REMOVED, "stood for all other members, which are no longer kept")
@@ -102,30 +109,30 @@ impl Blame<'_> {
                     self.by_writer((rules::MEMBER_ADDED, "was added"), (rules::MEMBER_REMOVED, "was removed"))
                 }
             };
-            if self.gives_up() {
+            if self.is_out_of_budget() {
                 self.skipped_pairs += 1;
                 break;
             }
-            self.exert(size);
-            let value = self.harmless(&sent, &Shape::Null.negated()).map(|value| context.around(value));
-            leads.push(Lead::Here(cause(change, step), value));
+            self.spend_effort(size);
+            let value = self.benign_value(&sent, &Shape::Null.negated()).map(|value| wrapper.around(value));
+            differences.push(Difference::Here(cause(change, step), value));
         }
 
         let Object { keys, min_members, max_members, .. } = read.clone();
         let rest = Object { keys, min_members, max_members, ..Object::default() };
         if rest != Object::default() {
-            leads.extend(self.whole(&written.clone().into(), &rest.into(), place));
+            differences.extend(self.whole(&written.clone().into(), &rest.into(), location));
         }
-        leads
+        differences
     }
 
-    /// An object that the writer can send, with what the reader requires wherever the writer has it.
+    /// An object that the writer can send, including each member that the reader requires and the writer has.
     fn base_object(&mut self, written: &Object, read: &Object) -> Option<Map<String, Value>> {
         let mut base = Map::new();
         for member in &written.members {
             let wanted = read.member(&member.name);
             if member.required || wanted.is_some_and(|wanted| wanted.required) {
-                match self.harmless(&member.shape, wanted.map_or(&Shape::Any, |wanted| &wanted.shape)) {
+                match self.benign_value(&member.shape, wanted.map_or(&Shape::Any, |wanted| &wanted.shape)) {
                     Some(value) => drop(base.insert(member.name.clone(), value)),
                     None if member.required => return None,
                     None => {}
@@ -144,7 +151,7 @@ impl Blame<'_> {
             written.members.iter().chain(read.members.iter().filter(|m| written.member(&m.name).is_none()));
         let members = listed.map(|member| Member::new(&member.name, Shape::Never, false)).collect();
         let entries = Object { members, min_members: 1, max_members: None, ..written.clone() };
-        self.harmless(&entries.into(), &Shape::Any)?.as_object()?.keys().next().cloned()
+        self.benign_value(&entries.into(), &Shape::Any)?.as_object()?.keys().next().cloned()
     }
 
     /// Whether it is a loss if the reader ignores map entries of this shape.
@@ -154,30 +161,31 @@ impl Blame<'_> {
     }
 
     /// Whether the old version wrote this member, and the new one only reads it.
-    fn is_only_read_now(&self, place: &Location, name: &str) -> bool {
+    fn is_only_read_now(&self, location: &Location, name: &str) -> bool {
         self.writer == Version::New
-            && mentions(self.written_back, place, name)
-            && mentions(self.views[READ_BACK], place, name)
-            && !mentions(self.views[WRITTEN], place, name)
+            && mentions(self.written_back, location, name)
+            && mentions(self.views[READ_BACK], location, name)
+            && !mentions(self.views[WRITTEN], location, name)
     }
 
     /// Whether both versions write this member, so that its not being read is no change.
-    fn was_ignored_before(&self, place: &Location, name: &str) -> bool {
-        mentions(self.written_back, place, name)
-            && !mentions(self.views[READ_BACK], place, name)
-            && mentions(self.views[WRITTEN], place, name)
+    fn was_ignored_before(&self, location: &Location, name: &str) -> bool {
+        mentions(self.written_back, location, name)
+            && !mentions(self.views[READ_BACK], location, name)
+            && mentions(self.views[WRITTEN], location, name)
     }
 
-    pub(super) fn arrays(&mut self, written: &Array, read: &Array, place: &Location) -> Vec<Lead> {
-        let mut leads = Vec::new();
+    pub(super) fn arrays(&mut self, written: &Array, read: &Array, location: &Location) -> Vec<Difference> {
+        let mut differences = Vec::new();
         let positions = written.prefix.len().max(read.prefix.len());
         for index in 0..=positions {
             let long_enough = Array { min_items: written.min_items.max(index as u64 + 1), ..written.clone() };
-            let Some(base) = self.harmless(&long_enough.into(), &read.clone().into()) else { break };
+            let Some(base) = self.benign_value(&long_enough.into(), &read.clone().into()) else { break };
             if *read.item(index) != Shape::Never {
-                let place = place.member(&if index < positions { index.to_string() } else { "*".to_owned() });
-                let pair = self.pair(written.item(index), read.item(index), &place);
-                leads.extend(pair.map(|pair| Lead::Inside(pair, Context::Item(base, index))));
+                let location =
+                    location.member(&if index < positions { index.to_string() } else { "*".to_owned() });
+                let pair = self.pair(written.item(index), read.item(index), &location);
+                differences.extend(pair.map(|pair| Difference::Inside(pair, Wrapper::Item(base, index))));
             }
         }
         let closed_at =
@@ -185,15 +193,15 @@ impl Blame<'_> {
         let max_items = read.max_items.into_iter().chain(closed_at).min();
         let rest = Array { min_items: read.min_items, max_items, unique: read.unique, ..Array::default() };
         if rest != Array::default() {
-            leads.extend(self.whole(&written.clone().into(), &rest.into(), place));
+            differences.extend(self.whole(&written.clone().into(), &rest.into(), location));
         }
-        leads
+        differences
     }
 }
 
-/// Whether the type of `place` has a member of this name, other than in a variant that `place` is not in.
-fn mentions(contract: &Contract, place: &Location, name: &str) -> bool {
-    let Some(definition) = place.type_name.as_ref().and_then(|type_name| contract.types.get(type_name))
+/// Whether the type at `location` has a member of this name, not counting the variants that `location` is not in.
+fn mentions(contract: &Contract, location: &Location, name: &str) -> bool {
+    let Some(definition) = location.type_name.as_ref().and_then(|type_name| contract.types.get(type_name))
     else {
         return false;
     };
@@ -204,7 +212,7 @@ fn mentions(contract: &Contract, place: &Location, name: &str) -> bool {
         });
         count
     };
-    let is_ours = |variant: &&Variant| variant.tags.iter().any(|tag| Some(&**tag) == place.variant_name());
+    let is_ours = |variant: &&Variant| variant.tags.iter().any(|tag| Some(&**tag) == location.variant_name());
     let mut elsewhere = 0;
     definition.shape.walk(&mut |shape| match shape {
         Shape::Union(union) if union.variants.iter().any(|variant| is_ours(&variant)) => {

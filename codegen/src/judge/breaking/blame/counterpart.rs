@@ -4,7 +4,7 @@ use std::mem::discriminant;
 
 use serde_json::Value;
 
-use super::{Blame, Cause, Context, Lead, Location, READ, WRITTEN};
+use super::{Blame, Cause, Difference, Location, READ, WRITTEN, Wrapper};
 use crate::contract::{Contract, Member, Object, Shape, Union, Variant};
 use crate::judge::breaking::rules;
 use crate::values::search::SearchResult;
@@ -12,15 +12,15 @@ use crate::values::search::SearchResult;
 const MOST_CANDIDATES: usize = 4096;
 
 impl Blame<'_> {
-    /// Holds one thing that the writer can send against the variant of `read` that is most like it.
+    /// Compares one shape that the writer can send with the variant of `read` that is most like it.
     pub(super) fn variant(
         &mut self,
         written: &Shape,
         within: Option<(&Union, &Variant)>,
         read: &Shape,
-        place: &Location,
-    ) -> Vec<Lead> {
-        if self.gives_up() {
+        location: &Location,
+    ) -> Vec<Difference> {
+        if self.is_out_of_budget() {
             self.skipped_pairs += 1;
             return Vec::new();
         }
@@ -29,17 +29,17 @@ impl Blame<'_> {
         let candidates = candidates(reading, read, written, within);
         if let Shape::Union(union) = reading.resolve(read) {
             // Telling variants apart by tag is far cheaper than folding them.
-            self.exert(union.variants.len() / 64);
+            self.spend_effort(union.variants.len() / 64);
         }
         if matches!(writing.resolve(written), Shape::Union(_)) {
-            let namesake = candidates.into_iter().find(|candidate| *candidate == written);
-            return self.same(written, namesake.unwrap_or(read), place);
+            let identical = candidates.into_iter().find(|candidate| *candidate == written);
+            return self.same(written, identical.unwrap_or(read), location);
         }
         let own = self.folded(WRITTEN, written);
         let label = within.and_then(|(union, variant)| label(union, variant, &own));
         let score = |candidate: &Shape| match candidate == written {
             true => Some(isize::MAX),
-            false => likeness(&own, &self.folded(READ, candidate)),
+            false => similarity(&own, &self.folded(READ, candidate)),
         };
         let scored = candidates.iter().rev().filter_map(|candidate| Some((score(candidate)?, *candidate)));
         let counterpart =
@@ -55,7 +55,7 @@ impl Blame<'_> {
             let Shape::Union(union) = reading.resolve(read) else { return None };
             let mut untagged = union.variants.iter().filter(|variant| variant.tags.is_empty());
             let found = match union.tag {
-                // A catch-all takes a variant that the reader lacks, but not its members.
+                // A catch-all accepts a variant that the reader lacks, but ignores its members.
                 Some(_) => untagged.next_back().filter(|_| difference.is_empty()),
                 None => untagged.find(|variant| variant.title.is_some() && variant.title == label),
             };
@@ -69,38 +69,41 @@ impl Blame<'_> {
                     .value()
                     .is_none_or(|v| self.accepts(READ, read, v)) =>
             {
-                self.whole(written, read, place).into_iter().collect()
+                self.whole(written, read, location).into_iter().collect()
             }
             (Some(counterpart), _, label) if has_variants => {
-                self.same(written, counterpart, &place.in_variant(label.as_deref()))
+                self.same(written, counterpart, &location.in_variant(label.as_deref()))
             }
             // Against a single object, a change that several variants share is one cause.
             (Some(counterpart), ..) => {
                 let widened =
                     within.and_then(|(union, _)| self.with_members_of_siblings(own, union, counterpart));
-                self.same(widened.as_ref().unwrap_or(written), counterpart, place)
+                self.same(widened.as_ref().unwrap_or(written), counterpart, location)
             }
             (None, SearchResult::Found(example), Some(label))
                 if matches!(self.folded(READ, read), Shape::Union(_) | Shape::Object(_) | Shape::Enum(_)) =>
             {
                 let (rule, verb) =
                     self.by_writer((rules::VARIANT_ADDED, "added"), (rules::VARIANT_REMOVED, "removed"));
-                let cause =
-                    Cause { rule, place: place.in_variant(Some(&label)), change: format!("was {verb}") };
-                vec![Lead::Here(cause, Some(example.value().clone()))]
+                let cause = Cause {
+                    rule,
+                    location: location.in_variant(Some(&label)),
+                    change: format!("was {verb}"),
+                };
+                vec![Difference::Here(cause, Some(example.value().clone()))]
             }
-            _ => self.whole(written, read, place).into_iter().collect(),
+            _ => self.whole(written, read, location).into_iter().collect(),
         }
     }
 
-    /// A tag under another name is one cause, not one for each variant.
+    /// A renamed tag member is one cause, not one for each variant.
     pub(super) fn renamed_tag(
         &mut self,
         ours: &Union,
         theirs: &Union,
         read: &Shape,
-        place: &Location,
-    ) -> Option<Lead> {
+        location: &Location,
+    ) -> Option<Difference> {
         let (sent, wanted) = ours.tag.as_ref().zip(theirs.tag.as_ref()).filter(|(a, b)| a != b)?;
         let has_wanted =
             |variant: &Variant| member_names(&self.folded(WRITTEN, &variant.shape)).contains(wanted);
@@ -115,10 +118,10 @@ impl Blame<'_> {
             (rules::REQUIRED_MEMBER_REMOVED, format!("was the tag, which is now `{sent}`")),
             (rules::REQUIRED_MEMBER_ADDED, format!("is now the tag, in place of `{sent}`")),
         );
-        Some(Lead::Here(Cause { rule, place: place.member(wanted), change }, Some(example)))
+        Some(Difference::Here(Cause { rule, location: location.member(wanted), change }, Some(example)))
     }
 
-    /// A required member that only some variants have is now optional, not gone. Gives `own` with such members.
+    /// Adds to `own` the required members that only its sibling variants have: those became optional, not removed.
     fn with_members_of_siblings(&self, own: Shape, union: &Union, read: &Shape) -> Option<Shape> {
         let (Shape::Object(mut own), Shape::Object(read)) = (own, self.views[READ].resolve(read)) else {
             return None;
@@ -140,18 +143,18 @@ impl Blame<'_> {
 
     /// Pairs parts by position where the two sides are built alike, so that a member beside a union is one
     /// cause and a named part keeps its name. Otherwise folds each side's parts together.
-    pub(super) fn parts(&mut self, written: &Shape, read: &Shape, place: &Location) -> Vec<Lead> {
+    pub(super) fn parts(&mut self, written: &Shape, read: &Shape, location: &Location) -> Vec<Difference> {
         if let (Shape::All(ours), Shape::All(theirs)) = (written, read)
             && ours.iter().map(discriminant).eq(theirs.iter().map(discriminant))
-            && let Some(leads) = self.part_by_part(ours, theirs, [written, read], place)
+            && let Some(differences) = self.part_by_part(ours, theirs, [written, read], location)
         {
-            return leads;
+            return differences;
         }
         let (ours, theirs) = (self.folded(WRITTEN, written), self.folded(READ, read));
-        if self.gives_up() || matches!(ours, Shape::All(_)) || matches!(theirs, Shape::All(_)) {
+        if self.is_out_of_budget() || matches!(ours, Shape::All(_)) || matches!(theirs, Shape::All(_)) {
             return Vec::new();
         }
-        self.same(&ours, &theirs, place)
+        self.same(&ours, &theirs, location)
     }
 
     fn part_by_part(
@@ -159,23 +162,23 @@ impl Blame<'_> {
         ours: &[Shape],
         theirs: &[Shape],
         whole: [&Shape; 2],
-        place: &Location,
-    ) -> Option<Vec<Lead>> {
-        let mut leads = Vec::new();
+        location: &Location,
+    ) -> Option<Vec<Difference>> {
+        let mut differences = Vec::new();
         for (index, (our, their)) in ours.iter().zip(theirs).enumerate() {
-            if self.gives_up() {
+            if self.is_out_of_budget() {
                 return None;
             }
             let others = |parts: &[Shape]| Shape::All([&parts[..index], &parts[index + 1..]].concat());
-            let context =
-                Context::Beside(self.harmless(&others(ours), &others(theirs)).filter(Value::is_object)?);
+            let wrapper =
+                Wrapper::Beside(self.benign_value(&others(ours), &others(theirs)).filter(Value::is_object)?);
             if let Some(value) = self.difference(our, their).value() {
-                let value = context.around(value.clone());
+                let value = wrapper.around(value.clone());
                 if !self.accepts(WRITTEN, whole[0], &value) || self.accepts(READ, whole[1], &value) {
                     return None;
                 }
             }
-            leads.extend(self.pair(our, their, place).map(|pair| Lead::Inside(pair, context)));
+            differences.extend(self.pair(our, their, location).map(|pair| Difference::Inside(pair, wrapper)));
         }
         // A member that moves from one part to another is neither added nor lost.
         let names = |view, parts: &[Shape], index: usize| member_names(&self.folded(view, &parts[index]));
@@ -184,7 +187,7 @@ impl Blame<'_> {
             names(WRITTEN, ours, from).iter().any(|name| !stays.contains(name) && arrives.contains(name))
         };
         (!(0..ours.len()).any(|from| (0..ours.len()).any(|to| from != to && moved(from, to))))
-            .then_some(leads)
+            .then_some(differences)
     }
 }
 
@@ -198,7 +201,7 @@ fn member_names(shape: &Shape) -> Vec<String> {
     }
 }
 
-/// The variants of `read` at every level, less those that the writer's tag rules out.
+/// The variants of `read` at every level, except those that the writer's tag rules out.
 fn candidates<'s>(
     contract: &'s Contract,
     read: &'s Shape,
@@ -220,7 +223,7 @@ fn candidates<'s>(
     found
 }
 
-/// In unions with one tag member: the same tag, two catch-alls, or a variant that gained or lost its tag.
+/// Whether two variants correspond: they share a tag, both are catch-alls, or one gained or lost its tag.
 fn go_together(a: &Variant, b: &Variant) -> bool {
     let is_titled =
         |a: &Variant, b: &Variant| a.tags.is_empty() && a.title.as_ref().is_some_and(|t| b.tags.contains(t));
@@ -238,11 +241,11 @@ fn constant<'o>(object: &'o Object, name: &str) -> Option<&'o Value> {
 }
 
 /// How alike two folded shapes are; `None` if they are different things.
-fn likeness(a: &Shape, b: &Shape) -> Option<isize> {
+fn similarity(a: &Shape, b: &Shape) -> Option<isize> {
     let is_text = |shape: &Shape| matches!(shape, Shape::String(_) | Shape::Enum(_));
     match (a, b) {
-        (Shape::Union(a), b) => a.variants.iter().filter_map(|a| likeness(&a.shape, b)).max(),
-        (a, Shape::Union(b)) => b.variants.iter().filter_map(|b| likeness(a, &b.shape)).max(),
+        (Shape::Union(a), b) => a.variants.iter().filter_map(|a| similarity(&a.shape, b)).max(),
+        (a, Shape::Union(b)) => b.variants.iter().filter_map(|b| similarity(a, &b.shape)).max(),
         (Shape::Object(a), Shape::Object(b)) => {
             let tags = || {
                 a.members.iter().filter_map(|m| match (constant(a, &m.name)?, &b.member(&m.name)?.shape) {

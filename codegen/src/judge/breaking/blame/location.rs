@@ -11,14 +11,14 @@ pub struct Location {
     pub type_name: Option<TypeName>,
     /// A JSON pointer, in which `*` is any item or entry.
     pub path: String,
-    /// The innermost variant on the way: how much of the path leads to it, and its name.
+    /// The innermost variant along the path: the length of the path that leads to it, and its name.
     variant: Option<(usize, String)>,
     /// Whether the path leads through a member that now has another type.
     is_retyped: bool,
 }
 
 impl Location {
-    /// The type that the new shape names, or this place if it names none.
+    /// The start of the type that the new shape refers to, or this location if it is not a reference.
     pub fn entering(&self, [new, old]: [&Shape; 2]) -> Self {
         match (new, old) {
             (Shape::Ref(name), _) => Self { type_name: Some(name.clone()), ..Self::default() },
@@ -30,8 +30,8 @@ impl Location {
         }
     }
 
-    /// This place, for what is inside a type that another has replaced here. That holds once on a path, so that
-    /// recursive types still end.
+    /// This location, marked as a member whose type was replaced by another. A path can be marked only once, so that
+    /// recursive types terminate.
     pub fn retyped(&self) -> Option<Self> {
         (self.type_name.is_some() && !self.is_retyped).then(|| Self { is_retyped: true, ..self.clone() })
     }
@@ -52,7 +52,7 @@ impl Location {
         Self { path: format!("{}/{}", self.path, pointer_step(name)), ..self.clone() }
     }
 
-    /// Of unions in unions at one path, the outer names the variant.
+    /// This location inside a variant. Where unions are nested at one path, the outer variant's name is kept.
     pub fn in_variant(&self, label: Option<&str>) -> Self {
         let label = label.filter(|_| self.variant.as_ref().is_none_or(|(at, _)| *at < self.path.len()));
         Self {

@@ -1,4 +1,4 @@
-//! Walks a writer's and a reader's shapes side by side, to find the places where they part.
+//! Walks a writer's and a reader's shapes side by side, to find where they differ.
 //!
 //! This only proposes causes. A wrong guess costs a vaguer finding, never a wrong verdict.
 
@@ -18,35 +18,35 @@ pub use location::Location;
 use super::rules::{self, Rule};
 use crate::contract::{Contract, Form, Shape};
 use crate::finding::Version;
-use crate::values::search::{DEEPEST_VALUE, Demand, Id, Search, SearchResult, View};
+use crate::values::search::{ContractIndex, DEEPEST_VALUE, Demand, Id, Search, SearchResult};
 
-pub const WRITTEN: View = 0;
+pub const WRITTEN: ContractIndex = 0;
 /// What the writer's own version reads.
-pub const READ_BACK: View = 1;
-pub const READ: View = 2;
+pub const READ_BACK: ContractIndex = 1;
+pub const READ: ContractIndex = 2;
 
 const LEAST_EFFORT: usize = 500_000;
 const EFFORT_PER_TYPE: usize = 500;
 
-/// One difference at one place.
+/// One difference at one location.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Cause {
     pub rule: &'static Rule,
-    pub place: Location,
-    /// The change, in words that follow the name of the place.
+    pub location: Location,
+    /// The change, worded to follow the location, such as "was made required".
     pub change: String,
 }
 
-/// What is known of one pair of shapes.
-pub enum Lead {
+/// A possible difference between a pair of shapes.
+pub enum Difference {
     /// They differ here, and this value of the writer's shape shows it.
     Here(Cause, Option<Value>),
     /// They may differ in an inner pair.
-    Inside(usize, Context),
+    Inside(usize, Wrapper),
 }
 
-/// How a value of an inner pair becomes one of the outer.
-pub enum Context {
+/// How to wrap an example for an inner pair into an example for the outer pair.
+pub enum Wrapper {
     Same,
     Member(Rc<Value>, String),
     Item(Value, usize),
@@ -54,7 +54,7 @@ pub enum Context {
     Beside(Value),
 }
 
-impl Context {
+impl Wrapper {
     pub fn around(&self, inner: Value) -> Value {
         let mut outer = match self {
             Self::Same => return inner,
@@ -79,14 +79,14 @@ pub struct Blame<'a> {
     pub writer: Version,
     pub views: [&'a Contract; 3],
     pub search: Search<'a>,
-    /// The leads of each pair.
-    pub pairs: Vec<Vec<Lead>>,
+    /// The differences of each pair.
+    pub pairs: Vec<Vec<Difference>>,
     /// How many pairs differ but were not looked into.
     pub skipped_pairs: usize,
     /// What the reader's version writes.
     written_back: &'a Contract,
     known: HashMap<(Id, Id, Location), usize>,
-    /// The pairs whose leads are being looked for, outermost first.
+    /// The pairs that are being compared, outermost first.
     open: Vec<((Id, Id), usize)>,
     /// How many more shapes may be copied or folded. After that, causes are no longer looked for.
     effort_left: Cell<usize>,
@@ -110,27 +110,27 @@ impl<'a> Blame<'a> {
         }
     }
 
-    /// The pair of these shapes, unless they are plainly the same.
-    pub fn pair(&mut self, written: &Shape, read: &Shape, place: &Location) -> Option<usize> {
+    /// Compares two shapes and returns the index of their pair, or `None` if they are plainly the same.
+    pub fn pair(&mut self, written: &Shape, read: &Shape, location: &Location) -> Option<usize> {
         let (written_id, read_id) = (self.search.node(WRITTEN, written), self.search.node(READ, read));
         // A recursive type that has replaced another differs from it in the same way at every depth.
-        if place.is_retyped()
+        if location.is_retyped()
             && let Some((_, pair)) = self.open.iter().find(|(ids, _)| *ids == (written_id, read_id))
         {
             return Some(*pair);
         }
-        let place = self.place_of(self.by_writer([written, read], [read, written]), place);
+        let location = self.location_of(self.by_writer([written, read], [read, written]), location);
         // Where both versions read alike, all that the reader refuses the writer's own version refuses too.
         let reads_alike = matches!(written, Shape::Ref(_)) && self.search.node(READ_BACK, written) == read_id;
         let writes_alike = || self.views[WRITTEN].resolve(written) == self.written_back.resolve(read);
         if written_id == read_id || *read == Shape::Any || (reads_alike && writes_alike()) {
             return None;
         }
-        if self.gives_up() && !self.open.is_empty() {
+        if self.is_out_of_budget() && !self.open.is_empty() {
             self.skipped_pairs += 1;
             return None;
         }
-        let key = (written_id, read_id, place.clone());
+        let key = (written_id, read_id, location.clone());
         if let Some(&pair) = self.known.get(&key) {
             return Some(pair);
         }
@@ -138,14 +138,14 @@ impl<'a> Blame<'a> {
         self.pairs.push(Vec::new());
         self.known.insert(key, pair);
         self.open.push(((written_id, read_id), pair));
-        self.pairs[pair] = self.leads(written, read, &place);
+        self.pairs[pair] = self.differences(written, read, &location);
         self.open.pop();
         Some(pair)
     }
 
-    /// A type that was changed, renamed or split off is blamed itself. One that only took the place of another
-    /// has not changed: the member that holds it has.
-    fn place_of(&self, [new, old]: [&Shape; 2], outer: &Location) -> Location {
+    /// Where to report a difference. A type that was changed, renamed or split off is reported itself. If a member only
+    /// switched to another existing type, that member is reported.
+    fn location_of(&self, [new, old]: [&Shape; 2], outer: &Location) -> Location {
         let old_version = self.views[self.by_writer(READ, WRITTEN)];
         let is_retyped = match (new, old) {
             (Shape::Ref(name), _) if old_version.types.contains_key(name) => !old.references().contains(name),
@@ -159,81 +159,92 @@ impl<'a> Blame<'a> {
         is_member.then(|| outer.retyped()).flatten().unwrap_or_else(|| outer.entering([new, old]))
     }
 
-    fn gives_up(&self) -> bool {
-        self.open.len() > DEEPEST_VALUE || self.effort_left.get() == 0 || self.search.is_tired()
+    fn is_out_of_budget(&self) -> bool {
+        self.open.len() > DEEPEST_VALUE || self.effort_left.get() == 0 || self.search.is_over_budget()
     }
 
-    fn exert(&self, effort: usize) {
+    fn spend_effort(&self, effort: usize) {
         self.effort_left.set(self.effort_left.get().saturating_sub(effort));
     }
 
-    /// The shape with references opened and parts folded, less the constraints that do not fold.
-    fn folded(&self, view: View, shape: &Shape) -> Shape {
-        if self.gives_up() {
+    /// The shape with references resolved and parts merged, without the constraints that cannot be merged.
+    fn folded(&self, view: ContractIndex, shape: &Shape) -> Shape {
+        if self.is_out_of_budget() {
             return Shape::Never;
         }
         let merged = self.views[view].merged(self.views[view].resolve(shape));
         let mut effort = if matches!(self.views[view].resolve(shape), Shape::All(_)) { 100 } else { 0 };
         merged.walk(&mut |_| effort += 1);
-        self.exert(effort);
+        self.spend_effort(effort);
         match merged {
             Shape::All(mut parts) => parts.swap_remove(0),
             shape => shape,
         }
     }
 
-    fn leads<'s>(&mut self, written: &'s Shape, read: &'s Shape, place: &Location) -> Vec<Lead>
+    fn differences<'s>(&mut self, written: &'s Shape, read: &'s Shape, location: &Location) -> Vec<Difference>
     where
         'a: 's,
     {
-        let opened = |view: View, shape: &'s Shape| match shape {
+        let opened = |view: ContractIndex, shape: &'s Shape| match shape {
             Shape::Ref(name) => self.views[view].shape_of(name, Form::Published),
             shape => shape,
         };
-        let mut leads = match (opened(WRITTEN, written), opened(READ, read)) {
+        let mut differences = match (opened(WRITTEN, written), opened(READ, read)) {
             (written @ Shape::Ref(_), read) | (written, read @ Shape::Ref(_)) => {
-                self.same(written, read, place)
+                self.same(written, read, location)
             }
             (written @ Shape::All(_), read) | (written, read @ Shape::All(_)) => {
-                self.parts(written, read, place)
+                self.parts(written, read, location)
             }
             (Shape::Union(ours), Shape::Union(theirs))
-                if let Some(lead) = self.renamed_tag(ours, theirs, read, place) =>
+                if let Some(renamed) = self.renamed_tag(ours, theirs, read, location) =>
             {
-                vec![lead]
+                vec![renamed]
             }
             (Shape::Union(union), _) => {
-                let mut leads = Vec::new();
+                let mut differences = Vec::new();
                 for variant in &union.variants {
-                    leads.append(&mut self.variant(&variant.shape, Some((union, variant)), read, place));
+                    differences.append(&mut self.variant(
+                        &variant.shape,
+                        Some((union, variant)),
+                        read,
+                        location,
+                    ));
                 }
-                leads
+                differences
             }
-            (written, Shape::Union(_)) => self.variant(written, None, read, place),
-            (Shape::Object(written), Shape::Object(read)) => self.objects(written, read, place),
-            (Shape::Array(written), Shape::Array(read)) => self.arrays(written, read, place),
+            (written, Shape::Union(_)) => self.variant(written, None, read, location),
+            (Shape::Object(written), Shape::Object(read)) => self.objects(written, read, location),
+            (Shape::Array(written), Shape::Array(read)) => self.arrays(written, read, location),
             _ => Vec::new(),
         };
-        if leads.is_empty() && self.gives_up() {
+        if differences.is_empty() && self.is_out_of_budget() {
             self.skipped_pairs += usize::from(self.open.len() > 1);
-        } else if leads.is_empty() {
-            leads.extend(self.whole(written, read, place));
+        } else if differences.is_empty() {
+            differences.extend(self.whole(written, read, location));
         }
-        leads
+        differences
     }
 
-    fn same(&mut self, written: &Shape, read: &Shape, place: &Location) -> Vec<Lead> {
-        self.pair(written, read, place).map(|pair| Lead::Inside(pair, Context::Same)).into_iter().collect()
+    fn same(&mut self, written: &Shape, read: &Shape, location: &Location) -> Vec<Difference> {
+        self.pair(written, read, location)
+            .map(|pair| Difference::Inside(pair, Wrapper::Same))
+            .into_iter()
+            .collect()
     }
 
-    /// The lead that blames the two shapes as a whole, if they do differ.
-    fn whole(&mut self, written: &Shape, read: &Shape, place: &Location) -> Option<Lead> {
+    /// The difference between the two shapes as a whole, if there is one.
+    fn whole(&mut self, written: &Shape, read: &Shape, location: &Location) -> Option<Difference> {
         match self.difference(written, read) {
             SearchResult::Empty => None,
-            SearchResult::Unknown(why) => Some(Lead::Here(undecided(place, &why), None)),
+            SearchResult::Unknown(why) => Some(Difference::Here(undecided(location, &why), None)),
             SearchResult::Found(example) => {
                 let (rule, change) = self.describe(written, read, example.value());
-                Some(Lead::Here(Cause { rule, place: place.clone(), change }, Some(example.value().clone())))
+                Some(Difference::Here(
+                    Cause { rule, location: location.clone(), change },
+                    Some(example.value().clone()),
+                ))
             }
         }
     }
@@ -246,8 +257,8 @@ impl<'a> Blame<'a> {
         self.search.find(&demands)
     }
 
-    /// A value of `written` that, if possible, `read` takes, so that an example has only one thing wrong.
-    fn harmless(&mut self, written: &Shape, read: &Shape) -> Option<Value> {
+    /// A value of `written` that `read` accepts if possible, so that an example has only one thing wrong.
+    fn benign_value(&mut self, written: &Shape, read: &Shape) -> Option<Value> {
         let written = Demand::Written(self.search.node(WRITTEN, written));
         let read = Demand::Fits(self.search.node(READ, read));
         self.search
@@ -257,7 +268,7 @@ impl<'a> Blame<'a> {
             .or_else(|| self.search.find(&[written]).value().cloned())
     }
 
-    pub fn accepts(&self, view: View, shape: &Shape, value: &Value) -> bool {
+    pub fn accepts(&self, view: ContractIndex, shape: &Shape, value: &Value) -> bool {
         self.views[view].accepts(shape, Form::Published, value)
     }
 
@@ -266,10 +277,10 @@ impl<'a> Blame<'a> {
     }
 }
 
-pub fn undecided(place: &Location, why: &str) -> Cause {
+pub fn undecided(location: &Location, why: &str) -> Cause {
     Cause {
         rule: rules::UNDECIDED,
-        place: place.clone(),
+        location: location.clone(),
         change: format!("changed, and cannot be judged because {why}"),
     }
 }

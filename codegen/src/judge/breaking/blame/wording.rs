@@ -12,7 +12,7 @@ use crate::judge::breaking::rules::{self, Rule};
 const MOST_NAMED_VALUES: usize = 8;
 
 impl Blame<'_> {
-    /// The rule and the change, given a value that `written` holds and `read` refuses.
+    /// The rule and the change, given a value that `written` accepts and `read` refuses.
     pub(super) fn describe(&self, written: &Shape, read: &Shape, example: &Value) -> (&'static Rule, String) {
         let (writing, reading) = (self.views[WRITTEN], self.views[READ]);
         let (ours, theirs) = (writing.resolve(written), reading.resolve(read));

@@ -1,6 +1,6 @@
 //! Requests and notifications.
 
-use super::{Checker, Frame, FrameInfo, LazyFinding, Rule, Sink};
+use super::{Checker, Frame, FrameInfo, LazyFinding, Sink, TrafficRule};
 use crate::contract::Json;
 use crate::finding::{Affected, Finding, Part};
 
@@ -17,9 +17,9 @@ impl Checker<'_> {
         let about_id = |finding, words: &str| subject.complete(finding, frame.pointer(Some("id")), words);
 
         if let Some(id) = id
-            && self.pending[from as usize].ask(id, position)
+            && self.pending[from as usize].add(id, position)
         {
-            sink(LazyFinding::new(Rule::IdReused, subject, &|finding| {
+            sink(LazyFinding::new(TrafficRule::IdReused, subject, &|finding| {
                 about_id(
                     finding,
                     &format!("a request for another method still waits with the id {}", id.brief()),
@@ -31,8 +31,8 @@ impl Checker<'_> {
         };
         self.seen[position] = true;
         match id.filter(|_| !known.method.channel.is_request()) {
-            None => self.hold(frame, &known.call, subject, sink),
-            Some(id) => sink(LazyFinding::new(Rule::InvalidMessage, subject, &|finding| {
+            None => self.validate(frame, &known.call, subject, sink),
+            Some(id) => sink(LazyFinding::new(TrafficRule::InvalidMessage, subject, &|finding| {
                 about_id(finding, &format!("expected a notification, found the id {}", id.brief()))
             })),
         }
@@ -40,7 +40,7 @@ impl Checker<'_> {
 
     fn unknown_method(&self, frame: &Frame, name: &str, sink: Sink) {
         let (sender, other) = (frame.from, frame.from.other());
-        sink(LazyFinding::new(Rule::UnknownMethod, (sender, name), &|finding| {
+        sink(LazyFinding::new(TrafficRule::UnknownMethod, (sender, name), &|finding| {
             let is_others =
                 [true, false].iter().any(|&kind| self.frames.position(other, kind, name).is_some());
             let method: String = name.chars().take(LONGEST_NAME).collect();

@@ -1,4 +1,4 @@
-//! Holding each line of a recording to a contract.
+//! Validates each line of a recording against a contract.
 
 mod calls;
 mod replies;
@@ -7,7 +7,7 @@ use std::hash::Hash;
 
 use serde_json_borrow::Value;
 
-use super::lazy_finding::{LazyFinding, Rule};
+use super::lazy_finding::{LazyFinding, TrafficRule};
 use super::lines::Line;
 use super::method_table::Frames;
 use super::pending::Pending;
@@ -34,7 +34,7 @@ pub struct Checker<'c> {
 struct Frame<'f> {
     from: Side,
     value: &'f Value<'f>,
-    place: &'f ValuePath<'f>,
+    path: &'f ValuePath<'f>,
 }
 
 /// What a frame is, as far as that is known.
@@ -84,7 +84,7 @@ impl<'c> Checker<'c> {
             _ => None,
         };
         let (Some(from), Some(value)) = (from, entry.member("message")) else {
-            return sink(LazyFinding::new(Rule::InvalidLine, (), &|finding| Finding {
+            return sink(LazyFinding::new(TrafficRule::InvalidLine, (), &|finding| Finding {
                 message: "the line does not say who sent which frame".to_owned(),
                 help: Some(r#"write each as {"from": "client" or "server", "message": FRAME}"#.to_owned()),
                 ..finding
@@ -92,7 +92,7 @@ impl<'c> Checker<'c> {
         };
         match entry.member(UNREADABLE).and_then(Json::text) {
             Some(why) => unreadable(why, Some((from, value)), sink),
-            None => self.message(&Frame { from, value, place: &ValuePath::Root }, sink),
+            None => self.message(&Frame { from, value, path: &ValuePath::Root }, sink),
         }
     }
 
@@ -101,7 +101,7 @@ impl<'c> Checker<'c> {
         self.pending = Default::default();
         if std::mem::replace(&mut self.lines_before_recording, self.lines) == self.lines {
             let message = "the recording has no frames";
-            sink(LazyFinding::new(Rule::EmptyRecording, (), &|f| Finding {
+            sink(LazyFinding::new(TrafficRule::EmptyRecording, (), &|f| Finding {
                 message: message.to_owned(),
                 ..f
             }));
@@ -111,7 +111,7 @@ impl<'c> Checker<'c> {
     fn message(&mut self, message: &Frame, sink: Sink) {
         match (&self.frames.root, message.value.view()) {
             (Some(root), _) => {
-                self.hold(
+                self.validate(
                     message,
                     root,
                     FrameInfo { from: message.from, method: None, is_reply: false },
@@ -120,8 +120,8 @@ impl<'c> Checker<'c> {
             }
             (_, View::Array(batch)) if !batch.is_empty() => {
                 for (index, value) in batch.iter().enumerate() {
-                    let place = &ValuePath::Item(message.place, index);
-                    self.frame(&Frame { from: message.from, value, place }, sink);
+                    let path = &ValuePath::Item(message.path, index);
+                    self.frame(&Frame { from: message.from, value, path }, sink);
                 }
             }
             _ => self.frame(message, sink),
@@ -144,29 +144,29 @@ impl<'c> Checker<'c> {
         }
     }
 
-    /// Reports each place where a frame leaves `shape`, and each member that it does not declare.
-    fn hold(&mut self, frame: &Frame, shape: &'c Shape, subject: FrameInfo, sink: Sink) {
+    /// Reports each mismatch between a frame and `shape`, and each member that the shape does not declare.
+    fn validate(&mut self, frame: &Frame, shape: &'c Shape, subject: FrameInfo, sink: Sink) {
         let contract = self.frames.contract;
-        for mismatch in self.matcher.mismatches(shape, frame.value, frame.place) {
+        for mismatch in self.matcher.mismatches(shape, frame.value, frame.path) {
             let (rule, words): (_, &dyn Fn() -> String) = match (mismatch.problem, mismatch.expected) {
                 (Problem::Wrong, Shape::Opaque(opaque)) => {
-                    (Rule::NotChecked, &|| format!("wiredrift cannot check `{}`", opaque.keyword))
+                    (TrafficRule::NotChecked, &|| format!("wiredrift cannot check `{}`", opaque.keyword))
                 }
-                _ => (Rule::InvalidMessage, &|| mismatch.describe(contract)),
+                _ => (TrafficRule::InvalidMessage, &|| mismatch.describe(contract)),
             };
-            sink(LazyFinding::new(rule, (subject, mismatch.likeness), &|finding| Finding {
+            sink(LazyFinding::new(rule, (subject, mismatch.group_key), &|finding| Finding {
                 help: mismatch.within.map(|name| format!("the source describes this in `{name}`")),
                 ..subject.complete(finding, mismatch.pointer(), &words())
             }));
         }
-        self.matcher.undeclared(frame.value, frame.place, &mut |place| {
-            let (ValuePath::Member(outer, name) | ValuePath::Entry(outer, name)) = place else { return };
-            // A member beside `params` is the sender's habit, whatever the method is.
-            let is_in_envelope = std::ptr::eq(*outer, frame.place) && *name != "params";
+        self.matcher.undeclared(frame.value, frame.path, &mut |path| {
+            let (ValuePath::Member(outer, name) | ValuePath::Entry(outer, name)) = path else { return };
+            // An extra member next to `params` is reported once per sender, not once per method.
+            let is_in_envelope = std::ptr::eq(*outer, frame.path) && *name != "params";
             let subject = if is_in_envelope { FrameInfo { method: None, ..subject } } else { subject };
-            sink(LazyFinding::new(Rule::UndeclaredMember, (subject, place), &|finding| {
+            sink(LazyFinding::new(TrafficRule::UndeclaredMember, (subject, path), &|finding| {
                 let words = format!("the member {} is not declared", Value::Str((*name).into()).brief());
-                subject.complete(finding, place.to_string(), &words)
+                subject.complete(finding, path.to_string(), &words)
             }));
         });
     }
@@ -175,15 +175,17 @@ impl<'c> Checker<'c> {
 impl Frame<'_> {
     /// The JSON pointer of the frame, or of one of its members.
     fn pointer(&self, member: Option<&str>) -> String {
-        member.map_or(*self.place, |name| ValuePath::Member(self.place, name)).to_string()
+        member.map_or(*self.path, |name| ValuePath::Member(self.path, name)).to_string()
     }
 
     /// Reports that it is not JSON-RPC.
     fn refuse(&self, member: Option<&str>, expected: &str, found: &str, sink: Sink) {
-        sink(LazyFinding::new(Rule::InvalidFrame, (self.from, member, expected), &|finding| Finding {
-            message: format!("a frame from the {}: expected {expected}, found {found}", self.from),
-            path: Some(self.pointer(member)),
-            ..finding
+        sink(LazyFinding::new(TrafficRule::InvalidFrame, (self.from, member, expected), &|finding| {
+            Finding {
+                message: format!("a frame from the {}: expected {expected}, found {found}", self.from),
+                path: Some(self.pointer(member)),
+                ..finding
+            }
         }));
     }
 }
@@ -218,7 +220,7 @@ impl Hash for FrameInfo<'_> {
 /// Reports a line that cannot be read: the recording's own, or one that a peer `sent` while it was recorded.
 fn unreadable(why: &str, sent: Option<(Side, &Value)>, sink: Sink) {
     let kind = why.split(|c: char| c == ':' || c.is_ascii_digit()).next();
-    sink(LazyFinding::new(Rule::UnreadableLine, (kind, sent.map(|(from, _)| from)), &|finding| {
+    sink(LazyFinding::new(TrafficRule::UnreadableLine, (kind, sent.map(|(from, _)| from)), &|finding| {
         let message = match sent {
             Some((from, text)) => format!("the {from} sent {}, but {why}", text.brief()),
             None => why.to_owned(),

@@ -1,8 +1,8 @@
-//! Replies, each held to the result of the request that it answers.
+//! Validates each reply against the result type of the request that it answers.
 
 use serde_json::Value;
 
-use super::{Checker, Frame, FrameInfo, LazyFinding, Rule, Sink};
+use super::{Checker, Frame, FrameInfo, LazyFinding, Sink, TrafficRule};
 use crate::contract::{Json, View};
 use crate::finding::Finding;
 
@@ -28,25 +28,26 @@ impl Checker<'_> {
             self.unpaired(frame, id, subject, sink);
         }
         if has_result && method.is_some_and(|method| method.result.is_none()) {
-            sink(LazyFinding::new(Rule::NotChecked, subject, &|finding| {
+            sink(LazyFinding::new(TrafficRule::NotChecked, subject, &|finding| {
                 subject.complete(finding, frame.pointer(Some("result")), "the source names no type for it")
             }));
         }
-        self.hold(frame, shape_for(request.flatten()), subject, sink);
+        self.validate(frame, shape_for(request.flatten()), subject, sink);
     }
 
     fn unpaired(&self, frame: &Frame, id: &impl Json, subject: FrameInfo, sink: Sink) {
         let asker = frame.from.other();
-        let twin = match id.view() {
+        let retyped_id = match id.view() {
             View::String(text) => text.parse().ok().map(Value::Number),
             View::Number(number) => Some(number.to_string().into()),
             _ => None,
         };
-        let twin = twin.filter(|twin| self.pending[asker as usize].has(twin));
-        sink(LazyFinding::new(Rule::UnpairedReply, (subject, twin.is_some()), &|finding| {
+        let retyped_id = retyped_id.filter(|retyped_id| self.pending[asker as usize].has(retyped_id));
+        sink(LazyFinding::new(TrafficRule::UnpairedReply, (subject, retyped_id.is_some()), &|finding| {
             let words = format!("no request of the {asker} waits with the id {}", id.brief());
-            let help =
-                twin.as_ref().map(|twin| format!("one waits with {twin}; a reply must keep the id's type"));
+            let help = retyped_id
+                .as_ref()
+                .map(|retyped_id| format!("one waits with {retyped_id}; a reply must keep the id's type"));
             Finding { help, ..subject.complete(finding, frame.pointer(Some("id")), &words) }
         }));
     }
