@@ -15,6 +15,9 @@
 //! # Ok(()) }
 //! ```
 
+// With `internals` every module counts as public, but only the API needs docs on each item.
+#![cfg_attr(feature = "internals", allow(missing_docs))]
+
 mod api;
 mod cli;
 mod contract;
@@ -37,7 +40,6 @@ pub use judge::breaking::Options;
 /// The modules behind the API, for this repository's own tests and fuzzers. Any release may change them.
 #[cfg(feature = "internals")]
 #[doc(hidden)]
-#[allow(missing_docs)]
 pub mod internals {
     macro_rules! expose {
         ($($module:ident)*) => {$(

@@ -43,9 +43,7 @@ pub struct Args {
 /// What becomes of the changes.
 #[derive(Clone, Copy)]
 pub enum Mode {
-    /// They are made.
     Write,
-    /// They are reported.
     Check,
 }
 
@@ -55,7 +53,6 @@ enum Emitted {
     Folder(Layout, Files),
 }
 
-/// Runs either command.
 pub fn run(args: Args, mode: Mode, global: &Global, report: &mut Report) -> Result<()> {
     let protocols = args.protocols(global)?;
     let plan = plan(&protocols, report)?;

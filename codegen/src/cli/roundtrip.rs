@@ -7,7 +7,6 @@ use crate::finding::Level;
 use crate::judge::roundtrip;
 use crate::{Error, Result};
 
-/// Runs the command.
 pub fn run(global: &Global, report: &mut Report) -> Result<()> {
     let config = global.config()?;
     if config.protocols.iter().all(|protocol| protocol.project().is_none()) {

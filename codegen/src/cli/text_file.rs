@@ -14,7 +14,6 @@ pub struct TextFile {
 }
 
 impl TextFile {
-    /// Reads the file at `path`.
     pub fn read(path: &Path) -> Result<Self> {
         let bytes = std::fs::read(path)
             .map_err(|error| Error::new(format!("cannot read the file: {error}")).at(path.display()))?;
@@ -31,7 +30,6 @@ impl TextFile {
         }
     }
 
-    /// Decodes it as TOML.
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
         toml::from_str(&self.text).map_err(|error| {
             let message = error.message().replace("unknown field", "unknown key");
@@ -40,7 +38,6 @@ impl TextFile {
         })
     }
 
-    /// The text itself.
     pub fn into_text(self) -> String {
         self.text
     }

@@ -29,7 +29,6 @@ pub struct Args {
     reading: SourceFlags,
 }
 
-/// Checks every recording.
 pub fn run(args: Args, global: &Global, report: &mut Report) -> Result<()> {
     let contract = args.reading.source(&args.source).read()?;
     let frames = Frames::of(&contract);

@@ -18,7 +18,6 @@ const MOST_MERGED_SHAPES: usize = 1 << 16;
 const MOST_PARTS_IN_A_ROW: usize = 16;
 
 impl Shape {
-    /// The values of any of the variants.
     pub fn any_of(variants: impl IntoIterator<Item = impl Into<Variant>>) -> Self {
         let mut flat = Vec::new();
         for variant in variants.into_iter().map(Into::into) {
@@ -60,7 +59,6 @@ impl Shape {
         }
     }
 
-    /// The values that are in every part.
     pub fn all_of(mut parts: Vec<Self>) -> Self {
         if parts.len() <= MOST_PARTS_IN_A_ROW {
             return parts.into_iter().fold(Self::Any, Self::and);
@@ -69,7 +67,6 @@ impl Shape {
         Self::all_of(parts).and(Self::all_of(later))
     }
 
-    /// The values that are in both shapes.
     pub fn and(self, other: Self) -> Self {
         match (self, other) {
             (Self::Any, shape) | (shape, Self::Any) => shape,

@@ -28,7 +28,6 @@ pub struct Conventions {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct Cancellation {
-    /// Its name.
     pub method: String,
     /// The member of its params that has the request's id.
     pub member: String,
@@ -45,7 +44,6 @@ const KNOWN_CANCELLATIONS: [(&str, &str, bool); 4] = [
 ];
 
 impl Conventions {
-    /// The default conventions, with these envelopes.
     pub fn with_envelopes(envelopes: impl IntoIterator<Item = (Channel, Vec<Member>)>) -> Self {
         Self { envelopes: envelopes.into_iter().collect(), ..Self::default() }
     }

@@ -56,7 +56,6 @@ impl Contract {
 }
 
 impl Shape {
-    /// A whole reply with this result.
     pub fn reply(result: Self) -> Self {
         reply_with(Member::new("result", result, true), true)
     }
@@ -72,13 +71,12 @@ impl Shape {
     }
 }
 
-fn reply_with(outcome: Member, needs_id: bool) -> Shape {
+fn reply_with(outcome: Member, is_result: bool) -> Shape {
     let id = Shape::any_of([Shape::from(Text::default()), Number::default().into(), Shape::Null]);
-    Shape::object([
-        Member::new("jsonrpc", Shape::constant("2.0"), false),
-        Member::new("id", id, needs_id),
-        outcome,
-    ])
+    // Some peers write the member that they do not use as `null`.
+    let unused = Member::new(if is_result { "error" } else { "result" }, Shape::Null, false);
+    let version = Member::new("jsonrpc", Shape::constant("2.0"), false);
+    Shape::object([version, Member::new("id", id, is_result), outcome, unused])
 }
 
 fn own_members(method: &Method) -> impl Iterator<Item = Member> {

@@ -16,7 +16,6 @@ pub trait Json: Sized {
     /// The top level of the value.
     fn view(&self) -> View<'_, Self>;
 
-    /// Its members, if it is an object.
     fn members(&self) -> impl Iterator<Item = (&str, &Self)>;
 
     /// The member with this name. If the name is repeated, the last one wins, as in serde_json and JavaScript.
@@ -45,17 +44,11 @@ pub trait Json: Sized {
 
 /// The top level of a value: its JSON type, and its content if it is a scalar or an array.
 pub enum View<'v, J> {
-    /// `null`.
     Null,
-    /// `true` or `false`.
     Boolean(bool),
-    /// A number.
     Number(Number),
-    /// A string.
     String(&'v str),
-    /// An array's items.
     Array(&'v [J]),
-    /// An object, with its number of members.
     Object(usize),
 }
 

@@ -10,18 +10,13 @@ use super::{About, Shape, TypeName};
 /// A sender and a kind of message. It displays as the name of its union of frames.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Display, Serialize, Deserialize)]
 pub enum Channel {
-    /// Requests that the client sends.
     ClientRequest,
-    /// Notifications that the client sends.
     ClientNotification,
-    /// Requests that the server sends.
     ServerRequest,
-    /// Notifications that the server sends.
     ServerNotification,
 }
 
 impl Channel {
-    /// All four.
     pub const ALL: [Self; 4] =
         [Self::ClientRequest, Self::ClientNotification, Self::ServerRequest, Self::ServerNotification];
 
@@ -35,7 +30,6 @@ impl Channel {
         }
     }
 
-    /// Who sends on it.
     pub fn sender(self) -> Side {
         match self {
             Self::ClientRequest | Self::ClientNotification => Side::Client,
@@ -59,17 +53,14 @@ impl Channel {
 /// A payload's shape is a `Ref`, a nullable `Ref`, `Null` or `Any`: readers give all others a name.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Method {
-    /// The name on the wire.
     pub name: String,
     /// Who sends it, and whether it is a request.
     pub channel: Channel,
     /// Its params, unless it declares none.
     pub params: Option<Shape>,
-    /// Whether a frame must have `params`.
     pub params_required: bool,
     /// Its result. `None` for a notification, and for a request whose source does not say.
     pub result: Option<Shape>,
-    /// Its docs and status.
     pub about: About,
 }
 

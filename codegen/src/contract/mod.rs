@@ -40,7 +40,6 @@ pub use unions::{Discriminators, UnionKind};
 pub struct Contract {
     /// The protocol's name; empty if the source gives none.
     pub name: String,
-    /// What the protocol is for.
     pub docs: Option<String>,
     /// The methods, ordered by channel and name.
     pub methods: Vec<Method>,
@@ -54,14 +53,12 @@ pub struct Contract {
     pub conventions: Conventions,
 }
 
-/// A named type.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Definition {
     /// What outputs publish: the narrowest shape that accepts both what the type writes and what it reads.
     pub shape: Shape,
     /// What it writes and what it reads, where those differ.
     pub forms: Option<Box<Forms>>,
-    /// Its docs and status.
     pub about: About,
 }
 
@@ -77,20 +74,15 @@ pub struct Forms {
 /// Which of a type's shapes is meant. References inside a shape lead to the same form.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Form {
-    /// What outputs publish.
     Published,
-    /// What the type writes.
     Written,
-    /// What the type reads.
     Read,
 }
 
 /// The docs and status of a method, type, member, variant or value.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct About {
-    /// Markdown, as the source gives it.
     pub docs: Option<String>,
-    /// Whether it is deprecated.
     pub deprecated: bool,
     /// Whether it may change without notice.
     pub experimental: bool,
@@ -108,7 +100,6 @@ impl About {
 }
 
 impl Definition {
-    /// The shape of one form.
     pub fn form(&self, form: Form) -> &Shape {
         match (&self.forms, form) {
             (Some(forms), Form::Written) => &forms.written,
@@ -135,7 +126,6 @@ impl From<Shape> for Definition {
 }
 
 impl Contract {
-    /// The methods of one channel.
     pub fn methods_of(&self, channel: Channel) -> impl Iterator<Item = &Method> {
         self.methods.iter().filter(move |method| method.channel == channel)
     }
@@ -146,7 +136,6 @@ impl Contract {
         found.ok().map(|index| &self.methods[index])
     }
 
-    /// One form of a named type.
     pub fn shape_of(&self, name: &TypeName, form: Form) -> &Shape {
         self.types.get(name).map_or(&Shape::Never, |definition| definition.form(form))
     }

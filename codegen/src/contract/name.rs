@@ -10,12 +10,10 @@ use super::Channel;
 pub struct TypeName {
     /// Such as `v2`; `None` is the root.
     pub namespace: Option<String>,
-    /// The name inside the namespace.
     pub name: String,
 }
 
 impl TypeName {
-    /// A name in the root namespace.
     pub fn root(name: impl Into<String>) -> Self {
         Self { namespace: None, name: name.into() }
     }

@@ -4,16 +4,13 @@ use std::cmp::Ordering;
 
 use strum_macros::{Display, EnumString};
 
-/// Constraints on a number.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub struct Number {
     /// Whether it must be whole. `1.0` is.
     pub integer: bool,
     /// The machine type that the source names. Its range is already in the bounds.
     pub width: Option<Width>,
-    /// The lower bound.
     pub minimum: Option<Bound>,
-    /// The upper bound.
     pub maximum: Option<Bound>,
     /// Positive numbers that must each divide it.
     pub multiple_of: Vec<serde_json::Number>,
@@ -22,7 +19,6 @@ pub struct Number {
 /// One end of a range.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Bound {
-    /// The number at the end.
     pub value: serde_json::Number,
     /// Whether that number itself is out of range.
     pub exclusive: bool,
@@ -31,7 +27,6 @@ pub struct Bound {
 /// A machine type, displayed as its JSON Schema `format`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Display, EnumString)]
 #[strum(serialize_all = "lowercase")]
-#[allow(missing_docs)]
 pub enum Width {
     Int8,
     Int16,
@@ -94,7 +89,6 @@ impl Number {
         self
     }
 
-    /// Whether `n` meets the constraints.
     pub fn contains(&self, n: &serde_json::Number) -> bool {
         let within = |bound: &Option<Bound>, inside: Ordering| {
             bound.as_ref().is_none_or(|bound| match compare(n, &bound.value) {

@@ -30,7 +30,6 @@ impl Pattern {
         Ok(Self(Arc::new(Compiled { source: source.into(), unicode, backtracking, linear: OnceLock::new() })))
     }
 
-    /// The expression as written.
     pub fn source(&self) -> &str {
         &self.0.source
     }

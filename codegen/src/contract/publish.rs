@@ -7,7 +7,6 @@
 use super::{About, Array, Definition, Forms, Member, Object, Shape, Variant};
 
 impl Definition {
-    /// A type with these two forms.
     pub fn with_forms(written: Shape, read: Shape, about: About) -> Self {
         if written == read {
             return Self { shape: read, forms: None, about };

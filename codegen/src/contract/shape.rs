@@ -16,17 +16,12 @@ pub enum Shape {
     Never,
     /// `null`. A nullable type is a union with this variant; see [`Shape::non_null`].
     Null,
-    /// `true` and `false`.
     Boolean,
-    /// Numbers or integers.
     Number(Box<Number>),
-    /// Strings.
     String(Box<Text>),
     /// The listed values, none of them `null`. A constant is an enum of one.
     Enum(Vec<Choice>),
-    /// Lists and tuples.
     Array(Box<Array>),
-    /// Structs and maps.
     Object(Box<Object>),
     /// A named type, which always exists in the contract.
     Ref(TypeName),
@@ -44,9 +39,7 @@ pub enum Shape {
 /// Constraints on a string. Lengths count code points.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub struct Text {
-    /// The minimum length.
     pub min_length: u64,
-    /// The maximum length.
     pub max_length: Option<u64>,
     /// Patterns that must each match somewhere in the string.
     pub patterns: Vec<Pattern>,
@@ -55,7 +48,6 @@ pub struct Text {
 }
 
 impl Text {
-    /// Whether `text` meets the constraints.
     pub fn contains(&self, text: &str) -> bool {
         let is_bounded = self.min_length > 0 || self.max_length.is_some();
         (!is_bounded || is_count_within(text.chars().count(), self.min_length, self.max_length))
@@ -68,38 +60,31 @@ pub fn is_count_within(count: usize, least: u64, most: Option<u64>) -> bool {
     (least..=most.unwrap_or(u64::MAX)).contains(&(count as u64))
 }
 
-/// One value of an enum.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Choice {
     /// The value on the wire; most often a string.
     pub value: Value,
-    /// Its docs and status.
     pub about: About,
 }
 
-/// Constraints on an array.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Array {
     /// The shapes of the first items, by position. `min_items` says how many must be there.
     pub prefix: Vec<Shape>,
     /// The shape of the items after the prefix.
     pub items: Shape,
-    /// The minimum length.
     pub min_items: u64,
-    /// The maximum length.
     pub max_items: Option<u64>,
     /// Whether no two items may be equal.
     pub unique: bool,
 }
 
 impl Array {
-    /// The shape of the item at `index`.
     pub fn item(&self, index: usize) -> &Shape {
         self.prefix.get(index).unwrap_or(&self.items)
     }
 }
 
-/// Constraints on an object.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Object {
     /// The named members, in the source's order.
@@ -111,14 +96,11 @@ pub struct Object {
     pub rest: Option<Shape>,
     /// The shape of every member's name.
     pub keys: Shape,
-    /// The minimum number of members.
     pub min_members: u64,
-    /// The maximum number of members.
     pub max_members: Option<u64>,
 }
 
 impl Object {
-    /// The member of this name.
     pub fn member(&self, name: &str) -> Option<&Member> {
         self.members.iter().find(|member| member.name == name)
     }
@@ -150,26 +132,21 @@ impl Object {
 /// A named member of an object.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Member {
-    /// The name on the wire.
     pub name: String,
     /// The shape of its value. An optional member of shape `Never` must be absent.
     pub shape: Shape,
-    /// Whether it must be there.
     pub required: bool,
     /// What a reader assumes when it is absent. The source may give one that does not fit `shape`.
     pub default: Option<Value>,
-    /// Its docs and status.
     pub about: About,
 }
 
 impl Member {
-    /// A member with no docs or default.
     pub fn new(name: impl Into<String>, shape: Shape, required: bool) -> Self {
         Self { name: name.into(), shape, required, ..Self::default() }
     }
 }
 
-/// A choice between shapes.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Union {
     /// The variants, in the source's order.
@@ -181,7 +158,6 @@ pub struct Union {
     pub tag: Option<String>,
 }
 
-/// One variant of a union.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Variant {
     /// The source's name for it.
@@ -190,7 +166,6 @@ pub struct Variant {
     pub shape: Shape,
     /// The values of the union's tag that lead here. Empty for a fallback, which may be of any JSON type.
     pub tags: Vec<String>,
-    /// Its docs and status.
     pub about: About,
 }
 
@@ -209,32 +184,19 @@ pub struct Opaque {
     pub value: Value,
 }
 
-impl From<Object> for Shape {
-    fn from(object: Object) -> Self {
-        Self::Object(Box::new(object))
-    }
+macro_rules! boxed_shapes {
+    ($($constraints:ident => $variant:ident),*) => {$(
+        impl From<$constraints> for Shape {
+            fn from(constraints: $constraints) -> Self {
+                Self::$variant(Box::new(constraints))
+            }
+        }
+    )*};
 }
 
-impl From<Array> for Shape {
-    fn from(array: Array) -> Self {
-        Self::Array(Box::new(array))
-    }
-}
-
-impl From<Text> for Shape {
-    fn from(text: Text) -> Self {
-        Self::String(Box::new(text))
-    }
-}
-
-impl From<Number> for Shape {
-    fn from(number: Number) -> Self {
-        Self::Number(Box::new(number))
-    }
-}
+boxed_shapes!(Object => Object, Array => Array, Text => String, Number => Number);
 
 impl Shape {
-    /// The shape of exactly this value.
     pub fn constant(value: impl Into<Value>) -> Self {
         match value.into() {
             Value::Null => Self::Null,

@@ -181,7 +181,6 @@ impl Discriminators {
 }
 
 impl Union {
-    /// Its variants other than `null`.
     pub fn non_null_variants(&self) -> impl Iterator<Item = &Variant> + Clone {
         self.variants.iter().filter(|variant| variant.shape != Shape::Null)
     }

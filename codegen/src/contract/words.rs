@@ -4,7 +4,6 @@ use super::{Bound, Contract, Number, Shape, Union, Width};
 
 const MOST_LISTED: usize = 6;
 
-/// The words for `uniqueItems`.
 pub const UNIQUE: &str = "without repeats";
 
 impl Contract {

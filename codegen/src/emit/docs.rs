@@ -25,7 +25,6 @@ pub fn text_constraints(text: &Text) -> impl Iterator<Item = String> {
     words::count(text.min_length, text.max_length, "character").into_iter().chain(patterns)
 }
 
-/// A code span.
 pub fn code(text: &str) -> String {
     let visible = |c: char| if c.is_control() { c.escape_default().collect() } else { String::from(c) };
     let text: String = if text.is_empty() { "\"\"".into() } else { text.chars().map(visible).collect() };
@@ -34,7 +33,6 @@ pub fn code(text: &str) -> String {
     format!("{ticks}{pad}{text}{pad}{ticks}")
 }
 
-/// A fenced block of code.
 pub fn code_block(language: &str, text: &str) -> String {
     let fence = "`".repeat(longest_ticks(text).max(2) + 1);
     let text = text.trim_end().replace(|c: char| c.is_control() && !matches!(c, '\n' | '\t'), " ");

@@ -5,7 +5,6 @@ pub mod markdown;
 pub mod names;
 mod nominal;
 pub mod openrpc;
-#[allow(missing_docs)]
 pub mod outputs;
 pub mod rust;
 pub mod schema;

@@ -14,7 +14,6 @@ pub struct Scope {
 }
 
 impl Scope {
-    /// A scope in which `reserved` are taken.
     pub fn reserving<'a>(reserved: impl IntoIterator<Item = &'a str>) -> Self {
         Self { taken: reserved.into_iter().map(str::to_lowercase).collect() }
     }

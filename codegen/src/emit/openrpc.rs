@@ -13,7 +13,6 @@ use super::schema::{self, Keywords, SchemaWriter, annotations, one, set};
 use crate::Result;
 use crate::contract::{Contract, Member, Method, Shape, Side, TypeName};
 
-/// The whole document.
 pub fn file(contract: &Contract) -> Result<String> {
     schema::refuse_opaque(contract)?;
     // The unions of frames follow from the methods, so they are written only where a type needs them.

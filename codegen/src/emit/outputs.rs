@@ -7,7 +7,6 @@ use crate::Result;
 use crate::contract::Contract;
 use crate::read::rust::Table;
 
-/// One kind of output.
 pub struct Output {
     /// Its flag and its key in the config.
     pub key: &'static str,
@@ -17,7 +16,6 @@ pub struct Output {
     pub needs_crate: bool,
     /// Another output whose files it imports.
     pub imports: Option<&'static Output>,
-    /// What it writes.
     pub emitter: Emitter,
 }
 
@@ -30,7 +28,6 @@ pub enum Emitter {
 /// What the files of an output folder look like, whatever the protocol.
 #[derive(Clone, Copy)]
 pub struct Layout {
-    /// The extension of them all.
     pub extension: &'static str,
     /// A file that is always there, by which such a folder is recognised.
     pub landmark: &'static str,
@@ -45,7 +42,6 @@ pub struct Input<'a> {
     pub imported: Option<&'a Path>,
 }
 
-/// Every output.
 pub const OUTPUTS: &[Output] = &[
     SCHEMA,
     TYPESCRIPT,
@@ -95,7 +91,6 @@ const fn folder(
 }
 
 impl Output {
-    /// The output with this key.
     pub fn named(key: &str) -> Option<&'static Self> {
         OUTPUTS.iter().find(|output| output.key == key)
     }

@@ -8,7 +8,6 @@ use super::{acp, codex, contract_file, file, finish, mcp, openrpc, plain, schema
 use crate::contract::Contract;
 use crate::{Error, Result};
 
-/// One kind of source.
 pub struct Reader {
     /// Its name for `--kind`.
     pub kind: &'static str,
@@ -39,7 +38,6 @@ pub const READERS: &[Reader] = &[
 ];
 
 impl Reader {
-    /// The reader of this `kind`.
     pub fn of_kind(kind: &str) -> Result<&'static Self> {
         READERS.iter().find(|reader| reader.kind == kind).ok_or_else(|| {
             let kinds: Vec<_> = READERS.iter().map(|reader| format!("`{}`", reader.kind)).collect();
@@ -57,14 +55,12 @@ impl Reader {
 /// A file to read, or a folder that has a contract file or a bundle in it.
 #[derive(Clone)]
 pub struct Source {
-    /// The file or folder.
     pub path: PathBuf,
     /// The reader that the user chose, if any. A contract file is always read as one.
     pub kind: Option<&'static Reader>,
 }
 
 impl Source {
-    /// Reads it from the disk.
     pub fn read(&self) -> Result<Contract> {
         let path = file::locate(&self.path)?;
         file::load(&path).and_then(|bytes| self.parse(&bytes)).map_err(|error| error.at(path.display()))
@@ -76,7 +72,6 @@ impl Source {
     }
 }
 
-/// Reads the file or folder at `path`.
 pub fn from_path(path: &Path) -> Result<Contract> {
     Source { path: path.to_owned(), kind: None }.read()
 }
@@ -86,7 +81,6 @@ pub fn from_slice(bytes: &[u8]) -> Result<Contract> {
     from_value(&file::parse(bytes)?)
 }
 
-/// Reads a source that is already parsed.
 pub fn from_value(document: &Value) -> Result<Contract> {
     read_as(document, None)
 }

@@ -19,7 +19,6 @@ pub struct Samples<'a> {
 }
 
 impl<'a> Samples<'a> {
-    /// Starts with nothing covered.
     pub fn new(contract: &'a Contract) -> Self {
         Self { contract, search: Search::new(vec![contract]), covered: HashSet::default() }
     }

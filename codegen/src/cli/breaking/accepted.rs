@@ -14,7 +14,6 @@ use crate::cli::text_file::TextFile;
 use crate::finding::{Affected, Finding, Level, Version};
 use crate::{Error, Result};
 
-/// The version of the file's format.
 const VERSION: u32 = 1;
 const HEADER: &str =
     "# Breaks that were made on purpose. `wiredrift breaking --accept REASON` adds to this file.\n";
@@ -97,7 +96,6 @@ impl Acceptance {
 }
 
 impl AcceptedBreaks {
-    /// Reads the file, if there is one.
     pub fn read(path: &Path) -> Result<Self> {
         let file = if path.exists() {
             TextFile::read(path)?
@@ -171,7 +169,6 @@ impl AcceptedBreaks {
         })
     }
 
-    /// Where the file is.
     pub fn path(&self) -> &Path {
         &self.path
     }

@@ -12,18 +12,15 @@ use crate::{Error, Result};
 
 /// What the working tree is compared with.
 pub enum Baseline {
-    /// One source.
     File(PathBuf),
     /// The project as it was in a commit.
     Commit {
-        /// The commit.
         commit: Commit,
         /// Its protocols, if it has a config. Their paths and result names may differ from today's.
         protocols: Vec<ProtocolConfig>,
     },
 }
 
-/// The old version of a protocol.
 pub struct Old {
     /// Its contract, whole.
     pub contract: Contract,
@@ -64,7 +61,6 @@ impl Baseline {
         Ok(Self::Commit { commit, protocols: old_config.map(|config| config.protocols).unwrap_or_default() })
     }
 
-    /// How the report names it.
     pub fn label(&self) -> String {
         match self {
             Self::File(path) => path.display().to_string(),

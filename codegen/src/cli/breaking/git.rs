@@ -10,13 +10,11 @@ use crate::{Error, Result, read};
 /// The names that a main branch is looked for under, in order.
 const MAIN_BRANCHES: [&str; 2] = ["main", "master"];
 
-/// A git work tree.
 #[derive(Clone)]
 pub struct Repository {
     top: PathBuf,
 }
 
-/// One commit of a repository.
 pub struct Commit {
     repository: Repository,
     id: String,
@@ -25,7 +23,6 @@ pub struct Commit {
 }
 
 impl Repository {
-    /// The repository that contains `file`.
     pub fn around(file: &Path) -> Result<Self> {
         let folder = Self { top: resolved(file.parent().unwrap_or(file)) };
         let output = folder.run(&["rev-parse", "--show-toplevel"], "")?;

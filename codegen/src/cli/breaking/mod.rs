@@ -88,7 +88,6 @@ struct Comparison {
 /// The findings on one protocol, and the file that its old version came from.
 type Judged = (Vec<Finding>, PathBuf);
 
-/// Runs the command.
 pub fn run(args: Args, global: &Global, report: &mut Report) -> Result<()> {
     if let Some(rule) = &args.explain {
         return explain::run(rule.as_deref(), global.format, report);

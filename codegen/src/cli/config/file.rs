@@ -83,7 +83,6 @@ impl<'de> Deserialize<'de> for ProtocolKeys {
 }
 
 impl Config {
-    /// Decodes `file` as the config at `path`.
     pub fn parse(path: &Path, file: &TextFile) -> Result<Self> {
         let keys: ProjectKeys = file.parse()?;
         if keys.protocols.is_empty() {

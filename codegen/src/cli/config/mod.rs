@@ -16,7 +16,6 @@ use crate::read::Source;
 use crate::read::rust::{Crate, Examples};
 use crate::{Error, Result};
 
-/// The name of the config.
 pub const FILE_NAME: &str = "wiredrift.toml";
 
 /// The name of the contract file in a schema folder.
@@ -28,7 +27,6 @@ pub struct Config {
     pub path: PathBuf,
     /// The branch that changes are merged into, if it is not found by its name.
     pub main_branch: Option<String>,
-    /// The file of accepted breaks.
     pub accepted_breaks: PathBuf,
     /// Its protocols, by name.
     pub protocols: Vec<ProtocolConfig>,
@@ -38,21 +36,17 @@ pub struct Config {
 pub struct ProtocolConfig {
     /// Its name in the config; empty for a source on the command line.
     pub name: String,
-    /// Where its contract comes from.
     pub origin: Origin,
     /// What is written, and where.
     pub outputs: Vec<(&'static Output, PathBuf)>,
-    /// Whether the outputs include experimental items.
     pub experimental: bool,
     /// What the user says about its methods.
     pub selection: Selection,
-    /// The settings for `breaking`.
     pub policy: Policy,
     /// Values that `roundtrip` uses for types that check their own content.
     pub examples: Examples,
 }
 
-/// Where a contract comes from.
 pub enum Origin {
     /// A crate, and the name of its table where that is not the protocol's.
     Crate(Crate, Option<String>),
@@ -106,7 +100,6 @@ impl Config {
         Self::read(&std::iter::repeat_n("..", levels).chain([FILE_NAME]).collect::<PathBuf>())
     }
 
-    /// Reads the config at `path`.
     pub fn read(path: &Path) -> Result<Self> {
         Self::parse(path, &TextFile::read(path)?)
     }

@@ -9,7 +9,6 @@ use crate::{Error, Result};
 pub struct Selection {
     /// The methods to keep. Empty keeps all.
     pub methods: Vec<Named>,
-    /// The methods to treat as experimental.
     pub experimental: Vec<Named>,
     /// The result type of each request whose source does not say.
     pub results: Vec<(Named, String)>,
@@ -17,7 +16,6 @@ pub struct Selection {
 
 /// A method's name, or a prefix followed by `*`, and where the user wrote it.
 pub struct Named {
-    /// The name as written.
     pub name: String,
     /// A file and line, or a flag.
     pub place: String,
@@ -31,7 +29,6 @@ impl Named {
 }
 
 impl Selection {
-    /// The names of `--method` flags.
     pub fn of_flags(methods: &[String]) -> Self {
         let named = |name: &String| Named { name: name.clone(), place: "--method".into() };
         Self { methods: methods.iter().map(named).collect(), ..Self::default() }

@@ -26,7 +26,6 @@ pub struct Args {
     folder: Option<PathBuf>,
 }
 
-/// Runs the command.
 pub fn run(args: Args, global: &Global, report: &mut Report) -> Result<()> {
     let package = Package::at(&args.folder.unwrap_or_else(nearest_crate))?;
     let library = package.library().ok_or_else(|| {

@@ -11,15 +11,12 @@ use crate::{Error, Result};
 /// What a library has.
 #[derive(Default)]
 pub struct Survey {
-    /// Its `protocol!` tables.
     pub tables: Vec<FoundTable>,
     /// The paths of its public types that derive all that an export needs.
     pub types: Vec<String>,
 }
 
-/// A `protocol!` table.
 pub struct FoundTable {
-    /// The file that it is in.
     pub file: PathBuf,
     /// The public path of its module, if there is one.
     pub module: Option<String>,
@@ -27,7 +24,6 @@ pub struct FoundTable {
     pub is_exported: bool,
 }
 
-/// A module being read.
 struct SourceModule {
     source: ModuleFile,
     /// The public path under which all its public items are found.

@@ -2,7 +2,6 @@
 
 use crate::read::rust::DEFAULT_EXAMPLE;
 
-/// A protocol to set up.
 pub struct NewProtocol {
     /// Its name in the config and in the example.
     pub name: String,
@@ -12,7 +11,6 @@ pub struct NewProtocol {
 
 const PURPOSE: &str = "//! Hands this crate's protocols to the `wiredrift` command.\n";
 
-/// `wiredrift.toml`, for a crate in `folder`.
 pub fn config(protocols: &[NewProtocol], folder: &str, example: &str) -> String {
     let example =
         if example == DEFAULT_EXAMPLE { String::new() } else { format!("example = \"{example}\"\n") };

@@ -19,7 +19,6 @@ use crate::{Error, Result};
 /// Every file of one run. It spans all protocols, so that their folders can be shared or nested.
 #[derive(Default)]
 pub struct Plan {
-    /// By resolved path.
     files: BTreeMap<PathBuf, Planned>,
     folders: Vec<Folder>,
     /// The resolved paths of the sources, which are never changed.
@@ -47,12 +46,10 @@ impl Plan {
         self.sources.push(resolved(source));
     }
 
-    /// Adds an output that is one file.
     pub fn add_file(&mut self, owner: &str, path: &Path, text: String) -> Result<()> {
         self.insert(resolved(path), Planned { shown: path.to_owned(), text, owner: owner.into() })
     }
 
-    /// Adds an output that is a folder.
     pub fn add_folder(&mut self, owner: &str, shown: &Path, layout: Layout, files: Files) -> Result<()> {
         let path = resolved(shown);
         for (name, text) in files {
@@ -65,7 +62,6 @@ impl Plan {
         Ok(())
     }
 
-    /// How many files there are.
     pub fn file_count(&self) -> usize {
         self.files.len()
     }

@@ -18,11 +18,9 @@ const FOREIGN_FOLDERS: [&str; 4] = ["node_modules", "dist", "build", "target"];
 
 /// A path at which the disk is not as planned.
 pub struct Change<'a> {
-    /// The resolved path.
     pub path: PathBuf,
     /// The path as the user would write it.
     pub shown: PathBuf,
-    /// How it differs.
     pub state: State,
     /// The text that is there, with `\n` line ends.
     pub found: String,
@@ -30,10 +28,8 @@ pub struct Change<'a> {
     pub wanted: &'a str,
 }
 
-/// How a path differs from the plan.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum State {
-    /// The file is not there.
     Missing,
     /// The file is generated, but its text differs.
     Changed,

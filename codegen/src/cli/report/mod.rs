@@ -31,7 +31,6 @@ pub enum Format {
 /// A finding, with what only the command knows about it.
 #[derive(Serialize)]
 pub struct Entry {
-    /// The finding.
     #[serde(flatten)]
     pub finding: Finding,
     /// The name in the config of the protocol that it is about.
@@ -43,7 +42,6 @@ pub struct Entry {
     /// The reason for which a break was accepted.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub accepted: Option<String>,
-    /// Whether it makes the command fail.
     #[serde(skip)]
     pub fails: bool,
 }
@@ -55,7 +53,6 @@ impl From<Finding> for Entry {
     }
 }
 
-/// The standard output of one run.
 pub struct Report {
     format: Format,
     has_colour: bool,
@@ -70,7 +67,6 @@ pub struct Report {
 }
 
 impl Report {
-    /// A report that has printed nothing yet.
     pub fn new(format: Format) -> Self {
         let has_colour = format == Format::Text && wants_colour(&io::stdout());
         let out = BufWriter::with_capacity(1 << 16, io::stdout());
@@ -92,7 +88,6 @@ impl Report {
         self.is_brief = true;
     }
 
-    /// Prints a finding.
     pub fn add(&mut self, entry: impl Into<Entry>) {
         let entry = entry.into();
         let printed = match self.format {

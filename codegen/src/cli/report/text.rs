@@ -30,7 +30,6 @@ pub fn is_one_line(Entry { finding, accepted, .. }: &Entry) -> bool {
     finding.level == Level::Note && !has_details && accepted.is_none()
 }
 
-/// The first line of a finding.
 pub fn line(entry: &Entry, has_colour: bool) -> String {
     let Finding { level, rule, message, .. } = &entry.finding;
     let mut page = Page { text: String::new(), has_colour };

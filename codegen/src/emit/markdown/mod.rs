@@ -10,7 +10,6 @@ use super::docs::{self, code, code_block, item};
 use crate::contract::{About, Channel, Contract, Method};
 use crate::values::Samples;
 
-/// The whole reference.
 pub fn file(contract: &Contract) -> String {
     let anchors = Anchors::new(contract);
     let title = if contract.name.trim().is_empty() { "Reference".into() } else { docs::text(&contract.name) };

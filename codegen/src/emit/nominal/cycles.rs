@@ -1,5 +1,8 @@
 //! Marks where types refer back to themselves.
 
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::DiGraph;
+
 use super::model::{Body, Item, ItemId, Role, Type};
 
 pub fn mark(items: &mut [Item]) {
@@ -72,34 +75,18 @@ fn innermost(ty: &Type) -> Option<ItemId> {
 }
 
 /// The strongly connected component of each item.
-struct Cycles(Vec<Option<ItemId>>);
+struct Cycles(Vec<usize>);
 
 impl Cycles {
-    /// Kosaraju's algorithm, with no recursion, since a chain of types can be long.
+    /// Kosaraju's algorithm does not recurse, so a chain of types can be long.
     fn of(items: &mut [Item], edges: impl Fn(&mut Body) -> Vec<ItemId>) -> Self {
-        let mut unvisited: Vec<_> = items.iter_mut().map(|item| edges(&mut item.body)).collect();
-        let mut sources = vec![Vec::new(); items.len()];
-        let (mut seen, mut finished) = (vec![false; items.len()], Vec::new());
-        for start in 0..items.len() {
-            let mut path = Vec::from_iter((!std::mem::replace(&mut seen[start], true)).then_some(start));
-            while let Some(&from) = path.last() {
-                let Some(to) = unvisited[from].pop() else {
-                    finished.extend(path.pop());
-                    continue;
-                };
-                sources[to].push(from);
-                path.extend((!std::mem::replace(&mut seen[to], true)).then_some(to));
-            }
-        }
-        let mut components = vec![None; items.len()];
-        for leader in finished.into_iter().rev() {
-            let mut pending = vec![leader];
-            while let Some(id) = pending.pop() {
-                components[id].get_or_insert_with(|| {
-                    pending.append(&mut sources[id]);
-                    leader
-                });
-            }
+        let mut components = Vec::from_iter(0..items.len());
+        let from_each = items.iter_mut().map(|item| edges(&mut item.body)).enumerate();
+        let graph = DiGraph::<(), (), ItemId>::from_edges(
+            from_each.flat_map(|(from, to)| to.into_iter().map(move |to| (from, to))),
+        );
+        for group in kosaraju_scc(&graph) {
+            group.iter().for_each(|item| components[item.index()] = group[0].index());
         }
         Self(components)
     }

@@ -55,7 +55,6 @@ pub struct Current {
 pub struct Site {
     /// The name for such an item.
     pub name: String,
-    /// Its docs.
     pub summary: Option<String>,
     /// The member that leads here.
     pub member: Option<String>,

@@ -6,10 +6,8 @@ use serde_json::Value;
 
 use crate::contract::{About, Channel, Width};
 
-/// An index into [`Model::items`].
 pub type ItemId = usize;
 
-/// An index into [`Model::modules`].
 pub type ModuleId = usize;
 
 /// The module of the types that have no namespace.
@@ -38,7 +36,6 @@ pub struct Payloads {
 
 #[derive(Clone, PartialEq)]
 pub enum Type {
-    /// Any JSON value.
     Any,
     Null,
     Boolean,
@@ -57,7 +54,6 @@ pub enum Type {
 }
 
 impl Type {
-    /// This type or `null`.
     pub fn nullable(self) -> Self {
         match self {
             Self::Any | Self::Nullable(_) => self,
@@ -143,7 +139,6 @@ pub struct Variant {
 /// How a variant looks on the wire.
 #[derive(PartialEq)]
 pub enum Wire {
-    /// Exactly this value.
     Value(Value),
     /// An object with this tag. The payload has the other members.
     Case(String),

@@ -11,7 +11,6 @@ const AWKWARD_NAMES: [&str; 7] = ["clone", "from_", "into", "len", "new", "seria
 #[derive(Clone, PartialEq)]
 pub struct RustField {
     pub ident: String,
-    /// The name on the wire.
     pub name: Option<String>,
     /// `Nullable` stands for `Option`, also where that means absent.
     pub ty: Type,

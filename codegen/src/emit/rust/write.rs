@@ -29,7 +29,6 @@ const IMPORTS: [(&str, &[&str]); 3] = [
 /// The model, with what Rust adds to it.
 pub struct Bindings<'a> {
     pub model: &'a Model,
-    /// The name of each module.
     pub modules: Vec<String>,
     /// See [`of_items`](super::fields::of_items).
     pub fields: Vec<Vec<RustField>>,

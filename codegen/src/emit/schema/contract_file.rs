@@ -8,7 +8,6 @@ use crate::contract::{Contract, Conventions, Definition, Form, Method, Shape};
 use crate::emit::MARKER;
 use crate::read::contract_file::VERSION;
 
-/// The text of the contract file.
 pub fn contract_file(contract: &Contract) -> String {
     let reference = |name: &crate::contract::TypeName| IN_DEFINITIONS.schema(&Shape::Ref(name.clone()));
     let types = contract.types.iter().filter(|(name, _)| !contract.is_frame_union(name));

@@ -31,7 +31,6 @@ const IN_DEFINITIONS: SchemaWriter = SchemaWriter(&|name| {
     format!("#/definitions/{}", steps.join("/"))
 });
 
-/// The schema files of a contract.
 pub fn files(contract: &Contract) -> Result<Files> {
     refuse_opaque(contract)?;
     let schemas: BTreeMap<_, Value> = contract

@@ -12,7 +12,6 @@ pub type Keywords = Map<String, Value>;
 pub struct SchemaWriter<'a>(pub &'a dyn Fn(&TypeName) -> String);
 
 impl SchemaWriter<'_> {
-    /// The schema of `shape`.
     pub fn schema(&self, shape: &Shape) -> Value {
         match shape {
             Shape::Any => true.into(),

@@ -4,7 +4,6 @@ use std::fmt;
 
 use super::syntax::{drop_repeats, fits_a_line, indented};
 
-/// A boolean expression.
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub enum Condition {
     /// A comparison or a negation.
@@ -18,14 +17,12 @@ pub enum Condition {
 }
 
 impl Condition {
-    /// Joins conditions with `&&`.
     pub fn all(conditions: impl IntoIterator<Item = Self>) -> Self {
         let flat =
             conditions.into_iter().flat_map(|c| if let Self::All(inner) = c { inner } else { vec![c] });
         Self::joined(flat.collect(), Self::All)
     }
 
-    /// Joins conditions with `||`.
     pub fn any(conditions: impl IntoIterator<Item = Self>) -> Self {
         let flat =
             conditions.into_iter().flat_map(|c| if let Self::Any(inner) = c { inner } else { vec![c] });

@@ -25,7 +25,6 @@ const MOST_COMPARISONS: usize = 4;
 const MOST_MEMBERS: usize = 100;
 
 impl TsModule<'_> {
-    /// The guard of a type.
     pub fn declare_guard(&mut self, name: &TypeName, shape: &Shape) -> String {
         let (guard, declared) = (self.import(name, ExportKind::Guard), self.import(name, ExportKind::Type));
         let body = match shape {

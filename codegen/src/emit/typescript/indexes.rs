@@ -9,7 +9,6 @@ use super::syntax::{self, marked};
 use crate::contract::Channel;
 use crate::emit::Files;
 
-/// Every index.
 pub fn files(names: &Names) -> Files {
     let mut root = extras(names);
     let mut nested: BTreeMap<&str, String> = BTreeMap::new();

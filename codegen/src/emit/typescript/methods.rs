@@ -6,7 +6,6 @@ use super::names::Names;
 use super::syntax::{docs, indented, string};
 use crate::contract::{Channel, Method, Shape};
 
-/// The whole file.
 pub fn file(names: &Names) -> String {
     let mut module = TsModule::new(names, None);
     let maps = Channel::ALL.map(|channel| module.method_map(channel));

@@ -10,7 +10,6 @@ use super::names::Names;
 use super::syntax::{self, marked};
 use crate::contract::{Contract, TypeName};
 
-/// A file of the runtime.
 #[derive(Debug, Clone, Copy)]
 pub enum Runtime {
     Json,
@@ -22,7 +21,6 @@ pub enum Runtime {
 const RUNTIME_IMPORTS: [(&str, &str); 3] =
     [("* as json", "json"), ("* as rule", "rules"), ("type * as tags", "tags")];
 
-/// A file being written.
 pub struct TsModule<'a> {
     pub contract: &'a Contract,
     names: &'a Names<'a>,

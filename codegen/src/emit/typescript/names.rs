@@ -36,7 +36,6 @@ struct TypeFile<'a> {
 }
 
 impl<'a> Names<'a> {
-    /// Names everything in `contract`.
     pub fn new(contract: &'a Contract) -> Self {
         let all: Vec<_> = contract.types.keys().collect();
         let mut types: HashMap<_, _> =

@@ -7,7 +7,6 @@ use super::syntax::{self, indented, string};
 use crate::contract::{Array, Member, Object, Shape, TypeName, Union, UnionKind};
 
 impl TsModule<'_> {
-    /// The parser of a type.
     pub fn declare_parser(&mut self, name: &TypeName, shape: &Shape) -> String {
         let [declared, guard, parser] = ExportKind::ALL.map(|export| self.import(name, export));
         let rule = match shape {

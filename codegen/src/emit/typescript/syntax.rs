@@ -47,7 +47,6 @@ pub fn own_member(object: &str, name: &str) -> String {
     }
 }
 
-/// A string literal.
 pub fn string(text: &str) -> String {
     let quoted = serde_json::to_string(text).unwrap_or_default();
     if quoted.is_ascii() {
@@ -57,7 +56,6 @@ pub fn string(text: &str) -> String {
     }
 }
 
-/// An array literal of strings.
 pub fn strings(texts: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     array(texts.into_iter().map(|text| string(text.as_ref())))
 }
@@ -94,12 +92,10 @@ pub fn literal(value: &Value) -> String {
     }
 }
 
-/// An array literal or tuple type.
 pub fn array(items: impl IntoIterator<Item = String>) -> String {
     list(&items.into_iter().collect::<Vec<_>>(), "[", "", "]")
 }
 
-/// An object literal.
 pub fn object(members: impl IntoIterator<Item = (impl AsRef<str>, String)>) -> String {
     let members: Vec<_> =
         members.into_iter().map(|(name, value)| format!("{}: {value}", key(name.as_ref()))).collect();

@@ -17,7 +17,6 @@ const MOST_TAG_PREFIXES: usize = 128;
 /// The compiler cannot take a longer tag apart.
 const LONGEST_TAG: usize = 500;
 
-/// A type expression.
 #[derive(Debug, Clone, PartialEq)]
 pub enum TsType {
     /// One that needs no parentheses anywhere.
@@ -104,13 +103,11 @@ impl fmt::Display for TsType {
 }
 
 impl TsModule<'_> {
-    /// The declaration of a type.
     pub fn declare_type(&mut self, name: &TypeName, definition: &Definition) -> String {
         let (identifier, body) = (self.import(name, ExportKind::Type), self.type_of(&definition.shape));
         format!("{}export type {identifier} ={};\n", docs(&definition.about, None), body.spaced())
     }
 
-    /// The type of a shape.
     pub fn type_of(&mut self, shape: &Shape) -> TsType {
         match shape {
             _ if is_unknown_type(shape) => TsType::unknown(),

@@ -21,7 +21,6 @@ pub enum CauseKind {
     Tolerated,
 }
 
-/// The findings for what one version writes.
 pub fn of_causes(
     mut confirmed: Vec<Confirmed>,
     kind: CauseKind,

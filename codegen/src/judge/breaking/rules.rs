@@ -7,11 +7,8 @@ use crate::finding::Level;
 pub struct Rule {
     /// The name in reports, and for `--explain`.
     pub id: &'static str,
-    /// The level of its findings.
     pub level: Level,
-    /// What happened, and why it matters.
     pub meaning: &'static str,
-    /// How to make the change safely.
     pub fix: &'static str,
 }
 
@@ -20,7 +17,6 @@ macro_rules! rules {
         $(pub(super) const $name: &Rule = &Rule { id: $id, level: Level::$level, meaning: $meaning, fix: $fix };)*
 
         impl Rule {
-            /// Every rule, most serious first.
             pub const ALL: &[&Rule] = &[$($name),*];
         }
     };

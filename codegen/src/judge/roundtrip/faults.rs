@@ -41,7 +41,6 @@ impl Fault {
     }
 }
 
-/// The faults that one trial shows.
 pub fn judge(contract: &Contract, trial: &Trial, outcome: TrialResult) -> Vec<Fault> {
     let fault = |rule, message: &str, help, path| Fault::new(rule, message.into(), help, &trial.value, path);
     if let (Expectation::Read, Err(mismatch)) =

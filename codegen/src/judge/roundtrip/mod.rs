@@ -17,12 +17,10 @@ use crate::contract::{Channel, Contract};
 use crate::finding::{Affected, Finding, Part};
 use crate::read::rust::{Crate, Examples, Table, TriedType};
 
-/// The result for one table.
 #[derive(Debug)]
 pub struct RoundtripSummary {
     /// One for each location at which serde and the schema disagree.
     pub findings: Vec<Finding>,
-    /// How many values were tried.
     pub messages: usize,
     /// How many of the table's types were tried.
     pub types: usize,

@@ -9,14 +9,12 @@ use crate::contract::{Contract, Form};
 use crate::read::rust::{TriedType, TriedTypes};
 use crate::values::Samples;
 
-/// One value for one type.
 pub struct Trial<'a> {
     pub tried_type: &'a TriedType,
     pub value: Value,
     pub expectation: Expectation,
 }
 
-/// What serde should do with a value.
 pub enum Expectation {
     /// Read it.
     Read,

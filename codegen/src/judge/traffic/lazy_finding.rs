@@ -6,7 +6,6 @@ use strum_macros::IntoStaticStr;
 
 use crate::finding::{Finding, Level};
 
-/// A kind of finding.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
 pub enum TrafficRule {
@@ -28,12 +27,10 @@ pub enum TrafficRule {
     IdReused,
     /// The contract names no result, or has a constraint that the model cannot represent.
     NotChecked,
-    /// A recording has no frames.
     EmptyRecording,
 }
 
 impl TrafficRule {
-    /// Whether it fails.
     pub fn level(self) -> Level {
         match self {
             Self::UnreadableLine | Self::InvalidLine | Self::InvalidFrame | Self::InvalidMessage => {
@@ -46,7 +43,6 @@ impl TrafficRule {
 
 /// One occurrence of a finding. Most are repeats, which a report for people only counts.
 pub struct LazyFinding<'s> {
-    /// Its rule.
     pub rule: TrafficRule,
     /// Equal for repeats of one finding.
     pub(super) group_key: u64,
@@ -63,7 +59,6 @@ impl<'s> LazyFinding<'s> {
         Self { rule, group_key: foldhash::quality::FixedState::default().hash_one(group_key), complete }
     }
 
-    /// The whole finding.
     pub fn finding(&self, file: &str, line: u64) -> Finding {
         let finding = (self.complete)(Finding::new(self.rule.level(), self.rule.into(), ""));
         Finding { file: Some(file.to_owned()), line: Some(line), ..finding }

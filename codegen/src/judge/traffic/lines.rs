@@ -15,16 +15,13 @@ pub struct Lines<R> {
     number: u64,
 }
 
-/// One line of a recording.
 pub struct Line<'l> {
-    /// Its number, from 1.
     pub number: u64,
     /// Its bytes without the white space at their end, or why they were not kept.
     pub content: Result<&'l [u8], &'static str>,
 }
 
 impl<R: Read> Lines<R> {
-    /// The lines of `input`.
     pub fn new(input: R) -> Self {
         Self { reader: BufReader::with_capacity(BUFFER_SIZE, input), line: Vec::new(), number: 0 }
     }

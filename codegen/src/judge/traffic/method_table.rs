@@ -6,31 +6,23 @@ use crate::contract::{Channel, Contract, Method, Shape, Side};
 
 /// The shape of every frame that a contract allows.
 pub struct Frames<'c> {
-    /// The contract.
     pub contract: &'c Contract,
     /// In the order of the contract's methods.
     pub methods: Vec<MethodFrames<'c>>,
-    /// A reply with an error.
     pub failure: Shape,
-    /// A reply with any result.
     pub any_reply: Shape,
     /// Every message of a plain schema, which has no methods.
     pub root: Option<Shape>,
     positions: HashMap<(Channel, &'c str), usize>,
 }
 
-/// The frames of one method.
 pub struct MethodFrames<'c> {
-    /// The method.
     pub method: &'c Method,
-    /// Its request or notification.
     pub call: Shape,
-    /// The reply with its result.
     pub reply: Shape,
 }
 
 impl<'c> Frames<'c> {
-    /// The frames of `contract`.
     pub fn of(contract: &'c Contract) -> Self {
         let frames = |method: &'c Method| {
             let mut call = contract.frame(method);

@@ -23,10 +23,8 @@ pub use recorder::Recorder;
 #[cfg(unix)]
 pub use relay::{Relay, exit_like};
 
-/// The most bytes of one frame.
 const LARGEST_FRAME: usize = 128 << 20;
 
-/// The message for a larger frame.
 const TOO_LARGE: &str = "the frame is larger than 128 MiB";
 
 /// The member of a recording's line that says why its `message` is the text of a line and not a frame.

@@ -31,7 +31,6 @@ struct Unfinished {
 }
 
 impl Recorder {
-    /// Records to `file`.
     pub fn new(file: File) -> Self {
         Self { file: Some(file), failure: None, unfinished: Default::default() }
     }

@@ -30,14 +30,10 @@ use crate::{Error, Result, threads};
 /// The name of the export example, unless the config gives another.
 pub const DEFAULT_EXAMPLE: &str = "wiredrift";
 
-/// A crate that exports contracts.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Crate {
-    /// The folder of its manifest.
     pub folder: PathBuf,
-    /// The example that exports them.
     pub example: String,
-    /// The features to build it with.
     pub features: Vec<String>,
 }
 

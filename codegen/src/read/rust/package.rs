@@ -7,10 +7,8 @@ use serde::Deserialize;
 use super::cargo::cargo;
 use crate::{Error, Result};
 
-/// A package, as `cargo metadata` describes it.
 #[derive(Debug, Deserialize)]
 pub struct Package {
-    /// Its name in the manifest.
     pub name: String,
     manifest_path: PathBuf,
     dependencies: Vec<Dependency>,
@@ -20,7 +18,6 @@ pub struct Package {
     pub other_members: Vec<Package>,
 }
 
-/// An entry of a manifest.
 #[derive(Debug, Deserialize)]
 pub struct Dependency {
     name: String,
@@ -29,7 +26,6 @@ pub struct Dependency {
     pub versions: String,
     /// `dev` or `build`, if it is not an ordinary one.
     pub kind: Option<String>,
-    /// The features that the entry turns on.
     pub features: Vec<String>,
 }
 
@@ -39,7 +35,6 @@ pub struct Target {
     /// For a library, what code calls it.
     pub name: String,
     kind: Vec<String>,
-    /// Its root file.
     pub src_path: PathBuf,
 }
 
@@ -65,7 +60,6 @@ impl Package {
         Ok(packages)
     }
 
-    /// The package whose manifest is in `folder`.
     pub fn at(folder: &Path) -> Result<Self> {
         let mut packages = Self::of_workspace(folder)?;
         let manifest = folder.join("Cargo.toml");
@@ -79,17 +73,14 @@ impl Package {
         Ok(Self { other_members: packages, ..package })
     }
 
-    /// Whether its manifest is in `folder`.
     pub fn is_at(&self, folder: &Path) -> bool {
         self.manifest_path.canonicalize().ok() == folder.join("Cargo.toml").canonicalize().ok()
     }
 
-    /// The folder of its manifest.
     pub fn folder(&self) -> &Path {
         self.manifest_path.parent().unwrap_or(&self.manifest_path)
     }
 
-    /// The library that its examples can use.
     pub fn library(&self) -> Option<&Target> {
         self.targets
             .iter()

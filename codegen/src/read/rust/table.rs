@@ -23,7 +23,6 @@ pub struct Table {
     pub(super) methods: Vec<Row>,
     /// Indexes into `payloads`.
     pub(super) standalone: Vec<usize>,
-    /// Each type that the table names.
     pub(super) payloads: Vec<Payload>,
     read: SchemarsOutput,
     written: SchemarsOutput,
@@ -51,7 +50,6 @@ pub(super) struct Payload {
     pub has_ts: bool,
 }
 
-/// What schemars generated for one form.
 #[derive(Debug, Deserialize)]
 struct SchemarsOutput {
     payloads: Vec<Value>,
@@ -102,7 +100,6 @@ impl Table {
         }
     }
 
-    /// The payloads that are named types.
     pub(super) fn named_payloads(&self) -> impl Iterator<Item = &Payload> {
         let schemas = self.payloads.iter().zip(&self.read.payloads);
         schemas.filter(|(_, schema)| schema.get("$ref").is_some()).map(|(payload, _)| payload)

@@ -14,12 +14,10 @@ pub enum TrialResult {
     Refused {
         /// Where, as a JSON pointer.
         path: String,
-        /// What serde said.
         error: String,
     },
     /// The type reads it, and fails to write it.
     NotWritten {
-        /// What serde said.
         error: String,
     },
     /// The type does not read what it wrote.
@@ -28,17 +26,13 @@ pub enum TrialResult {
         written: String,
         /// Where, as a JSON pointer.
         path: String,
-        /// What serde said.
         error: String,
     },
     /// All three steps succeeded.
     Written {
-        /// The text that the type wrote.
         written: String,
     },
-    /// The type's code panicked.
     Panicked {
-        /// The panic's message.
         error: String,
     },
 }

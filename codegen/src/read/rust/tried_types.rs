@@ -25,7 +25,6 @@ pub struct TriedTypes {
 pub struct TriedType {
     /// Its index among the table's payloads.
     pub payload_index: usize,
-    /// Its shape in the contract.
     pub shape: Shape,
     /// The methods that use it; empty for a type that is only standalone.
     pub uses: Vec<Affected>,

@@ -26,7 +26,6 @@ pub struct TsRsDeclaration {
     pub uses: BTreeSet<String>,
 }
 
-/// A declaration as the example reports it.
 #[derive(Debug, Deserialize)]
 pub(super) struct ReportedDeclaration {
     name: String,

@@ -62,7 +62,6 @@ impl<'a> Schemas<'a> {
         schemas
     }
 
-    /// The shape of one schema.
     pub fn shape(&mut self, schema: &Node<'a>) -> Result<Shape> {
         self.shape_within(schema, Types::ALL)
     }

@@ -15,21 +15,17 @@ pub fn is_schema(value: &Value) -> bool {
     value.is_object() || value.is_boolean()
 }
 
-/// A value in a document.
 #[derive(Debug, Clone, Copy)]
 pub struct Node<'a> {
     document: &'a Value,
-    /// The value itself.
     pub value: &'a Value,
 }
 
 impl<'a> Node<'a> {
-    /// The whole document.
     pub fn root(document: &'a Value) -> Self {
         Self { document, value: document }
     }
 
-    /// Another value in the same document.
     pub fn at(&self, value: &'a Value) -> Self {
         Self { value, ..*self }
     }
@@ -55,7 +51,6 @@ impl<'a> Node<'a> {
         self.get(name).ok_or_else(|| self.malformed(&format!("an object with `{name}`")))
     }
 
-    /// Whether this object has the member.
     pub fn has(&self, name: &str) -> bool {
         self.get(name).is_some()
     }
@@ -88,7 +83,6 @@ impl<'a> Node<'a> {
         self.get("properties")?.get(name)
     }
 
-    /// Whether this schema lists `name` as `required`.
     pub fn requires(&self, name: &str) -> bool {
         self.list("required").is_ok_and(|names| names.iter().any(|required| required.value == name))
     }
@@ -143,7 +137,6 @@ impl<'a> Node<'a> {
         }
     }
 
-    /// An error at this node.
     pub fn error(&self, message: impl Into<String>) -> Error {
         Error::new(message).at(self.pointer())
     }

@@ -86,7 +86,6 @@ impl<'a> Schemas<'a> {
         self.names.by_schema.get(&schema.identity())
     }
 
-    /// The shape of the `$ref` in `schema`.
     pub(super) fn reference(&mut self, schema: &Node<'a>) -> Result<Shape> {
         let written = schema.need("$ref")?.string()?;
         let Some(target) = self.target(schema)? else {

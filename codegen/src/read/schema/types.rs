@@ -11,7 +11,6 @@ use crate::contract::{Array, Number, Object, Shape, Text};
 /// How many references and variants deep to look for the types that a schema implies.
 const DEEPEST_LOOK: u8 = 3;
 
-/// A set of JSON types.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Types(u8);
 

@@ -23,7 +23,6 @@ pub struct Index<'a> {
 }
 
 impl<'a> Index<'a> {
-    /// The shape that a reference leads to.
     pub fn shape_of(&mut self, contract: &'a Contract, name: &'a TypeName, form: Form) -> &'a Shape {
         if !self.wants_tables() {
             return contract.shape_of(name, form);

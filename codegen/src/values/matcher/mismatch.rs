@@ -43,12 +43,10 @@ impl Hash for ValuePath<'_> {
     }
 }
 
-/// How a value fails a shape.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Problem {
     /// It has the wrong type, or breaks a constraint.
     Wrong,
-    /// A required member is absent.
     Missing,
     /// The name of a member is not allowed.
     Name,
@@ -77,7 +75,6 @@ pub struct Mismatch<'a> {
 }
 
 impl Mismatch<'_> {
-    /// The location, as a JSON pointer.
     pub fn pointer(&self) -> String {
         self.pointer.clone()
     }

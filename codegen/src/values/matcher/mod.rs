@@ -98,7 +98,6 @@ impl<'a> Matcher<'a> {
         }
     }
 
-    /// Whether `value` has `shape`.
     pub fn accepts(&mut self, shape: &'a Shape, value: &impl Json) -> bool {
         self.forget_value();
         self.check(shape, value, None).is_ok()

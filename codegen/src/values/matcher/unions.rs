@@ -3,7 +3,6 @@
 use super::{At, CheckResult, Closeness, Json, Matcher, Problem, ValuePath, View};
 use crate::contract::{Shape, Union, Variant};
 
-/// What came of trying a union's variants.
 #[derive(Default)]
 struct VariantResults<'a> {
     fitting: usize,

@@ -32,7 +32,6 @@ const FEWEST_STEPS: u64 = 20_000;
 /// How deep a value may nest. It bounds the stack.
 pub const DEEPEST_VALUE: usize = 2_000;
 
-/// One demand on the value.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Demand {
     /// It has this shape, and no members but those that the written shapes declare.

@@ -27,7 +27,6 @@ const RUNTIME: &[(&str, &str)] = sources![
     "rpc/websocket.ts",
 ];
 
-/// Every file of the client.
 pub fn files(names: &Names) -> Files {
     let mut files: Files = RUNTIME.iter().map(|&(path, source)| (path.into(), marked(source))).collect();
     files.insert("client-protocol.ts".into(), protocol_file(names));

@@ -6,6 +6,7 @@ mod replies;
 use std::hash::Hash;
 
 use serde_json_borrow::Value;
+use wiredrift_rpc::{FrameKind, Presence};
 
 use super::lazy_finding::{LazyFinding, TrafficRule};
 use super::lines::Line;
@@ -16,7 +17,6 @@ use crate::contract::{Form, Json, Method, Shape, Side, View};
 use crate::finding::{Affected, Finding, Part};
 use crate::values::{Matcher, Problem, ValuePath};
 
-/// Where findings go.
 type Sink<'s> = &'s mut dyn FnMut(LazyFinding);
 
 /// The state of a run over one or more recordings.
@@ -46,7 +46,6 @@ struct FrameInfo<'c> {
 }
 
 impl<'c> Checker<'c> {
-    /// A checker that has seen nothing yet.
     pub fn new(frames: &'c Frames<'c>) -> Self {
         Self {
             frames,
@@ -68,7 +67,6 @@ impl<'c> Checker<'c> {
         self.seen.iter().filter(|seen| **seen).count()
     }
 
-    /// Checks the next line of a recording.
     pub fn line(&mut self, line: &Line, sink: Sink) {
         if line.content.is_ok_and(<[u8]>::is_empty) {
             return;
@@ -129,18 +127,22 @@ impl<'c> Checker<'c> {
     }
 
     fn frame(&mut self, frame: &Frame, sink: Sink) {
-        if let Some(method) = frame.value.member("method") {
-            return match method.text() {
+        let presence = |name: &str| match frame.value.member(name) {
+            None => Presence::Absent,
+            Some(Value::Null) => Presence::Null,
+            Some(_) => Presence::Value,
+        };
+        match (FrameKind::of(presence), frame.value.member("method")) {
+            (FrameKind::Request | FrameKind::Notification, Some(method)) => match method.text() {
                 Some(name) => self.call(frame, name, sink),
                 None => frame.refuse(Some("method"), "a string", &method.brief(), sink),
-            };
-        }
-        match (frame.value.member("result"), frame.value.member("error"), frame.value.view()) {
-            (None, None, View::Object(_)) => {
+            },
+            (FrameKind::Result, _) => self.reply(frame, true, false, sink),
+            (FrameKind::Error, _) => self.reply(frame, false, presence("result") == Presence::Value, sink),
+            _ if frame.value.is_object() => {
                 frame.refuse(None, "a `method`, a `result` or an `error`", "none", sink)
             }
-            (None, None, _) => frame.refuse(None, "an object or a batch of them", &frame.value.brief(), sink),
-            (result, error, _) => self.reply(frame, result.is_some(), error.is_some(), sink),
+            _ => frame.refuse(None, "an object or a batch of them", &frame.value.brief(), sink),
         }
     }
 

@@ -7,7 +7,7 @@ use crate::contract::{Json, View};
 use crate::finding::Finding;
 
 impl Checker<'_> {
-    pub(super) fn reply(&mut self, frame: &Frame, has_result: bool, has_error: bool, sink: Sink) {
+    pub(super) fn reply(&mut self, frame: &Frame, has_result: bool, has_both: bool, sink: Sink) {
         let (frames, from, id) = (self.frames, frame.from, frame.value.member("id"));
         let shape_for = |position: Option<usize>| match position {
             _ if !has_result => &frames.failure,
@@ -19,7 +19,7 @@ impl Checker<'_> {
         let method = request.flatten().map(|position| frames.methods[position].method);
         let subject = FrameInfo { from, method, is_reply: true };
 
-        if has_result && has_error {
+        if has_both {
             return frame.refuse(None, "a `result` or an `error`", "both", sink);
         }
         // An error with a null id is about a frame whose own id could not be read.

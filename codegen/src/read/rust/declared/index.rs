@@ -12,7 +12,6 @@ use syn::{Attribute, Data, DeriveInput, Expr, ExprLit, Item, Lit, LitStr, Meta, 
 
 use super::ModuleFile;
 
-/// The types of some crates.
 #[derive(Default)]
 pub struct SourceIndex {
     /// By the name in the source, and by any that a `rename` gives.
@@ -21,7 +20,6 @@ pub struct SourceIndex {
     open_files: Vec<PathBuf>,
 }
 
-/// A struct or enum.
 #[derive(Clone)]
 pub(super) struct SourceType {
     /// Such as `app::v2`.

@@ -8,14 +8,12 @@ use syn::{Attribute, Expr, ItemMod, Lit};
 /// Where the source of a module is.
 #[derive(Clone)]
 pub struct ModuleFile {
-    /// The file that has its items.
     pub file: PathBuf,
     /// Where the files of its own modules are.
     folder: PathBuf,
 }
 
 impl ModuleFile {
-    /// The root module of a crate.
     pub fn root(file: &Path) -> Self {
         Self { file: file.to_owned(), folder: file.parent().unwrap_or(file).to_owned() }
     }

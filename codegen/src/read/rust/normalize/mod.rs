@@ -41,7 +41,6 @@ pub struct FormSchemas {
 }
 
 impl FormSchemas {
-    /// Calls `edit` on every schema, outermost first.
     pub fn edit(&mut self, edit: &mut impl FnMut(&mut SchemaObject)) {
         self.payloads
             .iter_mut()
