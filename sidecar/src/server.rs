@@ -7,7 +7,8 @@ use std::time::Duration;
 
 use futures_util::FutureExt;
 use futures_util::future::select_all;
-use tokio::signal::unix::{Signal, SignalKind, signal};
+use rustix::process::Signal;
+use tokio::signal::unix::{self, SignalKind};
 use tokio::task::{JoinError, JoinSet};
 use tokio::time::{sleep, timeout};
 use wiredrift_protocol::sidecar::{
@@ -18,7 +19,6 @@ use wiredrift_rpc::ErrorObject;
 use wiredrift_rpc::peer::{Closed, Event, Incoming, IncomingRequest};
 
 use crate::exec::{self, Exec, not_accepted};
-use crate::keeper::Stop;
 use crate::session::Session;
 
 /// How long the host gets to read the last frames when the session ends.
@@ -37,7 +37,7 @@ pub struct Server {
     shutdowns: Vec<IncomingRequest>,
     /// A timer for the grace period of each of those.
     graces: JoinSet<()>,
-    signals: Vec<Signal>,
+    signals: Vec<unix::Signal>,
 }
 
 impl Server {
@@ -52,14 +52,14 @@ impl Server {
             tasks: JoinSet::new(),
             shutdowns: Vec::new(),
             graces: JoinSet::new(),
-            signals: kinds.into_iter().map(signal).collect::<io::Result<_>>()?,
+            signals: kinds.into_iter().map(unix::signal).collect::<io::Result<_>>()?,
         })
     }
 
     /// Serves the host until the session ends, then kills what still runs.
     pub async fn run(mut self, incoming: &mut Incoming) -> SessionResult {
         let outcome = self.serve(incoming).await;
-        self.stop_all(Stop::Kill);
+        self.stop_all(Signal::KILL);
         let close = async {
             while self.tasks.join_next().await.is_some() {}
             self.session.host.close().await
@@ -78,7 +78,7 @@ impl Server {
                 () = any_of(&mut self.signals) => return Err("ended by a signal".into()),
                 // Before requests, so that an id is free as soon as the host has heard of the exit.
                 Some(ended) = self.tasks.join_next() => self.forget(ended)?,
-                Some(_) = self.graces.join_next() => self.stop_all(Stop::Terminate),
+                Some(_) = self.graces.join_next() => self.stop_all(Signal::TERM),
                 event = incoming.next(), if listening => match event {
                     Some(Event::Request(request)) => self.handle(request),
                     Some(Event::Notification(_) | Event::Fault(_)) => {}
@@ -115,9 +115,8 @@ impl Server {
                 request.reply::<client::ExecResize>(exec.and_then(|exec| exec.resize(&params)));
             }
             ClientRequest::ExecInterrupt { params, .. } => {
-                let stopped = self
-                    .find(&params.exec_id, error_code::UNKNOWN_EXEC)
-                    .map(|exec| exec.stop(Stop::Interrupt));
+                let stopped =
+                    self.find(&params.exec_id, error_code::UNKNOWN_EXEC).map(|exec| exec.stop(Signal::INT));
                 request.reply::<client::ExecInterrupt>(stopped.map(|()| EmptyResponse {}));
             }
             ClientRequest::Shutdown { params, .. } => {
@@ -157,12 +156,12 @@ impl Server {
         Ok(())
     }
 
-    fn stop_all(&self, stop: Stop) {
-        self.execs.values().for_each(|exec| exec.stop(stop));
+    fn stop_all(&self, signal: Signal) {
+        self.execs.values().for_each(|exec| exec.stop(signal));
     }
 }
 
-async fn any_of(signals: &mut [Signal]) {
+async fn any_of(signals: &mut [unix::Signal]) {
     select_all(signals.iter_mut().map(|signal| signal.recv().boxed_local())).await;
 }
 

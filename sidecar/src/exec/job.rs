@@ -11,6 +11,7 @@ use std::process::ExitStatus;
 use std::rc::Rc;
 use std::time::Duration;
 
+use rustix::process::Signal;
 use tokio::sync::{SetOnce, mpsc};
 use tokio::time::sleep;
 use wiredrift_protocol::sidecar::client::ExecStart;
@@ -24,7 +25,7 @@ use super::start_failed;
 use super::streams::Outputs;
 use crate::approver::Approver;
 use crate::gate::Gate;
-use crate::keeper::{Keeper, Launch, Start, Stop, Stopper};
+use crate::keeper::{Keeper, Launch, Start, Stopper};
 use crate::session::Session;
 
 /// How long a command gets between a signal that it can handle and `SIGKILL`.
@@ -40,7 +41,7 @@ pub struct Job {
     pub(super) streams: [OwnedFd; 3],
     pub(super) writer: Writer,
     pub(super) outputs: Outputs,
-    pub(super) stops: mpsc::UnboundedReceiver<Stop>,
+    pub(super) stops: mpsc::UnboundedReceiver<Signal>,
 }
 
 /// What has happened to a command so far.
@@ -70,7 +71,7 @@ impl Job {
                     let kill_when_due = async {
                         until_kill(&mut stopper, self.stops, self.timeout, &approver, &progress).await;
                         let _ = approver.aborted.set(());
-                        stopper.send(Stop::Kill).await;
+                        stopper.send(Signal::KILL).await;
                         pending::<Infallible>().await
                     };
                     tokio::select! {
@@ -124,7 +125,7 @@ async fn follow(mut keeper: Keeper, progress: &Progress) -> ExitStatus {
 /// Forwards `stops` to the keeper, and returns when the command has to be killed.
 async fn until_kill(
     stopper: &mut Stopper,
-    mut stops: mpsc::UnboundedReceiver<Stop>,
+    mut stops: mpsc::UnboundedReceiver<Signal>,
     timeout: Option<Duration>,
     approver: &Approver<'_>,
     progress: &Progress,

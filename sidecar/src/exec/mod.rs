@@ -11,6 +11,7 @@ use std::time::Duration;
 
 use pty_process::Size;
 use pty_process::blocking::Pty;
+use rustix::process::Signal;
 use tokio::sync::mpsc;
 use wiredrift_protocol::sidecar::{
     EmptyResponse, ExecResizeParams, ExecStartParams, ExecStdinParams, error_code,
@@ -21,14 +22,14 @@ use wiredrift_rpc::peer::IncomingRequest;
 use self::job::Job;
 use self::streams::Streams;
 use crate::gate::{Gate, Settings};
-use crate::keeper::{Launch, Stop};
+use crate::keeper::Launch;
 use crate::session::Session;
 
 /// The controls of a command.
 pub struct Exec {
     input: input::Queue,
     terminal: Option<Pty>,
-    stops: mpsc::UnboundedSender<Stop>,
+    stops: mpsc::UnboundedSender<Signal>,
 }
 
 /// Checks `params` and sets a command up. Its controls work at once; it starts when the job is run.
@@ -109,8 +110,8 @@ impl Exec {
     }
 
     /// Signals the command, and kills it if it is still running a second later.
-    pub fn stop(&self, stop: Stop) {
-        let _ = self.stops.send(stop);
+    pub fn stop(&self, signal: Signal) {
+        let _ = self.stops.send(signal);
     }
 }
 

@@ -11,7 +11,7 @@ use tokio::net::UnixStream;
 use tokio::net::unix::{OwnedReadHalf, OwnedWriteHalf};
 use tokio::process::{Child, Command};
 
-use super::{Launch, NAME, Start, Stop, descriptors, orphans};
+use super::{Launch, NAME, Start, descriptors, orphans};
 use crate::line;
 
 /// What a keeper reports.
@@ -66,9 +66,9 @@ impl Keeper {
 }
 
 impl Stopper {
-    /// Signals the command, unless it has ended.
-    pub async fn send(&mut self, stop: Stop) {
-        if let Ok(line) = line::encode(&stop) {
+    /// Signals the command's process group, unless it has ended.
+    pub async fn send(&mut self, signal: Signal) {
+        if let Ok(line) = line::encode(&signal.as_raw()) {
             let _ = self.stops.write_all(&line).await;
         }
         // A command can stop its keeper like any other process.

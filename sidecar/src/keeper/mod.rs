@@ -4,7 +4,7 @@
 //! Only a process can adopt orphans, so one process per command tells whose they are, however
 //! they detach. A keeper kills its command when its socket closes, so nothing outlives a killed sidecar.
 //!
-//! On that socket the sidecar sends the command's three streams, a [`Launch`], then any [`Stop`]s.
+//! On that socket the sidecar sends the command's three streams, a [`Launch`], then any signal numbers.
 //! The keeper sends the seccomp listener if there is one, the result of the start, then the wait status.
 
 mod descriptors;
@@ -44,17 +44,6 @@ pub struct Launch {
     pub seccomp: bool,
     /// A folder of the gate's, to remove at the end.
     pub scratch: Option<PathBuf>,
-}
-
-/// A signal for a command's process group.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub enum Stop {
-    /// `SIGINT`.
-    Interrupt,
-    /// `SIGTERM`.
-    Terminate,
-    /// `SIGKILL`.
-    Kill,
 }
 
 /// The result of starting a command. An error is a message for the host.

@@ -9,7 +9,7 @@ use std::process::Command;
 use rustix::io::retry_on_intr;
 use rustix::process::{Pid, Signal, WaitOptions, kill_process_group, wait};
 
-use super::{Launch, Start, Stop, descriptors, file_limit, orphans};
+use super::{Launch, Start, descriptors, file_limit, orphans};
 use crate::{line, sys};
 
 /// Runs and supervises one command. Standard input is the socket to the sidecar.
@@ -79,12 +79,7 @@ fn reap_until(leader: Pid) -> io::Result<i32> {
 }
 
 fn forward_stops(leader: Pid, mut stops: impl BufRead) {
-    while let Ok(stop) = line::read_blocking(&mut stops) {
-        let signal = match stop {
-            Stop::Interrupt => Signal::INT,
-            Stop::Terminate => Signal::TERM,
-            Stop::Kill => Signal::KILL,
-        };
+    while let Ok(Some(signal)) = line::read_blocking(&mut stops).map(Signal::from_named_raw) {
         let _ = kill_process_group(leader, signal);
     }
     let _ = kill_process_group(leader, Signal::KILL);
