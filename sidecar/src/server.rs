@@ -9,7 +9,7 @@ use futures_util::FutureExt;
 use futures_util::future::select_all;
 use rustix::process::Signal;
 use tokio::signal::unix::{self, SignalKind};
-use tokio::task::{JoinError, JoinSet};
+use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 use wiredrift_protocol::sidecar::{
     Capabilities, ClientRequest, EmptyResponse, ExecStartParams, InitializeResponse, PROTOCOL_VERSION,
@@ -18,7 +18,7 @@ use wiredrift_protocol::sidecar::{
 use wiredrift_rpc::ErrorObject;
 use wiredrift_rpc::peer::{Closed, Event, Incoming, IncomingRequest};
 
-use crate::exec::{self, Exec, not_accepted};
+use crate::exec::{self, Exec};
 use crate::session::Session;
 
 /// How long the host gets to read the last frames when the session ends.
@@ -77,7 +77,9 @@ impl Server {
                 fault = session.fault.wait() => return Err(format!("the host's answer is not valid: {fault}")),
                 () = any_of(&mut self.signals) => return Err("ended by a signal".into()),
                 // Before requests, so that an id is free as soon as the host has heard of the exit.
-                Some(ended) = self.tasks.join_next() => self.forget(ended)?,
+                Some(ended) = self.tasks.join_next() => {
+                    self.execs.remove(&ended.map_err(|failure| failure.to_string())?);
+                }
                 Some(_) = self.graces.join_next() => self.stop_all(Signal::TERM),
                 event = incoming.next(), if listening => match event {
                     Some(Event::Request(request)) => self.handle(request),
@@ -106,10 +108,12 @@ impl Server {
                 capabilities: Capabilities { interactive_pty: true },
             })),
             ClientRequest::ExecStart { params, .. } => self.start(params, request),
-            ClientRequest::ExecStdin { params, .. } => match self.execs.get_mut(&params.exec_id) {
-                Some(exec) => exec.write(&params, request),
-                None => request.fail(not_accepted(not_running(&params.exec_id))),
-            },
+            ClientRequest::ExecStdin { params, .. } => {
+                match self.find(&params.exec_id, error_code::NOT_ACCEPTED) {
+                    Ok(exec) => exec.input.push(&params, request),
+                    Err(error) => request.fail(error),
+                }
+            }
             ClientRequest::ExecResize { params, .. } => {
                 let exec = self.find(&params.exec_id, error_code::NOT_ACCEPTED);
                 request.reply::<client::ExecResize>(exec.and_then(|exec| exec.resize(&params)));
@@ -147,13 +151,9 @@ impl Server {
         }
     }
 
-    fn find(&self, id: &str, code_if_missing: i64) -> Result<&Exec, ErrorObject> {
-        self.execs.get(id).ok_or_else(|| ErrorObject::new(code_if_missing, not_running(id)))
-    }
-
-    fn forget(&mut self, ended: Result<String, JoinError>) -> SessionResult {
-        self.execs.remove(&ended.map_err(|failure| failure.to_string())?);
-        Ok(())
+    fn find(&mut self, id: &str, code_if_missing: i64) -> Result<&mut Exec, ErrorObject> {
+        let missing = || format!("no command with the execId `{id}` is running");
+        self.execs.get_mut(id).ok_or_else(|| ErrorObject::new(code_if_missing, missing()))
     }
 
     fn stop_all(&self, signal: Signal) {
@@ -163,8 +163,4 @@ impl Server {
 
 async fn any_of(signals: &mut [unix::Signal]) {
     select_all(signals.iter_mut().map(|signal| signal.recv().boxed_local())).await;
-}
-
-fn not_running(id: &str) -> String {
-    format!("no command with the execId `{id}` is running")
 }

@@ -49,7 +49,7 @@ pub fn channel(stream: Option<Sender>, is_terminal: bool, slots: Arc<Semaphore>)
 }
 
 impl Queue {
-    /// Queues the chunk of `request`, or refuses it.
+    /// Queues the chunk of `request`, to be answered once it is written, or refuses it.
     pub fn push(&mut self, params: &ExecStdinParams, request: IncomingRequest) {
         let Some(sender) = &self.sender else {
             return request

@@ -12,6 +12,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use rustix::process::Signal;
+use tokio::net::unix::pipe::Receiver;
 use tokio::sync::{SetOnce, mpsc};
 use tokio::time::sleep;
 use wiredrift_protocol::sidecar::client::ExecStart;
@@ -22,7 +23,6 @@ use wiredrift_rpc::peer::IncomingRequest;
 use super::input::Writer;
 use super::output::forward;
 use super::start_failed;
-use super::streams::Outputs;
 use crate::approver::Approver;
 use crate::gate::Gate;
 use crate::keeper::{Keeper, Launch, Start, Stopper};
@@ -40,7 +40,8 @@ pub struct Job {
     pub(super) gate: Gate,
     pub(super) streams: [OwnedFd; 3],
     pub(super) writer: Writer,
-    pub(super) outputs: Outputs,
+    pub(super) stdout: Receiver,
+    pub(super) stderr: Option<Receiver>,
     pub(super) stops: mpsc::UnboundedReceiver<Signal>,
 }
 
@@ -103,8 +104,8 @@ impl Job {
             let _ = approver.announced.set(());
             tokio::join!(
                 self.writer.run(&progress.ended),
-                forward::<ExecStdout>(Some(self.outputs.stdout), id, host, &progress.ended),
-                forward::<ExecStderr>(self.outputs.stderr, id, host, &progress.ended),
+                forward::<ExecStdout>(Some(self.stdout), id, host, &progress.ended),
+                forward::<ExecStderr>(self.stderr, id, host, &progress.ended),
             );
         };
 

@@ -13,11 +13,8 @@ use pty_process::Size;
 use pty_process::blocking::Pty;
 use rustix::process::Signal;
 use tokio::sync::mpsc;
-use wiredrift_protocol::sidecar::{
-    EmptyResponse, ExecResizeParams, ExecStartParams, ExecStdinParams, error_code,
-};
+use wiredrift_protocol::sidecar::{EmptyResponse, ExecResizeParams, ExecStartParams, error_code};
 use wiredrift_rpc::ErrorObject;
-use wiredrift_rpc::peer::IncomingRequest;
 
 use self::job::Job;
 use self::streams::Streams;
@@ -27,7 +24,7 @@ use crate::session::Session;
 
 /// The controls of a command.
 pub struct Exec {
-    input: input::Queue,
+    pub input: input::Queue,
     terminal: Option<Pty>,
     stops: mpsc::UnboundedSender<Signal>,
 }
@@ -61,7 +58,7 @@ pub fn prepare(params: ExecStartParams, session: &Session) -> Result<(Exec, Job)
         Some(size) => Streams::terminal(size),
         None => Streams::pipes(params.stdin == Some(true)),
     };
-    let Streams { theirs, input, outputs, terminal } =
+    let Streams { theirs, input, stdout, stderr, terminal } =
         streams.map_err(|error| start_failed(format_args!("cannot open the command's streams: {error}")))?;
     let (input, writer) = input::channel(input, launch.terminal, session.input_slots.clone());
     let (stop_sender, stops) = mpsc::unbounded_channel();
@@ -73,7 +70,8 @@ pub fn prepare(params: ExecStartParams, session: &Session) -> Result<(Exec, Job)
         gate,
         streams: theirs,
         writer,
-        outputs,
+        stdout,
+        stderr,
         stops,
     };
     Ok((Exec { input, terminal, stops: stop_sender }, job))
@@ -96,11 +94,6 @@ fn is_same_file(zsh: &Path, program: &Path) -> bool {
 }
 
 impl Exec {
-    /// Queues input, and answers `request` once it is written.
-    pub fn write(&mut self, params: &ExecStdinParams, request: IncomingRequest) {
-        self.input.push(params, request);
-    }
-
     /// Changes the size of the terminal.
     pub fn resize(&self, params: &ExecResizeParams) -> Result<EmptyResponse, ErrorObject> {
         let terminal =
@@ -121,6 +114,6 @@ pub fn start_failed(message: impl Display) -> ErrorObject {
 }
 
 /// The error for input or a resize that the command cannot accept.
-pub fn not_accepted(message: impl Display) -> ErrorObject {
+fn not_accepted(message: impl Display) -> ErrorObject {
     ErrorObject::new(error_code::NOT_ACCEPTED, message)
 }

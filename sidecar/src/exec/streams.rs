@@ -15,18 +15,11 @@ pub struct Streams {
     pub theirs: [OwnedFd; 3],
     /// Where to write its input, if that is open.
     pub input: Option<Sender>,
-    /// Where to read what it writes.
-    pub outputs: Outputs,
-    /// Its terminal, if it has one.
-    pub terminal: Option<Pty>,
-}
-
-/// The sidecar's ends of a command's output.
-pub struct Outputs {
     /// Standard output, or all of a terminal's.
     pub stdout: Receiver,
     /// Standard error, unless there is a terminal.
     pub stderr: Option<Receiver>,
+    pub terminal: Option<Pty>,
 }
 
 impl Streams {
@@ -42,7 +35,7 @@ impl Streams {
         let stdout = Receiver::from_owned_fd(stdout.into())?;
         let stderr = Some(Receiver::from_owned_fd(stderr.into())?);
         let theirs = [their_input, their_output.into(), their_error.into()];
-        Ok(Self { theirs, input, outputs: Outputs { stdout, stderr }, terminal: None })
+        Ok(Self { theirs, input, stdout, stderr, terminal: None })
     }
 
     /// One terminal for all three.
@@ -54,7 +47,8 @@ impl Streams {
         Ok(Self {
             theirs: [copy(&theirs)?, copy(&theirs)?, copy(&theirs)?],
             input: Some(Sender::from_owned_fd_unchecked(copy(&ours)?)?),
-            outputs: Outputs { stdout: Receiver::from_owned_fd_unchecked(copy(&ours)?)?, stderr: None },
+            stdout: Receiver::from_owned_fd_unchecked(copy(&ours)?)?,
+            stderr: None,
             terminal: Some(ours),
         })
     }

@@ -24,11 +24,10 @@ pub enum Kind {
 
 impl Kind {
     /// The strongest gate of this platform.
-    #[cfg(target_os = "linux")]
-    pub const BEST: Self = Self::Seccomp;
-    /// The strongest gate of this platform.
-    #[cfg(not(target_os = "linux"))]
-    pub const BEST: Self = Self::Wrapper;
+    pub const BEST: Self = cfg_select! {
+        target_os = "linux" => Self::Seccomp,
+        _ => Self::Wrapper,
+    };
 
     /// Fails, with the reason, if this gate would not be enforced.
     pub async fn check(self, zsh: Option<&Path>) -> io::Result<()> {

@@ -16,7 +16,7 @@ use rustix::io::{Errno, Result};
 pub struct Caller {
     thread: u32,
     folder: OwnedFd,
-    root: OwnedFd,
+    pub root: OwnedFd,
 }
 
 /// Tells a thread from a later one with the same id, and from itself after an exec.
@@ -48,11 +48,6 @@ impl Caller {
     pub fn cwd(&self) -> Result<PathBuf> {
         let path = fs::readlinkat(&self.folder, "cwd", Vec::new()).map_err(|_| Errno::ACCESS)?;
         Ok(OsString::from_vec(path.into_bytes()).into())
-    }
-
-    /// Its root folder.
-    pub fn root(&self) -> &OwnedFd {
-        &self.root
     }
 
     /// The file that it has open as `descriptor`, or its current folder for `AT_FDCWD`.

@@ -63,7 +63,7 @@ fn open(caller: &Caller, folder: i32, path: &OsStr) -> Result<OwnedFd> {
     let confined = ResolveFlags::IN_ROOT | ResolveFlags::NO_MAGICLINKS;
     if path.as_bytes().starts_with(b"/")
         && let Ok(file) =
-            fs::openat2(caller.root(), path, OFlags::PATH | OFlags::CLOEXEC, Mode::empty(), confined)
+            fs::openat2(&caller.root, path, OFlags::PATH | OFlags::CLOEXEC, Mode::empty(), confined)
     {
         return Ok(file);
     }
@@ -78,14 +78,14 @@ struct Walk<'a> {
 impl Walk<'_> {
     fn path(&mut self, start: impl FnOnce() -> Result<OwnedFd>, path: &[u8]) -> Result<OwnedFd> {
         let start =
-            if path.starts_with(b"/") { fcntl_dupfd_cloexec(self.caller.root(), 0)? } else { start()? };
+            if path.starts_with(b"/") { fcntl_dupfd_cloexec(&self.caller.root, 0)? } else { start()? };
         let names = path.split(|&byte| byte == b'/').filter(|name| !name.is_empty());
         let must_be_folder = path.ends_with(b"/").then_some(b".".as_slice());
         names.chain(must_be_folder).try_fold(start, |folder, name| self.step(folder, name))
     }
 
     fn step(&mut self, folder: OwnedFd, name: &[u8]) -> Result<OwnedFd> {
-        if name == b".." && folder_id(&folder)? == folder_id(self.caller.root())? {
+        if name == b".." && folder_id(&folder)? == folder_id(&self.caller.root)? {
             return Ok(folder);
         }
         let open = |flags| fs::openat(&folder, name, flags | OFlags::PATH | OFlags::CLOEXEC, Mode::empty());
