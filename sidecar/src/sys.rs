@@ -37,7 +37,7 @@ pub mod seccomp {
     use std::os::fd::{AsRawFd, FromRawFd, OwnedFd, RawFd};
 
     use libc::{seccomp_notif, seccomp_notif_resp, sock_filter, sock_fprog};
-    use rustix::io::Errno;
+    use rustix::io::{Errno, retry_on_intr};
     use tokio::io::Interest;
     use tokio::io::unix::AsyncFd;
 
@@ -88,27 +88,29 @@ pub mod seccomp {
             // SAFETY: the type is all integers, and the kernel wants it zeroed.
             let mut call: seccomp_notif = unsafe { std::mem::zeroed() };
             // SAFETY: this request writes one `seccomp_notif`.
-            check(unsafe { libc::ioctl(self.0.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_RECV, &mut call) })?;
+            retry(|| unsafe { libc::ioctl(self.0.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_RECV, &mut call) })?;
             Ok(call)
         }
 
-        /// Succeeds if the call `id` still waits.
-        pub fn confirm(&self, id: u64) -> Result<(), Errno> {
+        /// Whether the call `id` still waits, so that its thread's id has not been reused.
+        pub fn is_waiting(&self, id: u64) -> bool {
             // SAFETY: this request reads one `u64`.
-            check(unsafe { libc::ioctl(self.0.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_ID_VALID, &id) })
+            retry(|| unsafe { libc::ioctl(self.0.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_ID_VALID, &id) })
+                .is_ok()
         }
 
         /// Answers a call.
         pub fn send(&self, mut answer: seccomp_notif_resp) -> Result<(), Errno> {
             // SAFETY: this request reads one `seccomp_notif_resp`.
-            check(unsafe { libc::ioctl(self.0.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SEND, &mut answer) })
+            retry(|| unsafe { libc::ioctl(self.0.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SEND, &mut answer) })
         }
     }
 
-    fn check(status: libc::c_int) -> Result<(), Errno> {
-        match status {
+    /// Repeats a system call for as long as a signal interrupts it.
+    fn retry(mut call: impl FnMut() -> libc::c_int) -> Result<(), Errno> {
+        retry_on_intr(|| match call() {
             -1 => Err(Errno::from_io_error(&io::Error::last_os_error()).unwrap_or(Errno::IO)),
             _ => Ok(()),
-        }
+        })
     }
 }

@@ -61,18 +61,12 @@ impl Exec {
         let pointer_size = abi.pointer_size;
         // The kernel ignores the upper half of a 32-bit call's registers, so it can hold a decoy.
         let args = call.args.map(|register| register & (u64::MAX >> (64 - 8 * pointer_size)));
-        Some(if number == abi.execve {
-            Self {
-                folder: libc::AT_FDCWD,
-                path: args[0],
-                argv: args[1],
-                allows_empty_path: false,
-                pointer_size,
-            }
+        let (folder, path, argv, flags) = if number == abi.execve {
+            (libc::AT_FDCWD, args[0], args[1], 0)
         } else {
-            let allows_empty_path = args[4] as i32 & libc::AT_EMPTY_PATH != 0;
-            Self { folder: args[0] as i32, path: args[1], argv: args[2], allows_empty_path, pointer_size }
-        })
+            (args[0] as i32, args[1], args[2], args[4] as i32)
+        };
+        Some(Self { folder, path, argv, allows_empty_path: flags & libc::AT_EMPTY_PATH != 0, pointer_size })
     }
 }
 

@@ -27,7 +27,7 @@ impl Listener {
             let mut state = [PollFd::new(self.descriptor(), PollFlags::IN)];
             retry_on_intr(|| poll(&mut state, Some(&Timespec::default())))?;
             match state[0].revents() {
-                events if events.contains(PollFlags::IN) => match retry_on_intr(|| self.receive()) {
+                events if events.contains(PollFlags::IN) => match self.receive() {
                     // The caller was killed in the meantime.
                     Err(Errno::NOENT) => {}
                     call => return Ok(call?),
@@ -41,11 +41,6 @@ impl Listener {
         }
     }
 
-    /// Whether the call `id` still waits, so that its thread's id has not been reused.
-    pub fn is_waiting(&self, id: u64) -> bool {
-        retry_on_intr(|| self.confirm(id)).is_ok()
-    }
-
     /// Answers the call `id`, unless its caller has been killed.
     pub fn answer(&self, id: u64, answer: Answer) {
         let (error, flags) = match answer {
@@ -53,6 +48,6 @@ impl Listener {
             Answer::Succeed => (0, 0),
             Answer::Fail(errno) => (-errno.raw_os_error(), 0),
         };
-        let _ = retry_on_intr(|| self.send(seccomp_notif_resp { id, val: 0, error, flags }));
+        let _ = self.send(seccomp_notif_resp { id, val: 0, error, flags });
     }
 }
