@@ -10,7 +10,7 @@ use std::{env, io};
 use tokio::net::UnixStream;
 use tokio::process::{Child, Command};
 use wiredrift_protocol::sidecar::{self, client};
-use wiredrift_rpc::peer::{Event, Incoming, Limits, Peer};
+use wiredrift_rpc::peer::{Incoming, Limits, Peer};
 use wiredrift_rpc::transport;
 
 /// How long the sidecar may take to start or to stop.
@@ -55,7 +55,8 @@ impl SidecarCommand {
 
 pub struct Shell {
     peer: Peer,
-    incoming: Incoming,
+    /// Ends when the sidecar exits.
+    pub incoming: Incoming,
     process: Child,
 }
 
@@ -98,11 +99,6 @@ impl Shell {
         _ = self
             .peer
             .start::<client::ExecInterrupt>(&sidecar::ExecInterruptParams { exec_id: exec_id.to_owned() });
-    }
-
-    /// `None` once the sidecar has exited.
-    pub async fn next(&mut self) -> Option<Event> {
-        self.incoming.next().await
     }
 
     /// Ends the sidecar and all that it runs.

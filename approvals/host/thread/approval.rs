@@ -7,7 +7,6 @@ use wiredrift_protocol::{EventMsg, ExecApprovalRequestEvent, Op, ParsedCommand, 
 use wiredrift_rpc::ErrorObject;
 use wiredrift_rpc::peer::IncomingRequest;
 
-use super::execution::OpenApproval;
 use super::state::Thread;
 
 impl Thread {
@@ -38,8 +37,7 @@ impl Thread {
                 .proposed_execpolicy_amendment
                 .map(|rule| rule.command_prefix),
         };
-        let proposed_amendment = event.proposed_execpolicy_amendment.clone();
-        running.open_approvals.insert(approval_id.clone(), OpenApproval { request, proposed_amendment });
+        running.open_approvals.insert(approval_id.clone(), request);
         self.history.events.push(EventMsg::ExecApprovalRequest(event.clone()));
         self.router.open(event);
         self.publish_status().await;
@@ -56,13 +54,14 @@ impl Thread {
     pub(super) async fn settle(&mut self, resolution: Resolution) {
         let Op::ExecApproval { id, decision, .. } = resolution.op else { return };
         if let Some(running) = &mut self.running
-            && let Some(OpenApproval { request, proposed_amendment }) = running.open_approvals.remove(&id)
+            && let Some(request) = running.open_approvals.remove(&id)
         {
+            let proposal = || request.params::<RequestApproval>().ok()?.proposed_execpolicy_amendment;
             let decision = match decision {
                 ReviewDecision::Approved => ApprovalDecision::Approved,
                 ReviewDecision::ApprovedForSession => ApprovalDecision::ApprovedForSession,
                 ReviewDecision::ApprovedExecpolicyAmendment { proposed_execpolicy_amendment: accepted }
-                    if proposed_amendment.as_ref() == Some(&accepted) =>
+                    if proposal().is_some_and(|rule| rule.command_prefix == accepted) =>
                 {
                     ApprovalDecision::ApprovedExecpolicyAmendment
                 }

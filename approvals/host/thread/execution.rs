@@ -20,14 +20,8 @@ pub struct Execution {
     started: Instant,
     pub output: Output,
     /// The sidecar's open requests, by approval id.
-    pub open_approvals: HashMap<String, OpenApproval>,
+    pub open_approvals: HashMap<String, IncomingRequest>,
     pub is_interrupted: bool,
-}
-
-/// A program that waits for a decision.
-pub struct OpenApproval {
-    pub request: IncomingRequest,
-    pub proposed_amendment: Option<Vec<String>>,
 }
 
 impl Execution {

@@ -46,7 +46,7 @@ impl Thread {
                     }
                     SubscriberEvent::AllLeft => self.abandon().await,
                 },
-                Some(event) = async { Some(self.shell.as_mut()?.next().await) } => match event {
+                Some(event) = async { Some(self.shell.as_mut()?.incoming.next().await) } => match event {
                     Some(Event::Request(request)) => self.ask(request).await,
                     Some(Event::Notification(notification)) => self.handle_notification(&notification).await,
                     Some(Event::Fault(fault)) => eprintln!("bad frame from the sidecar: {fault}"),

@@ -89,20 +89,19 @@ impl Thread {
     /// Stops the turn and the sidecar, since no client is left.
     pub(super) async fn abandon(&mut self) {
         self.interrupt().await;
-        self.stop_shell().await;
-        self.end_turn(Ending::Abandoned).await;
+        self.stop_shell(Ending::Abandoned).await;
     }
 
     /// Stops a sidecar that has failed. The next turn starts another.
     pub(super) async fn fail(&mut self, message: String) {
-        self.stop_shell().await;
-        self.end_turn(Ending::Failed(message)).await;
+        self.stop_shell(Ending::Failed(message)).await;
     }
 
-    async fn stop_shell(&mut self) {
+    async fn stop_shell(&mut self, ending: Ending) {
         if let Some(shell) = self.shell.take() {
             shell.stop().await;
         }
+        self.end_turn(ending).await;
     }
 
     async fn end_turn(&mut self, ending: Ending) {

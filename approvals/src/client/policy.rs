@@ -56,7 +56,8 @@ impl Policy {
                 })
             }
             ServerRequest::CurrentTimeRead { .. } => {
-                answer(v2::CurrentTimeReadResponse { current_time_at: unix_seconds() })
+                let current_time_at = UNIX_EPOCH.elapsed().unwrap_or_default().as_secs().cast_signed();
+                answer(v2::CurrentTimeReadResponse { current_time_at })
             }
             _ => Err(refusal(request)),
         }
@@ -67,8 +68,4 @@ impl Handler for Policy {
     async fn handle(&self, request: ServerRequest) -> Answer {
         self.answer(&request)
     }
-}
-
-fn unix_seconds() -> i64 {
-    UNIX_EPOCH.elapsed().unwrap_or_default().as_secs().cast_signed()
 }
