@@ -11,14 +11,10 @@ use crate::ErrorObject;
 /// "unknown method" and notifications are discarded.
 #[derive(Debug)]
 pub struct Incoming {
-    peer: Peer,
+    pub(super) peer: Peer,
 }
 
 impl Incoming {
-    pub(super) fn new(peer: Peer) -> Self {
-        Self { peer }
-    }
-
     /// The sending end of the same connection.
     pub fn peer(&self) -> &Peer {
         &self.peer

@@ -37,7 +37,7 @@ pub struct Method {
     pub experimental: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Side {
     Client,
     Server,
@@ -93,11 +93,7 @@ impl Side {
 
     /// The variant of `wiredrift_rpc::Side`.
     pub fn variant(self) -> Ident {
-        let name = match self {
-            Self::Client => "Client",
-            Self::Server => "Server",
-        };
-        Ident::new(name, Span::call_site())
+        Ident::new(&format!("{self:?}"), Span::call_site())
     }
 
     fn module(self) -> Ident {

@@ -154,8 +154,5 @@ impl Array {
 ///
 /// If `json` does not fit the type. The generator leaves such a default out.
 pub fn from_default<T: Codec>(json: &str) -> T {
-    let mut value = T::blank();
-    let filled = stream::fill(&mut value, &mut serde_json::Deserializer::from_str(json));
-    filled.expect("a default fits its member");
-    value
+    stream::deserialize(&mut serde_json::Deserializer::from_str(json)).expect("a default fits its member")
 }

@@ -26,7 +26,7 @@ pub fn serialize<S: Serializer>(value: &dyn Codec, output: S) -> Result<S::Ok, S
     value.view().serialize(output)
 }
 
-pub(super) fn fill<'de, D: Deserializer<'de>>(value: &mut dyn Codec, input: D) -> Result<(), D::Error> {
+fn fill<'de, D: Deserializer<'de>>(value: &mut dyn Codec, input: D) -> Result<(), D::Error> {
     Seed(&mut |token| value.read(token)).deserialize(input)?.map_err(|error| error.locate().raise())
 }
 

@@ -90,7 +90,7 @@ where
     let write = writer::run(link.clone(), halves.output, halves.written);
     tokio::spawn(async { tokio::join!(write, read) });
     let peer = Peer::new(link);
-    (peer.clone(), Incoming::new(peer))
+    (peer.clone(), Incoming { peer })
 }
 
 impl Link {
