@@ -13,7 +13,6 @@ use crate::session::Session;
 /// What a gate does with a program.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Verdict {
-    /// It starts.
     Run,
     /// Its exec fails.
     Deny,
@@ -31,7 +30,6 @@ pub struct Approver<'a> {
 }
 
 impl<'a> Approver<'a> {
-    /// An approver that sends `reason` with each approval request.
     pub fn new(session: &'a Session, exec_id: &'a str, reason: Option<String>) -> Self {
         Self { session, exec_id, reason, announced: SetOnce::new(), aborted: SetOnce::new() }
     }

@@ -9,14 +9,12 @@ use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt};
 /// Room for the longest arguments that a kernel takes, with every byte escaped.
 const MAX_LINE: u64 = 48 << 20;
 
-/// The line for `message`.
 pub fn encode(message: &impl Serialize) -> io::Result<Vec<u8>> {
     let mut line = serde_json::to_vec(message)?;
     line.push(b'\n');
     Ok(line)
 }
 
-/// Reads one message.
 pub async fn read<T: DeserializeOwned>(from: impl AsyncBufRead + Unpin) -> io::Result<T> {
     let mut line = Vec::new();
     from.take(MAX_LINE).read_until(b'\n', &mut line).await?;

@@ -16,7 +16,6 @@ const FRAME_BYTES: usize = 8 << 20;
 /// How many requests may be open in each direction.
 pub const OPEN_REQUESTS: usize = 1024;
 
-/// An open connection.
 pub struct Link {
     /// What the host sends, and the peer for sending to it.
     pub incoming: Incoming,

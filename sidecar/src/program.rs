@@ -11,7 +11,6 @@ pub struct Program {
     pub file: PathBuf,
     /// Its arguments, from the zeroth on.
     pub argv: Vec<OsString>,
-    /// The folder that it will run in.
     pub cwd: PathBuf,
 }
 

@@ -41,7 +41,6 @@ pub struct Server {
 }
 
 impl Server {
-    /// A server with no commands yet.
     pub fn new(session: Session) -> io::Result<Self> {
         // Handling these also means that commands do not inherit them as ignored.
         let kinds =

@@ -17,7 +17,6 @@ const WAITING_CHUNKS: usize = OPEN_REQUESTS - 24;
 
 /// The state of one run of the sidecar.
 pub struct Session {
-    /// The connection to the host.
     pub host: Peer,
     /// The gate that every command gets.
     pub gate: gate::Kind,
@@ -34,7 +33,6 @@ pub struct Session {
 }
 
 impl Session {
-    /// A session with nothing approved yet.
     pub fn new(host: Peer, gate: gate::Kind, zsh: Option<PathBuf>, file_limit: Option<u64>) -> Self {
         let input_slots = Arc::new(Semaphore::new(WAITING_CHUNKS));
         Self { host, gate, zsh, file_limit, input_slots, approved: RefCell::default(), fault: SetOnce::new() }

@@ -78,7 +78,6 @@ pub mod seccomp {
             Ok(Self(unsafe { AsyncFd::register_with_interest(listener, Interest::READABLE) }?))
         }
 
-        /// The descriptor, to wait on.
         pub fn descriptor(&self) -> &AsyncFd<OwnedFd> {
             &self.0
         }
@@ -99,7 +98,6 @@ pub mod seccomp {
                 .is_ok()
         }
 
-        /// Answers a call.
         pub fn send(&self, mut answer: seccomp_notif_resp) -> Result<(), Errno> {
             // SAFETY: this request reads one `seccomp_notif_resp`.
             retry(|| unsafe { libc::ioctl(self.0.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SEND, &mut answer) })

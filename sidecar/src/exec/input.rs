@@ -26,7 +26,6 @@ pub struct Queue {
     slots: Arc<Semaphore>,
 }
 
-/// Writes the queued chunks.
 pub struct Writer {
     chunks: mpsc::UnboundedReceiver<Chunk>,
     stream: Option<Sender>,

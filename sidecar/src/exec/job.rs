@@ -45,7 +45,6 @@ pub struct Job {
     pub(super) stops: mpsc::UnboundedReceiver<Signal>,
 }
 
-/// What has happened to a command so far.
 #[derive(Default)]
 struct Progress {
     started: SetOnce<Start>,

@@ -94,7 +94,6 @@ fn is_same_file(zsh: &Path, program: &Path) -> bool {
 }
 
 impl Exec {
-    /// Changes the size of the terminal.
     pub fn resize(&self, params: &ExecResizeParams) -> Result<EmptyResponse, ErrorObject> {
         let terminal =
             self.terminal.as_ref().ok_or_else(|| not_accepted("the command was started without `pty`"))?;
@@ -108,7 +107,6 @@ impl Exec {
     }
 }
 
-/// The error for a command that could not start.
 pub fn start_failed(message: impl Display) -> ErrorObject {
     ErrorObject::new(error_code::START_FAILED, message)
 }

@@ -32,11 +32,9 @@ pub struct Launch {
     pub name: String,
     /// The other arguments.
     pub arguments: Vec<String>,
-    /// The folder to run in.
     pub cwd: PathBuf,
     /// The whole environment.
     pub env: BTreeMap<String, String>,
-    /// Its limit on open files.
     pub file_limit: Option<u64>,
     /// Whether its streams are a terminal.
     pub terminal: bool,

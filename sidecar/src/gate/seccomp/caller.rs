@@ -35,7 +35,6 @@ impl Caller {
         Ok(Self { thread, root: open(&folder, "root", OFlags::PATH)?, folder })
     }
 
-    /// When it started, and whether it has called exec.
     pub fn start(&self) -> Result<ThreadStart> {
         let stat: Stat = self.parse("stat")?;
         Ok(ThreadStart {
@@ -44,7 +43,6 @@ impl Caller {
         })
     }
 
-    /// The path of its current folder.
     pub fn cwd(&self) -> Result<PathBuf> {
         let path = fs::readlinkat(&self.folder, "cwd", Vec::new()).map_err(|_| Errno::ACCESS)?;
         Ok(OsString::from_vec(path.into_bytes()).into())

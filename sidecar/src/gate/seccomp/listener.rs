@@ -14,12 +14,10 @@ pub enum Answer {
     Continue,
     /// It returns 0, having done nothing.
     Succeed,
-    /// It fails.
     Fail(Errno),
 }
 
 impl Listener {
-    /// Waits for the next call.
     pub async fn next(&self) -> io::Result<seccomp_notif> {
         loop {
             let mut ready = self.descriptor().readable().await?;

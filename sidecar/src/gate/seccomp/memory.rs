@@ -27,7 +27,6 @@ impl Memory {
         Self { thread, page: [0; PAGE], page_address: None }
     }
 
-    /// The path at `address`.
     pub fn path(&mut self, address: u64) -> Result<OsString> {
         self.string(address, libc::PATH_MAX as usize)?.ok_or(Errno::NAMETOOLONG)
     }

@@ -41,7 +41,6 @@ struct Attempt {
 }
 
 impl Retries {
-    /// Notes the verdict on what `call` tried to start.
     pub fn record(&mut self, call: &seccomp_notif, program: &Program, verdict: Verdict) {
         self.attempts.truncate(REMEMBERED - 1);
         self.attempts.push_front(Attempt {
