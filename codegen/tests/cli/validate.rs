@@ -255,3 +255,15 @@ fn standard_input_is_checked_as_it_comes() {
     let report = Run::of(project.wiredrift("", "validate shop.json -").stdin(input)).exits(0).stdout;
     assert_eq!(report, "valid: 0 errors and 0 notes in 1 line of 1 recording\n1 of 3 methods seen\n");
 }
+
+#[test]
+fn a_null_error_or_result_beside_the_other_is_taken_as_the_runtimes_take_it() {
+    let error = json!({"code": 1, "message": "no"});
+    let recording = [
+        client(cancel(1)),
+        server(json!({"id": 1, "result": {}, "error": null})),
+        client(cancel(2)),
+        server(json!({"id": 2, "result": null, "error": error})),
+    ];
+    assert_eq!(found_by(shop(), recording.concat()), [""; 0]);
+}

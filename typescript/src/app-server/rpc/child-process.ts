@@ -28,7 +28,7 @@ interface NodeGlobals {
   process?: { getBuiltinModule?(name: string): unknown };
 }
 
-/** How long the end of a server's output and its exit wait for each other. */
+/** After a server exits or closes its output, how long to wait for the other event. */
 const SETTLE_MS = 250;
 
 /** Starts a server, with no shell, and carries one frame a line over its standard input and output. */

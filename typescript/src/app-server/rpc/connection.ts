@@ -16,13 +16,13 @@ export interface ClientOptions {
   maxFrameBytes?: number | undefined;
   /** How many server requests may wait for their handlers: 4,096 by default. More get an error reply. */
   maxOpenRequests?: number | undefined;
-  /** Hears of each fault that no call can reject with, and must not throw. By default `console.error`. */
+  /** Called with each error that no call can reject with. It must not throw. By default `console.error`. */
   onError?: ((error: unknown) => void) | undefined;
-  /** Hears of each notification whose method the protocol does not have. */
+  /** Called with each notification whose method the protocol does not have. */
   onUnknownNotification?: ((method: string, params: unknown) => void) | undefined;
 }
 
-/** JSON-RPC over one transport, without the types: it sorts what comes in, and ends everything at once. */
+/** Untyped JSON-RPC over one transport. It routes incoming frames, and fails all pending work when it ends. */
 export class Connection {
   readonly handlers: Handlers;
   readonly listeners: Listeners;
@@ -91,7 +91,7 @@ export class Connection {
     this.#link.send(this.#encode({ jsonrpc: "2.0", method, params }));
   }
 
-  /** Fails all that waits, and frees the transport. Only the first call counts. */
+  /** Rejects everything that is pending, and closes the transport. Only the first call counts. */
   end(error: ClosedError): void {
     if (this.#ended) return;
     this.#ended = error;
@@ -185,7 +185,7 @@ export class Connection {
   #onReply(reply: Record<string, unknown>): void {
     if (this.#calls.settle(reply)) return this.#inbox.resumed();
     const { id, error } = reply;
-    // A late reply to an abandoned call is no fault.
+    // A late reply to an abandoned call is not an error.
     if (typeof id === "number" && id >= 1 && id <= this.#lastId) return;
     const message = `the server replied to request ${JSON.stringify(id)}, which the client never sent`;
     this.#report(

@@ -52,7 +52,7 @@ export class InvalidPayloadError extends Error {
   override readonly name = "InvalidPayloadError";
   /** The message's method. */
   readonly method: string;
-  /** The JSON pointer of the fault, from the params or the result. */
+  /** The JSON pointer of the invalid value, from the params or the result. */
   readonly path: string;
   /** The params or the result, as they came. */
   readonly payload: unknown;

@@ -13,7 +13,7 @@ export interface ParseOptions {
   readonly lenient?: boolean | undefined;
 }
 
-/** The place where a value leaves its type. */
+/** Where and how a value fails to match its type. */
 export interface Fault {
   /** Member names and indexes, from the innermost out. */
   readonly steps: string[];

@@ -28,7 +28,7 @@ export class Calls {
   readonly #pending = new Map<unknown, Call>();
   readonly #onAbandoned: (id: number) => void;
 
-  /** `onAbandoned` hears of each call that is aborted or times out. */
+  /** `onAbandoned` is called for each call that is aborted or times out. */
   constructor(onAbandoned: (id: number) => void) {
     this.#onAbandoned = onAbandoned;
   }
@@ -84,7 +84,7 @@ export class Calls {
   }
 }
 
-/** What the `error` member of a reply stands for. */
+/** Converts the `error` member of a reply to an exception. */
 export function errorOf(error: unknown): RpcError | ProtocolError {
   if (isRecord(error) && typeof error["code"] === "number" && typeof error["message"] === "string") {
     return new RpcError(error["code"], error["message"], error["data"]);

@@ -8,7 +8,7 @@ import { exceeds } from "./transport.js";
 export interface RequestContext {
   /** The request's id. */
   readonly id: RequestId;
-  /** Aborts when the server takes the request back, or the connection ends. No answer is sent after that. */
+  /** Aborts when the server cancels the request, or the connection ends. No answer is sent after that. */
   readonly signal: AbortSignal;
 }
 
@@ -76,7 +76,7 @@ export class Handlers {
     if (earlier) {
       if (earlier.method === method && JSON.stringify(earlier.params) === JSON.stringify(params))
         return reply();
-      // The answer to the earlier question must not pass for the answer to this one.
+      // The reply to the earlier request must not be mistaken for the reply to this one.
       this.withdraw(id, false);
     }
     const handler = this.#handlers.get(method);
@@ -145,7 +145,7 @@ export class Handlers {
       if (!(error instanceof RpcError)) throw error;
       this.#answer(request, errorFrame(request.id, error));
     } catch (fault) {
-      // The fault's own message may hold what the server should not see.
+      // The error's own message may contain what the server should not see.
       this.#open.delete(request.id);
       request.reply(
         errorFrame(request.id, new RpcError(ErrorCode.internalError, "the client's handler failed")),

@@ -2,7 +2,7 @@
 
 import { read, type Parser } from "./protocol.js";
 
-/** Hears one kind of server notification. The client does not wait for a promise that it returns. */
+/** Receives one kind of server notification. The client does not wait for a promise that it returns. */
 export type Listener<Params> = (params: Params) => unknown;
 
 /** Which notification to wait for, and when to give up. */
@@ -16,7 +16,7 @@ export interface WaitOptions<Params> {
 interface Settings {
   readonly parsers: ReadonlyMap<string, Parser>;
   readonly onUnknown: ((method: string, params: unknown) => void) | undefined;
-  /** Hears that a notification has settled a promise. */
+  /** Called when a notification has settled a promise. */
   readonly onResumed: () => void;
   readonly report: (error: unknown) => void;
 }

@@ -31,11 +31,11 @@ export type ArgumentsOf<Entry, Rest extends unknown[] = []> = Entry extends { pa
 /** Gives back a payload that fits its type, or throws a `MismatchError`. */
 export type Parser = (value: unknown, options: { lenient: true }) => unknown;
 
-/** A notification that takes a request back. */
+/** A notification that cancels a request. */
 export interface Cancellation {
   /** Its name. */
   readonly method: string;
-  /** The member of its params that holds the request's id. */
+  /** The member of its params that contains the request's id. */
   readonly member: string;
   /** Whether the request must still get a reply. */
   readonly needsReply: boolean;
@@ -49,9 +49,9 @@ export interface Protocol {
   readonly serverRequests: ReadonlyMap<string, Parser>;
   /** The parser of each server notification's params. */
   readonly serverNotifications: ReadonlyMap<string, Parser>;
-  /** How the client takes a request back, if it can. */
+  /** How the client cancels a request, if it can. */
   readonly clientCancellation?: Cancellation;
-  /** How the server takes a request back, if it can. */
+  /** How the server cancels a request, if it can. */
   readonly serverCancellation?: Cancellation;
 }
 
@@ -76,7 +76,7 @@ export function optional(parse: Parser): Parser {
 
 const LENIENT = { lenient: true } as const;
 
-/** Checks a payload from the server, letting pass what a newer server may have added. */
+/** Validates a payload from the server, but allows what a newer server may have added. */
 export function read(parse: Parser, method: string, part: "params" | "result", payload: unknown): unknown {
   try {
     return parse(payload, LENIENT);

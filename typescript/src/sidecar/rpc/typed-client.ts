@@ -69,7 +69,7 @@ export class TypedClient<Of extends Methods> {
   /**
    * Sets the handler of a server request, and gives the function that removes it.
    *
-   * A request with no handler gets an error reply. One that is sent again while it is open is asked once.
+   * A request with no handler gets an error reply. If one is resent while it is open, the handler runs only once.
    */
   handle<Method extends NameIn<Of["serverRequests"]>>(
     method: Method,

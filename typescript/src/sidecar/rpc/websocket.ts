@@ -38,7 +38,7 @@ export function webSocket(target: string | URL | WebSocketLike, options: WebSock
       const { data } = event as { data: string | ArrayBuffer };
       receiver.frame(typeof data === "string" ? data : decoder.decode(data));
     });
-    // No message names the address, since that may hold a token.
+    // No error message names the address, since that may contain a token.
     socket.addEventListener("error", (event) => {
       const { message, error } = event as { message?: string; error?: unknown };
       const what = queued ? "the WebSocket could not connect" : "the WebSocket failed";

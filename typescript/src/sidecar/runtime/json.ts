@@ -31,7 +31,7 @@ export function isAmong(value: unknown, choices: readonly unknown[]): boolean {
   return typeof value === "object" ? choices.map(canonical).includes(canonical(value)) : choices.includes(value);
 }
 
-/** Text that two values share just when they are equal as JSON. */
+/** Text that is the same for two values exactly when they are equal as JSON. */
 function canonical(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(canonical).join()}]`;
   if (!isObject(value)) return JSON.stringify(value);
@@ -69,7 +69,7 @@ export function isUint64(value: unknown): boolean {
   return isInteger(value, 0, 2 ** 64);
 }
 
-/** Divides in decimal, since 0.0075 is a multiple of 0.0001 though no float says so. */
+/** Divides in decimal, since 0.0075 is a multiple of 0.0001 but float division leaves a remainder. */
 export function isMultiple(value: unknown, divisor: number): boolean {
   if (typeof value !== "number" || !Number.isFinite(value)) return false;
   const [digits, exponent] = decimal(value);

@@ -5,7 +5,7 @@
  *
  * With `string` there, no test of the tag could rule the catch-all out, and TypeScript cannot subtract from
  * `string`. So this lists the ways to differ from every known tag: to stop early, to go on with another letter
- * after one of `Starts`, or to hold a character that none of them has.
+ * after one of `Starts`, or to contain a character that none of them has.
  */
 export type OtherThan<Known extends string, Starts extends string = Prefixes<Known>> =
   | Exclude<Starts, Known>
