@@ -70,6 +70,12 @@ impl Shape {
     pub fn and(self, other: Self) -> Self {
         match (self, other) {
             (Self::Any, shape) | (shape, Self::Any) => shape,
+            // The usual enum, `"type": "string"` beside a list of strings.
+            (Self::Enum(choices), Self::String(text))
+                if choices.iter().all(|c| c.value.as_str().is_some_and(|s| text.contains(s))) =>
+            {
+                Self::Enum(choices)
+            }
             (Self::Never, _) | (_, Self::Never) => Self::Never,
             (Self::Ref(a), Self::Ref(b)) if a == b => Self::Ref(a),
             (Self::Null, Self::Null) => Self::Null,

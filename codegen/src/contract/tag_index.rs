@@ -1,8 +1,9 @@
 //! Finding the tag of each union, and the `oneOf`s whose variants cannot overlap.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use foldhash::{HashMap, HashSet};
 use serde_json::Value;
 
 use super::{Contract, Form, Shape, TypeName, Union};
@@ -37,7 +38,7 @@ impl Contract {
     /// Sets `tag`, `tags` and `exclusive` on every union.
     pub(crate) fn index_unions(&mut self) {
         for &form in self.distinct_forms() {
-            let mut all_facts = UnionIndexer { contract: self, form, known: HashMap::new() };
+            let mut all_facts = UnionIndexer { contract: self, form, known: HashMap::default() };
             let mut indexed = Vec::new();
             for (name, definition) in &self.types {
                 let mut has_union = false;
@@ -176,7 +177,7 @@ impl ShapeFacts {
 
     fn without_repeats(mut self) -> Self {
         for list in self.required.values_mut().chain([&mut self.strings, &mut self.allowed]).flatten() {
-            let mut seen = HashSet::new();
+            let mut seen = HashSet::default();
             list.retain(|text| seen.insert(text.clone()));
         }
         self
@@ -226,7 +227,7 @@ fn best_tag(all_facts: &[Rc<ShapeFacts>]) -> Option<&str> {
         }
     }
     let scored = candidates.into_iter().rev().filter_map(|(name, lists)| {
-        let mut seen = HashSet::new();
+        let mut seen = HashSet::default();
         let distinct = lists.iter().copied().flatten().all(|tag| seen.insert(tag));
         let tells_variants_apart = lists.len() > 1 || seen.len() == 1;
         (distinct && tells_variants_apart).then_some(((lists.len(), std::cmp::Reverse(seen.len())), name))

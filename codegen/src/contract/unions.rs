@@ -48,8 +48,9 @@ impl Contract {
         }
         // In `"none" | {"custom": "x"}`, `custom` names the variant, though it has only one value.
         let mut tagged = union.variants.iter().filter(|variant| !variant.tags.is_empty());
-        let is_key = tagged.next().is_some_and(|only| only.shape.key().is_some()) && tagged.next().is_none();
-        if let Some(tag) = union.tag.clone().filter(|_| !is_key) {
+        let has_tags =
+            tagged.next().is_some_and(|first| first.shape.key().is_none() || tagged.next().is_some());
+        if let Some(tag) = union.tag.clone().filter(|_| has_tags) {
             return UnionKind::Tagged(tag);
         }
         let shapes: Vec<_> = union.variants.iter().map(|variant| self.opened(&variant.shape)).collect();

@@ -11,7 +11,9 @@ pub fn text(text: &str) -> String {
         let is_inside_word = || {
             text[..at].ends_with(char::is_alphanumeric) && text[at + 1..].starts_with(char::is_alphanumeric)
         };
-        if "\\`*[]<>&|~#$".contains(c) || (c == '_' && !is_inside_word()) {
+        if matches!(c, '\\' | '`' | '*' | '[' | ']' | '<' | '>' | '&' | '|' | '~' | '#' | '$')
+            || (c == '_' && !is_inside_word())
+        {
             escaped.push('\\');
         }
         escaped.push(if c.is_control() { ' ' } else { c });
@@ -26,8 +28,10 @@ pub fn text_constraints(text: &Text) -> impl Iterator<Item = String> {
 }
 
 pub fn code(text: &str) -> String {
-    let visible = |c: char| if c.is_control() { c.escape_default().collect() } else { String::from(c) };
-    let text: String = if text.is_empty() { "\"\"".into() } else { text.chars().map(visible).collect() };
+    let mut visible = String::from(if text.is_empty() { "\"\"" } else { "" });
+    text.chars()
+        .for_each(|c| if c.is_control() { visible.extend(c.escape_default()) } else { visible.push(c) });
+    let text = visible;
     let ticks = "`".repeat(longest_ticks(&text) + 1);
     let pad = if text.contains('`') { " " } else { "" };
     format!("{ticks}{pad}{text}{pad}{ticks}")

@@ -1,6 +1,8 @@
 //! Distinct names for generated files and identifiers.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
+
+use foldhash::HashSet;
 
 use crate::contract::free_number;
 

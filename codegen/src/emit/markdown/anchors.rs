@@ -1,7 +1,8 @@
 //! Links within the reference.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
+use foldhash::HashSet;
 use heck::ToKebabCase;
 
 use crate::contract::{Channel, Contract, Method, TypeName, free_number};
@@ -15,7 +16,7 @@ pub struct Anchors<'a> {
 
 impl<'a> Anchors<'a> {
     pub fn new(contract: &'a Contract) -> Self {
-        let mut taken = HashSet::new();
+        let mut taken = HashSet::default();
         let mut anchor = |words: String| {
             let mut id = words.to_kebab_case();
             if taken.contains(&id) {

@@ -16,7 +16,11 @@ pub const UNKNOWN: &str = "Unknown";
 
 /// `text` in PascalCase. It may be empty or start with a digit.
 pub fn pascal(text: &str) -> String {
-    let name = spelled(text);
+    let mut name = spelled(text);
+    if name.bytes().all(|byte| byte.is_ascii_lowercase()) {
+        name.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
+        return name;
+    }
     // A name that is already in PascalCase keeps its acronyms.
     let is_pascal = name.starts_with(|c: char| c.is_ascii_uppercase())
         && name.contains(|c: char| c.is_ascii_lowercase())

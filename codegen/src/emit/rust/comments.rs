@@ -55,6 +55,9 @@ fn wrap(mut line: &str, output: &mut Vec<String>) {
 
 /// Spells out the characters that rustc refuses in a comment, or that would end it.
 pub fn printable(text: &str) -> String {
+    if text.bytes().fold(true, |is_plain, byte| is_plain & matches!(byte, b' '..=b'~')) {
+        return text.to_owned();
+    }
     let mut output = String::with_capacity(text.len());
     for c in text.chars() {
         match c {

@@ -2,7 +2,7 @@
 
 use heck::ToSnakeCase;
 
-use crate::emit::names::Scope;
+use crate::emit::names::{Scope, ascii_identifier};
 use crate::emit::nominal::{Reserved, Role, Struct, spelled, starting_with_a_letter};
 
 /// Names that generated code uses, or that `use bindings::*` would hide from the prelude.
@@ -59,6 +59,9 @@ pub fn stem(field: &str) -> &str {
 }
 
 fn snake(text: &str, fallback: &str) -> String {
+    if !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_lowercase()) {
+        return ascii_identifier(text);
+    }
     match spelled(text).to_snake_case() {
         name if name.starts_with(|c: char| c.is_ascii_digit()) => format!("{fallback}_{name}"),
         name => starting_with_a_letter(name, fallback),

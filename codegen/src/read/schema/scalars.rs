@@ -46,10 +46,9 @@ pub fn number(schema: &Node) -> Result<Number> {
 /// What `enum` and `const` allow, if either is there.
 pub fn listed_values(schema: &Node) -> Result<Option<Shape>> {
     let constant = |node: Node| Shape::constant(Value::clone(node.value));
-    let listed = if schema.has("enum") {
-        Some(Shape::any_of(schema.list("enum")?.into_iter().map(constant)))
-    } else {
-        None
+    let listed = match schema.get("enum").map(|_| schema.list("enum")).transpose()?.as_deref() {
+        Some([only]) => Some(constant(*only)),
+        values => values.map(|values| Shape::any_of(values.iter().copied().map(constant))),
     };
     Ok(listed.into_iter().chain(schema.get("const").map(constant)).reduce(Shape::and))
 }
