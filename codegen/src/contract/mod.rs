@@ -51,6 +51,21 @@ pub struct Contract {
     pub root: Option<TypeName>,
     /// The rules that are not in the types.
     pub conventions: Conventions,
+    /// What kind of source it was read from, such as `MCP`.
+    pub source_kind: SourceKind,
+    /// Whether it comes from a file of ours that cannot hold the facts which version 2 of the contract file added:
+    /// a file of version 1, or a bundle of published schemas. `breaking` then compares those facts on neither side.
+    pub lacks_newer_facts: bool,
+}
+
+/// A label for reports. It is not part of a contract's meaning, so all are equal.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct SourceKind(pub &'static str);
+
+impl PartialEq for SourceKind {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]

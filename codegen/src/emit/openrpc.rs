@@ -12,6 +12,7 @@ use super::names::{Scope, ascii_identifier};
 use super::schema::{self, Keywords, SchemaWriter, annotations, one, set};
 use crate::Result;
 use crate::contract::{Contract, Member, Method, Shape, Side, TypeName};
+use crate::read::contract_file::VERSION;
 
 pub fn file(contract: &Contract) -> Result<String> {
     schema::refuse_opaque(contract)?;
@@ -40,6 +41,7 @@ pub fn file(contract: &Contract) -> Result<String> {
     set(&mut info, "version", Some("0.0.0"));
 
     let mut document = one("x-generated", MARKER);
+    set(&mut document, "x-wiredrift", (!contract.lacks_newer_facts).then_some(VERSION));
     set(&mut document, "openrpc", Some("1.3.2"));
     set(&mut document, "info", Some(info));
     set(&mut document, "methods", Some(entries(first)));

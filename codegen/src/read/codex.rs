@@ -34,6 +34,7 @@ pub fn read(document: &Value) -> Result<Contract> {
         None => Ok(result_by_name(schemas, method).map(Shape::Ref)),
     })?;
     if states_results {
+        contract.lacks_newer_facts = true;
         let mut schemas = Schemas::new(document, super::schema::Dialect::of(document));
         contract.standalone = super::contract_file::named_types(&mut schemas, root.list("x-standalone")?)?;
         contract.standalone.retain(|name| contract.types.contains_key(name));

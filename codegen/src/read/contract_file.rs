@@ -9,7 +9,7 @@ use crate::Result;
 use crate::contract::{Channel, Contract, Conventions, Member, Method, Shape, Side, TypeName};
 
 /// The version of the format that this build writes. It reads every earlier one.
-pub const VERSION: u64 = 1;
+pub const VERSION: u64 = 2;
 
 pub fn recognises(document: &Value) -> bool {
     document.get("wiredrift").is_some()
@@ -41,6 +41,7 @@ pub fn read(document: &Value) -> Result<Contract> {
         methods,
         standalone,
         root: root_type,
+        lacks_newer_facts: version == 1,
         conventions: Conventions::with_envelopes(envelopes),
         ..schemas.into_contract(|_| false)?
     })

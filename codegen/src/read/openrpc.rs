@@ -33,6 +33,7 @@ pub fn read(document: &Value) -> Result<Contract> {
             None => Conventions::with_envelopes(envelopes(&mut schemas, root.get("x-envelopes"), true)?),
         },
         root: root_type,
+        lacks_newer_facts: root.has("x-generated") && !root.has("x-wiredrift"),
         ..schemas.into_contract(|_| false)?
     })
 }

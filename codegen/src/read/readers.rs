@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::{acp, codex, contract_file, file, finish, mcp, openrpc, plain, schema, unions};
-use crate::contract::Contract;
+use crate::contract::{Contract, SourceKind};
 use crate::{Error, Result};
 
 pub struct Reader {
@@ -13,6 +13,8 @@ pub struct Reader {
     pub kind: &'static str,
     /// What messages call it, with its article.
     pub name: &'static str,
+    /// What a summary calls it.
+    label: &'static str,
     recognises: fn(&Value) -> bool,
     read: fn(&Value) -> Result<Contract>,
 }
@@ -22,19 +24,33 @@ pub const READERS: &[Reader] = &[
     Reader {
         kind: "contract",
         name: "a contract file",
+        label: "contract file",
         recognises: contract_file::recognises,
         read: contract_file::read,
     },
     Reader {
         kind: "openrpc",
         name: "an OpenRPC document",
+        label: "OpenRPC",
         recognises: openrpc::recognises,
         read: openrpc::read,
     },
-    Reader { kind: "acp", name: "an ACP schema", recognises: acp::recognises, read: acp::read },
-    Reader { kind: "mcp", name: "an MCP schema", recognises: mcp::recognises, read: mcp::read },
-    Reader { kind: "codex", name: "a Codex bundle", recognises: unions::recognises, read: codex::read },
-    Reader { kind: "plain", name: "a plain JSON Schema", recognises: schema::is_schema, read: plain::read },
+    Reader { kind: "acp", name: "an ACP schema", label: "ACP", recognises: acp::recognises, read: acp::read },
+    Reader { kind: "mcp", name: "an MCP schema", label: "MCP", recognises: mcp::recognises, read: mcp::read },
+    Reader {
+        kind: "codex",
+        name: "a Codex bundle",
+        label: "Codex bundle",
+        recognises: unions::recognises,
+        read: codex::read,
+    },
+    Reader {
+        kind: "plain",
+        name: "a plain JSON Schema",
+        label: "JSON Schema",
+        recognises: schema::is_schema,
+        read: plain::read,
+    },
 ];
 
 impl Reader {
@@ -96,5 +112,5 @@ fn read_as(document: &Value, chosen: Option<&Reader>) -> Result<Contract> {
         return Err(Error::new(format!("read as {}, this source has no methods", reader.name))
             .help(format!("it looks like {}: leave out `kind`", detected.name)));
     }
-    finish::finish(contract, document)
+    finish::finish(Contract { source_kind: SourceKind(reader.label), ..contract }, document)
 }

@@ -13,7 +13,7 @@ pub fn contract_file(contract: &Contract) -> String {
     let types = contract.types.iter().filter(|(name, _)| !contract.is_frame_union(name));
 
     let mut file = one("$comment", MARKER);
-    set(&mut file, "wiredrift", Some(VERSION));
+    set(&mut file, "wiredrift", Some(if contract.lacks_newer_facts { 1 } else { VERSION }));
     set(&mut file, "name", Some(contract.name.as_str()));
     set(&mut file, "description", contract.docs.clone());
     set(&mut file, "methods", Some(Value::from_iter(contract.methods.iter().map(method))));

@@ -10,7 +10,7 @@ use super::declared::SourceIndex;
 use super::names::{self, Candidate};
 use super::normalize::{self, FormSchemas};
 use super::ts_rs::ReportedDeclaration;
-use crate::contract::{Contract, Conventions, Form, Side, TypeName};
+use crate::contract::{Contract, Conventions, Form, Side, SourceKind, TypeName};
 use crate::read::contract_file::VERSION;
 use crate::{Result, read};
 
@@ -151,6 +151,7 @@ impl Table {
         document["definitions"] = definitions(std::mem::take(&mut read.definitions), written.definitions);
 
         let mut contract = read::from_value(&document)?;
+        contract.source_kind = SourceKind("Rust types");
         allow_absent_params(&mut contract);
         Ok(contract)
     }
