@@ -5,14 +5,13 @@ mod error_path;
 #[cfg(feature = "export")]
 pub mod export;
 mod frame;
+mod if_export;
 mod payload;
 #[cfg(feature = "peer")]
 pub mod peer;
 mod table;
 #[cfg(feature = "peer")]
 pub mod transport;
-#[doc(hidden)]
-pub mod wire_support;
 
 pub use frame::{ErrorObject, Message, RawNotification, RawRequest, RequestId, Response, Side};
 #[doc(hidden)]
@@ -65,11 +64,9 @@ pub use table::{Method, Notification, Payload, Request, Union};
 /// In a section like `server notifications with Envelope { .. }`, each variant ends in an `Envelope`: a struct
 /// with `Default` for top-level members that JSON-RPC does not define.
 pub use wiredrift_rpc_macros::protocol;
-/// Records what schemars does not see of a type. It goes above the type's `#[derive(..)]`.
+/// Tells wiredrift what only the author of a type knows. It goes above the type's `#[derive(..)]`.
 ///
-/// With it the contract knows `#[serde(alias)]`, `#[serde(other)]`, the tag of a struct, and which members are
-/// skipped rather than written as `null`. It does not change the wire format, and has no effect on a type that
-/// does not derive `JsonSchema`.
+/// It changes nothing on the wire, and nothing at all in a type that does not derive `JsonSchema`.
 ///
 /// | Argument | On | Meaning |
 /// |---|---|---|

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use serde_json::Value;
 use wiredrift::internals::contract::Contract;
 use wiredrift::internals::emit::{self, Files};
-use wiredrift::internals::read::rust::{Crate, Export, Table};
+use wiredrift::internals::read::rust::{Crate, Examples, Export, ExportOptions, Table, Tried};
 
 use crate::{node, repository};
 
@@ -19,13 +19,18 @@ pub fn shapes_crate() -> Crate {
 /// One of its tables.
 pub fn table(name: &str) -> &'static Table {
     static EXPORT: LazyLock<Export> =
-        LazyLock::new(|| shapes_crate().export(true).unwrap_or_else(|error| panic!("{error}")));
+        LazyLock::new(|| shapes_crate().export(ExportOptions { with_ts_rs: true, is_locked: true }).unwrap_or_else(|error| panic!("{error}")));
     EXPORT.table(Some(name), "").unwrap()
+}
+
+/// What trials make of one of its tables.
+pub fn tried(name: &str) -> wiredrift::Result<Tried> {
+    table(name).try_types("test", &Examples::new())
 }
 
 /// The contract of one of its tables.
 pub fn contract(name: &str) -> Contract {
-    table(name).contract("test").unwrap_or_else(|error| panic!("{error}"))
+    tried(name).unwrap_or_else(|error| panic!("{error}")).contract
 }
 
 /// The verdict of the `jsonschema` crate, by the schema file of the type at `path`.

@@ -3,7 +3,7 @@
 use super::config::{Origin, ProtocolConfig};
 use crate::Result;
 use crate::contract::Contract;
-use crate::read::rust::{Crate, Export, Table};
+use crate::read::rust::{Crate, Export, ExportOptions, Table};
 
 /// What the crates of some protocols export. Each crate is built and run once.
 pub struct Exports<'a>(Vec<(&'a Crate, Export)>);
@@ -17,7 +17,7 @@ impl<'a> Exports<'a> {
                 let mut own = protocols.iter().filter(|protocol| protocol.project() == Some(project));
                 let with_ts_rs = for_outputs
                     && own.any(|protocol| protocol.outputs.iter().any(|(output, _)| output.needs_crate));
-                exports.push((project, project.export(with_ts_rs)?));
+                exports.push((project, project.export(ExportOptions { with_ts_rs, is_locked: false })?));
             }
         }
         Ok(Self(exports))
@@ -26,9 +26,10 @@ impl<'a> Exports<'a> {
     /// A protocol's contract as its origin gives it, with all methods and experimental items.
     pub fn contract(&self, protocol: &ProtocolConfig) -> Result<Contract> {
         match &protocol.origin {
-            Origin::Crate(project, table) => {
-                self.find(project, table.as_deref(), &protocol.name)?.contract(&protocol.name)
-            }
+            Origin::Crate(project, table) => self
+                .find(project, table.as_deref(), &protocol.name)?
+                .try_types(&protocol.name, &protocol.examples)
+                .map(|tried| tried.contract),
             Origin::Source(source) => source.read(),
         }
     }

@@ -16,8 +16,8 @@ pub fn run(global: &Global, report: &mut Report) -> Result<()> {
     }
     let exports = Exports::of(&config.protocols, false)?;
     for protocol in &config.protocols {
-        let Some((project, table)) = exports.table(protocol)? else { continue };
-        let verdict = roundtrip::run(project, table, &protocol.examples)
+        let Some((_, table)) = exports.table(protocol)? else { continue };
+        let verdict = roundtrip::run(table, &protocol.examples)
             .map_err(|error| error.at(format_args!("protocol `{}`", protocol.name)))?;
         let outcome = match verdict.findings.iter().filter(|finding| finding.level == Level::Error).count() {
             0 => "no errors".to_owned(),

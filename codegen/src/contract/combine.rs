@@ -103,7 +103,8 @@ impl Shape {
         }
     }
 
-    fn into_parts(self) -> Vec<Self> {
+    /// The parts of an intersection, or else the shape alone.
+    pub fn into_parts(self) -> Vec<Self> {
         match self {
             Self::All(parts) => parts,
             shape => vec![shape],
@@ -261,6 +262,7 @@ fn both_texts(mut a: Text, b: Text) -> Text {
         max_length: least(a.max_length, b.max_length),
         patterns: a.patterns,
         format: a.format.or(b.format),
+        syntaxes: if a.syntaxes.is_empty() { b.syntaxes } else { a.syntaxes },
     }
 }
 

@@ -6,7 +6,9 @@ use super::{Choice, Contract, Discriminators, Form, Member, Object, Shape, Text,
 impl Contract {
     /// The read form, as a lenient reader takes it.
     pub fn lenient(&self) -> Self {
-        let strict = self.in_form(Form::Read);
+        let mut declared = self.clone();
+        declared.drop_enforced();
+        let strict = declared.in_form(Form::Read);
         let discriminators = strict.discriminators();
         let mut lenient = Self::clone(&strict);
         for (name, definition) in &mut lenient.types {

@@ -4,6 +4,7 @@
 
 mod combine;
 mod conventions;
+mod enforced;
 mod frames;
 mod json;
 mod lenient;
@@ -15,6 +16,7 @@ mod pattern;
 mod publish;
 mod select;
 mod shape;
+pub(crate) mod syntax;
 mod tag_index;
 mod unions;
 mod walk;
@@ -23,6 +25,7 @@ pub(crate) mod words;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use conventions::{Cancellation, Conventions};
+pub use enforced::OnError;
 pub use json::{Json, View, fingerprint, first_repeat, pointer_step, same, same_value};
 pub use method::{Channel, Method, Side};
 pub use name::TypeName;
@@ -30,6 +33,7 @@ pub(crate) use name::free_number;
 pub use number::{Bound, Number, Width};
 pub use pattern::Pattern;
 pub use shape::{Array, Choice, Member, Object, Opaque, Shape, Text, Union, Variant, is_count_within};
+pub use syntax::Syntax;
 pub use unions::{Discriminators, UnionKind};
 
 /// A protocol, or a plain schema with one root type.

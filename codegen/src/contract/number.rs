@@ -14,6 +14,8 @@ pub struct Number {
     pub maximum: Option<Bound>,
     /// Positive numbers that must each divide it.
     pub multiple_of: Vec<serde_json::Number>,
+    /// The narrower range that a Rust type really reads. See `enforced.rs`.
+    pub enforced: Option<Box<Self>>,
 }
 
 /// One end of a range.
@@ -74,7 +76,7 @@ impl Number {
             width: Some(width),
             minimum: least.map(|n| inclusive(n.into())),
             maximum: greatest.map(|n| inclusive(n.into())),
-            multiple_of: Vec::new(),
+            ..Self::default()
         }
     }
 
@@ -82,6 +84,7 @@ impl Number {
     pub fn and(mut self, other: Self) -> Self {
         self.integer |= other.integer;
         self.width = self.width.or(other.width);
+        self.enforced = self.enforced.or(other.enforced);
         self.minimum = tighter(self.minimum, other.minimum, Ordering::Greater);
         self.maximum = tighter(self.maximum, other.maximum, Ordering::Less);
         self.multiple_of.extend(other.multiple_of);

@@ -4,14 +4,36 @@
 //! The plain union of the two forms would be exact, but would make every struct with an `Option` a union of two
 //! objects. So the forms are joined member by member, unless each requires a member that the other lacks.
 
-use super::{About, Array, Definition, Forms, Member, Object, Shape, Variant};
+use std::borrow::Cow;
+
+use super::{About, Array, Channel, Contract, Definition, Forms, Member, Object, Shape, Variant};
 
 impl Definition {
     pub fn with_forms(written: Shape, read: Shape, about: About) -> Self {
-        if written == read {
+        if written == read && !read.has_enforced() {
             return Self { shape: read, forms: None, about };
         }
-        Self { shape: join(&written, &read), forms: Some(Box::new(Forms { written, read })), about }
+        let [declared_written, declared_read] = [&written, &read].map(|form| {
+            let mut form = Cow::Borrowed(form);
+            if form.has_enforced() {
+                form.to_mut().drop_enforced();
+            }
+            form
+        });
+        let shape = join(&declared_written, &declared_read);
+        Self { shape, forms: Some(Box::new(Forms { written, read })), about }
+    }
+}
+
+impl Contract {
+    /// Gives every type two forms, also where they are equal, so that each can be changed alone.
+    pub fn split_forms(&mut self) {
+        let unions = Channel::ALL.map(Channel::type_name);
+        for (_, Definition { shape, forms, .. }) in
+            self.types.iter_mut().filter(|(name, _)| !unions.contains(name))
+        {
+            forms.get_or_insert_with(|| Box::new(Forms { written: shape.clone(), read: shape.clone() }));
+        }
     }
 }
 

@@ -54,13 +54,16 @@ impl Contract {
         self.types.retain(|name, _| kept.contains(name));
     }
 
-    /// This contract with one form in place of each published shape.
+    /// This contract with one form in place of each published shape. What a Rust type enforces becomes ordinary
+    /// constraints.
     pub fn in_form(&self, form: Form) -> Cow<'_, Self> {
         let mut contract = Cow::Borrowed(self);
         if self.distinct_forms().len() > 1 {
             for definition in contract.to_mut().types.values_mut() {
-                definition.shape = definition.form(form).clone();
-                definition.forms = None;
+                if let Some(forms) = definition.forms.take().filter(|_| form != Form::Published) {
+                    definition.shape = if form == Form::Read { forms.read } else { forms.written };
+                    definition.shape.apply_enforced();
+                }
             }
         }
         contract

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{About, Number, Pattern, TypeName};
+use super::{About, Number, OnError, Pattern, Syntax, TypeName};
 
 /// A set of JSON values. `Number`, `String`, `Array` and `Object` contain only values of that JSON type.
 ///
@@ -45,6 +45,8 @@ pub struct Text {
     pub patterns: Vec<Pattern>,
     /// A hint such as `uuid`. It constrains nothing.
     pub format: Option<String>,
+    /// The kinds of string that a Rust type really reads or writes; empty for any. See `enforced.rs`.
+    pub syntaxes: Vec<&'static Syntax>,
 }
 
 impl Text {
@@ -138,6 +140,8 @@ pub struct Member {
     pub required: bool,
     /// What a reader assumes when it is absent. The source may give one that does not fit `shape`.
     pub default: Option<Value>,
+    /// What a Rust type does with a wrong value, if it does not fail. See `enforced.rs`.
+    pub on_error: Option<OnError>,
     pub about: About,
 }
 

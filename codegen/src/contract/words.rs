@@ -1,6 +1,6 @@
 //! Shapes and their constraints in words, for messages and generated docs.
 
-use super::{Bound, Contract, Number, Shape, Union, Width};
+use super::{Bound, Contract, Number, Shape, Syntax, Union, Width};
 
 const MOST_LISTED: usize = 6;
 
@@ -25,6 +25,12 @@ impl Contract {
             Shape::Null => "null".to_owned(),
             Shape::Boolean => "a boolean".to_owned(),
             Shape::Number(number) => number_summary(number),
+            Shape::String(text) if let Some(syntax) = text.patterns.last().and_then(Syntax::of) => {
+                syntax.words.to_owned()
+            }
+            Shape::String(text) if text.format.as_deref() == Some("uuid") && text.patterns.len() == 1 => {
+                "a UUID".to_owned()
+            }
             Shape::String(text) => {
                 let patterns: String =
                     text.patterns.iter().map(|p| format!(" matching /{}/", p.source())).collect();

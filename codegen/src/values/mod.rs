@@ -1,6 +1,7 @@
 //! The values of a shape: `matcher` validates one, `search` finds one or proves that there is none, and `samples`
 //! makes a set that covers the shape.
 
+pub mod locations;
 mod matcher;
 mod samples;
 pub(crate) mod search;

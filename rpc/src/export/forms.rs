@@ -7,6 +7,7 @@ use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde_json::{Map, Value};
 
+use super::LINE_START;
 use super::table::Payload;
 use crate::RequestId;
 
@@ -14,7 +15,12 @@ use crate::RequestId;
 pub fn describe(payloads: &[Payload], mut settings: SchemaSettings) -> io::Result<Value> {
     settings.untagged_enum_variant_titles = true;
     let mut generator = settings.into_generator();
-    let schemas = payloads.iter().map(|payload| (payload.schema)(&mut generator).to_value()).collect();
+    let schemas = payloads.iter().map(|payload| {
+        // If schemars overflows the stack, the command can still say on which type.
+        println!("\n{LINE_START}{}", payload.rust_name);
+        (payload.schema)(&mut generator).to_value()
+    });
+    let schemas = schemas.collect();
     let definitions = generator.take_definitions(false);
     let ids = ids(&generator).filter(|ids| !ids.is_empty() || definitions.is_empty()).ok_or_else(|| {
         io::Error::other("this release of schemars does not show its types' ids; update wiredrift-rpc")

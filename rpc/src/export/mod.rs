@@ -18,8 +18,8 @@ use std::process::ExitCode;
 use serde_json::{Map, Value, json};
 
 mod forms;
-mod roundtrip;
 mod table;
+mod trials;
 #[cfg(feature = "ts-rs")]
 mod ts;
 
@@ -32,7 +32,10 @@ pub mod private {
 }
 
 /// The version of what the example and the command say to each other.
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
+
+/// Starts each line but the export itself, since the user's code may print too.
+const LINE_START: &str = "wiredrift:";
 
 /// The whole of an export example. Each table comes with the name that `wiredrift.toml` knows it by.
 pub fn main(tables: &[(&str, Table)]) -> ExitCode {
@@ -50,17 +53,13 @@ fn answer(tables: &[(&str, Table)]) -> io::Result<()> {
     let body = match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         [] => describe(tables, false)?,
         ["ts-rs"] => describe(tables, true)?,
-        ["roundtrip", name] => {
-            let table = tables.iter().find(|(candidate, _)| *candidate == name);
-            let (_, table) = table.ok_or_else(|| io::Error::other(format!("no table is called `{name}`")))?;
-            roundtrip::run(table, &io::read_to_string(io::stdin())?)?
-        }
         _ => return Err(io::Error::other("this example is run by the `wiredrift` command")),
     };
     let mut answer = json!({ "wiredriftExport": VERSION });
     answer["body"] = body;
     // On a line of its own, whatever the user's code has printed.
-    io::stdout().write_all(format!("\n{answer}\n").as_bytes())
+    io::stdout().write_all(format!("\n{answer}\n").as_bytes())?;
+    if std::env::var_os("WIREDRIFT_TRIALS").is_some() { trials::serve(tables) } else { Ok(()) }
 }
 
 fn describe(tables: &[(&str, Table)], with_ts_rs: bool) -> io::Result<Value> {

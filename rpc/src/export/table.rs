@@ -9,13 +9,13 @@ use serde_json::{Value, json};
 
 #[cfg(feature = "ts-rs")]
 use super::ts::Declarations;
-use super::{forms, roundtrip};
+use super::{forms, trials};
 
 /// The methods and types of one `protocol!` table.
 pub struct Table {
-    /// Each names its params and result by their place in `payloads`.
+    /// Each names its params and result by their index in `payloads`.
     methods: Vec<Value>,
-    /// Places in `payloads`.
+    /// Indexes into `payloads`.
     standalone: Vec<usize>,
     pub(super) payloads: Vec<Payload>,
 }
@@ -34,9 +34,9 @@ pub struct Method {
 
 /// What can be done with one of the types that the table names.
 pub struct Payload {
-    rust_name: &'static str,
+    pub(super) rust_name: &'static str,
     pub(super) schema: fn(&mut SchemaGenerator) -> Schema,
-    pub(super) roundtrip: fn(&str) -> roundtrip::Outcome,
+    pub(super) try_value: fn(&str, bool) -> trials::TrialResult,
     declare: Declare,
 }
 
@@ -64,7 +64,7 @@ pub fn payload<T: Exported>(declare: Declare) -> Payload {
     Payload {
         rust_name: std::any::type_name::<T>(),
         schema: SchemaGenerator::subschema_for::<T>,
-        roundtrip: roundtrip::through::<T>,
+        try_value: trials::try_value::<T>,
         declare,
     }
 }
@@ -90,7 +90,7 @@ impl Table {
     #[doc(hidden)]
     pub fn new<const M: usize, const T: usize>(methods: [Method; M], types: [Payload; T]) -> Self {
         let mut payloads: Vec<Payload> = Vec::new();
-        let mut place = |payload| {
+        let mut index = |payload| {
             payloads.push(payload);
             payloads.len() - 1
         };
@@ -102,11 +102,11 @@ impl Table {
                 "docs": lines.collect::<Vec<_>>().join("\n").trim(),
                 "deprecated": method.deprecated,
                 "experimental": method.experimental,
-                "params": method.params.map(&mut place),
-                "result": method.result.map(&mut place),
+                "params": method.params.map(&mut index),
+                "result": method.result.map(&mut index),
             })
         });
-        let standalone = types.map(place).into();
+        let standalone = types.map(index).into();
         Self { methods: methods.into(), standalone, payloads }
     }
 

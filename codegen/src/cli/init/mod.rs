@@ -1,5 +1,6 @@
 //! `init`: the config, the export example and the dependencies that a crate lacks. It overwrites nothing.
 
+mod modules;
 mod survey;
 mod templates;
 

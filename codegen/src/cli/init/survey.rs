@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use syn::{Attribute, Generics, Ident, Item, ItemMod, UseTree, Visibility};
 
-use crate::read::rust::ModuleFile;
+use super::modules::ModuleFile;
 use crate::{Error, Result};
 
 /// What a library has.

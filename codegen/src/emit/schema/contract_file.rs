@@ -55,7 +55,11 @@ fn both_forms(definition: &Definition) -> Value {
     set(
         &mut keywords,
         "x-writes",
-        definition.forms.as_ref().map(|forms| IN_DEFINITIONS.schema(&forms.written)),
+        definition
+            .forms
+            .as_ref()
+            .filter(|forms| forms.written != forms.read)
+            .map(|forms| IN_DEFINITIONS.schema(&forms.written)),
     );
     keywords.into()
 }

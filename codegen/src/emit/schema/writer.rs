@@ -97,6 +97,7 @@ impl SchemaWriter<'_> {
     fn member(&self, member: &Member) -> Value {
         let mut notes = annotations(&member.about);
         set(&mut notes, "default", member.default.clone());
+        set(&mut notes, "x-on-error", member.on_error.map(|on_error| on_error.to_string()));
         if notes.is_empty() {
             self.schema(&member.shape)
         } else {
@@ -181,6 +182,7 @@ fn number_keywords(number: &Number) -> Keywords {
             set(&mut keywords, names[usize::from(bound.exclusive)], Some(bound.value.clone()));
         }
     }
+    set(&mut keywords, "x-enforced", number.enforced.as_deref().map(number_keywords));
     set_each(&mut keywords, "multipleOf", number.multiple_of.iter().cloned());
     keywords
 }
@@ -188,6 +190,8 @@ fn number_keywords(number: &Number) -> Keywords {
 fn text_keywords(text: &Text) -> Keywords {
     let mut keywords = one("type", "string");
     set(&mut keywords, "format", text.format.clone());
+    let syntaxes: Vec<_> = text.syntaxes.iter().map(|syntax| syntax.name).collect();
+    set(&mut keywords, "x-syntaxes", (!syntaxes.is_empty()).then_some(syntaxes));
     set_range(&mut keywords, "Length", text.min_length, text.max_length);
     set_each(&mut keywords, "pattern", text.patterns.iter().map(|pattern| pattern.source()));
     keywords

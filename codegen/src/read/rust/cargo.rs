@@ -1,102 +1,78 @@
 //! Runs cargo in a user's crate.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::path::Path;
-use std::process::{Command, Stdio};
+use std::path::{Path, PathBuf};
+use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
-use std::thread;
+use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use serde::Deserialize;
-use serde::de::DeserializeOwned;
-
-use super::Crate;
 use crate::{Error, Result};
 
-/// Cargo's progress is shown only for a run that takes longer than this.
+/// A run that ends sooner than this prints nothing.
 const PROGRESS_DELAY: Duration = Duration::from_secs(1);
 
-/// The version of the format in which the export example talks to this command.
-const EXPORT_VERSION: u32 = 1;
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Answer<'a> {
-    wiredrift_export: u32,
-    #[serde(borrow)]
-    body: &'a serde_json::value::RawValue,
+/// A cargo command that has started. Dropping it waits for its end.
+#[derive(Debug)]
+pub struct Running {
+    pub manifest: PathBuf,
+    child: Child,
+    log: Option<JoinHandle<Vec<String>>>,
 }
 
-impl Crate {
-    /// Runs the export example and decodes its answer.
-    pub(super) fn ask<T: DeserializeOwned>(&self, arguments: &[&str], input: &str) -> Result<T> {
-        let mut run = vec!["run", "--example", &self.example];
-        run.extend(self.features.iter().flat_map(|feature| ["--features", feature]));
-        run.extend(["--"].iter().chain(arguments));
-        let failure = format!("cargo could not build and run the example `{}`", self.example);
-        let output = cargo(&self.folder, &run, input, &failure)?;
-
-        let last_line = output.trim_ascii_end().rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
-        let answer: Answer = serde_json::from_slice(last_line).map_err(|_| {
-            Error::new(format!("the example `{}` printed no export", self.example)).help(
-                "its `main` must return `wiredrift_rpc::export::main(..)`, as `wiredrift init` writes it",
-            )
-        })?;
-        if answer.wiredrift_export != EXPORT_VERSION {
-            return Err(Error::new("the crate's wiredrift-rpc is not compatible with this command")
-                .help("use the same release of both"));
+impl Running {
+    /// Starts cargo in the folder of a crate, so that its own toolchain and settings apply.
+    pub fn start(folder: &Path, arguments: &[&str], variables: &[(&str, &str)]) -> Result<Self> {
+        let folder = if folder.as_os_str().is_empty() { Path::new(".") } else { folder };
+        let manifest = folder.join("Cargo.toml");
+        if !manifest.is_file() {
+            return Err(Error::new("there is no crate here")
+                .at(manifest.display())
+                .help("name the folder that contains your crate's Cargo.toml"));
         }
-        serde_json::from_str(answer.body.get())
-            .map_err(|error| Error::new(format!("cannot read the export of `{}`: {error}", self.example)))
-    }
-}
-
-/// Runs cargo in the folder of a crate, so that its own toolchain and settings apply, and gives its output.
-/// If it fails, the error is `failure` with what cargo said.
-pub(super) fn cargo(folder: &Path, arguments: &[&str], input: &str, failure: &str) -> Result<Vec<u8>> {
-    let folder = if folder.as_os_str().is_empty() { Path::new(".") } else { folder };
-    let manifest = folder.join("Cargo.toml");
-    if !manifest.is_file() {
-        return Err(Error::new("there is no crate here")
-            .at(manifest.display())
-            .help("name the folder that contains your crate's Cargo.toml"));
-    }
-    let mut command = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
-    command.args(arguments).current_dir(folder);
-    match run(&mut command, input) {
-        Ok(Ok(output)) => Ok(output),
-        Ok(Err(errors)) => Err(Error::new(format!("{failure}:\n\n{errors}\n")).at(manifest.display())),
-        Err(error) => Err(Error::new(format!("cannot run cargo: {error}"))
-            .help("install Rust from https://rustup.rs, and put `cargo` on the PATH")),
-    }
-}
-
-/// The standard output of a command that succeeds, or the errors of one that fails.
-fn run(command: &mut Command, input: &str) -> io::Result<Result<Vec<u8>, String>> {
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
-    let (Some(mut stdin), Some(mut stdout), Some(stderr)) =
-        (child.stdin.take(), child.stdout.take(), child.stderr.take())
-    else {
-        unreachable!("all three are piped")
-    };
-    let (sender, lines) = mpsc::channel();
-    let mut output = Vec::new();
-    let log = thread::scope(|scope| {
-        // A child that stops reading has failed, which its status says.
-        scope.spawn(move || stdin.write_all(input.as_bytes()));
-        scope.spawn(move || {
+        let mut command = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
+        command.args(arguments).envs(variables.iter().copied()).current_dir(folder);
+        let spawned = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+        let mut child = spawned.map_err(|error| {
+            Error::new(format!("cannot run cargo: {error}"))
+                .help("install Rust from https://rustup.rs, and put `cargo` on the PATH")
+        })?;
+        let (stderr, (sender, lines)) = (child.stderr.take().expect("it is piped"), mpsc::channel());
+        thread::spawn(move || {
             let mut lines = BufReader::new(stderr).split(b'\n').map_while(io::Result::ok);
             lines.try_for_each(|line| sender.send(String::from_utf8_lossy(&line).into_owned()))
         });
-        let log = scope.spawn(move || collect_log(&lines));
-        stdout.read_to_end(&mut output).map(|_| log.join().unwrap_or_default())
-    })?;
-    let status = child.wait()?;
-    Ok(if status.success() {
-        Ok(output)
-    } else {
-        Err(error_output(&log).unwrap_or_else(|| status.to_string()))
-    })
+        Ok(Self { manifest, child, log: Some(thread::spawn(move || collect_log(&lines))) })
+    }
+
+    /// Its standard input and output, which can be taken once.
+    pub fn pipes(&mut self) -> (ChildStdin, ChildStdout) {
+        self.child.stdin.take().zip(self.child.stdout.take()).expect("both are piped")
+    }
+
+    /// Waits for its end, and gives what it said if it failed.
+    pub fn errors(&mut self) -> Option<String> {
+        let status = self.child.wait().ok().filter(|status| !status.success())?;
+        let log = self.log.take().and_then(|log| log.join().ok()).unwrap_or_default();
+        Some(error_output(&log).unwrap_or_else(|| status.to_string()))
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        _ = self.child.wait();
+    }
+}
+
+/// Runs cargo to its end, and gives its output. If it fails, the error is `failure` with what cargo said.
+pub(super) fn cargo(folder: &Path, arguments: &[&str], failure: &str) -> Result<Vec<u8>> {
+    let (mut running, mut output) = (Running::start(folder, arguments, &[])?, Vec::new());
+    // Output that is cut short shows in the status, or when it is parsed.
+    _ = running.pipes().1.read_to_end(&mut output);
+    match running.errors() {
+        Some(said) => Err(Error::new(format!("{failure}:\n\n{said}\n")).at(running.manifest.display())),
+        None => Ok(output),
+    }
 }
 
 /// Collects the lines, and prints the progress lines among them once `PROGRESS_DELAY` has passed.
@@ -105,6 +81,8 @@ fn collect_log(lines: &Receiver<String>) -> Vec<String> {
     let mut log = Vec::new();
     loop {
         match lines.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
+            // The example itself may take longer, but cargo is done.
+            Ok(line) if line.trim_start().starts_with("Running") => return lines.iter().collect(),
             Ok(line) => log.push(line),
             Err(RecvTimeoutError::Timeout) => break,
             Err(RecvTimeoutError::Disconnected) => return log,

@@ -1,31 +1,38 @@
 //! From a user's crate to its contracts, through the export example that `init` writes.
 //!
-//! The example reports what schemars says of each type as it is read and as it is written. `declared` adds
-//! what schemars leaves out, `names` gives the types their names, `normalize` corrects the schemas to what serde does,
-//! and `table` makes the contract.
+//! The example reports what schemars says of each type as it is read and as it is written. `names` gives the types
+//! their names, `normalize` corrects what schemars always gets wrong, and `table` makes the contract. Then `trials`
+//! asks the real types about the rest, with `proposals` from the source text.
 
 mod cargo;
-mod declared;
+mod example;
 mod names;
 mod normalize;
 mod package;
+mod payload_types;
+mod proposals;
+mod sources;
 mod table;
 mod trials;
-mod tried_types;
 mod ts_rs;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::Arc;
 
-pub(crate) use self::declared::ModuleFile;
-use self::declared::SourceIndex;
+use self::cargo::Running;
+use self::example::Example;
+pub use self::example::TrialResult;
 pub(crate) use self::package::Package;
+pub use self::payload_types::{Examples, PayloadType};
 pub use self::table::Table;
-pub use self::trials::TrialResult;
-pub use self::tried_types::Examples;
-pub(crate) use self::tried_types::{TriedType, TriedTypes};
+pub use self::trials::{Fault, Faults, NOT_TRIED, Tried};
 pub use self::ts_rs::{TsRsDeclaration, TsRsDeclarations};
-use crate::{Error, Result, threads};
+use crate::{Error, Result};
+
+/// The example tries values only if the first is set. The time zone is fixed, so that a type such as
+/// `DateTime<Local>` writes the same on every machine.
+const VARIABLES: [(&str, &str); 2] = [("WIREDRIFT_TRIALS", "1"), ("TZ", "WDT-2")];
 
 /// The name of the export example, unless the config gives another.
 pub const DEFAULT_EXAMPLE: &str = "wiredrift";
@@ -41,32 +48,47 @@ pub struct Crate {
 #[derive(Debug, serde::Deserialize)]
 pub struct Export(BTreeMap<String, Table>);
 
+/// What a command asks of an export.
+#[derive(Clone, Copy, Default)]
+pub struct ExportOptions {
+    pub with_ts_rs: bool,
+    /// Whether `Cargo.lock` must stay as it is.
+    pub is_locked: bool,
+}
+
 impl Crate {
-    /// Builds and runs the example, once for all its tables. Cargo's progress is shown if that takes long.
-    pub fn export(&self, with_ts_rs: bool) -> Result<Export> {
-        let mut declarations = SourceIndex::default();
-        // The crate's own source is read while cargo runs. Which others matter shows only in the export.
-        let read_own = || -> Result<_> {
-            let (own, others): (Vec<_>, Vec<_>) = Package::of_workspace(&self.folder)?
-                .into_iter()
-                .partition(|package| package.is_at(&self.folder));
-            for target in own.iter().flat_map(|package| package.crates_for(&self.example)) {
-                declarations.add_crate(&target.crate_name(), &target.src_path);
-            }
-            Ok(others)
-        };
-        let (others, export) =
-            threads::both(read_own, || self.ask::<Export>(if with_ts_rs { &["ts-rs"] } else { &[] }, ""));
-        let (mut export, others) = (export?, others?);
-        for target in others.iter().flat_map(|package| package.crates_for(&self.example)) {
-            let name = target.crate_name();
-            if export.0.values().any(|table| table.has_types_of(&name)) {
-                declarations.add_crate(&name, &target.src_path);
-            }
+    /// Builds and starts the example, once for all its tables. Cargo's progress is shown if that takes long.
+    pub fn export(&self, options: ExportOptions) -> Result<Export> {
+        let export = self.start(options);
+        if export.is_ok() || !options.is_locked {
+            return export;
         }
+        let lock = Package::workspace_of(&self.folder)?.join("Cargo.lock");
+        if lock.exists() {
+            return export.map_err(|error| {
+                match cargo::cargo(&self.folder, &["tree", "--locked", "--depth=0"], "") {
+                    Ok(_) => error,
+                    Err(_) => error
+                        .help("`check` never changes Cargo.lock: run `wiredrift generate`, and commit it"),
+                }
+            });
+        }
+        // A library may commit no lock file. Cargo cannot build without one, so it is removed again.
+        let export = self.start(ExportOptions { is_locked: false, ..options });
+        _ = std::fs::remove_file(lock);
+        export
+    }
+
+    fn start(&self, options: ExportOptions) -> Result<Export> {
+        let mut run = vec!["run", "--message-format=json-render-diagnostics", "--example", &self.example];
+        run.extend(self.features.iter().flat_map(|feature| ["--features", feature]));
+        run.extend(options.is_locked.then_some("--locked"));
+        run.extend(["--"].into_iter().chain(options.with_ts_rs.then_some("ts-rs")));
+        let cargo = Running::start(&self.folder, &run, &VARIABLES)?;
+        let (example, mut export) = Example::start::<Export>(&self.example, cargo)?;
+        let example = Arc::new(example);
         for (name, table) in &mut export.0 {
-            table.name.clone_from(name);
-            table.mark(&declarations);
+            (table.name, table.example) = (name.clone(), Some(Arc::clone(&example)));
         }
         Ok(export)
     }

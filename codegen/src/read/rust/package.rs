@@ -38,30 +38,29 @@ pub struct Target {
     pub src_path: PathBuf,
 }
 
-impl Target {
-    /// The name that paths in code start with.
-    pub fn crate_name(&self) -> String {
-        self.name.replace('-', "_")
-    }
-}
-
 #[derive(Deserialize)]
 struct Metadata {
     packages: Vec<Package>,
+    workspace_root: PathBuf,
+}
+
+impl Metadata {
+    fn of(folder: &Path) -> Result<Self> {
+        let arguments = ["metadata", "--no-deps", "--format-version=1"];
+        let output = cargo(folder, &arguments, "cargo could not read the manifest")?;
+        serde_json::from_slice(&output)
+            .map_err(|error| Error::new(format!("cannot read what `cargo metadata` printed: {error}")))
+    }
 }
 
 impl Package {
-    /// The members of the workspace that `folder` is in.
-    pub fn of_workspace(folder: &Path) -> Result<Vec<Self>> {
-        let arguments = ["metadata", "--no-deps", "--format-version=1"];
-        let output = cargo(folder, &arguments, "", "cargo could not read the manifest")?;
-        let Metadata { packages } = serde_json::from_slice(&output)
-            .map_err(|error| Error::new(format!("cannot read what `cargo metadata` printed: {error}")))?;
-        Ok(packages)
+    /// The root folder of the workspace that `folder` is in.
+    pub fn workspace_of(folder: &Path) -> Result<PathBuf> {
+        Ok(Metadata::of(folder)?.workspace_root)
     }
 
     pub fn at(folder: &Path) -> Result<Self> {
-        let mut packages = Self::of_workspace(folder)?;
+        let mut packages = Metadata::of(folder)?.packages;
         let manifest = folder.join("Cargo.toml");
         let index = packages.iter().position(|package| package.is_at(folder)).ok_or_else(|| {
             let names: Vec<_> = packages.iter().map(|package| package.name.as_str()).collect();
@@ -73,7 +72,7 @@ impl Package {
         Ok(Self { other_members: packages, ..package })
     }
 
-    pub fn is_at(&self, folder: &Path) -> bool {
+    fn is_at(&self, folder: &Path) -> bool {
         self.manifest_path.canonicalize().ok() == folder.join("Cargo.toml").canonicalize().ok()
     }
 
@@ -92,11 +91,6 @@ impl Package {
         self.example(name).is_some()
     }
 
-    /// Its crates that can declare the types of the example `name`.
-    pub fn crates_for(&self, name: &str) -> impl Iterator<Item = &Target> {
-        self.library().into_iter().chain(self.example(name))
-    }
-
     fn example(&self, name: &str) -> Option<&Target> {
         self.targets.iter().find(|target| target.name == name && target.kind == ["example"])
     }
@@ -108,7 +102,6 @@ impl Package {
 
     /// Runs `cargo add`.
     pub fn add(&self, arguments: &[&str]) -> Result<()> {
-        cargo(self.folder(), &[&["add"], arguments].concat(), "", "cargo could not change the manifest")
-            .map(drop)
+        cargo(self.folder(), &[&["add"], arguments].concat(), "cargo could not change the manifest").map(drop)
     }
 }

@@ -1,12 +1,13 @@
 //! One exported table, and the contract that follows from it.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use heck::ToUpperCamelCase;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::declared::SourceIndex;
+use super::example::{Example, TrialResult};
 use super::names::{self, Candidate};
 use super::normalize::{self, FormSchemas};
 use super::ts_rs::ReportedDeclaration;
@@ -20,6 +21,9 @@ pub struct Table {
     /// What the example calls it.
     #[serde(skip)]
     pub(super) name: String,
+    /// Set as soon as the table is read.
+    #[serde(skip)]
+    pub(super) example: Option<Arc<Example>>,
     pub(super) methods: Vec<Row>,
     /// Indexes into `payloads`.
     pub(super) standalone: Vec<usize>,
@@ -79,25 +83,20 @@ impl SchemarsOutput {
 }
 
 impl Table {
-    /// Its contract, including experimental items.
-    pub fn contract(&self, name: &str) -> Result<Contract> {
-        let (mut read, written) = self.schemas()?;
-        self.assemble(name, &mut read, written)
+    pub(super) fn example(&self) -> &Example {
+        self.example.as_ref().expect("an export gives each table its example")
     }
 
-    /// Whether the crate `name` declares any of its types.
-    pub(super) fn has_types_of(&self, name: &str) -> bool {
-        let mut ids = self.read.ids.values().chain(self.written.ids.values());
-        ids.any(|id| id.split("::").next() == Some(name))
+    /// Runs `value` through the real type of one of its payloads, and if it `reads_back`, what that writes too.
+    pub fn try_value(&self, payload: usize, value: &Value, reads_back: bool) -> Result<TrialResult> {
+        let result = self.example().try_value(&self.name, payload, value, reads_back);
+        result.map_err(|error| error.at(format_args!("type `{}`", self.payloads[payload].rust_name)))
     }
 
-    /// Adds what the declarations say of its types, and schemars does not.
-    pub(super) fn mark(&mut self, declarations: &SourceIndex) {
-        for (generated, form) in [(&mut self.read, Form::Read), (&mut self.written, Form::Written)] {
-            for (name, schema) in &mut generated.definitions {
-                declarations.mark(generated.ids.get(name).unwrap_or(name), form, schema);
-            }
-        }
+    /// The index among its payloads of the type with this Rust path.
+    #[cfg(feature = "internals")]
+    pub fn index_of(&self, rust_name: &str) -> Option<usize> {
+        self.payloads.iter().position(|payload| payload.rust_name == rust_name)
     }
 
     pub(super) fn named_payloads(&self) -> impl Iterator<Item = &Payload> {
@@ -118,12 +117,10 @@ impl Table {
         names::assign(&candidates)
     }
 
-    /// The read form and the written form, in plain JSON Schema.
+    /// The read form and the written form as schemars gives them, under the contract's names.
     pub(super) fn schemas(&self) -> Result<(FormSchemas, FormSchemas)> {
         let names = self.names()?;
-        let (mut read, mut written) = (self.read.renamed(&names), self.written.renamed(&names));
-        normalize::correct(&mut read, &mut written)?;
-        Ok((read, written))
+        Ok((self.read.renamed(&names), self.written.renamed(&names)))
     }
 
     /// Takes the definitions out of `read`, and leaves its payloads as the contract refers to them.
@@ -228,7 +225,7 @@ fn definitions(mut read: BTreeMap<TypeName, Value>, written: BTreeMap<TypeName, 
 }
 
 /// A table reads absent params as `null` and then as `{}`, so a frame may leave out params that can be either.
-fn allow_absent_params(contract: &mut Contract) {
+pub(super) fn allow_absent_params(contract: &mut Contract) {
     let stand_ins = [Value::Null, json!({})];
     let may_be_absent = |params| {
         let in_both_forms =

@@ -44,6 +44,7 @@ impl<'a> Schemas<'a> {
     pub fn member(&mut self, name: &str, schema: &Node<'a>, required: bool) -> Result<Member> {
         Ok(Member {
             default: schema.get("default").map(|default| default.value.clone()),
+            on_error: schema.text("x-on-error").and_then(|name| name.parse().ok()),
             about: schema.about(),
             ..Member::new(name, self.shape(schema)?, required)
         })

@@ -68,12 +68,15 @@ impl<'a> Schemas<'a> {
 
     /// A contract with every named type except those that `skip` picks, and no methods yet.
     pub fn into_contract(mut self, skip: impl Fn(&TypeName) -> bool) -> Result<Contract> {
-        let mut contract = Contract::default();
+        let (mut contract, is_ours) = (Contract::default(), self.document.get("wiredrift").is_some());
         while let Some((name, schema)) = self.names.next_unread() {
             if !skip(&name) {
                 let read = self.shape(&schema.get("x-reads").unwrap_or(schema))?;
                 let definition = match schema.get("x-writes") {
                     Some(written) => Definition::with_forms(self.shape(&written)?, read, schema.about()),
+                    None if is_ours && read.has_enforced() => {
+                        Definition::with_forms(read.clone(), read, schema.about())
+                    }
                     None => Definition { shape: read, forms: None, about: schema.about() },
                 };
                 contract.types.insert(name, definition);

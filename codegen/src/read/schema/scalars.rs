@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::Node;
 use crate::Result;
-use crate::contract::{Bound, Number, Shape, Text};
+use crate::contract::{Bound, Number, Shape, Syntax, Text};
 
 pub fn text(schema: &Node) -> Result<Text> {
     let pattern = schema.get("pattern").map(|node| node.pattern(node.string()?)).transpose()?;
@@ -13,7 +13,13 @@ pub fn text(schema: &Node) -> Result<Text> {
         max_length: schema.count("maxLength")?,
         patterns: pattern.into_iter().collect(),
         format: schema.text("format").map(str::to_owned),
+        syntaxes: schema.list("x-syntaxes")?.iter().map(syntax).collect::<Result<_>>()?,
     })
+}
+
+fn syntax(name: &Node) -> Result<&'static Syntax> {
+    Syntax::named(name.string()?)
+        .ok_or_else(|| name.error("this wiredrift does not know this syntax").help("upgrade wiredrift"))
 }
 
 pub fn number(schema: &Node) -> Result<Number> {
@@ -40,6 +46,7 @@ pub fn number(schema: &Node) -> Result<Number> {
         }
         number.multiple_of.push(divisor);
     }
+    number.enforced = schema.get("x-enforced").map(|range| self::number(&range).map(Box::new)).transpose()?;
     Ok(number)
 }
 

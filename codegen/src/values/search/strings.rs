@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::string_demands::StringDemands;
 use super::{Search, SearchResult, automaton};
-use crate::contract::Text;
+use crate::contract::{Syntax, Text};
 
 const LONGEST_EXAMPLE: u64 = 1 << 24;
 const LONGEST_UNDER_PATTERNS: u64 = 1 << 16;
@@ -35,7 +35,9 @@ pub fn pick(
     let formats = SAMPLES
         .iter()
         .filter(|(format, _)| required.iter().any(|text| text.format.as_deref() == Some(format)));
-    if let Some(text) = formats.map(|(_, sample)| *sample).chain(["x"]).find(|text| wanted.is_met_by(text)) {
+    let syntaxes = required.iter().flat_map(|text| &text.patterns).filter_map(Syntax::of);
+    let samples = syntaxes.flat_map(|syntax| syntax.samples).chain(formats.map(|(_, sample)| sample));
+    if let Some(text) = samples.copied().chain(["x"]).find(|text| wanted.is_met_by(text)) {
         return SearchResult::scalar(text);
     }
 

@@ -1,7 +1,7 @@
 //! Reads the attributes of one type, variant or field, also those inside `cfg_attr`.
 
 use syn::punctuated::Punctuated;
-use syn::{Attribute, Expr, ExprLit, Lit, Meta, Token, parse_quote};
+use syn::{Attribute, Meta, Token, parse_quote};
 
 type Metas = Punctuated<Meta, Token![,]>;
 
@@ -22,19 +22,6 @@ impl Items {
     /// Whether there is an item of this name, under any path.
     pub fn has(&self, name: &str) -> bool {
         self.0.iter().any(|meta| meta.path().segments.last().is_some_and(|last| last.ident == name))
-    }
-
-    /// The text of each `name = ".."`, and of each `name(serialize = "..")`.
-    pub fn texts(&self, name: &str) -> Vec<String> {
-        let text = |meta: &Meta| match meta {
-            Meta::NameValue(pair) => literal(&pair.value).into_iter().collect(),
-            list => Self(arguments(list)).texts("serialize"),
-        };
-        self.0.iter().filter(|meta| meta.path().is_ident(name)).flat_map(text).collect()
-    }
-
-    pub fn text(&self, name: &str) -> Option<String> {
-        self.texts(name).pop()
     }
 }
 
@@ -70,12 +57,4 @@ fn conditional(meta: &Meta) -> Option<(Meta, Vec<Meta>)> {
 fn arguments(meta: &Meta) -> Vec<Meta> {
     let parsed = meta.require_list().and_then(|list| list.parse_args_with(Metas::parse_terminated));
     parsed.into_iter().flatten().collect()
-}
-
-fn literal(value: &Expr) -> Option<String> {
-    match value {
-        Expr::Lit(ExprLit { lit: Lit::Str(text), .. }) => Some(text.value()),
-        Expr::Group(group) => literal(&group.expr),
-        _ => None,
-    }
 }

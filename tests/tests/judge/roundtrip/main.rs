@@ -12,7 +12,7 @@ use wiredrift_tests::{program, repository};
 use wiredrift_tests::shapes::{shapes_crate, table};
 
 fn findings(name: &str, examples: &Examples) -> Vec<Finding> {
-    roundtrip::run(&shapes_crate(), table(name), examples).unwrap().findings
+    roundtrip::run(table(name), examples).unwrap().findings
 }
 
 fn places(findings: &[Finding], level: Level) -> BTreeSet<String> {
@@ -85,6 +85,6 @@ fn a_wrong_example_is_named() {
 
     let examples = Examples::from([("Mail".into(), vec![json!("a@example.org")])]);
     assert!(
-        roundtrip::run(&shapes_crate(), table("picky"), &examples).unwrap_err().message.contains("`Mail`")
+        roundtrip::run(table("picky"), &examples).unwrap_err().message.contains("`Mail`")
     );
 }

@@ -5,7 +5,7 @@ use wiredrift::internals::judge::breaking::{Options, compare};
 use wiredrift::internals::read::rust::TrialResult;
 use wiredrift::{Finding, Level, Version};
 
-use wiredrift_tests::shapes::{contract, shapes_crate, table};
+use wiredrift_tests::shapes::{contract, table};
 
 fn failures() -> Vec<Finding> {
     let mut findings = compare(&contract("old"), &contract("new"), &Options::default());
@@ -41,13 +41,11 @@ fn each_cause_is_named_once_where_it_is() {
 fn serde_refuses_the_example_of_a_break_and_takes_that_of_a_loss() {
     let findings = failures();
     for (name, version) in [("old", Version::Old), ("new", Version::New)] {
-        let trial = |finding: &Finding| {
+        for finding in &findings {
             let rust_name = format!("shapes::changes::{name}::{}", finding.type_name.as_ref().unwrap());
             let example = finding.example.as_ref().unwrap();
-            (table(name).place_of(&rust_name).unwrap(), example.get("params").unwrap_or(example).clone())
-        };
-        let outcomes = shapes_crate().try_values(table(name), &Vec::from_iter(findings.iter().map(trial)));
-        for (finding, outcome) in findings.iter().zip(outcomes.unwrap()) {
+            let (index, value) = (table(name).index_of(&rust_name).unwrap(), example.get("params"));
+            let outcome = table(name).try_value(index, value.unwrap_or(example), false).unwrap();
             let must_refuse = finding.level == Level::Break && finding.writer != Some(version);
             assert_eq!(
                 matches!(outcome, TrialResult::Refused { .. }),

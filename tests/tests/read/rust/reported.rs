@@ -4,7 +4,7 @@ use serde_json::json;
 use wiredrift::internals::contract::{Form, Shape};
 use wiredrift::internals::emit;
 
-use wiredrift_tests::shapes::{contract, is_valid, table, type_check};
+use wiredrift_tests::shapes::{contract, is_valid, tried, type_check};
 
 fn assert_compiles(script: &str) {
     type_check(&contract("reported"), script).unwrap_or_else(|errors| panic!("{errors}"));
@@ -47,7 +47,7 @@ fn versions_have_their_own_names_in_any_order() {
 
 #[test]
 fn two_types_of_one_name_are_an_error_that_names_both() {
-    let error = table("clash").contract("test").unwrap_err();
+    let error = tried("clash").err().unwrap();
     assert!(
         error.message.contains("clash::api::Phase") && error.message.contains("clash::core::Phase"),
         "{error}"

@@ -9,7 +9,7 @@ use wiredrift::internals::contract::Contract;
 use wiredrift::internals::read::rust::TrialResult;
 use wiredrift::internals::{emit, read};
 
-use wiredrift_tests::shapes::{contract, is_valid, shapes_crate, table, type_check};
+use wiredrift_tests::shapes::{contract, is_valid, table, tried, type_check};
 
 #[derive(Deserialize)]
 struct Case {
@@ -75,18 +75,15 @@ fn assert_same_text(left: &str, right: &str) {
 #[test]
 fn the_cases_say_what_serde_does() {
     let table = table("wired");
-    let (mut trials, mut labels) = (Vec::new(), Vec::new());
     for case in cases() {
-        let place = table.place_of(&format!("shapes::wired::{}", case.name)).unwrap();
+        let index = table.index_of(&format!("shapes::wired::{}", case.name)).unwrap();
         for (values, is_read) in [(&case.reads, true), (&case.refuses, false)] {
-            trials.extend(values.iter().map(|value| (place, serde_json::from_str(value.get()).unwrap())));
-            labels.extend(values.iter().map(|value| (format!("{} {value}", case.name), is_read)));
+            for value in values {
+                let outcome = table.try_value(index, &serde_json::from_str(value.get()).unwrap(), false).unwrap();
+                let is_refused = matches!(outcome, TrialResult::Refused { .. });
+                assert_eq!(!is_refused, is_read, "{} {value}: {outcome:?}", case.name);
+            }
         }
-    }
-    let outcomes = shapes_crate().try_values(table, &trials).unwrap();
-    assert_eq!(outcomes.len(), labels.len());
-    for ((label, is_read), outcome) in labels.into_iter().zip(outcomes) {
-        assert_eq!(!matches!(outcome, TrialResult::Refused { .. }), is_read, "{label}: {outcome:?}");
     }
 }
 
@@ -107,7 +104,7 @@ fn an_internal_tag_on_what_is_no_object_is_an_error() {
         ("plain-unwritable", "`Text`", "InternalString"),
         ("tagged-number", "`Exact`", "Amount"),
     ] {
-        let error = table(name).contract("test").unwrap_err();
+        let error = tried(name).err().unwrap();
         assert!(error.message.contains("serde cannot write") && error.message.contains(variant), "{error}");
         assert_eq!(error.place, Some(format!("type `{place}`")));
         assert!(error.help.is_some());
@@ -136,7 +133,7 @@ fn a_default_that_changes_is_left_out() {
 fn features_of_serde_json_change_nothing() {
     let committed =
         std::fs::read_to_string(wiredrift_tests::repository().join("schema/app-server/contract.json"));
-    let mut contract = table("app-server").contract("app-server").unwrap();
+    let mut contract = table("app-server").try_types("app-server", &Default::default()).unwrap().contract;
     contract.drop_experimental();
     assert_same_text(&emit::schema::contract_file(&contract), &committed.unwrap());
 }

@@ -53,11 +53,12 @@ struct Parts {
 
 impl Parts {
     fn correct(&self, node: &mut SchemaObject) -> Result<()> {
-        if self.form == Form::Written && tags_a_non_object(node) {
-            return Err(cannot_write(node));
-        }
-        if text(node, "x-content") == Some("AnyValue") {
-            node.insert("additionalProperties".into(), true.into());
+        if tag_value(node).is_some() {
+            if self.form == Form::Written && list(node, "anyOf").contains(&json!({ "type": "null" })) {
+                return Err(cannot_write(node));
+            }
+            // A trial tells whether serde skips such content or fails on it.
+            node.retain(|keyword, _| !NON_OBJECT_KEYWORDS.contains(&keyword.as_str()));
         }
         // An absent `Option` adds no members. schemars says so with a variant that takes anything.
         for variant in node.get_mut("anyOf").and_then(Value::as_array_mut).into_iter().flatten() {
@@ -208,16 +209,6 @@ fn joined(outer: &SchemaObject, inner: &SchemaObject) -> SchemaObject {
     all
 }
 
-/// Whether this is a tag on an `Option`, or on content that is not an object.
-fn tags_a_non_object(node: &SchemaObject) -> bool {
-    let is_other =
-        |name: &str| ["string", "boolean", "Number"].contains(&name) || name.starts_with("Nullable_");
-    tag_value(node).is_some()
-        && (list(node, "anyOf").contains(&json!({ "type": "null" }))
-            || NON_OBJECT_KEYWORDS.iter().any(|keyword| node.contains_key(*keyword))
-            || text(node, "x-content").is_some_and(is_other))
-}
-
 /// schemars lists a tag first among the required members.
 fn tag_value(node: &SchemaObject) -> Option<&str> {
     let tag = list(node, "required").first()?;
@@ -226,11 +217,16 @@ fn tag_value(node: &SchemaObject) -> Option<&str> {
 
 fn cannot_write(node: &SchemaObject) -> Error {
     match tag_value(node) {
-        Some(variant) => Error::new(format!(
-            "serde cannot write the variant `{variant}`: an internal tag needs content that is a struct or a map"
-        ))
-        .help("give the content a name, as in `Text { text: String }`, or add `content = \"..\"` beside `tag`"),
+        Some(variant) => cannot_write_variant(variant),
         None => Error::new("serde cannot write this type: only a struct, a map or an enum can be flattened")
             .help("remove `#[serde(flatten)]`"),
     }
+}
+
+/// The error for an internal tag on content that is not an object.
+pub fn cannot_write_variant(variant: &str) -> Error {
+    Error::new(format!(
+        "serde cannot write the variant `{variant}`: an internal tag needs content that is a struct or a map"
+    ))
+    .help("give the content a name, as in `Text { text: String }`, or add `content = \"..\"` beside `tag`")
 }

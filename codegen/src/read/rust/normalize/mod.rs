@@ -1,12 +1,11 @@
 //! Corrects schemars' schemas to what serde does, and turns the keywords of `#[wire]` into plain JSON Schema.
 
 mod flatten;
-mod members;
 mod values;
-mod variants;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
+pub use flatten::cannot_write_variant;
 use percent_encoding::percent_decode_str;
 use serde_json::{Map, Value};
 
@@ -18,18 +17,7 @@ use crate::read::schema::reference_step;
 pub type SchemaObject = Map<String, Value>;
 
 /// Keywords to remove once they are applied: those of `#[wire]`, and schemars' that mean nothing within one form.
-const APPLIED_KEYWORDS: [&str; 10] = [
-    "x-aliases",
-    "x-content",
-    "x-finite",
-    "x-may-be-absent",
-    "x-never-null",
-    "x-required",
-    "x-type",
-    "x-variant",
-    "readOnly",
-    "writeOnly",
-];
+const APPLIED_KEYWORDS: [&str; 4] = ["x-finite", "x-type", "readOnly", "writeOnly"];
 
 /// All schemas of a table in one form.
 #[derive(Clone)]
@@ -46,6 +34,18 @@ impl FormSchemas {
             .iter_mut()
             .chain(self.definitions.values_mut())
             .for_each(|schema| edit_all(schema, edit));
+    }
+
+    /// The members that `#[wire(finite)]` applies to, by type and name.
+    pub fn finite_members(&mut self) -> BTreeSet<(TypeName, String)> {
+        let mut found = BTreeSet::new();
+        for (owner, schema) in &mut self.definitions {
+            edit_all(schema, &mut |node| {
+                let finite = properties(node).filter(|(_, member)| member.get("x-finite").is_some());
+                found.extend(finite.map(|(name, _)| (owner.clone(), name.clone())));
+            });
+        }
+        found
     }
 
     /// Points each reference that `renames` has at its new name.
@@ -97,19 +97,38 @@ pub fn correct(read: &mut FormSchemas, written: &mut FormSchemas) -> Result<()> 
         schemas.payloads.iter_mut().chain(schemas.definitions.values_mut()).for_each(Value::sort_all_objects);
         schemas.edit(&mut |node| {
             values::correct(node, form);
-            members::correct(node, form);
-            variants::correct(node, form);
+            allow_overlap(node);
         });
         flatten::correct(schemas, form)?;
         schemas.edit(&mut |node| {
-            members::order(node);
-            if form == Form::Read {
-                members::add_aliases(node);
-            }
+            order_members(node);
             node.retain(|keyword, _| !APPLIED_KEYWORDS.contains(&keyword.as_str()));
         });
     }
     Ok(())
+}
+
+/// serde takes the first variant that fits, and never asks whether a second does too.
+fn allow_overlap(node: &mut SchemaObject) {
+    match node.shift_remove("oneOf") {
+        Some(variants) if node.contains_key("anyOf") => {
+            add(node, "allOf", serde_json::json!({ "anyOf": variants }))
+        }
+        variants => node.extend(variants.map(|variants| ("anyOf".to_owned(), variants))),
+    }
+}
+
+/// Required members come first, as they are declared, and the others by name. Only `required` keeps the order
+/// of declaration in every build.
+fn order_members(node: &mut SchemaObject) {
+    let required = list(node, "required").to_vec();
+    if let Some(Value::Object(members)) = node.get_mut("properties") {
+        let mut ordered: SchemaObject =
+            required.iter().filter_map(|name| members.swap_remove_entry(name.as_str()?)).collect();
+        members.sort_keys();
+        ordered.append(members);
+        *members = ordered;
+    }
 }
 
 /// Calls `edit` on a schema and then on those inside it.
@@ -171,14 +190,4 @@ fn listed_names(node: &SchemaObject) -> impl Iterator<Item = &str> {
 
 fn properties(node: &SchemaObject) -> impl Iterator<Item = (&String, &Value)> {
     node.get("properties").and_then(Value::as_object).into_iter().flatten()
-}
-
-fn set_property(node: &mut SchemaObject, name: &str, schema: Value) {
-    if let Value::Object(properties) = node.entry("properties").or_insert(Map::new().into()) {
-        properties.insert(name.to_owned(), schema);
-    }
-}
-
-fn alias_docs(name: &str) -> String {
-    format!("Another name for `{name}`, which is read but never written.")
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{SchemaObject, edit_all, has_type, list, text};
+use super::{SchemaObject, edit_all, has_type, text};
 use crate::contract::Form;
 
 /// The four spellings that the uuid crate reads.
@@ -27,9 +27,6 @@ pub fn correct(node: &mut SchemaObject, form: Form) {
         }
     }
     if form == Form::Written {
-        if node.contains_key("x-never-null") {
-            remove_null(node);
-        }
         if node.contains_key("x-finite") {
             mark_finite(node);
         }
@@ -56,27 +53,6 @@ fn mark_finite(node: &mut SchemaObject) {
     });
     if let Value::Object(marked) = schema {
         *node = marked;
-    }
-}
-
-/// Undoes what `Option` adds to a schema.
-fn remove_null(node: &mut SchemaObject) {
-    for (keyword, null) in
-        [("type", json!("null")), ("enum", Value::Null), ("anyOf", json!({ "type": "null" }))]
-    {
-        if let Some(Value::Array(items)) = node.get_mut(keyword) {
-            items.retain(|item| *item != null);
-        }
-    }
-    if let [only] = list(node, "type") {
-        node["type"] = only.clone();
-    }
-    if let [Value::Object(only)] = list(node, "anyOf") {
-        let only = only.clone();
-        node.shift_remove("anyOf");
-        for (keyword, value) in only {
-            node.entry(keyword).or_insert(value);
-        }
     }
 }
 

@@ -30,6 +30,10 @@ impl<'a> ValueLocation<'a> {
         (self.owner, self.steps.iter().map(general).collect())
     }
 
+    pub fn shapes(&self) -> &[&'a Shape] {
+        &self.shapes
+    }
+
     /// Whether no shape declares it.
     pub fn is_undeclared(&self) -> bool {
         self.shapes.is_empty()
@@ -41,7 +45,8 @@ impl<'a> ValueLocation<'a> {
 struct Walker<'a>(&'a Contract, Form);
 
 impl<'a> Walker<'a> {
-    /// Opens references, intersections, and the variants that `value` fits or, failing that, may be meant for.
+    /// Opens references, intersections, and the first variant that `value` fits or, failing that, those that it may be
+    /// meant for.
     fn open(
         self,
         shape: &'a Shape,
@@ -59,9 +64,11 @@ impl<'a> Walker<'a> {
                     .variants
                     .iter()
                     .filter(|v| v.tags.is_empty() || v.tags.iter().any(|t| Some(&**t) == tag));
-                let (fitting, others): (Vec<_>, Vec<_>) =
-                    meant.partition(|v| contract.accepts(&v.shape, form, value));
-                let chosen = if fitting.is_empty() { others } else { fitting };
+                let fitting = meant.clone().find(|variant| contract.accepts(&variant.shape, form, value));
+                let chosen = fitting.map_or_else(
+                    || meant.filter(|v| may_be_meant(&v.shape, value)).collect(),
+                    |first| vec![first],
+                );
                 found.extend(chosen.is_empty().then_some((owner, shape)));
                 chosen.iter().for_each(|variant| self.open(&variant.shape, value, owner, found));
             }
@@ -96,6 +103,19 @@ impl<'a> Walker<'a> {
         inner
     }
 
+    /// The location of a JSON pointer, and the value there.
+    fn follow<'v>(
+        self,
+        shape: &'a Shape,
+        value: &'v Value,
+        path: &str,
+    ) -> (ValueLocation<'a>, Option<&'v Value>) {
+        path.split('/').skip(1).fold((top(shape), Some(value)), |(location, value), step| {
+            let outer = value.unwrap_or(&Value::Null);
+            (self.enter(&location, outer, &unescaped(step)), outer.pointer(&format!("/{step}")))
+        })
+    }
+
     fn visit(
         self,
         location: &ValueLocation<'a>,
@@ -121,6 +141,11 @@ impl<'a> Walker<'a> {
     }
 }
 
+/// Whether the variant has the value's key, if it is externally tagged.
+fn may_be_meant(variant: &Shape, value: &Value) -> bool {
+    variant.key().is_none_or(|key| value.get(&key.name).is_some())
+}
+
 fn top(shape: &Shape) -> ValueLocation<'_> {
     ValueLocation { owner: None, steps: Vec::new(), shapes: vec![shape] }
 }
@@ -144,12 +169,7 @@ pub fn locate<'a>(
     value: &Value,
     path: &str,
 ) -> ValueLocation<'a> {
-    let (mut location, mut value) = (top(shape), Some(value));
-    for step in path.split('/').skip(1) {
-        let outer = value.unwrap_or(&Value::Null);
-        location = Walker(contract, form).enter(&location, outer, &unescaped(step));
-        value = outer.pointer(&format!("/{step}"));
-    }
+    let (location, value) = Walker(contract, form).follow(shape, value, path);
     let named = location.shapes.iter().find_map(|shape| match shape {
         Shape::Union(union) if shape.non_null().is_some() && union.variants.len() == 2 => {
             union.variants.iter().find_map(|variant| reference(&variant.shape))
@@ -160,6 +180,22 @@ pub fn locate<'a>(
         Some(name) => ValueLocation { owner: Some(name), steps: Vec::new(), ..location },
         None => location,
     }
+}
+
+/// The shapes that describe the value at a JSON pointer, behind references, unions and intersections. Of several
+/// variants that it fits, the first counts, as it does for serde.
+pub fn opened_at<'a>(
+    contract: &'a Contract,
+    shape: &'a Shape,
+    form: Form,
+    value: &Value,
+    path: &str,
+) -> Vec<&'a Shape> {
+    let (walker, mut opened) = (Walker(contract, form), Vec::new());
+    if let (location, Some(value)) = walker.follow(shape, value, path) {
+        location.shapes.iter().for_each(|shape| walker.open(shape, value, None, &mut opened));
+    }
+    opened.into_iter().map(|(_, shape)| shape).collect()
 }
 
 /// Decodes one step of a JSON pointer.

@@ -34,11 +34,6 @@ impl ModuleFile {
         };
         (child.file != self.file).then_some(child)
     }
-
-    /// The file that an `include!` in this one names.
-    pub fn included(&self, path: &str) -> Self {
-        Self { file: self.file.with_file_name(path), folder: self.folder.clone() }
-    }
 }
 
 /// What `#[path = ".."]` says.

@@ -1,0 +1,84 @@
+//! What a Rust type enforces beyond its schema, as trials on the real type found it.
+//!
+//! These facts are close to the truth, but not exact: a URL's grammar is more than a pattern. So they serve
+//! `breaking` and `roundtrip`, and no output publishes them.
+
+use strum_macros::{Display, EnumString};
+
+use super::{Contract, Definition, Number, Shape, Text};
+
+/// What a reader does with a member that it cannot read, where it does not fail.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Display, EnumString)]
+#[strum(serialize_all = "kebab-case")]
+pub enum OnError {
+    /// It uses a default, as serde_with's `DefaultOnError` does.
+    Default,
+    /// It leaves out the wrong items of a list or entries of a map, as `VecSkipError` does.
+    Skip,
+}
+
+impl Shape {
+    /// Whether it has any of these facts.
+    pub fn has_enforced(&self) -> bool {
+        let mut found = false;
+        self.walk(&mut |shape| {
+            found |= match shape {
+                Self::String(text) => !text.syntaxes.is_empty(),
+                Self::Number(number) => number.enforced.is_some(),
+                Self::Object(object) => object.members.iter().any(|member| member.on_error.is_some()),
+                _ => false,
+            }
+        });
+        found
+    }
+
+    /// Removes them.
+    pub fn drop_enforced(&mut self) {
+        match self {
+            Self::String(text) => text.syntaxes.clear(),
+            Self::Number(number) => number.enforced = None,
+            Self::Object(object) => {
+                object.members.iter_mut().for_each(|member| member.on_error = None);
+                if object.keys.has_enforced() {
+                    object.keys = Self::Any;
+                }
+            }
+            _ => {}
+        }
+        self.edit_children(&mut Self::drop_enforced);
+    }
+
+    /// Turns syntaxes and ranges into ordinary constraints, which the matcher and the search understand.
+    pub(super) fn apply_enforced(&mut self) {
+        self.edit(&mut |shape| match shape {
+            Self::String(text) if !text.syntaxes.is_empty() => {
+                let syntaxes = std::mem::take(&mut text.syntaxes);
+                let variants = syntaxes.iter().map(|syntax| {
+                    let patterns = text.patterns.iter().cloned().chain([syntax.pattern()]).collect();
+                    Self::from(Text { patterns, ..Text::clone(text) })
+                });
+                *shape = Self::any_of(variants.collect::<Vec<_>>());
+            }
+            Self::Number(number) => {
+                if let Some(range) = number.enforced.take() {
+                    **number = Number::clone(number).and(*range);
+                }
+            }
+            _ => {}
+        });
+    }
+}
+
+impl Contract {
+    /// Whether any type has one of these facts.
+    pub fn has_enforced(&self) -> bool {
+        self.types
+            .values()
+            .any(|definition| definition.forms.is_some() && definition.shapes().any(Shape::has_enforced))
+    }
+
+    /// Removes them from every type.
+    pub fn drop_enforced(&mut self) {
+        self.types.values_mut().flat_map(Definition::shapes_mut).for_each(Shape::drop_enforced);
+    }
+}

@@ -1,0 +1,235 @@
+//! The state of the trials on one table, and how a value is tried at a location in a message.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::rc::Rc;
+
+use foldhash::{HashMap, HashSet};
+use serde::de::Error as _;
+use serde_json::{Map, Value};
+
+use super::facts::Facts;
+use crate::Error;
+use crate::contract::{Contract, Form, Shape, TypeName, pointer_step};
+use crate::read::rust::example::TrialResult;
+use crate::read::rust::payload_types::{Finite, PayloadType};
+use crate::read::rust::proposals::Proposals;
+use crate::read::rust::table::Table;
+use crate::values::{Samples, locations};
+
+/// A name that no type has.
+pub const UNKNOWN_NAME: &str = "wiredrift-unknown";
+
+pub struct Prober<'a> {
+    table: &'a Table,
+    /// As schemars declares it. Facts refer to its shapes by address.
+    pub contract: &'a Contract,
+    pub types: &'a [PayloadType],
+    pub samples: Samples<'a>,
+    pub facts: Facts,
+    /// The index of a payload type, a valid message, and what the type wrote for it.
+    pub outputs: Vec<(usize, Rc<Value>, Rc<Value>)>,
+    /// Why each type was not tried, or not all of it.
+    pub untried: BTreeMap<TypeName, String>,
+    /// Named types to visit. Those with a plain site come first.
+    pub queue: [VecDeque<(&'a TypeName, Site<'a>)>; 2],
+    /// The user's examples, and the values that repairs have found.
+    pub known_values: Vec<Value>,
+    /// By the address of a shape: the value that repaired it, or `None` if no candidate did.
+    pub repairs: HashMap<usize, Option<Value>>,
+    /// Whether a repair may change only the content of strings and numbers, and only within the schema.
+    pub changes_only_content: bool,
+    pub visited: HashSet<&'a TypeName>,
+    pub finite: Option<&'a Finite>,
+    /// What stopped the trials. After that, every value counts as refused.
+    pub failure: Option<Error>,
+}
+
+/// A location in a message that the real type reads.
+#[derive(Clone)]
+pub struct Site<'a> {
+    /// An index into [`Prober::types`].
+    pub payload: usize,
+    pub message: Rc<Value>,
+    /// What the type writes for the message.
+    pub output: Output,
+    pub pointer: String,
+    /// The innermost named type.
+    pub owner: Option<&'a TypeName>,
+    /// For one part of an intersection: the members that belong to the other parts.
+    pub beside: Option<Map<String, Value>>,
+    /// Whether an untagged variant around it may take a value that this site refuses.
+    pub may_fall_back: bool,
+}
+
+/// What a type wrote, or serde's error if it could not.
+pub type Output = Result<Rc<Value>, String>;
+
+/// What a real type did with a message.
+pub type Reply = Result<Output, Refusal>;
+
+#[derive(Clone, PartialEq)]
+pub struct Refusal {
+    /// Where, as far as serde can tell: it stops at a flattened struct, or an internally tagged or untagged enum.
+    pub pointer: String,
+    pub error: String,
+}
+
+impl<'a> Prober<'a> {
+    /// `read` is the read form of `contract`.
+    pub fn new(
+        table: &'a Table,
+        contract: &'a Contract,
+        read: &'a Contract,
+        types: &'a [PayloadType],
+        known_values: Vec<Value>,
+    ) -> Self {
+        let (facts, outputs, untried, queue, repairs, visited, finite) = Default::default();
+        let (samples, changes_only_content, failure) = (Samples::new(read), false, None);
+        Self {
+            table,
+            contract,
+            types,
+            samples,
+            facts,
+            outputs,
+            untried,
+            queue,
+            known_values,
+            repairs,
+            changes_only_content,
+            visited,
+            finite,
+            failure,
+        }
+    }
+
+    pub fn proposals(&self) -> &'a Proposals {
+        &self.table.example().proposals
+    }
+
+    pub fn run(&mut self, payload: usize, message: &Value) -> Reply {
+        let ty = &self.types[payload];
+        let result = match &self.failure {
+            None => self.table.try_value(ty.index, message, false),
+            Some(failure) => Err(failure.clone()),
+        };
+        match result {
+            Ok(TrialResult::Written { written } | TrialResult::NotReadBack { written, .. }) => {
+                Ok(serde_json::from_str(&written).map(Rc::new).map_err(|error| error.to_string()))
+            }
+            Ok(TrialResult::NotWritten { error }) => Ok(Err(error)),
+            Ok(TrialResult::Refused { path, error }) => Err(Refusal { pointer: path, error }),
+            Ok(TrialResult::Panicked { error }) => Err(Refusal { pointer: String::new(), error }),
+            Err(failure) => {
+                self.failure.get_or_insert(failure);
+                Err(Refusal { pointer: String::new(), error: String::new() })
+            }
+        }
+    }
+
+    /// Tries `value` at the site. The result is the site in the changed message.
+    pub fn probe(&mut self, site: &Site<'a>, value: Value) -> Result<Site<'a>, Refusal> {
+        let message = site.message_with(value);
+        Ok(Site { output: self.run(site.payload, &message)?, message: Rc::new(message), ..site.clone() })
+    }
+
+    /// Like `probe`, for a value that the schema allows. What the type then writes must fit the schema too.
+    pub fn try_valid(&mut self, site: &Site<'a>, value: Value) -> Result<Site<'a>, Refusal> {
+        self.probe(site, value).inspect(|site| self.keep_output(site))
+    }
+
+    pub fn keep_output(&mut self, site: &Site<'a>) {
+        self.outputs.extend(site.output.iter().map(|output| (site.payload, Rc::clone(&site.message), Rc::clone(output))));
+    }
+
+    /// The shapes of the written form that describe the site's output, without references, unions and intersections.
+    pub fn written_shapes(&self, site: &Site<'a>) -> Vec<&'a Shape> {
+        let Ok(output) = &site.output else { return Vec::new() };
+        locations::opened_at(
+            self.contract,
+            &self.types[site.payload].shape,
+            Form::Written,
+            output,
+            &site.pointer,
+        )
+    }
+
+    pub fn allows(&self, shape: &Shape, value: &Value) -> bool {
+        self.contract.accepts(shape, Form::Read, value)
+    }
+
+    /// Notes that a part of the site's type was not tried.
+    pub fn skip(&mut self, site: &Site<'a>, why: impl FnOnce() -> String) {
+        if let Some(owner) = site.owner {
+            self.untried.entry(owner.clone()).or_insert_with(why);
+        }
+    }
+}
+
+impl Site<'_> {
+    pub fn value(&self) -> &Value {
+        self.message.pointer(&self.pointer).unwrap_or(&Value::Null)
+    }
+
+    /// The same location in the output.
+    pub fn written(&self) -> Option<&Value> {
+        self.output.as_ref().ok()?.pointer(&self.pointer)
+    }
+
+    /// The site of a member or item.
+    pub fn inside(&self, step: &str) -> Self {
+        Self { pointer: format!("{}/{}", self.pointer, pointer_step(step)), beside: None, ..self.clone() }
+    }
+
+    /// The value here, which is an object, after `edit`.
+    pub fn edited(&self, edit: impl FnOnce(&mut Map<String, Value>)) -> Value {
+        let mut members = self.value().as_object().cloned().unwrap_or_default();
+        edit(&mut members);
+        members.into()
+    }
+
+    pub fn message_with(&self, mut value: Value) -> Value {
+        if let (Value::Object(members), Some(beside)) = (&mut value, &self.beside) {
+            beside.iter().for_each(|(name, other)| _ = members.entry(name).or_insert_with(|| other.clone()));
+        }
+        let mut message = Value::clone(&self.message);
+        if let Some(slot) = message.pointer_mut(&self.pointer) {
+            *slot = value;
+        }
+        message
+    }
+
+    /// Whether `changed`, a probe of this site, was read by the same variants as this message.
+    pub fn is_read_like(&self, changed: &Result<Self, Refusal>) -> bool {
+        changed.as_ref().is_ok_and(|changed| !self.may_fall_back || changed.output == self.output)
+    }
+}
+
+impl Refusal {
+    /// The names that serde quotes, such as the variants that it expected. They are only proposals.
+    pub fn quoted(&self) -> impl Iterator<Item = &str> {
+        self.error.split('`').skip(1).step_by(2)
+    }
+
+    /// The names that serde offers in place of [`UNKNOWN_NAME`], if it does.
+    pub fn expected_names(&self) -> Option<Vec<String>> {
+        let names: Vec<_> =
+            self.quoted().skip_while(|name| *name != UNKNOWN_NAME).skip(1).map(str::to_owned).collect();
+        Some(names).filter(|names| !names.is_empty())
+    }
+
+    /// Whether all that is there was read, and only a member is missing.
+    pub fn is_incomplete(&self) -> bool {
+        self.is_like(&serde_json::Error::missing_field("\0"))
+    }
+
+    /// Whether the type wanted something other than an object.
+    pub fn wants_no_object(&self) -> bool {
+        self.is_like(&serde_json::Error::invalid_type(serde::de::Unexpected::Map, &"\0"))
+    }
+
+    /// An error crosses serde's traits as text, so it is compared with one of its kind, up to the NUL in that.
+    fn is_like(&self, model: &serde_json::Error) -> bool {
+        model.to_string().split_once('\0').is_some_and(|(start, _)| self.error.starts_with(start))
+    }
+}
