@@ -10,7 +10,10 @@ use crate::read::contract_file::VERSION;
 
 pub fn contract_file(contract: &Contract) -> String {
     let reference = |name: &crate::contract::TypeName| IN_DEFINITIONS.schema(&Shape::Ref(name.clone()));
-    let types = contract.types.iter().filter(|(name, _)| !contract.is_frame_union(name));
+    // The unions of frames follow from the methods, so they are written only where a type or a payload needs them.
+    let own = contract.types.keys().filter(|name| !contract.is_frame_union(name));
+    let payloads = contract.methods.iter().flat_map(Method::payloads).flat_map(Shape::references);
+    let types = contract.reachable(own.chain(payloads)).into_iter().map(|name| (name, &contract.types[name]));
 
     let mut file = one("$comment", MARKER);
     set(&mut file, "wiredrift", Some(if contract.lacks_newer_facts { 1 } else { VERSION }));
