@@ -52,8 +52,15 @@ pub fn program(package: &str, name: &str) -> PathBuf {
 
 /// The `wiredrift` command, with any crate that it builds going to [`scratch_target`].
 pub fn wiredrift() -> Command {
-    let mut command = Command::new(program("wiredrift", "wiredrift"));
+    let mut command = outside_ci(program("wiredrift", "wiredrift"));
     command.env("CARGO_TARGET_DIR", scratch_target());
+    command
+}
+
+/// A command that does not see the pull request for which these tests run.
+pub fn outside_ci(program: impl AsRef<std::ffi::OsStr>) -> Command {
+    let mut command = Command::new(program);
+    command.env_remove("GITHUB_BASE_REF").env_remove("CI_MERGE_REQUEST_TARGET_BRANCH_NAME");
     command
 }
 

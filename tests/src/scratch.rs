@@ -2,12 +2,11 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tempfile::TempDir;
 
-use crate::{program, repository, scratch_target};
+use crate::{outside_ci, program, repository, scratch_target};
 
 /// Cargo runs every example called `wiredrift` from one path in the shared target folder.
 static TURN: Mutex<()> = Mutex::new(());
@@ -64,7 +63,7 @@ impl Scratch {
     pub fn run(&self, folder: &str, script: &str) -> Finished {
         let programs = program("wiredrift", "wiredrift").parent().map(Path::to_owned);
         let inherited = std::env::var_os("PATH").unwrap();
-        let output = Command::new("sh")
+        let output = outside_ci("sh")
             .args(["-ec", script])
             .current_dir(self.path(folder))
             .env(

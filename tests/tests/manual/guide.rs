@@ -1,12 +1,11 @@
 //! Plays a page of steps in a folder. `UPDATE_DOCS=1` writes the real output into the page.
 
 use std::path::Path;
-use std::process::Command;
 use std::sync::{Mutex, PoisonError};
 use std::{env, fs};
 
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
-use wiredrift_tests::{program, repository, scratch_target};
+use wiredrift_tests::{outside_ci, program, repository, scratch_target};
 
 /// Takes the steps of the page at `path`, and holds what they print against what it shows.
 ///
@@ -65,7 +64,7 @@ pub fn write(path: &Path, text: &str) {
 /// What a line typed into a shell prints. Its exit code must agree with that.
 pub fn run(folder: &Path, line: &str) -> String {
     let tool = program("wiredrift", "wiredrift");
-    let mut shell = Command::new("bash");
+    let mut shell = outside_ci("bash");
     shell.args(["-o", "pipefail", "-c", &format!("PATH=$0:$PATH; {line}")]);
     shell.arg(tool.parent().unwrap()).current_dir(folder);
     shell.env("CARGO_TARGET_DIR", scratch_target()).env("GIT_CONFIG_GLOBAL", "/dev/null");

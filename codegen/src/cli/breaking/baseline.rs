@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 
 use super::git::{Commit, Repository};
 use crate::cli::config::{Config, ProtocolConfig};
+use crate::cli::paths::resolved;
 use crate::cli::text_file::TextFile;
 use crate::contract::Contract;
 use crate::emit::outputs::CONTRACT;
-use crate::read::Source;
+use crate::read::{self, Source};
 use crate::{Error, Result};
 
 /// What the working tree is compared with.
@@ -65,6 +66,21 @@ impl Baseline {
         match self {
             Self::File(path) => path.display().to_string(),
             Self::Commit { commit, .. } => commit.label.clone(),
+        }
+    }
+
+    pub fn kind(&self) -> &'static str {
+        if let Self::File(_) = self { "file" } else { "commit" }
+    }
+
+    /// Whether `protocols` are compared with themselves. `are_equal` says whether each has its old contract.
+    pub fn is_itself(&self, protocols: &[ProtocolConfig], are_equal: impl Fn() -> bool) -> bool {
+        match self {
+            Self::File(old) => {
+                let file = |path| read::locate(path).map(|file| resolved(&file)).ok();
+                protocols.iter().filter_map(ProtocolConfig::source).any(|new| file(&new.path) == file(old))
+            }
+            Self::Commit { commit, .. } => commit.is_head() && (are_equal() || commit.is_work_tree()),
         }
     }
 
@@ -129,9 +145,13 @@ pub fn committed_paths(protocol: &ProtocolConfig) -> impl Iterator<Item = &Path>
 
 fn commit(near: &Path, against: Option<&Path>, main_branch: Option<&str>) -> Result<Commit> {
     let repository = Repository::around(near)?;
-    match against {
-        Some(revision) => repository.commit(&revision.to_string_lossy()),
-        None => repository.merge_base(main_branch),
+    let project = repository.superproject()?;
+    match against.map(Path::to_string_lossy) {
+        // It may be a tag of the submodule itself.
+        Some(revision) => {
+            project.commit(&revision).or_else(|error| repository.commit(&revision).or(Err(error)))
+        }
+        None => project.merge_base(main_branch),
     }
 }
 

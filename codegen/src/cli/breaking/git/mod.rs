@@ -1,5 +1,8 @@
 //! Reads old versions from git, with no checkout and no build.
 
+mod branches;
+mod submodules;
+
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
@@ -7,14 +10,14 @@ use std::process::{Command, Output, Stdio};
 use crate::cli::paths::{joined, resolved};
 use crate::{Error, Result, read};
 
-/// The names that a main branch is looked for under, in order.
-const MAIN_BRANCHES: [&str; 2] = ["main", "master"];
-
 #[derive(Clone)]
 pub struct Repository {
     top: PathBuf,
+    /// Whether `top` is git's own folder, as for a submodule that is not checked out.
+    is_bare: bool,
 }
 
+#[derive(Clone)]
 pub struct Commit {
     repository: Repository,
     id: String,
@@ -23,8 +26,12 @@ pub struct Commit {
 }
 
 impl Repository {
+    fn at(top: PathBuf) -> Self {
+        Self { top, is_bare: false }
+    }
+
     pub fn around(file: &Path) -> Result<Self> {
-        let folder = Self { top: resolved(file.parent().unwrap_or(file)) };
+        let folder = Self::at(resolved(file.parent().unwrap_or(file)));
         let output = folder.run(&["rev-parse", "--show-toplevel"], "")?;
         if !output.status.success() {
             return Err(Error::new(format!(
@@ -36,7 +43,7 @@ impl Repository {
                 "commit the project to git, or compare two files: `wiredrift breaking NEW --against OLD`",
             ));
         }
-        Ok(Self { top: resolved(Path::new(&text(&output.stdout))) })
+        Ok(Self::at(resolved(Path::new(&text(&output.stdout)))))
     }
 
     /// The commit that a branch, tag or any other revision names.
@@ -48,52 +55,6 @@ impl Repository {
                 "check its spelling, or fetch it; a branch of the remote is `origin/NAME`",
             )),
         }
-    }
-
-    /// The last commit that HEAD shares with the main branch.
-    pub fn merge_base(&self, main_branch: Option<&str>) -> Result<Commit> {
-        let (name, tips) = self.main_tips(main_branch)?;
-        let arguments: Vec<_> =
-            ["merge-base", "HEAD"].into_iter().chain(tips.iter().map(String::as_str)).collect();
-        match self.ask(&arguments)? {
-            Some(id) => Ok(self.labelled(id, &format!("the merge base with {name}"))),
-            None => Err(self.not_found(
-                format!("HEAD shares no commit with `{name}`"),
-                "name the baseline with `--against REF`",
-            )),
-        }
-    }
-
-    /// The main branch's name, and its tips here and on the remotes. Any of them may be behind the others.
-    fn main_tips(&self, main_branch: Option<&str>) -> Result<(String, Vec<String>)> {
-        let mut names: Vec<String> =
-            main_branch.map_or(MAIN_BRANCHES.map(Into::into).into(), |name| vec![name.into()]);
-        // The remote's HEAD of a shallow clone is only the branch that was cloned.
-        if main_branch.is_none() && !self.is_shallow() {
-            let default = self.ask(&["symbolic-ref", "--quiet", "refs/remotes/origin/HEAD"])?;
-            names.extend(default.and_then(|name| name.strip_prefix("refs/remotes/origin/").map(Into::into)));
-        }
-        let current = self.ask(&["symbolic-ref", "--quiet", "HEAD"])?;
-        let existing = self.ask(&["for-each-ref", "--format=%(refname)", "refs/heads", "refs/remotes"])?;
-        let existing = existing.unwrap_or_default();
-        for name in names {
-            let places = ["refs/remotes/origin", "refs/remotes/upstream", "refs/remotes", "refs/heads"];
-            let candidates = places.map(|place| format!("{place}/{name}"));
-            let mut tips: Vec<_> =
-                candidates.into_iter().filter(|tip| existing.lines().any(|r| r == tip)).collect();
-            // On the main branch itself, commits that are not pushed yet are part of the change.
-            if tips.len() > 1 {
-                tips.retain(|tip| Some(tip) != current.as_ref());
-            }
-            if !tips.is_empty() {
-                return Ok((name, tips));
-            }
-        }
-        let wanted = main_branch.map_or("`main` or `master`".into(), |name| format!("`{name}`"));
-        Err(self.not_found(
-            format!("there is no branch {wanted} with a commit to compare with"),
-            "name the baseline with `--against REF`, or set `main-branch` in wiredrift.toml",
-        ))
     }
 
     /// In a shallow clone, the likely cause of any missing commit is that it was not fetched.
@@ -134,11 +95,19 @@ impl Repository {
         Ok(Some(text(&output.stdout)).filter(|said| output.status.success() && !said.is_empty()))
     }
 
+    fn succeeds(&self, arguments: &[&str]) -> bool {
+        self.run(arguments, "").is_ok_and(|output| output.status.success())
+    }
+
     fn run(&self, arguments: &[&str], input: &str) -> Result<Output> {
         let mut git = Command::new("git");
-        git.arg("-C").arg(&self.top).arg("--literal-pathspecs").args(arguments);
+        git.arg("-C").arg(&self.top).args(["--literal-pathspecs", "--no-optional-locks"]);
+        if self.is_bare {
+            git.args(["--git-dir=.", "--work-tree=."]);
+        }
+        git.args(arguments);
         // A hook gets these set for its own directory, where they would hide the top of the work tree.
-        git.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE");
+        git.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
         git.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let output = git.spawn().and_then(|mut child| {
             child.stdin.take().map_or(Ok(()), |mut stdin| stdin.write_all(input.as_bytes()))?;
@@ -154,11 +123,14 @@ impl Commit {
     /// The bytes that a file of the work tree had in this commit. A folder means the source in it.
     pub fn read(&self, path: &Path) -> Result<Option<Vec<u8>>> {
         let Some(inside) = self.repository.inside(path) else { return Ok(None) };
+        self.read_inside(&inside).map_err(|error| error.at(self.place(path)))
+    }
+
+    fn read_inside(&self, inside: &str) -> Result<Option<Vec<u8>>> {
         let arguments = ["cat-file", "--batch=%(objecttype) %(objectname)", "--follow-symlinks"];
         let output = self.repository.run(&arguments, &format!("{}:{inside}\n", self.id))?;
         if !output.status.success() {
-            let message = format!("git cannot read the file: {}", text(&output.stderr));
-            return Err(Error::new(message).at(self.place(path)));
+            return Err(Error::new(format!("git cannot read the file: {}", text(&output.stderr))));
         }
         let mut parts = output.stdout.splitn(2, |&byte| byte == b'\n');
         match (text(parts.next().unwrap_or_default()).split_once(' '), parts.next()) {
@@ -166,24 +138,44 @@ impl Commit {
             (Some(("tree", id)), _) => {
                 let listing = self.repository.ask(&["ls-tree", "-z", "--name-only", id])?.unwrap_or_default();
                 let names: Vec<_> = listing.split('\0').map(str::to_owned).collect();
-                read::main_file(&names).map_or(Ok(None), |name| self.read(&path.join(name)))
+                read::main_file(&names).map_or(Ok(None), |name| self.read_inside(&below(inside, name)))
             }
-            _ => Ok(None),
+            _ => match self.submodule_on(inside)? {
+                Some(submodule) => self.recorded(&submodule)?.read_inside(&submodule.rest),
+                None => Ok(None),
+            },
         }
     }
 
     /// The latest commit up to this one that changed any of `paths`. A merge counts as one change.
     pub fn last_change(&self, paths: &[&Path]) -> Result<Option<Commit>> {
-        let paths: Vec<_> = paths.iter().filter_map(|path| self.repository.inside(path)).collect();
+        let tracked =
+            |inside: String| Ok(self.submodule_on(&inside)?.map_or(inside, |submodule| submodule.path));
+        let paths = paths.iter().filter_map(|path| self.repository.inside(path));
+        let paths = paths.map(tracked).collect::<Result<Vec<_>>>()?;
         let mut arguments = vec!["rev-list", "--max-count=1", "--first-parent", &self.id, "--"];
         arguments.extend(paths.iter().map(String::as_str));
         Ok(self.repository.ask(&arguments)?.map(|id| self.repository.labelled(id, "an earlier commit")))
+    }
+
+    pub fn is_head(&self) -> bool {
+        self.repository.id_of("HEAD").is_ok_and(|head| head.as_ref() == Some(&self.id))
+    }
+
+    /// Whether every tracked file of the work tree is as in this commit.
+    pub fn is_work_tree(&self) -> bool {
+        self.repository.succeeds(&["diff", "--quiet", "--no-ext-diff", &self.id, "--"])
     }
 
     /// How an error names `path` in this commit.
     pub fn place(&self, path: &Path) -> String {
         format!("{} at {}", path.display(), self.label)
     }
+}
+
+/// Joins two paths as git spells them, where the top is empty.
+fn below(folder: &str, name: &str) -> String {
+    if folder.is_empty() { name.into() } else { format!("{folder}/{name}") }
 }
 
 fn text(bytes: &[u8]) -> String {
