@@ -10,7 +10,7 @@ use super::flags::{OutputFlags, SourceFlags, source_help};
 use super::load::Exports;
 use super::output::{self, Change, Plan, State};
 use super::paths::resolved;
-use super::report::{Entry, Report, count};
+use super::report::{Coverage, Entry, Report, count};
 use crate::contract::Contract;
 use crate::emit::Files;
 use crate::emit::outputs::{CONTRACT, Emitter, Input, Layout, Output};
@@ -41,10 +41,18 @@ pub struct Args {
 }
 
 /// What becomes of the changes.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Mode {
     Write,
     Check,
+}
+
+/// What is made of one protocol.
+struct Made {
+    notes: Vec<Entry>,
+    coverage: Coverage,
+    /// Each of its outputs, in order.
+    emitted: Vec<Result<Emitted>>,
 }
 
 /// One output in memory.
@@ -55,20 +63,29 @@ enum Emitted {
 
 pub fn run(args: Args, mode: Mode, global: &Global, report: &mut Report) -> Result<()> {
     let protocols = args.protocols(global)?;
-    let plan = plan(&protocols, report)?;
+    let (plan, coverage) = plan(&protocols, mode, report)?;
+    let turn = plan.take_turn(mode == Mode::Write)?;
     let changes = plan.changes(args.source.is_none())?;
+    if mode == Mode::Write && !changes.is_empty() {
+        output::apply(&changes)?;
+    }
+    // Printing may block, and must not keep other runs waiting.
+    drop(turn);
+
+    if mode == Mode::Check {
+        changes.iter().for_each(|change| report.add(change.entry()));
+    }
+    coverage.into_iter().for_each(|coverage| report.cover(coverage));
     let files = count(plan.file_count(), "generated file");
     match mode {
-        _ if changes.is_empty() => report.say(format!("up to date: {files}")),
+        _ if changes.is_empty() => report.conclude(format!("up to date: {files}")),
         Mode::Write => {
-            output::apply(&changes)?;
             let words =
                 [(State::Missing, "added"), (State::Changed, "updated"), (State::LeftOver, "deleted")];
-            report.say(format!("up to date: {files} ({})", tally(&changes, words)));
+            report.conclude(format!("up to date: {files} ({})", tally(&changes, words)));
         }
         Mode::Check => {
-            changes.iter().for_each(|change| report.add(change.entry()));
-            report.say(format!("out of date: {}", count(changes.len(), "file")));
+            report.conclude(format!("out of date: {}", count(changes.len(), "file")));
             report.say(format!("to fix, run: {}", args.fixing_command(global)));
         }
     }
@@ -114,11 +131,12 @@ impl Args {
     }
 }
 
-fn plan(protocols: &[ProtocolConfig], report: &mut Report) -> Result<Plan> {
+fn plan(protocols: &[ProtocolConfig], mode: Mode, report: &mut Report) -> Result<(Plan, Vec<Coverage>)> {
     let exports = Exports::of(protocols, true)?;
-    let mut plan = Plan::default();
-    for (protocol, emitted) in protocols.iter().zip(threads::map(protocols, &|p| emit_all(p, &exports))) {
-        let (notes, emitted) = emitted?;
+    let (mut plan, mut covered) = (Plan::default(), Vec::new());
+    for (protocol, made) in protocols.iter().zip(threads::map(protocols, &|p| emit_all(p, mode, &exports))) {
+        let Made { notes, coverage, emitted } = made?;
+        covered.push(coverage);
         notes.into_iter().for_each(|note| report.add(note));
         if let Some(source) = protocol.source() {
             plan.protect(&read::locate(&source.path)?);
@@ -134,22 +152,25 @@ fn plan(protocols: &[ProtocolConfig], report: &mut Report) -> Result<Plan> {
             }
         }
     }
-    Ok(plan)
+    Ok((plan, covered))
 }
 
-/// The notes on a protocol, and each of its outputs in order.
-fn emit_all(protocol: &ProtocolConfig, exports: &Exports<'_>) -> Result<(Vec<Entry>, Vec<Result<Emitted>>)> {
+fn emit_all(protocol: &ProtocolConfig, mode: Mode, exports: &Exports<'_>) -> Result<Made> {
     let mut contract = exports.contract(protocol)?;
     protocol.selection.verify(&[&contract])?;
     protocol.selection.name_results(&mut contract)?;
+    let (mut coverage, methods) = (Coverage::new(&protocol.name, &contract), contract.methods.len());
     protocol.selection.narrow(&mut contract);
+    coverage.left_out_by_list(methods, &contract);
     if contract.name.is_empty() {
         contract.name.clone_from(&protocol.name);
     }
     let judged = (protocol.policy.experimental && !protocol.experimental).then(|| contract.clone());
     if !protocol.experimental {
+        coverage.left_out_as_experimental(&contract);
         contract.drop_experimental();
     }
+    coverage.whole(&contract, if mode == Mode::Write { "generated" } else { "checked" });
     let emitted = threads::map(&protocol.outputs, &|(output, path)| {
         let contract = judged.as_ref().filter(|_| **output == CONTRACT).unwrap_or(&contract);
         emit_one(output, path, contract, protocol, exports)
@@ -157,7 +178,7 @@ fn emit_all(protocol: &ProtocolConfig, exports: &Exports<'_>) -> Result<(Vec<Ent
     let notes = untyped_results(&contract, &protocol.name);
     // The process is about to end, which frees it far quicker.
     std::mem::forget(contract);
-    Ok((notes, emitted))
+    Ok(Made { notes, coverage, emitted })
 }
 
 fn emit_one(
@@ -171,10 +192,20 @@ fn emit_one(
     let imported = imported.and_then(|other| pathdiff::diff_paths(resolved(other), resolved(path)));
     let table = exports.table(protocol)?.map(|(_, table)| table);
     let input = Input { contract, table, imported: imported.as_deref() };
-    match output.emitter {
-        Emitter::File(emit) => emit(&input).map(Emitted::File),
-        Emitter::Folder(layout, emit) => emit(&input).map(|files| Emitted::Folder(layout, files)),
+    let emitted = match output.emitter {
+        Emitter::File(emit) => Emitted::File(emit(&input)?),
+        Emitter::Folder(layout, emit) => Emitted::Folder(layout, emit(&input)?),
+    };
+    match &emitted {
+        Emitted::File(text) if text.starts_with('{') => {
+            read::check_readable([(path.to_owned(), text)], contract)?
+        }
+        Emitted::Folder(Layout { extension: "json", .. }, files) => {
+            read::check_readable(files.iter().map(|(name, text)| (path.join(name), text)), contract)?;
+        }
+        _ => {}
     }
+    Ok(emitted)
 }
 
 fn untyped_results(contract: &Contract, protocol: &str) -> Vec<Entry> {

@@ -1,5 +1,6 @@
 //! The command line. Each command is a module with its `Args` and a `run` that adds findings to a report.
 
+mod accepted;
 mod breaking;
 mod config;
 mod flags;

@@ -8,9 +8,10 @@ use clap::ValueHint;
 
 use super::Global;
 use super::flags::{SourceFlags, source_help};
-use super::report::{Format, Report, count};
+use super::report::{Coverage, Format, Gap, Report, count};
+use crate::contract::Contract;
 use crate::finding::Level;
-use crate::judge::traffic::{Checker, Frames, Groups, LazyFinding, Lines};
+use crate::judge::traffic::{Checker, Frames, Groups, LazyFinding, Lines, Quoting, Tally};
 use crate::{Error, Result};
 
 const STANDARD_INPUT: &str = "-";
@@ -32,7 +33,9 @@ pub struct Args {
 pub fn run(args: Args, global: &Global, report: &mut Report) -> Result<()> {
     let contract = args.reading.source(&args.source).read()?;
     let frames = Frames::of(&contract);
-    let mut checker = Checker::new(&frames);
+    let quoting =
+        if global.format.is_published() { Quoting::only_names_of(&contract) } else { Quoting::Everything };
+    let mut checker = Checker::new(&frames, &quoting);
     let name = |path: &PathBuf| match path == Path::new(STANDARD_INPUT) {
         true => "<stdin>".to_owned(),
         false => path.display().to_string(),
@@ -51,12 +54,40 @@ pub fn run(args: Args, global: &Global, report: &mut Report) -> Result<()> {
 
     let verdict = if errors == 0 { "valid" } else { "invalid" };
     let (errors, notes, lines) =
-        (count(errors, "error"), count(notes, "note"), count(checker.lines(), "line"));
-    report.say(format!("{verdict}: {errors} and {notes} in {lines} of {}", count(names.len(), "recording")));
-    if contract.root.is_none() {
-        report.say(format!("{} of {} seen", checker.methods_seen(), count(contract.methods.len(), "method")));
-    }
+        (count(errors, "error"), count(notes, "note"), count(checker.tally().lines, "line"));
+    report.cover(coverage(&contract, &checker));
+    report.conclude(format!(
+        "{verdict}: {errors} and {notes} in {lines} of {}",
+        count(names.len(), "recording")
+    ));
     Ok(())
+}
+
+fn coverage(contract: &Contract, checker: &Checker) -> Coverage {
+    let Tally { lines, unknown_frames, unpaired_replies, unchecked_values, empty_recordings } =
+        checker.tally();
+    let (seen, methods) = (checker.methods_seen(), contract.methods.len());
+    let words = match &contract.root {
+        Some(root) => format!("{} checked against `{root}`", count(lines, "line")),
+        None => format!("{seen} of {} seen", count(methods, "method")),
+    };
+    let mut coverage = Coverage::new("", contract);
+    coverage.judged(words, &[("methods", methods), ("methods_seen", seen), ("lines", lines)]);
+    for (gap, number) in [
+        (
+            Gap("unknown_method_frames", "frame of an unknown method", "frames of unknown methods"),
+            unknown_frames,
+        ),
+        (Gap("unpaired_replies", "unpaired reply", "unpaired replies"), unpaired_replies),
+        (
+            Gap("unchecked_values", "value that cannot be checked", "values that cannot be checked"),
+            unchecked_values,
+        ),
+        (Gap("empty_recordings", "empty recording", "empty recordings"), empty_recordings),
+    ] {
+        coverage.not_judged(gap, number);
+    }
+    coverage
 }
 
 fn check<'f>(

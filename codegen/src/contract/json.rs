@@ -1,25 +1,40 @@
-//! JSON values as JSON Schema compares them, in an owned tree or in one that borrows from its text.
+//! JSON values as JSON Schema compares them, however they are stored.
 
 use std::hash::BuildHasher;
 
 use foldhash::HashMap;
 use serde_json::{Number, Value};
-use serde_json_borrow::Value as Borrowed;
 
 use crate::contract::number::{compare, float};
 
 /// The characters of a string that a message quotes.
 const MOST_QUOTED: usize = 60;
 
-/// A JSON value in any kind of tree.
-pub trait Json: Sized {
+/// A reference to a JSON value.
+pub trait Json: Copy {
     /// The top level of the value.
-    fn view(&self) -> View<'_, Self>;
+    fn view(&self) -> View<'_>;
 
-    fn members(&self) -> impl Iterator<Item = (&str, &Self)>;
+    fn items(&self) -> impl Iterator<Item = Self> {
+        std::iter::empty()
+    }
+
+    fn members(&self) -> impl Iterator<Item = (&str, Self)> {
+        std::iter::empty()
+    }
 
     /// The member with this name. If the name is repeated, the last one wins, as in serde_json and JavaScript.
-    fn member(&self, name: &str) -> Option<&Self>;
+    fn member(&self, name: &str) -> Option<Self> {
+        self.members().filter(|(key, _)| *key == name).last().map(|(_, value)| value)
+    }
+
+    /// What tells it from the other parts of the same value.
+    fn identity(&self) -> usize;
+
+    /// The same, if the parts are numbered from 0.
+    fn number(&self) -> Option<usize> {
+        None
+    }
 
     /// The value as a string, if it is one.
     fn text(&self) -> Option<&str> {
@@ -36,62 +51,59 @@ pub trait Json: Sized {
                 Some((end, _)) => format!("{}…", Value::from(&text[..end])),
                 None => Value::from(text).to_string(),
             },
-            View::Array(items) => format!("an array of {}", items.len()),
+            View::Array(count) => format!("an array of {count}"),
             View::Object(_) => "an object".to_owned(),
         }
     }
 }
 
-/// The top level of a value: its JSON type, and its content if it is a scalar or an array.
-pub enum View<'v, J> {
+/// The top level of a value: its JSON type, and the content of a scalar or the size of a container.
+pub enum View<'v> {
     Null,
     Boolean(bool),
     Number(Number),
     String(&'v str),
-    Array(&'v [J]),
+    Array(usize),
     Object(usize),
 }
 
-impl Json for Value {
-    fn view(&self) -> View<'_, Self> {
+impl Json for &Value {
+    fn view(&self) -> View<'_> {
         match self {
-            Self::Null => View::Null,
-            Self::Bool(truth) => View::Boolean(*truth),
-            Self::Number(number) => View::Number(number.clone()),
-            Self::String(text) => View::String(text),
-            Self::Array(items) => View::Array(items),
-            Self::Object(members) => View::Object(members.len()),
+            Value::Null => View::Null,
+            Value::Bool(truth) => View::Boolean(*truth),
+            Value::Number(number) => View::Number(number.clone()),
+            Value::String(text) => View::String(text),
+            Value::Array(items) => View::Array(items.len()),
+            Value::Object(members) => View::Object(members.len()),
         }
     }
 
-    fn members(&self) -> impl Iterator<Item = (&str, &Self)> {
+    fn items(&self) -> impl Iterator<Item = Self> {
+        self.as_array().into_iter().flatten()
+    }
+
+    fn members(&self) -> impl Iterator<Item = (&str, Self)> {
         self.as_object().into_iter().flatten().map(|(name, value)| (name.as_str(), value))
     }
 
-    fn member(&self, name: &str) -> Option<&Self> {
+    fn member(&self, name: &str) -> Option<Self> {
         self.get(name)
+    }
+
+    fn identity(&self) -> usize {
+        std::ptr::from_ref(*self).addr()
     }
 }
 
-impl Json for Borrowed<'_> {
-    fn view(&self) -> View<'_, Self> {
-        match self {
-            Self::Null => View::Null,
-            Self::Bool(truth) => View::Boolean(*truth),
-            Self::Number(number) => View::Number((*number).into()),
-            Self::Str(text) => View::String(text),
-            Self::Array(items) => View::Array(items),
-            Self::Object(members) => View::Object(members.len()),
-        }
+/// A string, such as a member's name.
+impl Json for &str {
+    fn view(&self) -> View<'_> {
+        View::String(self)
     }
 
-    fn members(&self) -> impl Iterator<Item = (&str, &Self)> {
-        let members = if let Self::Object(members) = self { members.as_vec().as_slice() } else { &[] };
-        members.iter().map(|(name, value)| (&**name, value))
-    }
-
-    fn member(&self, name: &str) -> Option<&Self> {
-        self.members().filter(|(key, _)| *key == name).last().map(|(_, value)| value)
+    fn identity(&self) -> usize {
+        0
     }
 }
 
@@ -100,14 +112,16 @@ pub fn same_value(a: &Value, b: &Value) -> bool {
     same(a, b)
 }
 
-/// [`same_value`] for any two trees.
-pub fn same(a: &impl Json, b: &impl Json) -> bool {
+/// [`same_value`] for values that are stored in any way.
+pub fn same(a: impl Json, b: impl Json) -> bool {
     match (a.view(), b.view()) {
         (View::Null, View::Null) => true,
         (View::Boolean(a), View::Boolean(b)) => a == b,
         (View::Number(a), View::Number(b)) => compare(&a, &b).is_eq(),
         (View::String(a), View::String(b)) => a == b,
-        (View::Array(a), View::Array(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| same(a, b)),
+        (View::Array(count), View::Array(other_count)) => {
+            count == other_count && a.items().zip(b.items()).all(|(a, b)| same(a, b))
+        }
         (View::Object(count), View::Object(other_count)) if count == other_count => {
             let b: HashMap<_, _> = b.members().collect();
             a.members().all(|(name, a)| b.get(name).is_some_and(|b| same(a, *b)))
@@ -117,7 +131,7 @@ pub fn same(a: &impl Json, b: &impl Json) -> bool {
 }
 
 /// A hash that is equal for values that are the [`same`].
-pub fn fingerprint(value: &impl Json, hasher: &impl BuildHasher) -> u64 {
+pub fn fingerprint(value: impl Json, hasher: &impl BuildHasher) -> u64 {
     match value.view() {
         View::Null => hasher.hash_one('n'),
         View::Boolean(truth) => hasher.hash_one(('b', truth)),
@@ -127,8 +141,8 @@ pub fn fingerprint(value: &impl Json, hasher: &impl BuildHasher) -> u64 {
             (None, n) => hasher.hash_one(('f', n.to_bits())),
         },
         View::String(text) => hasher.hash_one(('s', text)),
-        View::Array(items) => {
-            items.iter().fold(1, |so_far, item| hasher.hash_one((so_far, fingerprint(item, hasher))))
+        View::Array(_) => {
+            value.items().fold(1, |so_far, item| hasher.hash_one((so_far, fingerprint(item, hasher))))
         }
         View::Object(_) => {
             let each =
@@ -138,16 +152,18 @@ pub fn fingerprint(value: &impl Json, hasher: &impl BuildHasher) -> u64 {
     }
 }
 
-/// The index of the first item that is the same as an earlier one.
-pub fn first_repeat(items: &[impl Json]) -> Option<usize> {
+/// The first item of an array of `count` that is the same as an earlier one, and its index.
+pub fn first_repeat<J: Json>(array: J, count: usize) -> Option<(usize, J)> {
     const MOST_PAIRED: usize = 8;
-    let is_repeat = |index: &usize| items[..*index].iter().any(|earlier| same(earlier, &items[*index]));
-    if items.len() <= MOST_PAIRED {
-        return (0..items.len()).find(is_repeat);
+    let is_repeat =
+        |&(index, item): &(usize, J)| array.items().take(index).any(|earlier| same(earlier, item));
+    let mut items = array.items().enumerate();
+    if count <= MOST_PAIRED {
+        return items.find(is_repeat);
     }
     let hasher = foldhash::quality::RandomState::default();
     let mut seen = foldhash::HashSet::default();
-    (0..items.len()).filter(|&index| !seen.insert(fingerprint(&items[index], &hasher))).find(is_repeat)
+    items.filter(|(_, item)| !seen.insert(fingerprint(*item, &hasher))).find(is_repeat)
 }
 
 /// A member's name as one step of a JSON pointer.

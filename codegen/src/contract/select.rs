@@ -105,7 +105,8 @@ impl Contract {
         found
     }
 
-    fn used_types(&self) -> BTreeSet<TypeName> {
+    /// The types that a method, the root or a standalone type reaches.
+    pub(crate) fn used_types(&self) -> BTreeSet<TypeName> {
         let payloads = self.methods.iter().flat_map(Method::payloads).flat_map(Shape::references);
         let envelopes =
             self.conventions.envelopes.values().flatten().flat_map(|member| member.shape.references());

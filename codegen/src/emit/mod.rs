@@ -1,6 +1,6 @@
 //! Emitters: pure functions from a contract to a set of files in memory.
 
-mod docs;
+pub(crate) mod docs;
 pub mod markdown;
 pub mod names;
 mod nominal;

@@ -10,6 +10,8 @@ use crate::{Error, Result};
 
 /// The size in bytes above which a source is refused.
 pub const LARGEST_SOURCE: u64 = 256 << 20;
+/// How deep serde_json lets JSON nest.
+pub const DEEPEST_JSON: usize = 127;
 
 /// The file that `path` means. In a folder that is the contract file, or else the main bundle.
 pub fn locate(path: &Path) -> Result<PathBuf> {
@@ -63,9 +65,9 @@ pub fn parse(bytes: &[u8]) -> Result<Value> {
         let place = format!("line {} column {}", cause.line(), cause.column());
         let cause = cause.to_string().replace(&format!(" at {place}"), "");
         let help = if cause.contains("recursion limit") {
-            "JSON may nest 127 levels deep; move inner schemas to `definitions`"
+            format!("JSON may nest {DEEPEST_JSON} levels deep; move inner schemas to `definitions`")
         } else {
-            "fix the file at that line; JSON has no comments and no trailing commas"
+            "fix the file at that line; JSON has no comments and no trailing commas".to_owned()
         };
         Error::new(format!("invalid JSON: {cause}")).at(place).help(help)
     })

@@ -75,6 +75,13 @@ fn name_payloads(contract: &mut Contract) {
     }
 }
 
+/// Whether one more reference, such as from the root of a generated file, could make a chain too long.
+pub fn has_longest_alias(contract: &Contract) -> bool {
+    let mut depths = HashMap::default();
+    let mut depth = |name| alias_depth(contract, Form::Published, name, &mut Vec::new(), &mut depths);
+    contract.types.keys().any(|name| !matches!(depth(name), Ok(..DEEPEST_ALIAS)))
+}
+
 /// The length of the longest chain of references from `name` that enters no object or array.
 fn alias_depth<'a>(
     contract: &'a Contract,

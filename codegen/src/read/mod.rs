@@ -8,6 +8,7 @@ mod finish;
 mod mcp;
 mod openrpc;
 mod plain;
+mod readable;
 mod readers;
 mod renames;
 pub mod rust;
@@ -17,5 +18,6 @@ mod unions;
 #[cfg(feature = "internals")]
 pub use file::LARGEST_SOURCE;
 pub(crate) use file::{locate, main_file};
+pub(crate) use readable::check_readable;
 pub use readers::{READERS, Reader, Source, from_path, from_slice, from_value};
 pub use schema::reference_step;

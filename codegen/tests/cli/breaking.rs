@@ -19,7 +19,7 @@ fn the_report_says_who_breaks_where_and_on_what() {
         json!(["string", "null"]);
     let project = Project::new();
     project.write("new.json", new);
-    for format in ["text", "json", "github"] {
+    for format in ["text", "json", "github", "markdown"] {
         let run = project.run(&format!("breaking new.json --against shop.json --format {format}")).exits(1);
         insta::assert_snapshot!(format!("breaking_as_{format}"), run.stdout);
     }

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::project::Project;
+use crate::project::{Project, shop};
 
 const EVERY_OUTPUT: &str = "--schema s --typescript t --rust r --markdown m.md --openrpc o.json";
 
@@ -152,4 +152,59 @@ fn names_that_definitions_cannot_hold_still_read_back_from_every_document() {
         assert_eq!(project.verdicts(&format!("breaking {document} --against source.json"), 0), [""; 0]);
     }
     assert!(project.read("s/v1/Type.json").contains("\"title\": \"Type\""));
+}
+
+/// Whether an output was written. If so, each of its files can be read; if not, nothing is left.
+fn reads_back(source: &Value, output: &str, limit: &str) -> bool {
+    let project = with_source(source.clone());
+    let run = project.run(&format!("generate source.json {output}"));
+    if run.code != 0 {
+        run.refuses(&["could not read this file back", limit]);
+        assert_eq!(project.tree().len(), 2);
+        return false;
+    }
+    for file in project.write("log", "").tree().keys().filter(|file| file.ends_with(".json")) {
+        project.run(&format!("validate {file} log")).exits(0);
+    }
+    true
+}
+
+#[test]
+fn what_is_generated_can_be_read_back_or_is_refused() {
+    for output in ["--schema s", "--contract c.json", "--openrpc o.json"] {
+        let lists = |depth| nested(depth, |inner| json!({"type": "array", "items": inner}));
+        let written =
+            Vec::from_iter((122..=126).map(|depth| reads_back(&lists(depth), output, "/Root/items")));
+        assert!(written[0] && !written[4], "{output}");
+    }
+    // The bundle's root is one more reference.
+    let aliases =
+        |depth| layered(json!({"wiredrift": 1, "name": "Ids", "root": reference("T0")}), depth, |next| next);
+    assert!(
+        reads_back(&aliases(127), "--schema s", "") && reads_back(&aliases(128), "--contract c.json", "")
+    );
+    assert!(!reads_back(&aliases(128), "--schema s", "128 times"));
+}
+
+#[test]
+fn a_file_that_indentation_makes_too_large_to_read_is_refused() {
+    let default = (0..110).fold(json!(vec![0; 1_200_000]), |inner, _| Value::Array(vec![inner]));
+    assert!(!reads_back(&object(json!({"a": {"default": default}})), "--contract c.json", "256 MiB"));
+}
+
+#[test]
+fn a_type_that_holds_a_whole_frame_reads_back_from_every_document() {
+    let mut source = shop();
+    source["definitions"]["v2"]["Shipment"]["properties"]["cause"] = reference("ClientRequest");
+    let project = with_source(source);
+    project.run(&format!("generate source.json {EVERY_OUTPUT}")).exits(0);
+    for document in ["s/protocol.schemas.json", "s/contract.json", "o.json"] {
+        assert_eq!(
+            project
+                .verdicts(&format!("breaking source.json --against {document}"), 0)
+                .iter()
+                .find(|v| !v.starts_with("source")),
+            None
+        );
+    }
 }

@@ -185,3 +185,31 @@ fn an_interrupted_run_leaves_only_whole_files() {
         assert!(project.tree() == whole, "the next run cleans up after SIG{signal}");
     }
 }
+
+#[test]
+fn runs_at_the_same_time_leave_the_whole_output_of_one() {
+    let source = |prefix: &str| {
+        let method = |n| serde_json::json!({"name": format!("{prefix}{n}"), "sender": "client", "kind": "notification", "params": {"type": "object"}});
+        serde_json::json!({"wiredrift": 1, "methods": Vec::from_iter((0..60).map(method))})
+    };
+    let project = Project::empty();
+    project.write("a.json", source("a")).write("b.json", source("b"));
+    let arguments =
+        |name| format!("generate {name}.json --schema out/deep/s --typescript out/t --openrpc out/o.json");
+    let whole = ["a", "b"].map(|name| {
+        project.run(&arguments(name)).exits(0);
+        project.tree()
+    });
+    for round in 0..10 {
+        if round % 2 == 0 {
+            fs::remove_dir_all(project.path("out")).unwrap();
+        }
+        std::thread::scope(|scope| {
+            for name in ["a", "b", "a", "b"] {
+                let (project, arguments) = (&project, arguments(name));
+                scope.spawn(move || project.run(&arguments).exits(0));
+            }
+        });
+        assert!(whole.contains(&project.tree()), "round {round}");
+    }
+}

@@ -11,5 +11,6 @@ mod extremes;
 mod file_safety;
 mod project;
 mod record;
+mod reports;
 mod usage;
 mod validate;

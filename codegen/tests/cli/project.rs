@@ -110,11 +110,14 @@ impl Project {
         command.args(shlex::split(arguments).unwrap()).current_dir(self.path(folder));
         command.env("GIT_CONFIG_GLOBAL", "/dev/null").env("GIT_CEILING_DIRECTORIES", std::env::temp_dir());
         command.env_remove("CLICOLOR_FORCE").env_remove("NO_COLOR");
+        command.env_remove("GITHUB_BASE_REF").env_remove("CI_MERGE_REQUEST_TARGET_BRANCH_NAME");
         command
     }
 
     pub fn git(&self, arguments: &str) -> &Self {
-        let arguments = format!("-c user.name=test -c user.email=test@example.invalid {arguments}");
+        let arguments = format!(
+            "-c user.name=test -c user.email=test@example.invalid -c protocol.file.allow=always {arguments}"
+        );
         Run::of(&mut self.command("git", "", &arguments)).exits(0);
         self
     }
@@ -166,7 +169,15 @@ impl Run {
         assert!(words.iter().all(|words| stderr.contains(words)), "{words:?} are not all in:\n{stderr}");
     }
 
+    pub fn last_line(&self) -> &str {
+        self.stdout.lines().last().unwrap()
+    }
+
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap()
+    }
+
     pub fn findings(&self) -> Vec<Value> {
-        serde_json::from_str::<Value>(&self.stdout).unwrap()["findings"].as_array().unwrap().clone()
+        self.json()["findings"].as_array().unwrap().clone()
     }
 }

@@ -253,7 +253,10 @@ fn standard_input_is_checked_as_it_comes() {
 
     let input = std::fs::File::open(project.write("log", client(place(1))).path("log")).unwrap();
     let report = Run::of(project.wiredrift("", "validate shop.json -").stdin(input)).exits(0).stdout;
-    assert_eq!(report, "valid: 0 errors and 0 notes in 1 line of 1 recording\n1 of 3 methods seen\n");
+    assert_eq!(
+        report,
+        "Codex bundle: 1 of 3 methods seen\nvalid: 0 errors and 0 notes in 1 line of 1 recording\n"
+    );
 }
 
 #[test]
@@ -266,4 +269,100 @@ fn a_null_error_or_result_beside_the_other_is_taken_as_the_runtimes_take_it() {
         server(json!({"id": 2, "result": null, "error": error})),
     ];
     assert_eq!(found_by(shop(), recording.concat()), [""; 0]);
+}
+
+#[test]
+fn a_valid_recording_ends_with_a_count_of_what_was_not_judged() {
+    let (project, mut source) = (Project::empty(), shop());
+    source["definitions"]["v2"].as_object_mut().unwrap().remove("OrderCancelResponse");
+    let recording = [
+        client(json!({"id": 1, "method": "other"})),
+        server(reply(1, json!(5))),
+        server(reply(9, json!(5))),
+        client(cancel(2)),
+        server(reply(2, json!(5))),
+    ];
+    project.write("shop.json", source).write("log", recording.concat());
+    let run = project.run("validate shop.json log").exits(0);
+    let counts = "not covered: 2 frames of unknown methods, 1 unpaired reply, 1 value that cannot be checked";
+    assert!(run.last_line().ends_with(counts), "{}", run.stdout);
+    assert_eq!(
+        project.run("validate shop.json log --format json").json()["coverage"][0]["not_judged"],
+        json!({"unknown_method_frames": 2, "unpaired_replies": 1, "unchecked_values": 1})
+    );
+}
+
+#[test]
+fn values_that_cannot_be_checked_do_not_crowd_out_an_error() {
+    let schema = json!({"type": "array", "items": {"type": "array", "contains": true, "maxContains": 1}});
+    let items = Vec::from_iter(vec![json!([1]); 200].into_iter().chain([json!(7)]));
+    assert!(found_by(schema, client(items.into())).contains(&"1 error invalid-message /200".into()));
+}
+
+#[test]
+fn nothing_from_a_recording_is_in_a_report_that_gets_published() {
+    let (project, mut source) = (Project::empty(), shop());
+    let tagged =
+        |tag| json!({"type": "object", "required": ["kind"], "properties": {"kind": {"const": tag}}});
+    source["definitions"]["v2"]["Shipment"] = json!({"type": "object", "properties": {
+        "map": {"type": "object", "additionalProperties": {"type": "array", "items": {"type": "boolean"}}},
+        "keys": {"type": "object", "propertyNames": {"maxLength": 1}},
+        "closed": {"type": "object", "additionalProperties": false},
+        "tagged": {"oneOf": [tagged("a"), tagged("b")]},
+        "set": {"type": "array", "uniqueItems": true},
+    }});
+    let secret = "sk-4711";
+    let recording = [
+        shipped(json!({"map": {secret: [secret]}, "keys": {secret: 1}, "closed": {secret: 1}, secret: 1})),
+        shipped(json!({"map": {"4711": 4711}, "tagged": {"kind": secret}, "set": [secret, secret]})),
+        client(json!({"method": secret})),
+        client(json!({"method": 4711})),
+        client(json!(secret)),
+        server(json!({"id": secret, "method": "order/shipped"})),
+        client(place(4711)),
+        client(cancel(4711)),
+        server(reply("4711", json!({}))),
+        format!("{}\n{secret}\n", json!({"from": "server", "message": secret, "unreadable": secret})),
+    ];
+    project.write("shop.json", source).write("log", recording.concat());
+    assert_eq!(project.run("validate shop.json log").stdout.matches("4711").count(), 22);
+    for format in ["github", "markdown"] {
+        let report = project.run(&format!("validate shop.json log --format {format}")).exits(1).stdout;
+        assert!(!report.contains("4711") && report.contains("log:1 at /params/map/*/0"), "{report}");
+        insta::assert_snapshot!(format!("validate_as_{format}"), report);
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_frame_of_small_values_takes_less_than_ten_times_its_size() {
+    const SIZE: usize = 4 << 20;
+    let project = Project::empty();
+    let part = json!({"properties": {"a": {"type": "integer"}}});
+    project.write("source.json", json!({"type": "array", "items": {"anyOf": [part, {"maxProperties": 1}]}}));
+    for item in ["{}", r#"{"a":1}"#, "0", "[[]]"] {
+        let mut command = project.wiredrift("", "validate source.json --format json");
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut report = BufReader::new(child.stdout.take().unwrap());
+        let mut peak_after = |line: String| {
+            child.stdin.as_mut().unwrap().write_all((line + &client(json!(1))).as_bytes()).unwrap();
+            report.read_until(b'}', &mut Vec::new()).unwrap();
+            let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
+            status
+                .split("VmHWM:")
+                .nth(1)
+                .unwrap()
+                .split_whitespace()
+                .next()
+                .unwrap()
+                .parse::<usize>()
+                .unwrap()
+                << 10
+        };
+        let before = peak_after(String::new());
+        let items = vec![item; SIZE / (item.len() + 1)].join(",");
+        let grown = peak_after(format!("{{\"from\":\"client\",\"message\":[{items}]}}\n")) - before;
+        assert!(grown < 10 * SIZE, "{item}: {grown}");
+        assert_eq!(child.wait().unwrap().code(), Some(1));
+    }
 }

@@ -1,5 +1,6 @@
 //! `--explain`, and the rules that are about the workflow and not about a contract.
 
+use crate::cli::accepted::ACCEPTED_BREAK_STALE;
 use crate::cli::report::{Format, Report, did_you_mean};
 use crate::finding::{Finding, Level};
 use crate::judge::breaking::Rule;
@@ -21,14 +22,6 @@ pub const PROTOCOL_ADDED: &Rule = &Rule {
     fix: "commit its source or contract file, and later changes are compared with that",
 };
 
-/// An entry in the file of accepted breaks excuses nothing.
-pub const ACCEPTED_BREAK_STALE: &Rule = &Rule {
-    id: "accepted-break-stale",
-    level: Level::Note,
-    meaning: "An accepted break matches no finding: its change was merged, undone or altered.",
-    fix: "delete the entry, unless you also compare with an older release",
-};
-
 /// Describes the rule `wanted`, or else lists them all.
 pub fn run(wanted: Option<&str>, format: Format, report: &mut Report) -> Result<()> {
     let all = Rule::ALL.iter().copied().chain([PROTOCOL_REMOVED, PROTOCOL_ADDED, ACCEPTED_BREAK_STALE]);
@@ -40,7 +33,7 @@ pub fn run(wanted: Option<&str>, format: Format, report: &mut Report) -> Result<
     }
     for Rule { id, level, meaning, fix } in rules {
         match (format, wanted) {
-            (Format::Json, _) => {
+            (Format::Json | Format::Markdown, _) => {
                 report.add(Finding { help: Some((*fix).into()), ..Finding::new(Level::Note, id, *meaning) });
             }
             (_, None) => report.say(format!("{id:<26}{level}")),

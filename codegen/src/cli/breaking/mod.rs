@@ -1,26 +1,32 @@
 //! `breaking`: finds the old version of each protocol, compares the new one with it, and excuses accepted breaks.
 
-mod accepted;
 mod baseline;
 mod explain;
 mod git;
+mod summary;
 
 use std::path::{Path, PathBuf};
 
 use clap::ValueHint;
+use serde_json::json;
 
-use self::accepted::AcceptedBreaks;
 use self::baseline::{Baseline, Old, committed_paths};
 use super::Global;
+use super::accepted::{AcceptFlags, AcceptedBreaks, Command};
 use super::config::{Consumer, ProtocolConfig, Selection, Sides};
 use super::flags::SourceFlags;
 use super::load::Exports;
-use super::report::{Entry, Report, count};
+use super::report::{Coverage, Entry, Format, Gap, Report};
+use crate::Result;
 use crate::contract::Contract;
 use crate::finding::{Finding, Level};
 use crate::judge::breaking::{self, Rule};
 use crate::threads;
-use crate::{Error, Result};
+
+/// A report with this many findings, apart from notes, no longer fits on a screen.
+const LONG_REPORT: usize = 6;
+
+const NO_BASELINE: Gap = Gap("new_protocols", "protocol with no baseline", "protocols with no baseline");
 
 /// The arguments of the command.
 #[derive(clap::Args)]
@@ -29,7 +35,7 @@ pub struct Args {
     #[arg(id = "source", value_name = "NEW", conflicts_with = "config", value_hint = ValueHint::AnyPath)]
     new: Option<PathBuf>,
 
-    /// A git ref or an older source [default: the merge base with the main branch]
+    /// A git ref or an older source [default: the merge base with the pull request's target or the main branch]
     #[arg(long, value_name = "REF|OLD", value_hint = ValueHint::AnyPath)]
     against: Option<PathBuf>,
 
@@ -60,13 +66,8 @@ pub struct Args {
     #[arg(long)]
     fail_on_source: bool,
 
-    /// Add every finding that fails to the file of accepted breaks, with this reason
-    #[arg(long, value_name = "REASON")]
-    accept: Option<String>,
-
-    /// The file of accepted breaks [default: wiredrift-accepted.toml beside the config]
-    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
-    accepted: Option<PathBuf>,
+    #[command(flatten)]
+    accepting: AcceptFlags,
 
     /// In text, give each finding one line, and only count the notes
     #[arg(long)]
@@ -82,11 +83,16 @@ struct Comparison {
     protocols: Vec<ProtocolConfig>,
     baseline: Baseline,
     config: Option<PathBuf>,
-    accepted: Option<PathBuf>,
 }
 
-/// The findings on one protocol, and the file that its old version came from.
-type Judged = (Vec<Finding>, PathBuf);
+/// One protocol after it was compared.
+struct Judged {
+    findings: Vec<Finding>,
+    coverage: Coverage,
+    new: Contract,
+    /// Its old version, narrowed like the new one, unless it had none.
+    old: Option<Old>,
+}
 
 pub fn run(args: Args, global: &Global, report: &mut Report) -> Result<()> {
     if let Some(rule) = &args.explain {
@@ -95,54 +101,70 @@ pub fn run(args: Args, global: &Global, report: &mut Report) -> Result<()> {
     if args.brief {
         report.be_brief();
     }
-    let comparison = args.comparison(global)?;
-    let mut accepted = comparison.accepted.as_deref().map(AcceptedBreaks::read).transpose()?;
-    let mut entries = comparison.findings(accepted.as_mut())?;
+    let (comparison, mut accepted) = args.comparison(global)?;
+    let Comparison { protocols, baseline, .. } = &comparison;
+    let mut judged = comparison.judge_all()?;
+    let mut entries = comparison.entries(&mut judged, accepted.as_mut())?;
+    let are_equal = || judged.iter().all(|one| one.old.as_ref().is_some_and(|old| old.contract == one.new));
+    let is_itself = entries.is_empty() && baseline.is_itself(protocols, are_equal);
 
-    let mut newly_accepted = None;
-    if let Some(accepted) = &mut accepted {
-        accepted.excuse(&mut entries);
-        if let Some(reason) = &args.accept {
-            let added = count(accepted.accept(&mut entries, reason)?, "finding");
-            newly_accepted = Some(format!("added {added} to {}", accepted.path().display()));
-        }
-        entries.extend(accepted.stale());
-    }
+    let fingerprint = |entry: &Entry| {
+        let (_, Judged { old, new, .. }) =
+            protocols.iter().zip(&judged).find(|(own, _)| own.name == entry.protocol)?;
+        breaking::fingerprint(&entry.finding, &old.as_ref()?.contract, new)
+    };
+    let can_accept = accepted.is_some();
+    let newly_accepted = accepted.map(|file| file.settle(&mut entries, fingerprint)).transpose()?.flatten();
     entries.sort_by_key(|entry| (!entry.fails, entry.finding.level));
-    let summary = summary(&entries, &comparison);
+
+    let failing_rule = entries.iter().find(|entry| entry.fails).map(|entry| entry.finding.rule);
+    let state = if failing_rule.is_some() { "incompatible" } else { "compatible" };
+    let mut verdict = format!("{state} with {}: {}", baseline.label(), summary::counts(&entries));
+    if is_itself {
+        verdict += &format!(", since the same {} was compared with itself", baseline.kind());
+        report.warn_on_github("no change was judged", &verdict);
+    }
+    report.set("baseline", json!({"label": baseline.label(), "compared_with_itself": is_itself}));
+    let is_long = entries.iter().filter(|entry| entry.finding.level != Level::Note).count() >= LONG_REPORT;
+    if is_long || global.format == Format::Markdown {
+        let heading = format!("summary: {}", summary::counts(&entries));
+        report.summarize(&heading, failing_rule.is_some(), summary::tables(&entries, protocols));
+    }
     entries.into_iter().for_each(|entry| report.add(entry));
-    newly_accepted.into_iter().chain(summary).for_each(|line| report.say(line));
+    newly_accepted.into_iter().for_each(|line| report.say(line));
+    for Judged { coverage, old, new, .. } in judged {
+        report.cover(coverage);
+        // The process is about to end, which frees them far quicker.
+        std::mem::forget((old, new));
+    }
+    report.conclude(verdict);
+    if let Some(rule) = failing_rule {
+        report.say(format!("for more on a rule, run: wiredrift breaking --explain {rule}"));
+        let is_owner = protocols.iter().any(|protocol| protocol.policy.consumer.is_none());
+        let when = if is_owner { "to break on purpose" } else { "once your code is ready" };
+        if can_accept {
+            report.say(format!("{when}, add: --accept \"REASON\""));
+        }
+    }
     Ok(())
 }
 
 impl Args {
-    fn comparison(&self, global: &Global) -> Result<Comparison> {
-        if self.accept.as_ref().is_some_and(|reason| reason.trim().is_empty()) {
-            return Err(Error::new("`--accept` needs a reason").help("say why the break is safe to make"));
-        }
-        let (against, accepted) = (self.against.as_deref(), self.accepted.clone());
-        let mut comparison = match &self.new {
-            Some(_) if self.accept.is_some() && accepted.is_none() => {
-                return Err(Error::new("with no config, `--accept` has no file to write to")
-                    .help("name one with `--accepted FILE`"));
+    fn comparison(&self, global: &Global) -> Result<(Comparison, Option<AcceptedBreaks>)> {
+        let against = self.against.as_deref();
+        let (accepted, mut comparison) = match &self.new {
+            Some(new) => {
+                let accepted = self.accepting.open(Command::Breaking, None)?;
+                let protocol =
+                    ProtocolConfig::of_source(self.reading.source(new), Selection::of_flags(&self.methods));
+                let baseline = Baseline::for_source(new, against)?;
+                (accepted, Comparison { protocols: vec![protocol], baseline, config: None })
             }
-            Some(new) => Comparison {
-                protocols: vec![ProtocolConfig::of_source(
-                    self.reading.source(new),
-                    Selection::of_flags(&self.methods),
-                )],
-                baseline: Baseline::for_source(new, against)?,
-                config: None,
-                accepted,
-            },
             None => {
                 let config = global.config()?;
-                Comparison {
-                    baseline: Baseline::for_project(&config, against)?,
-                    protocols: config.protocols,
-                    config: Some(config.path),
-                    accepted: accepted.or(Some(config.accepted_breaks)),
-                }
+                let accepted = self.accepting.open(Command::Breaking, Some(&config.accepted_breaks))?;
+                let baseline = Baseline::for_project(&config, against)?;
+                (accepted, Comparison { protocols: config.protocols, baseline, config: Some(config.path) })
             }
         };
         for ProtocolConfig { policy, .. } in &mut comparison.protocols {
@@ -152,24 +174,31 @@ impl Args {
             policy.experimental |= self.experimental;
             policy.fail_on_source |= self.fail_on_source;
         }
-        Ok(comparison)
+        Ok((comparison, accepted))
     }
 }
 
 impl Comparison {
-    /// The findings on every protocol. Retires the entries of `accepted` whose change is already in the baseline.
-    fn findings(&self, mut accepted: Option<&mut AcceptedBreaks>) -> Result<Vec<Entry>> {
+    fn judge_all(&self) -> Result<Vec<Judged>> {
         let exports = Exports::of(&self.protocols, false)?;
         let judged = threads::map(&self.protocols, &|protocol| self.judge(protocol, &exports));
         let judged = judged.into_iter().collect::<Result<Vec<_>>>()?;
-        if let ([first, ..], true) = (self.protocols.as_slice(), judged.iter().all(Option::is_none)) {
+        if let ([first, ..], true) = (self.protocols.as_slice(), judged.iter().all(|one| one.old.is_none())) {
             return Err(self.baseline.no_contract(first));
         }
+        Ok(judged)
+    }
 
+    /// Takes the findings on every protocol. Retires the entries of `accepted` whose change is already in the baseline.
+    fn entries(
+        &self,
+        judged: &mut [Judged],
+        mut accepted: Option<&mut AcceptedBreaks>,
+    ) -> Result<Vec<Entry>> {
         let mut entries = Vec::new();
         for former in self.baseline.protocols() {
             let is_kept = self.protocols.iter().any(|protocol| protocol.name == former.name);
-            let mut old_paths = judged.iter().flatten().map(|(_, path)| path);
+            let mut old_paths = judged.iter().filter_map(|one| Some(&one.old.as_ref()?.path));
             if !is_kept && !old_paths.any(|path| committed_paths(former).any(|own| own == path)) {
                 entries.push(about_protocol(
                     explain::PROTOCOL_REMOVED,
@@ -179,7 +208,7 @@ impl Comparison {
             }
         }
         for (protocol, judged) in self.protocols.iter().zip(judged) {
-            let Some((findings, old_path)) = judged else {
+            let Some(old) = &judged.old else {
                 entries.push(about_protocol(
                     explain::PROTOCOL_ADDED,
                     protocol,
@@ -188,11 +217,11 @@ impl Comparison {
                 continue;
             };
             if let Some(accepted) = &mut accepted {
-                let paths: Vec<&Path> = self.config.as_deref().into_iter().chain([&*old_path]).collect();
+                let paths: Vec<&Path> = self.config.as_deref().into_iter().chain([&*old.path]).collect();
                 let earlier = self.baseline.file_at_last_change(accepted.path(), &paths)?;
                 earlier.iter().for_each(|earlier| accepted.retire(&protocol.name, earlier));
             }
-            entries.extend(findings.into_iter().map(|finding| {
+            entries.extend(judged.findings.drain(..).map(|finding| {
                 let mut entry = Entry { protocol: protocol.name.clone(), ..finding.into() };
                 entry.fails |= protocol.policy.fail_on_source && entry.finding.level == Level::Source;
                 entry
@@ -201,57 +230,32 @@ impl Comparison {
         Ok(entries)
     }
 
-    fn judge(&self, protocol: &ProtocolConfig, exports: &Exports<'_>) -> Result<Option<Judged>> {
+    fn judge(&self, protocol: &ProtocolConfig, exports: &Exports<'_>) -> Result<Judged> {
         let (new, old) = threads::both(|| exports.contract(protocol), || self.baseline.old(protocol));
-        let (mut new, Some(Old { contract: mut old, path })) = (new?, old?) else { return Ok(None) };
-        let ProtocolConfig { selection, policy, .. } = protocol;
-        selection.verify(&[&old, &new])?;
-        selection.name_results(&mut new)?;
-        selection.name_unknown_results(&mut old);
-        let narrow = |contract: &mut Contract| {
-            selection.narrow(contract);
-            if !policy.experimental {
-                contract.drop_experimental();
-            }
+        let (mut new, old) = (new?, old?);
+        let (mut coverage, methods) = (Coverage::new(&protocol.name, &new), new.methods.len());
+        let Some(mut old) = old else {
+            coverage.judged("nothing compared".into(), &[("methods", 0), ("types", 0)]);
+            coverage.not_judged(NO_BASELINE, 1);
+            return Ok(Judged { findings: Vec::new(), coverage, new, old: None });
         };
-        threads::both(|| narrow(&mut new), || narrow(&mut old));
-        let findings = breaking::compare(&old, &new, &protocol.breaking_options());
-        // The process is about to end, which frees them far quicker.
-        std::mem::forget((old, new));
-        Ok(Some((findings, path)))
+        let ProtocolConfig { selection, policy, .. } = protocol;
+        selection.verify(&[&old.contract, &new])?;
+        selection.name_results(&mut new)?;
+        selection.name_unknown_results(&mut old.contract);
+        threads::both(|| selection.narrow(&mut new), || selection.narrow(&mut old.contract));
+        coverage.left_out_by_list(methods, &new);
+        if !policy.experimental {
+            coverage.left_out_as_experimental(&new);
+            threads::both(|| new.drop_experimental(), || old.contract.drop_experimental());
+        }
+        let compare = || breaking::compare(&old.contract, &new, &protocol.breaking_options());
+        let (findings, ()) = threads::both(compare, || coverage.reached(&new, "compared"));
+        Ok(Judged { findings, coverage, new, old: Some(old) })
     }
 }
 
 fn about_protocol(rule: &Rule, protocol: &ProtocolConfig, change: &str) -> Entry {
     let finding = Finding::new(rule.level, rule.id, format!("the protocol `{}` {change}", protocol.name));
     Entry { protocol: protocol.name.clone(), ..Finding { help: Some(rule.fix.into()), ..finding }.into() }
-}
-
-/// The verdict with the count of each level, and what to do next.
-fn summary(entries: &[Entry], comparison: &Comparison) -> Vec<String> {
-    let of_level =
-        |level| entries.iter().filter(|e| e.finding.level == level && e.accepted.is_none()).count();
-    let accepted = entries.iter().filter(|entry| entry.accepted.is_some()).count();
-    let counts = [
-        (of_level(Level::Break), "break"),
-        (of_level(Level::Unknown), "undecided change"),
-        (of_level(Level::Lossy), "lossy change"),
-        (of_level(Level::Source), "source change"),
-        (accepted, "accepted break"),
-        (of_level(Level::Note), "note"),
-    ];
-    let counts: Vec<_> = counts.into_iter().filter(|(n, _)| *n > 0).map(|(n, noun)| count(n, noun)).collect();
-    let counts = if counts.is_empty() { "no findings".into() } else { counts.join(", ") };
-    let baseline = comparison.baseline.label();
-    let Some(first) = entries.iter().find(|entry| entry.fails) else {
-        return vec![format!("compatible with {baseline}: {counts}")];
-    };
-    let mut lines = vec![
-        format!("incompatible with {baseline}: {counts}"),
-        format!("for more on a rule, run: wiredrift breaking --explain {}", first.finding.rule),
-    ];
-    let is_owner = comparison.protocols.iter().any(|protocol| protocol.policy.consumer.is_none());
-    let when = if is_owner { "to break on purpose" } else { "once your code is ready" };
-    lines.extend(comparison.accepted.as_ref().map(|_| format!("{when}, add: --accept \"REASON\"")));
-    lines
 }

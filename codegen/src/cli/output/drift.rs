@@ -5,7 +5,7 @@ use std::time::Duration;
 use similar::{DiffTag, TextDiff};
 
 use super::{Change, State};
-use crate::cli::report::{Entry, count};
+use crate::cli::report::{self, Entry, count};
 use crate::finding::{Finding, Level};
 
 /// The lines of a diff that are shown for a changed file, and for a whole file that comes or goes.
@@ -47,10 +47,7 @@ impl Change<'_> {
 }
 
 fn shortened(diff: &str, most_lines: usize) -> String {
-    let cut = |line: &str| match line.char_indices().nth(LINE_WIDTH) {
-        Some((end, _)) => format!("{}…\n", &line[..end]),
-        None => format!("{line}\n"),
-    };
+    let cut = |line| format!("{}\n", report::shortened(line, LINE_WIDTH));
     let mut lines = diff.lines();
     let shown: String = lines.by_ref().take(most_lines).map(cut).collect();
     match lines.count() {

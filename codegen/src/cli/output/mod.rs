@@ -1,6 +1,7 @@
 //! From emitted files to the disk: what should be there, how the disk differs, and how to update it.
 
 mod drift;
+mod lock;
 mod ownership;
 mod survey;
 mod write;

@@ -21,6 +21,11 @@ pub fn annotation(entry: &Entry) -> String {
     format!("::{kind} {}::{}\n", properties.join(","), data(text::body(entry).trim_end()))
 }
 
+/// An annotation about the whole run.
+pub fn remark(kind: &str, title: &str, text: &str) -> String {
+    format!("::{kind} title={}::{}\n", property(title), data(text.trim_end()))
+}
+
 /// GitHub finds a file by its path from the top of the repository, whatever the step's directory is.
 fn in_repository(file: &str) -> String {
     let path = resolved(Path::new(file));

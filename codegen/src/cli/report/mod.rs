@@ -1,15 +1,21 @@
 //! What a command prints, in each format, and the exit code that follows from it.
 //!
-//! Findings are written as they are added, so a report of any length takes the same memory.
+//! Findings are written as they are added, so a report of any length takes the same memory. Only Markdown waits.
 
+mod coverage;
 mod github;
+mod markdown;
 mod text;
 
 use std::io::{self, BufWriter, Stdout, Write};
 use std::process::ExitCode;
 
 use serde::Serialize;
+use serde_json::{Map, Value, json};
 
+pub use self::coverage::{Coverage, Gap};
+use self::markdown::Markdown;
+pub use self::text::shortened;
 use crate::finding::{Finding, Level};
 use crate::{Error, Result};
 
@@ -26,6 +32,25 @@ pub enum Format {
     Json,
     /// Annotations for GitHub Actions
     Github,
+    /// For a pull request comment, a job summary or release notes
+    Markdown,
+}
+
+impl Format {
+    /// Whether it is made for a place where anybody may read it.
+    pub fn is_published(self) -> bool {
+        matches!(self, Self::Github | Self::Markdown)
+    }
+}
+
+/// Numbers of findings, by name.
+pub struct Table {
+    /// What the names are, such as "method".
+    pub title: &'static str,
+    pub columns: Vec<&'static str>,
+    pub rows: Vec<(String, Vec<usize>)>,
+    /// Whether the names come from a source, and are not the tool's own words.
+    pub has_source_names: bool,
 }
 
 /// A finding, with what only the command knows about it.
@@ -59,6 +84,10 @@ pub struct Report {
     out: BufWriter<Stdout>,
     /// The first error of writing, after which nothing more is tried.
     write_error: Option<io::Error>,
+    markdown: Markdown,
+    coverage: Vec<Coverage>,
+    /// The members of the JSON report besides `findings` and `coverage`.
+    data: Map<String, Value>,
     entries: usize,
     fails: bool,
     is_document: bool,
@@ -75,6 +104,9 @@ impl Report {
             has_colour,
             out,
             write_error: None,
+            markdown: Markdown::default(),
+            coverage: Vec::new(),
+            data: Map::new(),
             entries: 0,
             fails: false,
             is_document: false,
@@ -98,6 +130,10 @@ impl Report {
             }
             Format::Text => self.end_list() + &text::entry(&entry, self.has_colour),
             Format::Github => github::annotation(&entry),
+            Format::Markdown => {
+                self.markdown.add(&entry);
+                String::new()
+            }
             Format::Json => {
                 let opening = if self.entries == 0 { "{\"findings\": [" } else { "," };
                 format!("{opening}\n  {}", serde_json::to_string(&entry).expect("a finding is JSON"))
@@ -110,10 +146,57 @@ impl Report {
 
     /// Prints one line for people, such as a summary. The JSON report leaves it out.
     pub fn say(&mut self, line: impl AsRef<str>) {
-        if self.format != Format::Json {
-            let gap = self.end_list();
-            self.print(&format!("{gap}{}\n", text::sanitize(line.as_ref())));
+        match self.format {
+            Format::Json => {}
+            Format::Markdown => self.markdown.lines.push(line.as_ref().into()),
+            Format::Text | Format::Github => {
+                let gap = self.end_list();
+                self.print(&format!("{gap}{}\n", text::sanitize(line.as_ref())));
+            }
         }
+    }
+
+    /// Leads the report with tables that sum up its findings. GitHub shows only the first ten annotations of a kind.
+    pub fn summarize(&mut self, heading: &str, fails: bool, tables: Vec<Table>) {
+        let text = text::summary(heading, &tables, self.has_colour);
+        match self.format {
+            Format::Text => self.print(&text),
+            Format::Github => {
+                self.print(&github::remark(if fails { "error" } else { "warning" }, "summary", &text))
+            }
+            Format::Markdown => self.markdown.tables = tables,
+            Format::Json => {}
+        }
+    }
+
+    /// Says what was read and judged of one protocol.
+    pub fn cover(&mut self, coverage: Coverage) {
+        self.say(coverage.line());
+        self.coverage.push(coverage);
+    }
+
+    /// Gives the verdict, after every finding. If that is a pass, it also counts all that was not judged.
+    pub fn conclude(&mut self, mut verdict: String) {
+        let not_judged = coverage::not_judged(&self.coverage);
+        if !self.fails && !not_judged.is_empty() {
+            verdict += &format!("; not covered: {}", not_judged.join(", "));
+        }
+        match self.format {
+            Format::Markdown => self.markdown.verdict = Some(verdict),
+            _ => self.say(verdict),
+        }
+    }
+
+    /// Has GitHub show `text` as a warning. The other formats rely on the verdict to say the same.
+    pub fn warn_on_github(&mut self, title: &str, text: &str) {
+        if self.format == Format::Github {
+            self.print(&github::remark("warning", title, &text::sanitize(text)));
+        }
+    }
+
+    /// Adds a member to the JSON report.
+    pub fn set(&mut self, key: &str, value: Value) {
+        self.data.insert(key.into(), value);
     }
 
     /// Prints the tool's own text as it is, in place of a report.
@@ -132,14 +215,19 @@ impl Report {
     /// Ends the report of a command that came to `outcome`.
     pub fn finish(mut self, outcome: Result<()>) -> ExitCode {
         // Whoever reads only the findings must not take a run that failed for a clean one.
-        if let (Err(error), Format::Json | Format::Github) = (&outcome, self.format) {
+        if let (Err(error), Format::Json | Format::Github | Format::Markdown) = (&outcome, self.format) {
             let place = error.place.as_ref().map(|place| format!("{place}: ")).unwrap_or_default();
             let finding = Finding::new(Level::Error, "could-not-run", place + &error.message);
+            self.markdown.verdict = Some("could not run".into());
             self.add(Finding { help: error.help.clone(), ..finding });
         }
-        if self.format == Format::Json && !self.is_document {
-            self.print(if self.entries == 0 { "{\"findings\": []}\n" } else { "\n]}\n" });
-        }
+        let ending = match self.format {
+            _ if self.is_document => String::new(),
+            Format::Json => self.end_of_json(),
+            Format::Markdown => std::mem::take(&mut self.markdown).finish(),
+            Format::Text | Format::Github => String::new(),
+        };
+        self.print(&ending);
         self.flush();
         let delivered = match self.write_error {
             // A reader such as `head` has seen all that it wants.
@@ -157,6 +245,18 @@ impl Report {
                 ExitCode::from(2)
             }
         }
+    }
+
+    fn end_of_json(&mut self) -> String {
+        if !self.coverage.is_empty() {
+            self.set("coverage", json!(self.coverage));
+        }
+        let members = self.data.iter().map(|(key, value)| format!(",\n\"{key}\": {value}"));
+        format!(
+            "{}{}}}\n",
+            if self.entries == 0 { "{\"findings\": []" } else { "\n]" },
+            String::from_iter(members)
+        )
     }
 
     /// The blank line that is due after notes of one line each.

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use anstyle::{AnsiColor, Style};
 use serde_json::Value;
 
-use super::Entry;
+use super::{Entry, Table};
 use crate::Error;
 use crate::finding::{Affected, Finding, Level, Part};
 
@@ -13,6 +13,9 @@ use crate::finding::{Affected, Finding, Level, Part};
 const EXAMPLE_WIDTH: usize = 96;
 /// The methods that are named for one finding. The JSON report has them all.
 const MOST_AFFECTED: usize = 8;
+/// The rows that are shown of a table, and the characters of a row's name.
+const MOST_ROWS: usize = 20;
+const NAME_WIDTH: usize = 60;
 
 const BOLD: Style = Style::new().bold();
 const GUTTER: Style = AnsiColor::Blue.on_default().bold();
@@ -43,6 +46,44 @@ pub fn body(entry: &Entry) -> String {
     page.paragraph(Style::new(), &entry.finding.message);
     page.details(entry);
     page.text
+}
+
+/// A heading and the tables under it, with the blank line after them.
+pub fn summary(heading: &str, tables: &[Table], has_colour: bool) -> String {
+    let mut page = Page { text: String::new(), has_colour };
+    page.paragraph(BOLD, heading);
+    let names = |table: &Table| {
+        let names = table
+            .rows
+            .iter()
+            .take(MOST_ROWS)
+            .map(|(name, _)| sanitize(&shortened(name, NAME_WIDTH)).into_owned());
+        names.collect::<Vec<_>>()
+    };
+    let width = tables.iter().flat_map(names).map(|name| name.chars().count()).max().unwrap_or_default();
+    for table in tables {
+        let row = |name: &str, cells: Vec<String>| {
+            let cells =
+                cells.iter().zip(&table.columns).map(|(cell, column)| format!("  {cell:>0$}", column.len()));
+            format!("{name:width$}{}", String::from_iter(cells))
+        };
+        page.quote(Style::new(), "");
+        page.quote(BOLD, &row(table.title, table.columns.iter().map(|&column| column.into()).collect()));
+        for (name, (_, numbers)) in names(table).iter().zip(&table.rows) {
+            let cells =
+                numbers.iter().map(|number| if *number == 0 { "-".into() } else { number.to_string() });
+            page.quote(Style::new(), &row(name, cells.collect()));
+        }
+        if table.rows.len() > MOST_ROWS {
+            page.quote(Style::new(), &format!("and {} more", table.rows.len() - MOST_ROWS));
+        }
+    }
+    page.text + "\n"
+}
+
+/// At most `most` characters of `text`, and then `…`.
+pub fn shortened(text: &str, most: usize) -> Cow<'_, str> {
+    text.char_indices().nth(most).map_or(text.into(), |(end, _)| format!("{}…", &text[..end]).into())
 }
 
 /// What stopped a command.
@@ -135,7 +176,7 @@ impl Page {
             fitted(example, 0, 0).lines().for_each(|line| self.quote(Style::new(), line));
         }
         if let Some(affects) = finding.affects.as_deref().filter(|affects| !affects.is_empty()) {
-            self.remark("affects", &affected(affects));
+            self.remark("affects", &affected(affects, str::to_owned));
         }
         entry.accepted.iter().for_each(|reason| self.remark("accepted", reason));
         finding.help.iter().for_each(|help| self.remark("help", help));
@@ -143,7 +184,7 @@ impl Page {
 }
 
 /// `log.jsonl:3, v2/Thread at /id`, as far as the finding says.
-fn place(finding: &Finding) -> Option<String> {
+pub fn place(finding: &Finding) -> Option<String> {
     let file = finding.file.as_ref().map(|file| match finding.line {
         Some(line) => format!("{file}:{line}"),
         None => file.clone(),
@@ -154,10 +195,11 @@ fn place(finding: &Finding) -> Option<String> {
     (!parts.is_empty()).then(|| parts.join(" at "))
 }
 
-fn affected(affects: &[Affected]) -> String {
+/// The first few methods, each as `spelled`.
+pub fn affected(affects: &[Affected], spelled: fn(&str) -> String) -> String {
     let name = |affected: &Affected| match affected.part {
-        Part::Method => format!("{} from the {}", affected.method, affected.sender),
-        part => format!("{} ({part})", affected.method),
+        Part::Method => format!("{} from the {}", spelled(&affected.method), affected.sender),
+        part => format!("{} ({part})", spelled(&affected.method)),
     };
     let names = affects.iter().take(MOST_AFFECTED).map(name).collect::<Vec<_>>().join(", ");
     match affects.len().saturating_sub(MOST_AFFECTED) {
@@ -167,7 +209,7 @@ fn affected(affects: &[Affected]) -> String {
 }
 
 /// JSON in which each part that fits on the rest of its line stays on one line.
-fn fitted(value: &Value, indent: usize, taken: usize) -> String {
+pub fn fitted(value: &Value, indent: usize, taken: usize) -> String {
     let line = value.to_string();
     let inner = indent + 2;
     let (open, parts, close): (_, Vec<_>, _) = match value {

@@ -7,10 +7,12 @@
 mod advice;
 mod blame;
 mod confirm;
+mod fingerprint;
 mod generated;
 mod report;
 mod rules;
 
+pub use fingerprint::fingerprint;
 pub use rules::Rule;
 
 use self::report::CauseKind;

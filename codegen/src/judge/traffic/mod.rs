@@ -8,16 +8,18 @@ mod lazy_finding;
 mod lines;
 mod method_table;
 mod pending;
+mod quoting;
 #[cfg(unix)]
 mod recorder;
 #[cfg(unix)]
 mod relay;
 
-pub use checker::Checker;
+pub use checker::{Checker, Tally};
 pub use groups::Groups;
 pub use lazy_finding::LazyFinding;
 pub use lines::Lines;
 pub use method_table::Frames;
+pub use quoting::Quoting;
 #[cfg(unix)]
 pub use recorder::Recorder;
 #[cfg(unix)]
@@ -31,10 +33,10 @@ const TOO_LARGE: &str = "the frame is larger than 128 MiB";
 const UNREADABLE: &str = "unreadable";
 
 /// Reads one line as JSON, or says why it cannot be.
-fn parse<'l, T: serde::Deserialize<'l>>(line: &'l [u8]) -> Result<T, String> {
+fn parse<'l, T>(line: &'l [u8], parser: impl FnOnce(&'l str) -> serde_json::Result<T>) -> Result<T, String> {
     let text = str::from_utf8(line)
         .map_err(|error| format!("the line is not UTF-8 at byte {}", error.valid_up_to() + 1))?;
-    serde_json::from_str(text).map_err(|error| match error.is_eof() {
+    parser(text).map_err(|error| match error.is_eof() {
         true => "the line is cut short: it ends in the middle of its JSON".to_owned(),
         false => format!("the line is not JSON: {error}").replace(" at line 1 column ", " at byte "),
     })

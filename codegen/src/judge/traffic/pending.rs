@@ -33,7 +33,7 @@ impl<M> Default for Pending<M> {
 
 impl<M: Copy + PartialEq> Pending<M> {
     /// Adds a request, and tells whether one for another method is waiting with its id.
-    pub fn add(&mut self, id: &impl Json, method: M) -> bool {
+    pub fn add(&mut self, id: impl Json, method: M) -> bool {
         let key = fingerprint(id, &self.hasher);
         let waiting = self.take(key).filter(|waiting| !waiting.are_copies);
         let mut methods = waiting.map_or_else(Vec::new, |waiting| waiting.methods);
@@ -48,7 +48,7 @@ impl<M: Copy + PartialEq> Pending<M> {
 
     /// Takes the request that a reply answers. Of several with its id, that is the oldest which the reply
     /// `fits`, or else the latest.
-    pub fn answer(&mut self, id: &impl Json, mut fits: impl FnMut(M) -> bool) -> Option<M> {
+    pub fn answer(&mut self, id: impl Json, mut fits: impl FnMut(M) -> bool) -> Option<M> {
         let key = fingerprint(id, &self.hasher);
         let mut methods = self.take(key)?.methods;
         let latest = methods.len() - 1;
@@ -62,7 +62,7 @@ impl<M: Copy + PartialEq> Pending<M> {
     }
 
     /// Whether a request with this id is waiting.
-    pub fn has(&self, id: &impl Json) -> bool {
+    pub fn has(&self, id: impl Json) -> bool {
         let key = fingerprint(id, &self.hasher);
         self.recent.contains_key(&key) || self.older.contains_key(&key)
     }

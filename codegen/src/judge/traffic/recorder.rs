@@ -72,6 +72,10 @@ impl Recorder {
     }
 }
 
+fn check_syntax(line: &[u8]) -> Result<IgnoredAny, String> {
+    parse(line, serde_json::from_str)
+}
+
 impl Unfinished {
     fn extend(&mut self, bytes: &[u8]) {
         self.is_partial = false;
@@ -91,16 +95,14 @@ impl Unfinished {
 
     fn is_whole_frame(&mut self) -> bool {
         let is_due = !std::mem::replace(&mut self.is_partial, true) && !self.is_too_large;
-        is_due
-            && matches!(self.content().last(), Some(b'}' | b']'))
-            && parse::<IgnoredAny>(&self.bytes).is_ok()
+        is_due && matches!(self.content().last(), Some(b'}' | b']')) && check_syntax(&self.bytes).is_ok()
     }
 
     /// Adds its line of the recording to `lines`, unless it is blank, and starts again.
     fn end(&mut self, from: Side, lines: &mut Vec<u8>) {
         let ended = std::mem::take(self);
         let content = ended.content();
-        let frame = if ended.is_too_large { Err(TOO_LARGE.to_owned()) } else { parse::<IgnoredAny>(content) };
+        let frame = if ended.is_too_large { Err(TOO_LARGE.to_owned()) } else { check_syntax(content) };
         match frame {
             Ok(_) => {
                 lines.extend_from_slice(format!(r#"{{"from":"{from}","message":"#).as_bytes());

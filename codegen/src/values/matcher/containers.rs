@@ -1,8 +1,5 @@
 //! Arrays and objects.
 
-use serde_json_borrow::Value as Borrowed;
-
-use super::index::address;
 use super::{At, CheckResult, Closeness, Json, Matcher, Problem, ValuePath, each};
 use crate::contract::{Array, Object, Shape, first_repeat, is_count_within, same};
 
@@ -11,19 +8,19 @@ impl<'a> Matcher<'a> {
         &mut self,
         shape: &'a Shape,
         array: &'a Array,
-        value: &J,
-        items: &[J],
+        value: J,
+        count: usize,
         at: At,
     ) -> CheckResult {
         let path = |index| at.map(|outer| ValuePath::Item(outer, index));
-        let whole = if !is_count_within(items.len(), array.min_items, array.max_items) {
+        let whole = if !is_count_within(count, array.min_items, array.max_items) {
             self.refuse(Problem::Wrong, shape, Some(value), at)
-        } else if let Some(index) = array.unique.then(|| first_repeat(items)).flatten() {
-            self.refuse(Problem::Repeat, shape, Some(&items[index]), path(index).as_ref())
+        } else if let Some((index, item)) = array.unique.then(|| first_repeat(value, count)).flatten() {
+            self.refuse(Problem::Repeat, shape, Some(item), path(index).as_ref())
         } else {
             Ok(())
         };
-        whole.and(each(items.iter().enumerate(), at, |(index, item)| {
+        whole.and(each(value.items().enumerate(), at, |(index, item)| {
             self.check(array.item(index), item, path(index).as_ref()).map_err(Closeness::inside)
         }))
     }
@@ -32,12 +29,12 @@ impl<'a> Matcher<'a> {
         &mut self,
         shape: &'a Shape,
         object: &'a Object,
-        value: &J,
+        value: J,
         count: usize,
         at: At,
     ) -> CheckResult {
-        if at.is_some() {
-            self.applied.push((address(value), object));
+        if at.is_some() && count > 0 {
+            self.applied.add(value, object);
         }
         let start = self.present.len();
         self.present.resize(start + object.members.len(), false);
@@ -51,7 +48,7 @@ impl<'a> Matcher<'a> {
         for (position, member) in object.members.iter().enumerate() {
             if member.required && !self.present[start + position] {
                 let path = at.map(|outer| ValuePath::Member(outer, &member.name));
-                let missing = self.refuse(Problem::Missing, &member.shape, None::<&J>, path.as_ref());
+                let missing = self.refuse(Problem::Missing, &member.shape, None::<J>, path.as_ref());
                 verdict = verdict.and(missing.map_err(Closeness::inside));
             }
         }
@@ -72,7 +69,7 @@ impl<'a> Matcher<'a> {
         object: &'a Object,
         position: Option<usize>,
         name: &str,
-        value: &impl Json,
+        value: impl Json,
         at: At,
     ) -> CheckResult {
         let step =
@@ -80,12 +77,11 @@ impl<'a> Matcher<'a> {
         let path = at.map(|outer| step(outer, name));
         let at = path.as_ref();
 
-        if !matches!(object.keys, Shape::Any) {
-            let key = Borrowed::Str(name.into());
-            // Results are cached by address and `key` is a temporary, so a fresh matcher checks it.
-            if !Matcher::new(self.contract, self.form).accepts(&object.keys, &key) {
-                return self.refuse(Problem::Name, &object.keys, Some(&key), at);
-            }
+        // Results are cached by the identity of a value, and a name has none, so a fresh matcher checks it.
+        if !matches!(object.keys, Shape::Any)
+            && !Matcher::new(self.contract, self.form).accepts(&object.keys, name)
+        {
+            return self.refuse(Problem::Name, &object.keys, Some(name), at);
         }
         let named = position.map(|position| &object.members[position].shape);
         let matched = object.patterns.iter().filter(|(pattern, _)| pattern.matches(name));
@@ -101,7 +97,7 @@ impl<'a> Matcher<'a> {
     }
 
     /// How many of the value's members `object` declares; 0 if one of them differs from a constant, such as a tag.
-    fn known_members(&mut self, object: &'a Object, value: &impl Json) -> usize {
+    fn known_members(&mut self, object: &'a Object, value: impl Json) -> usize {
         let mut known = 0;
         for (name, inner) in value.members() {
             match self.position(object, name).map(|position| &object.members[position].shape) {

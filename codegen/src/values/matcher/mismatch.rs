@@ -90,7 +90,12 @@ impl Mismatch<'_> {
 
     /// Such as `expected a string or null, found 7`.
     pub fn describe(&self, contract: &Contract) -> String {
-        let (expected, found) = (self.wanted(contract), &self.found);
+        self.describe_as(contract, &self.found)
+    }
+
+    /// The same, with other words for the value that was found.
+    pub fn describe_as(&self, contract: &Contract, found: &str) -> String {
+        let expected = self.wanted(contract);
         match self.problem {
             Problem::Wrong | Problem::Missing | Problem::Tag => format!("expected {expected}, found {found}"),
             Problem::Name => format!("expected a name that is {expected}, found {found}"),

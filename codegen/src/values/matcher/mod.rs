@@ -18,7 +18,8 @@ use serde_json::Value;
 
 use self::index::{Index, address};
 pub use self::mismatch::{Mismatch, Problem, ValuePath};
-use crate::contract::{Choice, Contract, Form, Json, Object, Shape, TypeName, View, same};
+use self::undeclared::Applied;
+use crate::contract::{Choice, Contract, Form, Json, Shape, TypeName, View, same};
 
 /// The mismatches that are kept for one value.
 const MOST_MISMATCHES: usize = 100;
@@ -26,6 +27,8 @@ const MOST_MISMATCHES: usize = 100;
 /// Overlapping unions can check one value against one type exponentially often, so a result that took this many
 /// references is cached. Small values never get that far.
 const REFERENCES_WORTH_REMEMBERING: usize = 64;
+/// The cache starts again at this size, since a huge value could fill it with results that are never needed.
+const MOST_REMEMBERED: usize = 1 << 19;
 
 /// How close a value came to matching a shape. The variant with the greatest is probably the intended one.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -67,16 +70,15 @@ pub struct Matcher<'a> {
     index: Index<'a>,
     within: Option<&'a TypeName>,
     references: usize,
-    /// Cached results, by the addresses of a type and a value, and whether it was a probe.
+    /// Cached results, by the address of a type, the identity of a value, and whether it was a probe.
     verdicts: HashMap<(usize, usize, bool), (CheckResult, Option<&'a Shape>)>,
     /// The last opaque constraint that this value met, which may be why a variant failed.
     opaque: Option<&'a Shape>,
     /// For each named member of each object that is being walked, whether the value has it.
     present: Vec<bool>,
     mismatches: Vec<Mismatch<'a>>,
-    /// The address of each object in the value, with each shape that it was validated against.
-    applied: Vec<(usize, &'a Object)>,
-    /// Whether an object had a member that one of those shapes does not declare.
+    applied: Applied<'a>,
+    /// Whether an object had a member that one of its shapes does not declare.
     has_undeclared_member: bool,
 }
 
@@ -93,18 +95,18 @@ impl<'a> Matcher<'a> {
             opaque: None,
             present: Vec::new(),
             mismatches: Vec::new(),
-            applied: Vec::new(),
+            applied: Applied::default(),
             has_undeclared_member: false,
         }
     }
 
-    pub fn accepts(&mut self, shape: &'a Shape, value: &impl Json) -> bool {
+    pub fn accepts(&mut self, shape: &'a Shape, value: impl Json) -> bool {
         self.forget_value();
         self.check(shape, value, None).is_ok()
     }
 
     /// Every mismatch between `shape` and `value`, which is at `path`.
-    pub fn mismatches(&mut self, shape: &'a Shape, value: &impl Json, path: &ValuePath) -> Vec<Mismatch<'a>> {
+    pub fn mismatches(&mut self, shape: &'a Shape, value: impl Json, path: &ValuePath) -> Vec<Mismatch<'a>> {
         self.forget_value();
         let verdict = self.check(shape, value, Some(path));
         debug_assert_eq!(verdict.is_ok(), self.mismatches.is_empty());
@@ -119,13 +121,13 @@ impl<'a> Matcher<'a> {
         (self.references, self.opaque, self.has_undeclared_member) = (0, None, false);
     }
 
-    fn check<J: Json>(&mut self, shape: &'a Shape, value: &J, at: At) -> CheckResult {
+    fn check<J: Json>(&mut self, shape: &'a Shape, value: J, at: At) -> CheckResult {
         let is_valid = match (shape, value.view()) {
             (Shape::Any, _) | (Shape::Null, View::Null) | (Shape::Boolean, View::Boolean(_)) => true,
             (Shape::Number(number), View::Number(n)) => number.contains(&n),
             (Shape::String(text), View::String(s)) => text.contains(s),
             (Shape::Enum(choices), _) => self.is_listed(choices, value),
-            (Shape::Array(array), View::Array(items)) => return self.array(shape, array, value, items, at),
+            (Shape::Array(array), View::Array(count)) => return self.array(shape, array, value, count, at),
             (Shape::Object(object), View::Object(count)) => {
                 return self.object(shape, object, value, count, at);
             }
@@ -142,16 +144,16 @@ impl<'a> Matcher<'a> {
         if is_valid { Ok(()) } else { self.refuse(Problem::Wrong, shape, Some(value), at) }
     }
 
-    fn is_listed(&mut self, choices: &'a [Choice], value: &impl Json) -> bool {
+    fn is_listed(&mut self, choices: &'a [Choice], value: impl Json) -> bool {
         match value.text() {
             None => choices.iter().any(|choice| same(&choice.value, value)),
             text => self.index.position(choices, |choice| [choice.value.as_str()], text).is_some(),
         }
     }
 
-    fn named(&mut self, name: &'a TypeName, value: &impl Json, at: At) -> CheckResult {
+    fn named(&mut self, name: &'a TypeName, value: impl Json, at: At) -> CheckResult {
         let shape = self.index.shape_of(self.contract, name, self.form);
-        let key = (address(shape), address(value), at.is_none());
+        let key = (address(shape), value.identity(), at.is_none());
         self.references += 1;
         if let Some(&(verdict, opaque)) = self.verdicts.get(&key) {
             self.opaque = self.opaque.or(opaque);
@@ -161,6 +163,9 @@ impl<'a> Matcher<'a> {
         let verdict = self.check(shape, value, at);
         self.within = outer;
         if self.references - references >= REFERENCES_WORTH_REMEMBERING {
+            if self.verdicts.len() == MOST_REMEMBERED {
+                self.verdicts.clear();
+            }
             self.verdicts.insert(key, (verdict, self.opaque));
         }
         verdict
@@ -171,15 +176,17 @@ impl<'a> Matcher<'a> {
         &mut self,
         problem: Problem,
         expected: &'a Shape,
-        found: Option<&impl Json>,
+        found: Option<impl Json>,
         at: At,
     ) -> CheckResult {
-        if let Some(path) = at.filter(|_| self.mismatches.len() < MOST_MISMATCHES) {
+        // What cannot be checked must leave room for what is wrong.
+        let most = if let Shape::Opaque(_) = expected { MOST_MISMATCHES / 2 } else { MOST_MISMATCHES };
+        if let Some(path) = at.filter(|_| self.mismatches.len() < most) {
             let pointer = path.to_string();
             // Every part of an `allOf` may refuse the same value.
             if self.mismatches.iter().all(|known| known.pointer != pointer) {
                 // The tag is part of the key, since each unknown tag is a different variant that the source lacks.
-                let tag = found.and_then(Json::text).filter(|_| problem == Problem::Tag);
+                let tag = found.as_ref().and_then(Json::text).filter(|_| problem == Problem::Tag);
                 let group_key = (path, problem, address(expected), tag);
                 self.mismatches.push(Mismatch {
                     expected,
@@ -187,7 +194,7 @@ impl<'a> Matcher<'a> {
                     problem,
                     group_key: foldhash::quality::FixedState::default().hash_one(group_key),
                     pointer,
-                    found: found.map_or_else(|| "no such member".to_owned(), Json::brief),
+                    found: found.map_or_else(|| "no such member".to_owned(), |found| found.brief()),
                 });
             }
         }

@@ -3,19 +3,21 @@ use serde_json::{Value, json};
 use super::{Matcher, ValuePath};
 use crate::contract::{Form, Shape};
 use crate::read;
+use crate::values::Tape;
 
-/// Each mismatch and each undeclared member, from a tree that borrows.
+/// Each mismatch and each undeclared member, from a tape.
 fn remarks(schema: Value, value: Value) -> Vec<String> {
     let contract = read::from_value(&schema).unwrap();
     let root = Shape::Ref(contract.root.clone().unwrap());
     let text = value.to_string();
-    let borrowed: serde_json_borrow::Value = serde_json::from_str(&text).unwrap();
+    let mut tape = Tape::default();
+    let parsed = tape.parse(&text).unwrap();
     let mut matcher = Matcher::new(&contract, Form::Published);
-    let mismatches = matcher.mismatches(&root, &borrowed, &ValuePath::Root);
+    let mismatches = matcher.mismatches(&root, parsed.root(), &ValuePath::Root);
     assert_eq!(contract.accepts(&root, Form::Published, &value), mismatches.is_empty());
     let mut remarks: Vec<_> =
         mismatches.iter().map(|m| format!("{}: {}", m.pointer(), m.describe(&contract))).collect();
-    matcher.undeclared(&borrowed, &ValuePath::Root, &mut |path| remarks.push(format!("{path}?")));
+    matcher.undeclared(parsed.root(), &ValuePath::Root, &mut |path| remarks.push(format!("{path}?")));
     remarks
 }
 

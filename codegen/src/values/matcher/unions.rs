@@ -16,12 +16,13 @@ impl<'a> Matcher<'a> {
         &mut self,
         shape: &'a Shape,
         union: &'a Union,
-        value: &J,
+        value: J,
         at: At,
     ) -> CheckResult {
         let tag = union.tag.as_deref().filter(|_| matches!(value.view(), View::Object(_)));
         let tag_value = tag.and_then(|tag| value.member(tag));
-        let tagged = tag_value.and_then(Json::text).and_then(|text| self.variant_at(union, Some(text)));
+        let tagged =
+            tag_value.as_ref().and_then(Json::text).and_then(|text| self.variant_at(union, Some(text)));
         let tagged = tagged.map(|position| &union.variants[position].shape);
         let fallbacks = self.variant_at(union, None).map_or(&[][..], |first| &union.variants[first..]);
         let fallbacks =
@@ -74,7 +75,7 @@ impl<'a> Matcher<'a> {
         &mut self,
         union: &Union,
         candidates: impl Iterator<Item = &'a Shape>,
-        value: &impl Json,
+        value: impl Json,
         at: At,
     ) -> VariantResults<'a> {
         // Each variant that fits declares members, so each is walked again to record them.
@@ -104,7 +105,7 @@ impl<'a> Matcher<'a> {
 }
 
 /// False where the JSON type alone rules a variant out, which leaves one for most unions with no tag.
-fn may_contain(shape: &Shape, value: &impl Json) -> bool {
+fn may_contain(shape: &Shape, value: impl Json) -> bool {
     match (shape, value.view()) {
         (Shape::Null, View::Null)
         | (Shape::Boolean, View::Boolean(_))

@@ -22,18 +22,22 @@ impl Checker<'_> {
             sink(LazyFinding::new(TrafficRule::IdReused, subject, &|finding| {
                 about_id(
                     finding,
-                    &format!("a request for another method still waits with the id {}", id.brief()),
+                    &format!(
+                        "a request for another method still waits with {}",
+                        self.quoting.id(id, "its id")
+                    ),
                 )
             }));
         }
         let (Some(position), Some(known)) = (position, known) else {
+            self.tally.unknown_frames += 1;
             return self.unknown_method(frame, name, sink);
         };
         self.seen[position] = true;
         match id.filter(|_| !known.method.channel.is_request()) {
             None => self.validate(frame, &known.call, subject, sink),
             Some(id) => sink(LazyFinding::new(TrafficRule::InvalidMessage, subject, &|finding| {
-                about_id(finding, &format!("expected a notification, found the id {}", id.brief()))
+                about_id(finding, &format!("expected a notification, found {}", self.quoting.id(id, "an id")))
             })),
         }
     }
@@ -44,10 +48,13 @@ impl Checker<'_> {
             let is_others =
                 [true, false].iter().any(|&kind| self.frames.position(other, kind, name).is_some());
             let method: String = name.chars().take(LONGEST_NAME).collect();
+            let is_shown = is_others || self.quoting.shows_values();
+            let called =
+                if is_shown { format!("`{method}`") } else { "a call (its method is not shown)".to_owned() };
             Finding {
-                message: format!("`{method}` from the {sender}: the source has no such method"),
+                message: format!("{called} from the {sender}: the source has no such method"),
                 path: Some(frame.pointer(Some("method"))),
-                affects: Some(vec![Affected { method, sender, part: Part::Method }]),
+                affects: is_shown.then(|| vec![Affected { method, sender, part: Part::Method }]),
                 help: is_others.then(|| format!("it is the {other} that sends this method")),
                 ..finding
             }

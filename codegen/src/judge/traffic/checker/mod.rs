@@ -5,35 +5,53 @@ mod replies;
 
 use std::hash::Hash;
 
-use serde_json_borrow::Value;
 use wiredrift_rpc::{FrameKind, Presence};
 
 use super::lazy_finding::{LazyFinding, TrafficRule};
 use super::lines::Line;
 use super::method_table::Frames;
 use super::pending::Pending;
+use super::quoting::{Quoting, value_at};
 use super::{UNREADABLE, parse};
 use crate::contract::{Form, Json, Method, Shape, Side, View};
 use crate::finding::{Affected, Finding, Part};
-use crate::values::{Matcher, Problem, ValuePath};
+use crate::values::{Cursor, Matcher, Problem, Tape, ValuePath};
 
 type Sink<'s> = &'s mut dyn FnMut(LazyFinding);
 
 /// The state of a run over one or more recordings.
 pub struct Checker<'c> {
     frames: &'c Frames<'c>,
+    quoting: &'c Quoting<'c>,
     matcher: Matcher<'c>,
+    tape: Tape,
     /// For the client and the server. A method is its position, or `None` if the contract lacks it.
     pending: [Pending<Option<usize>>; 2],
     seen: Vec<bool>,
-    lines: usize,
+    tally: Tally,
     lines_before_recording: usize,
 }
 
+/// How much a run has seen, and how much of that it could not judge.
+#[derive(Clone, Copy, Default)]
+pub struct Tally {
+    /// The lines that are not blank.
+    pub lines: usize,
+    /// The calls of methods that the contract lacks, and their results.
+    pub unknown_frames: usize,
+    pub unpaired_replies: usize,
+    /// The findings of the rule `not-checked`.
+    pub unchecked_values: usize,
+    pub empty_recordings: usize,
+}
+
 /// One message, which may be a part of a batch.
+#[derive(Clone, Copy)]
 struct Frame<'f> {
     from: Side,
-    value: &'f Value<'f>,
+    value: Cursor<'f>,
+    /// The message of its line, and the path from there.
+    message: Cursor<'f>,
     path: &'f ValuePath<'f>,
 }
 
@@ -46,20 +64,21 @@ struct FrameInfo<'c> {
 }
 
 impl<'c> Checker<'c> {
-    pub fn new(frames: &'c Frames<'c>) -> Self {
+    pub fn new(frames: &'c Frames<'c>, quoting: &'c Quoting<'c>) -> Self {
         Self {
             frames,
+            quoting,
+            tape: Tape::default(),
             matcher: Matcher::new(frames.contract, Form::Published),
             pending: Default::default(),
             seen: vec![false; frames.methods.len()],
-            lines: 0,
+            tally: Tally::default(),
             lines_before_recording: 0,
         }
     }
 
-    /// The number of lines so far that are not blank.
-    pub fn lines(&self) -> usize {
-        self.lines
+    pub fn tally(&self) -> Tally {
+        self.tally
     }
 
     /// The number of the contract's methods that were called so far.
@@ -71,12 +90,17 @@ impl<'c> Checker<'c> {
         if line.content.is_ok_and(<[u8]>::is_empty) {
             return;
         }
-        self.lines += 1;
-        let entry: Value = match line.content.map_err(str::to_owned).and_then(parse) {
-            Ok(entry) => entry,
-            Err(why) => return unreadable(&why, None, sink),
-        };
-        let from = match entry.member("from").and_then(Json::text) {
+        self.tally.lines += 1;
+        let mut tape = std::mem::take(&mut self.tape);
+        match line.content.map_err(str::to_owned).and_then(|line| parse(line, |text| tape.parse(text))) {
+            Ok(parsed) => self.entry(parsed.root(), sink),
+            Err(why) => self.unreadable(&why, None, sink),
+        }
+        self.tape = tape;
+    }
+
+    fn entry(&mut self, entry: Cursor, sink: Sink) {
+        let from = match entry.member("from").as_ref().and_then(Json::text) {
             Some("client") => Some(Side::Client),
             Some("server") => Some(Side::Server),
             _ => None,
@@ -88,16 +112,17 @@ impl<'c> Checker<'c> {
                 ..finding
             }));
         };
-        match entry.member(UNREADABLE).and_then(Json::text) {
-            Some(why) => unreadable(why, Some((from, value)), sink),
-            None => self.message(&Frame { from, value, path: &ValuePath::Root }, sink),
+        match entry.member(UNREADABLE).as_ref().and_then(Json::text) {
+            Some(why) => self.unreadable(why, Some((from, value)), sink),
+            None => self.message(&Frame { from, value, message: value, path: &ValuePath::Root }, sink),
         }
     }
 
     /// Ends a recording. No later reply answers one of its requests.
     pub fn end_recording(&mut self, sink: Sink) {
         self.pending = Default::default();
-        if std::mem::replace(&mut self.lines_before_recording, self.lines) == self.lines {
+        if std::mem::replace(&mut self.lines_before_recording, self.tally.lines) == self.tally.lines {
+            self.tally.empty_recordings += 1;
             let message = "the recording has no frames";
             sink(LazyFinding::new(TrafficRule::EmptyRecording, (), &|f| Finding {
                 message: message.to_owned(),
@@ -116,10 +141,10 @@ impl<'c> Checker<'c> {
                     sink,
                 );
             }
-            (_, View::Array(batch)) if !batch.is_empty() => {
-                for (index, value) in batch.iter().enumerate() {
+            (_, View::Array(1..)) => {
+                for (index, value) in message.value.items().enumerate() {
                     let path = &ValuePath::Item(message.path, index);
-                    self.frame(&Frame { from: message.from, value, path }, sink);
+                    self.frame(&Frame { value, path, ..*message }, sink);
                 }
             }
             _ => self.frame(message, sink),
@@ -129,36 +154,46 @@ impl<'c> Checker<'c> {
     fn frame(&mut self, frame: &Frame, sink: Sink) {
         let presence = |name: &str| match frame.value.member(name) {
             None => Presence::Absent,
-            Some(Value::Null) => Presence::Null,
+            Some(value) if matches!(value.view(), View::Null) => Presence::Null,
             Some(_) => Presence::Value,
         };
         match (FrameKind::of(presence), frame.value.member("method")) {
             (FrameKind::Request | FrameKind::Notification, Some(method)) => match method.text() {
                 Some(name) => self.call(frame, name, sink),
-                None => frame.refuse(Some("method"), "a string", &method.brief(), sink),
+                None => frame.refuse(Some("method"), "a string", &self.quoting.value(method), sink),
             },
             (FrameKind::Result, _) => self.reply(frame, true, false, sink),
             (FrameKind::Error, _) => self.reply(frame, false, presence("result") == Presence::Value, sink),
-            _ if frame.value.is_object() => {
+            _ if matches!(frame.value.view(), View::Object(_)) => {
                 frame.refuse(None, "a `method`, a `result` or an `error`", "none", sink)
             }
-            _ => frame.refuse(None, "an object or a batch of them", &frame.value.brief(), sink),
+            _ => frame.refuse(None, "an object or a batch of them", &self.quoting.value(frame.value), sink),
         }
     }
 
     /// Reports each mismatch between a frame and `shape`, and each member that the shape does not declare.
     fn validate(&mut self, frame: &Frame, shape: &'c Shape, subject: FrameInfo, sink: Sink) {
-        let contract = self.frames.contract;
+        let (contract, quoting) = (self.frames.contract, self.quoting);
         for mismatch in self.matcher.mismatches(shape, frame.value, frame.path) {
+            let describe = || match mismatch.problem {
+                _ if quoting.shows_values() => mismatch.describe(contract),
+                Problem::Name => mismatch.describe_as(contract, "another"),
+                _ => {
+                    let found =
+                        value_at(frame.message, &mismatch.pointer()).map(|found| quoting.value(found));
+                    mismatch.describe_as(contract, found.as_deref().unwrap_or("no such member"))
+                }
+            };
             let (rule, words): (_, &dyn Fn() -> String) = match (mismatch.problem, mismatch.expected) {
                 (Problem::Wrong, Shape::Opaque(opaque)) => {
+                    self.tally.unchecked_values += 1;
                     (TrafficRule::NotChecked, &|| format!("wiredrift cannot check `{}`", opaque.keyword))
                 }
-                _ => (TrafficRule::InvalidMessage, &|| mismatch.describe(contract)),
+                _ => (TrafficRule::InvalidMessage, &describe),
             };
             sink(LazyFinding::new(rule, (subject, mismatch.group_key), &|finding| Finding {
                 help: mismatch.within.map(|name| format!("the source describes this in `{name}`")),
-                ..subject.complete(finding, mismatch.pointer(), &words())
+                ..subject.complete(finding, quoting.pointer(frame.message, mismatch.pointer()), &words())
             }));
         }
         self.matcher.undeclared(frame.value, frame.path, &mut |path| {
@@ -167,10 +202,29 @@ impl<'c> Checker<'c> {
             let is_in_envelope = std::ptr::eq(*outer, frame.path) && *name != "params";
             let subject = if is_in_envelope { FrameInfo { method: None, ..subject } } else { subject };
             sink(LazyFinding::new(TrafficRule::UndeclaredMember, (subject, path), &|finding| {
-                let words = format!("the member {} is not declared", Value::Str((*name).into()).brief());
-                subject.complete(finding, path.to_string(), &words)
+                let words = match quoting.shows_name(name) {
+                    true => format!("the member {} is not declared", name.brief()),
+                    false => "a member (not shown) is not declared".to_owned(),
+                };
+                subject.complete(finding, quoting.pointer(frame.message, path.to_string()), &words)
             }));
         });
+    }
+
+    /// Reports a line that cannot be read: the recording's own, or one that a peer `sent` while it was recorded.
+    fn unreadable(&self, why: &str, sent: Option<(Side, Cursor)>, sink: Sink) {
+        let kind = why.split(|c: char| c == ':' || c.is_ascii_digit()).next();
+        sink(LazyFinding::new(TrafficRule::UnreadableLine, (kind, sent.map(|(from, _)| from)), &|finding| {
+            let message = match sent {
+                Some((from, text)) if self.quoting.shows_values() => {
+                    format!("the {from} sent {}, but {why}", text.brief())
+                }
+                // The reason is part of the recording too.
+                Some((from, _)) => format!("the {from} sent a line that could not be read as a frame"),
+                None => why.to_owned(),
+            };
+            Finding { message, ..finding }
+        }));
     }
 }
 
@@ -217,16 +271,4 @@ impl Hash for FrameInfo<'_> {
     fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
         (self.from, self.is_reply, self.method.map(std::ptr::from_ref)).hash(state);
     }
-}
-
-/// Reports a line that cannot be read: the recording's own, or one that a peer `sent` while it was recorded.
-fn unreadable(why: &str, sent: Option<(Side, &Value)>, sink: Sink) {
-    let kind = why.split(|c: char| c == ':' || c.is_ascii_digit()).next();
-    sink(LazyFinding::new(TrafficRule::UnreadableLine, (kind, sent.map(|(from, _)| from)), &|finding| {
-        let message = match sent {
-            Some((from, text)) => format!("the {from} sent {}, but {why}", text.brief()),
-            None => why.to_owned(),
-        };
-        Finding { message, ..finding }
-    }));
 }

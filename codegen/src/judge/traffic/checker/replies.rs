@@ -5,6 +5,7 @@ use serde_json::Value;
 use super::{Checker, Frame, FrameInfo, LazyFinding, Sink, TrafficRule};
 use crate::contract::{Json, View};
 use crate::finding::Finding;
+use crate::values::Cursor;
 
 impl Checker<'_> {
     pub(super) fn reply(&mut self, frame: &Frame, has_result: bool, has_both: bool, sink: Sink) {
@@ -23,11 +24,14 @@ impl Checker<'_> {
             return frame.refuse(None, "a `result` or an `error`", "both", sink);
         }
         // An error with a null id is about a frame whose own id could not be read.
-        let names_request = |id: &_| has_result || !matches!(Json::view(id), View::Null);
-        if let Some(id) = id.filter(|id| request.is_none() && names_request(*id)) {
+        let names_request = |id: &Cursor| has_result || !matches!(id.view(), View::Null);
+        if let Some(id) = id.filter(|id| request.is_none() && names_request(id)) {
+            self.tally.unpaired_replies += 1;
             self.unpaired(frame, id, subject, sink);
         }
+        self.tally.unknown_frames += usize::from(has_result && request == Some(None));
         if has_result && method.is_some_and(|method| method.result.is_none()) {
+            self.tally.unchecked_values += 1;
             sink(LazyFinding::new(TrafficRule::NotChecked, subject, &|finding| {
                 subject.complete(finding, frame.pointer(Some("result")), "the source names no type for it")
             }));
@@ -35,7 +39,7 @@ impl Checker<'_> {
         self.validate(frame, shape_for(request.flatten()), subject, sink);
     }
 
-    fn unpaired(&self, frame: &Frame, id: &impl Json, subject: FrameInfo, sink: Sink) {
+    fn unpaired(&self, frame: &Frame, id: Cursor, subject: FrameInfo, sink: Sink) {
         let asker = frame.from.other();
         let retyped_id = match id.view() {
             View::String(text) => text.parse().ok().map(Value::Number),
@@ -44,10 +48,10 @@ impl Checker<'_> {
         };
         let retyped_id = retyped_id.filter(|retyped_id| self.pending[asker as usize].has(retyped_id));
         sink(LazyFinding::new(TrafficRule::UnpairedReply, (subject, retyped_id.is_some()), &|finding| {
-            let words = format!("no request of the {asker} waits with the id {}", id.brief());
-            let help = retyped_id
-                .as_ref()
-                .map(|retyped_id| format!("one waits with {retyped_id}; a reply must keep the id's type"));
+            let words = format!("no request of the {asker} waits with {}", self.quoting.id(id, "its id"));
+            let help = retyped_id.as_ref().map(|retyped_id| {
+                format!("one waits with {}; a reply must keep the id's type", self.quoting.value(retyped_id))
+            });
             Finding { help, ..subject.complete(finding, frame.pointer(Some("id")), &words) }
         }));
     }

@@ -1,0 +1,299 @@
+//! Parsed JSON in one flat list, with 8 bytes for most values. A tree takes up to 30 times the size of its text.
+
+use std::fmt;
+
+use serde::de::{DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde_json::Number;
+
+use crate::contract::{Json, View};
+
+/// The bits of a slot that hold a length, which limit the size of a text.
+const LENGTH_BITS: u32 = 28;
+/// The slots that stay allocated between texts.
+const MOST_KEPT: usize = 1 << 19;
+
+/// The values of one text, in the order in which they start. A member's name stands before its value.
+#[derive(Default)]
+pub struct Tape {
+    slots: Vec<Slot>,
+    /// The strings that have escapes, and so are not part of the text.
+    unescaped: String,
+}
+
+/// A kind, a length and a position. For a string the position is its start, and for a container the slot after it.
+#[derive(Clone, Copy)]
+struct Slot(u64);
+
+#[derive(Clone, Copy, strum_macros::FromRepr)]
+#[repr(u8)]
+enum Kind {
+    Null,
+    Boolean,
+    /// A whole number that fits in the position.
+    Small,
+    /// These three have their 64 bits in the next slot.
+    Unsigned,
+    Signed,
+    Float,
+    String,
+    Unescaped,
+    Array,
+    Object,
+}
+
+impl Slot {
+    fn new(kind: Kind, length: usize, position: usize) -> Self {
+        Self((kind as u64) << (32 + LENGTH_BITS) | (length as u64) << 32 | position as u64)
+    }
+
+    fn kind(self) -> Kind {
+        Kind::from_repr((self.0 >> (32 + LENGTH_BITS)) as u8).unwrap_or(Kind::Null)
+    }
+
+    fn length(self) -> usize {
+        (self.0 >> 32) as usize & ((1 << LENGTH_BITS) - 1)
+    }
+
+    fn position(self) -> usize {
+        self.0 as u32 as usize
+    }
+}
+
+impl Tape {
+    /// Parses `text` in place of the last one.
+    pub fn parse<'t>(&'t mut self, text: &'t str) -> serde_json::Result<Parsed<'t>> {
+        if text.len() >> LENGTH_BITS > 0 {
+            return Err(serde::de::Error::custom("it is too large"));
+        }
+        if self.slots.capacity() > MOST_KEPT {
+            *self = Self::default();
+        }
+        self.slots.clear();
+        self.unescaped.clear();
+        // Growing would hold two copies at once, whereas unused room takes no memory. `-1,` is the densest JSON.
+        self.slots.reserve(text.len() * 2 / 3 + 2);
+        let mut parser = serde_json::Deserializer::from_str(text);
+        (&mut Writer { tape: self, text }).deserialize(&mut parser)?;
+        parser.end()?;
+        Ok(Parsed { slots: &self.slots, unescaped: &self.unescaped, text })
+    }
+}
+
+/// A text and its values.
+pub struct Parsed<'t> {
+    slots: &'t [Slot],
+    unescaped: &'t str,
+    text: &'t str,
+}
+
+impl Parsed<'_> {
+    pub fn root(&self) -> Cursor<'_> {
+        Cursor { parsed: self, index: 0 }
+    }
+}
+
+/// One value of a text.
+#[derive(Clone, Copy)]
+pub struct Cursor<'t> {
+    parsed: &'t Parsed<'t>,
+    index: usize,
+}
+
+impl<'t> Cursor<'t> {
+    fn slot(self) -> Slot {
+        self.parsed.slots[self.index]
+    }
+
+    /// The value that starts after this one ends.
+    fn next(self) -> Self {
+        let index = match self.slot().kind() {
+            Kind::Array | Kind::Object => self.slot().position(),
+            Kind::Unsigned | Kind::Signed | Kind::Float => self.index + 2,
+            _ => self.index + 1,
+        };
+        Self { index, ..self }
+    }
+
+    /// The content of a value that is known to be a string.
+    fn string(self) -> &'t str {
+        let slot = self.slot();
+        let all = if let Kind::String = slot.kind() { self.parsed.text } else { self.parsed.unescaped };
+        &all[slot.position()..slot.position() + slot.length()]
+    }
+}
+
+impl Json for Cursor<'_> {
+    #[inline]
+    fn view(&self) -> View<'_> {
+        let (slot, bits) = (self.slot(), || self.parsed.slots[self.index + 1].0);
+        match slot.kind() {
+            Kind::Null => View::Null,
+            Kind::Boolean => View::Boolean(slot.position() == 1),
+            Kind::Small => View::Number(slot.position().into()),
+            Kind::Unsigned => View::Number(bits().into()),
+            Kind::Signed => View::Number(bits().cast_signed().into()),
+            Kind::Float => Number::from_f64(f64::from_bits(bits())).map_or(View::Null, View::Number),
+            Kind::String | Kind::Unescaped => View::String(self.string()),
+            Kind::Array => View::Array(slot.length()),
+            Kind::Object => View::Object(slot.length()),
+        }
+    }
+
+    fn items(&self) -> impl Iterator<Item = Self> {
+        let count = if let Kind::Array = self.slot().kind() { self.slot().length() } else { 0 };
+        let mut next = Self { index: self.index + 1, ..*self };
+        (0..count).map(move |_| {
+            let item = next;
+            next = item.next();
+            item
+        })
+    }
+
+    fn members(&self) -> impl Iterator<Item = (&str, Self)> {
+        let count = if let Kind::Object = self.slot().kind() { self.slot().length() } else { 0 };
+        let mut next = Self { index: self.index + 1, ..*self };
+        (0..count).map(move |_| {
+            let (name, value) = (next.string(), Self { index: next.index + 1, ..next });
+            next = value.next();
+            (name, value)
+        })
+    }
+
+    fn identity(&self) -> usize {
+        self.index
+    }
+
+    fn number(&self) -> Option<usize> {
+        Some(self.index)
+    }
+}
+
+struct Writer<'w> {
+    tape: &'w mut Tape,
+    text: &'w str,
+}
+
+impl Writer<'_> {
+    fn push<E>(&mut self, kind: Kind, length: usize, position: usize) -> Result<(), E> {
+        self.tape.slots.push(Slot::new(kind, length, position));
+        Ok(())
+    }
+
+    fn push_wide<E>(&mut self, kind: Kind, bits: u64) -> Result<(), E> {
+        self.tape.slots.extend([Slot::new(kind, 0, 0), Slot(bits)]);
+        Ok(())
+    }
+
+    /// Writes a container. `part` writes one item or member, and tells whether there was one.
+    fn container<E>(
+        &mut self,
+        kind: Kind,
+        mut part: impl FnMut(&mut Self) -> Result<bool, E>,
+    ) -> Result<(), E> {
+        let (start, mut count) = (self.tape.slots.len(), 0);
+        self.push(kind, 0, 0)?;
+        while part(self)? {
+            count += 1;
+        }
+        self.tape.slots[start] = Slot::new(kind, count, self.tape.slots.len());
+        Ok(())
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for &mut Writer<'_> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, parser: D) -> Result<(), D::Error> {
+        parser.deserialize_any(self)
+    }
+}
+
+impl<'de> Visitor<'de> for &mut Writer<'_> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("JSON")
+    }
+
+    fn visit_unit<E>(self) -> Result<(), E> {
+        self.push(Kind::Null, 0, 0)
+    }
+
+    fn visit_bool<E>(self, truth: bool) -> Result<(), E> {
+        self.push(Kind::Boolean, 0, truth.into())
+    }
+
+    fn visit_u64<E>(self, number: u64) -> Result<(), E> {
+        match u32::try_from(number) {
+            Ok(small) => self.push(Kind::Small, 0, small as usize),
+            Err(_) => self.push_wide(Kind::Unsigned, number),
+        }
+    }
+
+    fn visit_i64<E>(self, number: i64) -> Result<(), E> {
+        self.push_wide(Kind::Signed, number.cast_unsigned())
+    }
+
+    fn visit_f64<E>(self, number: f64) -> Result<(), E> {
+        self.push_wide(Kind::Float, number.to_bits())
+    }
+
+    fn visit_borrowed_str<E>(self, string: &'de str) -> Result<(), E> {
+        self.push(Kind::String, string.len(), string.as_ptr().addr() - self.text.as_ptr().addr())
+    }
+
+    fn visit_str<E>(self, string: &str) -> Result<(), E> {
+        let start = self.tape.unescaped.len();
+        self.tape.unescaped.push_str(string);
+        self.push(Kind::Unescaped, string.len(), start)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
+        self.container(Kind::Array, |writer| Ok(items.next_element_seed(writer)?.is_some()))
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<(), A::Error> {
+        self.container(Kind::Object, |writer| match members.next_key_seed(&mut *writer)? {
+            Some(()) => members.next_value_seed(writer).map(|()| true),
+            None => Ok(false),
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::Value;
+
+    use super::*;
+
+    fn tree(value: Cursor) -> Value {
+        match value.view() {
+            View::Null => Value::Null,
+            View::Boolean(truth) => truth.into(),
+            View::Number(number) => number.into(),
+            View::String(text) => text.into(),
+            View::Array(_) => value.items().map(tree).collect(),
+            View::Object(_) => value.members().map(|(name, value)| (name, tree(value))).collect(),
+        }
+    }
+
+    #[test]
+    fn a_tape_holds_what_serde_json_reads_and_never_grows() {
+        let pieces = r#"[ [ ] ] { } , , : "a": "\n": "" "é\u00e9" null true false 0 -1 -0 1.5 4294967296 18446744073709551615"#;
+        let pieces: Vec<_> = pieces.split(' ').collect();
+        let (mut random, mut reused, mut valid) = (fastrand::Rng::with_seed(1), Tape::default(), 0);
+        for _ in 0..50_000 {
+            let inner: String =
+                (0..random.usize(..5)).map(|_| pieces[random.usize(..pieces.len())]).collect();
+            let text = format!(r#"[{{"k\t":[{inner}],"b":{{}}}},{inner}]"#);
+            let ours = reused.parse(&text).map(|parsed| tree(parsed.root())).map_err(|e| e.to_string());
+            assert_eq!(ours, serde_json::from_str(&text).map_err(|e| e.to_string()));
+            valid += usize::from(ours.is_ok());
+        }
+        assert!(valid > 5_000, "{valid}");
+
+        let (densest, mut tape) = (format!("[{}-1]", "-1,".repeat(1000)), Tape::default());
+        tape.parse(&densest).unwrap();
+        assert!(tape.slots.capacity() * size_of::<Slot>() < 6 * densest.len());
+    }
+}
