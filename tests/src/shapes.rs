@@ -18,8 +18,11 @@ pub fn shapes_crate() -> Crate {
 
 /// One of its tables.
 pub fn table(name: &str) -> &'static Table {
-    static EXPORT: LazyLock<Export> =
-        LazyLock::new(|| shapes_crate().export(ExportOptions { with_ts_rs: true, is_locked: true }).unwrap_or_else(|error| panic!("{error}")));
+    static EXPORT: LazyLock<Export> = LazyLock::new(|| {
+        shapes_crate()
+            .export(ExportOptions { with_ts_rs: true, is_locked: true })
+            .unwrap_or_else(|error| panic!("{error}"))
+    });
     EXPORT.table(Some(name), "").unwrap()
 }
 

@@ -7,7 +7,7 @@ use clap::ValueHint;
 use super::Global;
 use super::config::{self, ProtocolConfig, Selection};
 use super::flags::{OutputFlags, SourceFlags, source_help};
-use super::load::Exports;
+use super::load::{Exports, report_trials};
 use super::output::{self, Change, Plan, State};
 use super::paths::resolved;
 use super::report::{Coverage, Entry, Report, count};
@@ -15,6 +15,7 @@ use crate::contract::Contract;
 use crate::emit::Files;
 use crate::emit::outputs::{CONTRACT, Emitter, Input, Layout, Output};
 use crate::finding::{Affected, Finding, Level, Part};
+use crate::read::rust::ExportOptions;
 use crate::threads;
 use crate::{Result, read};
 
@@ -49,7 +50,7 @@ pub enum Mode {
 
 /// What is made of one protocol.
 struct Made {
-    notes: Vec<Entry>,
+    findings: Vec<Entry>,
     coverage: Coverage,
     /// Each of its outputs, in order.
     emitted: Vec<Result<Emitted>>,
@@ -63,7 +64,15 @@ enum Emitted {
 
 pub fn run(args: Args, mode: Mode, global: &Global, report: &mut Report) -> Result<()> {
     let protocols = args.protocols(global)?;
-    let (plan, coverage) = plan(&protocols, mode, report)?;
+    let exports =
+        Exports::of(&protocols, ExportOptions { with_ts_rs: true, is_locked: mode == Mode::Check })?;
+    let made = threads::map(&protocols, &|protocol| emit_all(protocol, mode, &exports));
+    let mut made = made.into_iter().collect::<Result<Vec<_>>>()?;
+    let findings = made.iter_mut().flat_map(|made| made.findings.drain(..)).collect();
+    if report_trials(findings, if mode == Mode::Write { "nothing written" } else { "not checked" }, report) {
+        return Ok(());
+    }
+    let (plan, coverage) = plan(&protocols, made)?;
     let turn = plan.take_turn(mode == Mode::Write)?;
     let changes = plan.changes(args.source.is_none())?;
     if mode == Mode::Write && !changes.is_empty() {
@@ -131,13 +140,10 @@ impl Args {
     }
 }
 
-fn plan(protocols: &[ProtocolConfig], mode: Mode, report: &mut Report) -> Result<(Plan, Vec<Coverage>)> {
-    let exports = Exports::of(protocols, true)?;
+fn plan(protocols: &[ProtocolConfig], made: Vec<Made>) -> Result<(Plan, Vec<Coverage>)> {
     let (mut plan, mut covered) = (Plan::default(), Vec::new());
-    for (protocol, made) in protocols.iter().zip(threads::map(protocols, &|p| emit_all(p, mode, &exports))) {
-        let Made { notes, coverage, emitted } = made?;
+    for (protocol, Made { coverage, emitted, .. }) in protocols.iter().zip(made) {
         covered.push(coverage);
-        notes.into_iter().for_each(|note| report.add(note));
         if let Some(source) = protocol.source() {
             plan.protect(&read::locate(&source.path)?);
         }
@@ -156,7 +162,7 @@ fn plan(protocols: &[ProtocolConfig], mode: Mode, report: &mut Report) -> Result
 }
 
 fn emit_all(protocol: &ProtocolConfig, mode: Mode, exports: &Exports<'_>) -> Result<Made> {
-    let mut contract = exports.contract(protocol)?;
+    let (mut contract, trials) = exports.contract(protocol)?;
     protocol.selection.verify(&[&contract])?;
     protocol.selection.name_results(&mut contract)?;
     let (mut coverage, methods) = (Coverage::new(&protocol.name, &contract), contract.methods.len());
@@ -175,10 +181,11 @@ fn emit_all(protocol: &ProtocolConfig, mode: Mode, exports: &Exports<'_>) -> Res
         let contract = judged.as_ref().filter(|_| **output == CONTRACT).unwrap_or(&contract);
         emit_one(output, path, contract, protocol, exports)
     });
-    let notes = untyped_results(&contract, &protocol.name);
+    let mut findings = trials.entries(&protocol.name, judged.as_ref().unwrap_or(&contract), &mut coverage);
+    findings.extend(untyped_results(&contract, &protocol.name));
     // The process is about to end, which frees it far quicker.
     std::mem::forget(contract);
-    Ok(Made { notes, coverage, emitted })
+    Ok(Made { findings, coverage, emitted })
 }
 
 fn emit_one(

@@ -1,36 +1,44 @@
 //! From a protocol of the config to its contract.
 
 use super::config::{Origin, ProtocolConfig};
+use super::report::{Coverage, Entry, Gap, Report, count};
 use crate::Result;
 use crate::contract::Contract;
-use crate::read::rust::{Crate, Export, ExportOptions, Table};
+use crate::finding::{Finding, Level};
+use crate::read::rust::{Crate, Export, ExportOptions, NOT_TRIED, Table};
+
+const UNTRIED: Gap = Gap("untried_types", "type that was not fully tried", "types that were not fully tried");
+
+/// What trials on a protocol's Rust types found. A source has nothing.
+#[derive(Default)]
+pub struct TrialFindings(Vec<Finding>);
 
 /// What the crates of some protocols export. Each crate is built and run once.
 pub struct Exports<'a>(Vec<(&'a Crate, Export)>);
 
 impl<'a> Exports<'a> {
-    /// Runs the crates. ts-rs's declarations are asked for only `for_outputs`.
-    pub fn of(protocols: &'a [ProtocolConfig], for_outputs: bool) -> Result<Self> {
+    /// Runs the crates. ts-rs's declarations are asked for only where an output needs them.
+    pub fn of(protocols: &'a [ProtocolConfig], options: ExportOptions) -> Result<Self> {
         let mut exports = Vec::new();
         for project in protocols.iter().filter_map(ProtocolConfig::project) {
             if exports.iter().all(|(done, _)| *done != project) {
                 let mut own = protocols.iter().filter(|protocol| protocol.project() == Some(project));
-                let with_ts_rs = for_outputs
+                let with_ts_rs = options.with_ts_rs
                     && own.any(|protocol| protocol.outputs.iter().any(|(output, _)| output.needs_crate));
-                exports.push((project, project.export(ExportOptions { with_ts_rs, is_locked: false })?));
+                exports.push((project, project.export(ExportOptions { with_ts_rs, ..options })?));
             }
         }
         Ok(Self(exports))
     }
 
     /// A protocol's contract as its origin gives it, with all methods and experimental items.
-    pub fn contract(&self, protocol: &ProtocolConfig) -> Result<Contract> {
+    pub fn contract(&self, protocol: &ProtocolConfig) -> Result<(Contract, TrialFindings)> {
         match &protocol.origin {
             Origin::Crate(project, table) => self
                 .find(project, table.as_deref(), &protocol.name)?
                 .try_types(&protocol.name, &protocol.examples)
-                .map(|tried| tried.contract),
-            Origin::Source(source) => source.read(),
+                .map(|tried| (tried.contract, TrialFindings(tried.findings))),
+            Origin::Source(source) => Ok((source.read()?, TrialFindings::default())),
         }
     }
 
@@ -44,4 +52,29 @@ impl<'a> Exports<'a> {
         let (_, export) = self.0.iter().find(|(done, _)| *done == project).expect("every crate was run");
         export.table(table, protocol)
     }
+}
+
+impl TrialFindings {
+    /// Those about the types that `narrowed` still has. The types that were not tried are counted in `coverage`.
+    pub fn entries(self, protocol: &str, narrowed: &Contract, coverage: &mut Coverage) -> Vec<Entry> {
+        let is_kept =
+            |f: &Finding| f.type_name.as_ref().is_none_or(|name| narrowed.type_named(name).is_some());
+        let entry = |finding: Finding| Entry { protocol: protocol.into(), ..finding.into() };
+        let entries: Vec<_> = self.0.into_iter().filter(is_kept).map(entry).collect();
+        coverage.not_judged(UNTRIED, entries.iter().filter(|entry| entry.finding.rule == NOT_TRIED).count());
+        entries
+    }
+}
+
+/// Reports `entries`, and says whether a schema lies. The command must then stop, with `undone` as its verdict.
+pub fn report_trials(entries: Vec<Entry>, undone: &str, report: &mut Report) -> bool {
+    let errors = entries.iter().filter(|entry| entry.finding.level == Level::Error).count();
+    entries.into_iter().for_each(|entry| report.add(entry));
+    if errors > 0 {
+        report.conclude(format!(
+            "{undone}: serde writes what the schema refuses, in {}",
+            count(errors, "place")
+        ));
+    }
+    errors > 0
 }

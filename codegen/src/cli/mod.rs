@@ -84,7 +84,7 @@ Examples:
 Examples:
   wiredrift roundtrip
   wiredrift roundtrip --format github")]
-    Roundtrip,
+    Roundtrip(roundtrip::Args),
 
     /// Check recorded traffic against a source
     #[command(after_help = "\
@@ -143,7 +143,7 @@ pub fn main() -> ExitCode {
         Command::Generate(args) => generate::run(args, Mode::Write, &global, &mut report),
         Command::Check(args) => generate::run(args, Mode::Check, &global, &mut report),
         Command::Breaking(args) => breaking::run(args, &global, &mut report),
-        Command::Roundtrip => roundtrip::run(&global, &mut report),
+        Command::Roundtrip(args) => roundtrip::run(args, &global, &mut report),
         Command::Validate(args) => validate::run(args, &global, &mut report),
         Command::Record(args) => record::run(args),
         Command::Completions { shell } => completions(shell, &mut report),

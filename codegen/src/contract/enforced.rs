@@ -72,9 +72,7 @@ impl Shape {
 impl Contract {
     /// Whether any type has one of these facts.
     pub fn has_enforced(&self) -> bool {
-        self.types
-            .values()
-            .any(|definition| definition.forms.is_some() && definition.shapes().any(Shape::has_enforced))
+        self.types.values().any(|definition| definition.shapes().any(Shape::has_enforced))
     }
 
     /// Removes them from every type.

@@ -74,7 +74,12 @@ pub const KNOWN: &[Syntax] = &[
         r"\w{3}, \d\d? \w{3} \d{4} \d\d:\d\d:\d\d [+-]\d{4}",
     ),
     syntax("duration", "a duration in hours or less", &["PT1S", "PT1.5S"], r"-?PT[0-9.HMS]+"),
-    syntax("calendar-duration", "a duration in days or more", &["P1Y", "P1DT1.5S"], r"-?P[0-9YMWD]+(T[0-9.HMS]+)?"),
+    syntax(
+        "calendar-duration",
+        "a duration in days or more",
+        &["P1Y", "P1DT1.5S"],
+        r"-?P[0-9YMWD]+(T[0-9.HMS]+)?",
+    ),
     syntax(
         "uuid",
         "a UUID",

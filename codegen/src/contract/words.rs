@@ -28,9 +28,6 @@ impl Contract {
             Shape::String(text) if let Some(syntax) = text.patterns.last().and_then(Syntax::of) => {
                 syntax.words.to_owned()
             }
-            Shape::String(text) if text.format.as_deref() == Some("uuid") && text.patterns.len() == 1 => {
-                "a UUID".to_owned()
-            }
             Shape::String(text) => {
                 let patterns: String =
                     text.patterns.iter().map(|p| format!(" matching /{}/", p.source())).collect();

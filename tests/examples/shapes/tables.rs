@@ -186,16 +186,16 @@ pub mod liars {
         }
     }
 
-    // A macro puts these out of sight of the source reader.
-    macro_rules! hidden {
-        () => {
-            derive! {
-                #[serde(tag = "kind", rename = "tagged")] pub struct TaggedStruct { pub a: u32 }
-                #[serde(tag = "type")] pub enum InternalString { Text(String), U }
-            }
-        };
+    #[derive(Deserialize, JsonSchema)]
+    pub struct Stamped {
+        pub id: u8,
     }
-    hidden!();
+
+    impl Serialize for Stamped {
+        fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
+            output.collect_map([("id", self.id), ("version", 2)])
+        }
+    }
 
     fn explode<'de, D: Deserializer<'de>>(_: D) -> Result<bool, D::Error> {
         panic!("boom")
@@ -207,7 +207,7 @@ pub mod liars {
             Count = "count" (Stringly) -> Secretive;
             Draw = "draw" (Wrapper) -> Stringly;
         }
-        types { Explosive, TaggedStruct, InternalString }
+        types { Explosive, Stamped }
     }
 }
 
@@ -238,7 +238,7 @@ pub mod picky {
         type Error = &'static str;
 
         fn try_from(address: String) -> Result<Self, Self::Error> {
-            address.contains('@').then_some(Self(address)).ok_or("not an address")
+            address.ends_with("@example.org").then_some(Self(address)).ok_or("not one of ours")
         }
     }
 

@@ -15,12 +15,13 @@ use super::Global;
 use super::accepted::{AcceptFlags, AcceptedBreaks, Command};
 use super::config::{Consumer, ProtocolConfig, Selection, Sides};
 use super::flags::SourceFlags;
-use super::load::Exports;
+use super::load::{Exports, report_trials};
 use super::report::{Coverage, Entry, Format, Gap, Report};
 use crate::Result;
 use crate::contract::Contract;
 use crate::finding::{Finding, Level};
 use crate::judge::breaking::{self, Rule};
+use crate::read::rust::ExportOptions;
 use crate::threads;
 
 /// A report with this many findings, apart from notes, no longer fits on a screen.
@@ -88,6 +89,7 @@ struct Comparison {
 /// One protocol after it was compared.
 struct Judged {
     findings: Vec<Finding>,
+    trial_findings: Vec<Entry>,
     coverage: Coverage,
     new: Contract,
     /// Its old version, narrowed like the new one, unless it had none.
@@ -104,6 +106,10 @@ pub fn run(args: Args, global: &Global, report: &mut Report) -> Result<()> {
     let (comparison, mut accepted) = args.comparison(global)?;
     let Comparison { protocols, baseline, .. } = &comparison;
     let mut judged = comparison.judge_all()?;
+    let trial_findings = judged.iter_mut().flat_map(|one| one.trial_findings.drain(..)).collect();
+    if report_trials(trial_findings, "not compared", report) {
+        return Ok(());
+    }
     let mut entries = comparison.entries(&mut judged, accepted.as_mut())?;
     let are_equal = || judged.iter().all(|one| one.old.as_ref().is_some_and(|old| old.contract == one.new));
     let is_itself = entries.is_empty() && baseline.is_itself(protocols, are_equal);
@@ -180,7 +186,7 @@ impl Args {
 
 impl Comparison {
     fn judge_all(&self) -> Result<Vec<Judged>> {
-        let exports = Exports::of(&self.protocols, false)?;
+        let exports = Exports::of(&self.protocols, ExportOptions::default())?;
         let judged = threads::map(&self.protocols, &|protocol| self.judge(protocol, &exports));
         let judged = judged.into_iter().collect::<Result<Vec<_>>>()?;
         if let ([first, ..], true) = (self.protocols.as_slice(), judged.iter().all(|one| one.old.is_none())) {
@@ -232,12 +238,12 @@ impl Comparison {
 
     fn judge(&self, protocol: &ProtocolConfig, exports: &Exports<'_>) -> Result<Judged> {
         let (new, old) = threads::both(|| exports.contract(protocol), || self.baseline.old(protocol));
-        let (mut new, old) = (new?, old?);
+        let ((mut new, trials), old) = (new?, old?);
         let (mut coverage, methods) = (Coverage::new(&protocol.name, &new), new.methods.len());
         let Some(mut old) = old else {
             coverage.judged("nothing compared".into(), &[("methods", 0), ("types", 0)]);
             coverage.not_judged(NO_BASELINE, 1);
-            return Ok(Judged { findings: Vec::new(), coverage, new, old: None });
+            return Ok(Judged { findings: Vec::new(), trial_findings: Vec::new(), coverage, new, old: None });
         };
         let ProtocolConfig { selection, policy, .. } = protocol;
         selection.verify(&[&old.contract, &new])?;
@@ -250,8 +256,22 @@ impl Comparison {
             threads::both(|| new.drop_experimental(), || old.contract.drop_experimental());
         }
         let compare = || breaking::compare(&old.contract, &new, &protocol.breaking_options());
-        let (findings, ()) = threads::both(compare, || coverage.reached(&new, "compared"));
-        Ok(Judged { findings, coverage, new, old: Some(old) })
+        let (mut findings, ()) = threads::both(compare, || coverage.reached(&new, "compared"));
+        if let Some((_, table)) = exports.table(protocol)?.filter(|_| old.contract.lacks_newer_facts) {
+            let mut declared = table.declared_contract(&protocol.name)?;
+            selection.narrow(&mut declared);
+            if !policy.experimental {
+                declared.drop_experimental();
+            }
+            breaking::drop_due_to_trials(
+                &mut findings,
+                &old.contract,
+                &declared,
+                &protocol.breaking_options(),
+            );
+        }
+        let trial_findings = trials.entries(&protocol.name, &new, &mut coverage);
+        Ok(Judged { findings, trial_findings, coverage, new, old: Some(old) })
     }
 }
 

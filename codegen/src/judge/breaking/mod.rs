@@ -9,10 +9,12 @@ mod blame;
 mod confirm;
 mod fingerprint;
 mod generated;
+mod older_files;
 mod report;
 mod rules;
 
 pub use fingerprint::fingerprint;
+pub use older_files::drop_due_to_trials;
 pub use rules::Rule;
 
 use self::report::CauseKind;
@@ -42,6 +44,7 @@ impl Default for Options {
 
 /// Every way in which `new` differs from `old` for a peer, most serious first.
 pub fn compare(old: &Contract, new: &Contract, options: &Options) -> Vec<Finding> {
+    let (old, new) = (&*older_files::comparable(old, new), &*older_files::comparable(new, old));
     let judged = |writer, writing, reading| {
         let mut refused = confirm::judge(writer, writing, reading);
         let from_typescript = match options.typescript_clients {

@@ -53,7 +53,8 @@ pub fn run(table: &Table, examples: &Examples) -> Result<RoundtripSummary> {
     findings.extend(faults.into_findings());
     // A type whose schema has the wrong JSON type shows that only for the values of the first trials.
     let is_new = |found: &&Finding| {
-        let mut of_type = findings.iter().filter(|f| f.type_name == found.type_name && f.level == Level::Error);
+        let mut of_type =
+            findings.iter().filter(|f| f.type_name == found.type_name && f.level == Level::Error);
         !of_type.any(|f| found.rule == NOT_TRIED || (f.rule, &f.path) == (found.rule, &found.path))
     };
     let earlier =

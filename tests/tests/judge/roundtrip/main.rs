@@ -60,8 +60,7 @@ fn of_all_shapes_only_those_that_cannot_go_round_are_errors() {
         "cannot-read-back RenameSplit",
         "cannot-read-back SkipSer",
         "cannot-write OneWayVariants",
-        "refuses-valid SerWith/a",
-        "refuses-valid With/a",
+        "writes-invalid SerWith/a",
     ];
     assert_eq!(Vec::from_iter(places(&findings, Level::Error)), expected);
 }
@@ -80,11 +79,9 @@ fn a_wrong_example_is_named() {
     let examples = Examples::from([("Email".into(), vec![json!(1)])]);
     assert_eq!(
         Vec::from_iter(places(&findings("picky", &examples), Level::Error)),
-        ["example-invalid Email"]
+        ["example-invalid Email", "refuses-valid Email"]
     );
 
     let examples = Examples::from([("Mail".into(), vec![json!("a@example.org")])]);
-    assert!(
-        roundtrip::run(table("picky"), &examples).unwrap_err().message.contains("`Mail`")
-    );
+    assert!(roundtrip::run(table("picky"), &examples).unwrap_err().message.contains("`Mail`"));
 }

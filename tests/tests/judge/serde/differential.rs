@@ -51,7 +51,10 @@ fn no_pair_that_serde_breaks_passes_and_serde_refuses_every_example() {
         tally.add(start..numbers.end.min(start + PAIRS_PER_CRATE));
     }
     let Tally { broken, lying, examples, values, faults } = tally;
-    println!("{} pairs, {lying} lie, serde breaks {broken}; {values} values, {examples} examples", numbers.len());
+    println!(
+        "{} pairs, {lying} lie, serde breaks {broken}; {values} values, {examples} examples",
+        numbers.len()
+    );
     for (number, fault) in &faults {
         let [old, new] = pairs::pair(*number).map(|version| declarations(&version.source));
         println!("\nP{number}: {fault}\n--- old\n{old}\n--- new\n{new}");
@@ -88,7 +91,9 @@ impl Tally {
                 let own = written.iter().filter(|written| written.is_by_old == (side == 0));
                 let unfit = own.map(|own| &own.value).find(|own| !fits(&tried.contract, number, own));
                 match (error, unfit) {
-                    (Some(error), None) if !lies[side] => self.faults.push((number, format!("no lie: {error:?}"))),
+                    (Some(error), None) if !lies[side] => {
+                        self.faults.push((number, format!("no lie: {error:?}")))
+                    }
                     (None, Some(value)) if !is_excused => {
                         self.faults.push((number, format!("the schema refuses {value}")));
                     }
@@ -113,7 +118,8 @@ impl Tally {
             // Where both versions refuse some of their own values, no change may be to blame.
             let is_reader_sound = written.iter().all(|v| v.is_by_old == is_old || reads(v, !is_old));
             let mut own = written.iter().filter(|value| value.is_by_old == is_old);
-            let Some(refused) = own.find(|v| !reads(v, !is_old) && (is_reader_sound || reads(v, is_old))) else {
+            let Some(refused) = own.find(|v| !reads(v, !is_old) && (is_reader_sound || reads(v, is_old)))
+            else {
                 continue;
             };
             is_broken = true;
@@ -125,7 +131,8 @@ impl Tally {
     }
 
     fn judge_example(&mut self, number: usize, tables: [&Table; 2], finding: &Finding) {
-        let (Level::Break, Some(writer), Some(example)) = (finding.level, finding.writer, &finding.example) else {
+        let (Level::Break, Some(writer), Some(example)) = (finding.level, finding.writer, &finding.example)
+        else {
             return;
         };
         let (reader, value) = (writer.other(), if is_result(number) { &example["result"] } else { example });
@@ -179,7 +186,8 @@ fn write_crate(numbers: Range<usize>) -> Crate {
             }
         }
         let table = format!("export; client requests {{ {methods} }} types {{ {stored} }}");
-        writeln!(text, "mod {name} {{\nuse super::*;\n{items}wiredrift_rpc::protocol! {{ {table} }}\n}}").unwrap();
+        writeln!(text, "mod {name} {{\nuse super::*;\n{items}wiredrift_rpc::protocol! {{ {table} }}\n}}")
+            .unwrap();
     }
     numbers.for_each(|n| writeln!(judged, "judge::<old::P{n}, new::P{n}>({n});").unwrap());
     let export = r#"wiredrift_rpc::export::main(&[("old", old::export()), ("new", new::export())])"#;
@@ -206,7 +214,8 @@ fn write_crate(numbers: Range<usize>) -> Crate {
 
 fn written_values(project: &Crate) -> Vec<Written> {
     let mut cargo = Command::new(env!("CARGO"));
-    let output = cargo.args(["run", "--example=pairs"]).env("JUDGE", "1").current_dir(&project.folder).output();
+    let output =
+        cargo.args(["run", "--example=pairs"]).env("JUDGE", "1").current_dir(&project.folder).output();
     let output = output.unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     let written: Vec<Written> =

@@ -102,8 +102,10 @@ impl Generator {
 
     fn rename_all(&mut self, at: &str) -> String {
         let is_renamed = self.chance(at, "renamed", 4);
-        Vec::from_iter(is_renamed.then(|| format!("#[serde(rename_all = {:?})] ", self.pick(at, "case", CASES))))
-            .concat()
+        Vec::from_iter(
+            is_renamed.then(|| format!("#[serde(rename_all = {:?})] ", self.pick(at, "case", CASES))),
+        )
+        .concat()
     }
 
     fn declare(&mut self, name: &str, head: &str, item: &str, make: &str) -> String {
@@ -308,7 +310,8 @@ impl Generator {
     }
 
     fn tuple(&mut self, name: &str, depth: usize) -> String {
-        let (first, head) = (self.ty(&format!("{name}x0"), depth), "#[derive(Serialize, Deserialize, JsonSchema)]");
+        let (first, head) =
+            (self.ty(&format!("{name}x0"), depth), "#[derive(Serialize, Deserialize, JsonSchema)]");
         if self.chance(name, "newtype", 2) {
             let head = format!("{head} {}", self.attribute(name, 2, "transparent"));
             return self.declare(name, &head, &format!("pub struct {name}({first});"), "Self(Make::make(r))");

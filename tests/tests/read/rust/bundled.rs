@@ -46,8 +46,10 @@ fn a_new_member_is_drift_in_every_file_that_it_reaches() {
         .replace(opening, &format!("{opening}\n/// New.\npub risk: u8,"));
     scratch.write("protocol/src/events.rs", &events);
 
-    let report: Value =
-        serde_json::from_str(&scratch.expect(1, ".", "wiredrift check --format json").stdout).unwrap();
+    let report: Value = serde_json::from_str(
+        &scratch.expect(1, ".", "cargo tree >/dev/null; wiredrift check --format json").stdout,
+    )
+    .unwrap();
     let mut files: Vec<_> =
         report["findings"].as_array().unwrap().iter().map(|f| f["file"].as_str().unwrap()).collect();
     files.sort_unstable();

@@ -79,7 +79,8 @@ fn the_cases_say_what_serde_does() {
         let index = table.index_of(&format!("shapes::wired::{}", case.name)).unwrap();
         for (values, is_read) in [(&case.reads, true), (&case.refuses, false)] {
             for value in values {
-                let outcome = table.try_value(index, &serde_json::from_str(value.get()).unwrap(), false).unwrap();
+                let outcome =
+                    table.try_value(index, &serde_json::from_str(value.get()).unwrap(), false).unwrap();
                 let is_refused = matches!(outcome, TrialResult::Refused { .. });
                 assert_eq!(!is_refused, is_read, "{} {value}: {outcome:?}", case.name);
             }
@@ -88,13 +89,13 @@ fn the_cases_say_what_serde_does() {
 }
 
 #[test]
-fn with_wire_only_a_function_of_the_users_is_out_of_sight() {
-    assert_eq!(Vec::from_iter(wrong_types(&contract("wired"))), ["SerWith"]);
-}
-
-#[test]
-fn without_wire_the_source_says_nearly_as_much() {
-    assert_eq!(Vec::from_iter(wrong_types(&contract("plain"))), ["SerWith", "ShortPair"]);
+fn every_type_is_right_or_is_reported_as_a_lie() {
+    for name in ["wired", "plain"] {
+        let tried = tried(name).unwrap();
+        let lies = tried.findings.iter().filter(|finding| finding.level == wiredrift::Level::Error);
+        assert_eq!(Vec::from_iter(lies.flat_map(|finding| &finding.type_name)), ["SerWith"]);
+        assert_eq!(Vec::from_iter(wrong_types(&tried.contract)), ["SerWith"]);
+    }
 }
 
 #[test]

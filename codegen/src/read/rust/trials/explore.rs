@@ -6,10 +6,10 @@ use foldhash::HashSet;
 use serde_json::{Map, Value};
 
 use super::prober::{Prober, Refusal, Site};
-use crate::{Error, Result};
 use crate::contract::{Array, Form, Number, Shape, Text, Union};
 use crate::read::rust::normalize::cannot_write_variant;
 use crate::read::rust::payload_types::{Examples, Finite};
+use crate::{Error, Result};
 
 /// A variant: the shape of its union, and its index there.
 pub type InUnion<'a> = Option<(&'a Shape, usize)>;
@@ -66,6 +66,10 @@ impl<'a> Prober<'a> {
     ) {
         match self.sample(shape).map(|value| self.enter(site, shape, value)) {
             Some(Ok(site)) => self.visit(shape, &site, within),
+            // Each variant gets a value of its own.
+            Some(Err(_)) if matches!(self.contract.resolve(shape), Shape::Union(_)) => {
+                self.visit(shape, site, within)
+            }
             Some(Err(refusal)) => self.skip_refused(site, &part(), &refusal),
             None if self.contract.resolve(shape) == &Shape::Never => {}
             None => self.skip(site, || format!("no value could be made up for {}", part())),

@@ -64,7 +64,13 @@ impl<'a> Prober<'a> {
     }
 
     /// The first of `keys` under which the type reads an entry, and the site of that entry's value.
-    fn enter_entry(&mut self, site: &Site<'a>, keys: &[String], shape: &'a Shape, value: &Value) -> Option<(String, Site<'a>)> {
+    fn enter_entry(
+        &mut self,
+        site: &Site<'a>,
+        keys: &[String],
+        shape: &'a Shape,
+        value: &Value,
+    ) -> Option<(String, Site<'a>)> {
         let slot = |key: &str| Site {
             message: Rc::new(site.message_with(with_entry(site, key, value))),
             ..site.inside(key)

@@ -67,7 +67,9 @@ impl<'a> Prober<'a> {
         let with_slot =
             site.message_with(site.edited(|members| drop(members.insert(member.name.clone(), Value::Null))));
         let slot = Site { message: Rc::new(with_slot), ..site.inside(&member.name) };
-        self.enter(&slot, &member.shape, value).inspect_err(|refusal| self.skip_refused(site, &part, refusal)).ok()
+        self.enter(&slot, &member.shape, value)
+            .inspect_err(|refusal| self.skip_refused(site, &part, refusal))
+            .ok()
     }
 
     /// An `Option` is required if a function reads it, and the content of an adjacent tag is not if it is an `Option`.
@@ -210,7 +212,8 @@ impl<'a> Prober<'a> {
                         self.facts.edit_object(shape, |object| object.rest = Some(Shape::Any));
                     }
                 } else if is_whole && object.rest.is_some() {
-                    let with_odd = full.edited(|members| _ = members.insert(UNKNOWN_NAME.into(), json!([[-0.5]])));
+                    let with_odd =
+                        full.edited(|members| _ = members.insert(UNKNOWN_NAME.into(), json!([[-0.5]])));
                     let is_map = !full.is_read_like(&self.probe(full, with_odd));
                     let rest = entry.filter(|_| is_map).map(|(member, _)| member.shape.clone());
                     self.facts.edit_object(shape, |object| object.rest = rest);

@@ -14,8 +14,6 @@ mod prober;
 mod repair;
 mod scalars;
 
-use std::collections::BTreeSet;
-
 use serde_json::Value;
 
 pub use self::faults::{Fault, Faults};
@@ -71,7 +69,9 @@ impl Table {
         facts.apply(&mut contract);
         super::table::allow_absent_params(&mut contract);
         let mut faults = Faults::new(&contract);
-        outputs.iter().for_each(|(index, input, output)| _ = faults.add_written(&types[*index], input, output));
+        outputs
+            .iter()
+            .for_each(|(index, input, output)| _ = faults.add_written(&types[*index], input, output));
         let mut findings = faults.into_findings();
         // The member is then in no output, but no output refuses it.
         findings
@@ -103,15 +103,6 @@ impl Tried {
             }
         }
         prober.failure.map_or(Ok(()), Err)
-    }
-
-    /// The findings about the types that `narrowed` still has.
-    pub fn findings_for(findings: Vec<Finding>, narrowed: &Contract) -> Vec<Finding> {
-        let names: BTreeSet<_> = narrowed.types.keys().map(TypeName::to_string).collect();
-        findings
-            .into_iter()
-            .filter(|f| f.type_name.as_ref().is_none_or(|name| names.contains(name)))
-            .collect()
     }
 }
 

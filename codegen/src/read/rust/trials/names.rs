@@ -182,23 +182,34 @@ impl<'a> Prober<'a> {
     ) -> bool {
         let Shape::Union(union) = shape else { return false };
         let variant = &union.variants[index];
-        let unit = match (variant_key(&variant.shape), union.tag.as_deref().filter(|_| !variant.tags.is_empty())) {
-            (_, Some(tag)) => Value::from_iter([(tag, value[tag].clone())]),
-            (Some(key), _) => key.name.as_str().into(),
-            _ => Value::Null,
-        };
+        let unit =
+            match (variant_key(&variant.shape), union.tag.as_deref().filter(|_| !variant.tags.is_empty())) {
+                (_, Some(tag)) => Value::from_iter([(tag, value[tag].clone())]),
+                (Some(key), _) => key.name.as_str().into(),
+                _ => Value::Null,
+            };
         if site.may_fall_back || self.allows(shape, &unit) {
             return false;
         }
         // Beside an adjacent tag, serde writes no content but wants to read `null`.
         let mut with_null = value.clone();
-        with_null.as_object_mut().into_iter().flatten().filter(|(name, _)| unit.get(name).is_none()).for_each(|(_, content)| *content = Value::Null);
-        let inputs = [unit.clone()].into_iter().chain(Some(with_null).filter(|input| unit.is_object() && !self.allows(shape, input)));
-        let mut tried = inputs.collect::<Vec<_>>().into_iter().filter_map(|input| self.probe(site, input).ok());
+        with_null
+            .as_object_mut()
+            .into_iter()
+            .flatten()
+            .filter(|(name, _)| unit.get(name).is_none())
+            .for_each(|(_, content)| *content = Value::Null);
+        let inputs = [unit.clone()]
+            .into_iter()
+            .chain(Some(with_null).filter(|input| unit.is_object() && !self.allows(shape, input)));
+        let mut tried =
+            inputs.collect::<Vec<_>>().into_iter().filter_map(|input| self.probe(site, input).ok());
         let Some(tried) = tried.find(|tried| tried.written() == Some(&unit)) else { return false };
         // Of untagged variants, it is the one whose content is not read.
         if unit.is_null()
-            && self.enter(site, &variant.shape, value.clone()).is_ok_and(|read| self.allows(&variant.shape, read.value()))
+            && self
+                .enter(site, &variant.shape, value.clone())
+                .is_ok_and(|read| self.allows(&variant.shape, read.value()))
         {
             return false;
         }
@@ -215,7 +226,9 @@ impl<'a> Prober<'a> {
 
 fn exactly(value: &Value) -> Shape {
     match value {
-        Value::Object(members) => Shape::object(members.iter().map(|(name, value)| Member::new(name, exactly(value), true))),
+        Value::Object(members) => {
+            Shape::object(members.iter().map(|(name, value)| Member::new(name, exactly(value), true)))
+        }
         Value::Null => Shape::Null,
         name => Shape::constant(name.clone()),
     }

@@ -139,7 +139,9 @@ impl<'a> Prober<'a> {
     }
 
     pub fn keep_output(&mut self, site: &Site<'a>) {
-        self.outputs.extend(site.output.iter().map(|output| (site.payload, Rc::clone(&site.message), Rc::clone(output))));
+        self.outputs.extend(
+            site.output.iter().map(|output| (site.payload, Rc::clone(&site.message), Rc::clone(output))),
+        );
     }
 
     /// The shapes of the written form that describe the site's output, without references, unions and intersections.

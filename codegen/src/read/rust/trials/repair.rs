@@ -49,7 +49,13 @@ impl<'a> Prober<'a> {
         }
     }
 
-    fn repair(&mut self, payload: usize, message: &Value, scope: &Position<'a>, refusal: &Refusal) -> Option<Value> {
+    fn repair(
+        &mut self,
+        payload: usize,
+        message: &Value,
+        scope: &Position<'a>,
+        refusal: &Refusal,
+    ) -> Option<Value> {
         let mut positions = self.positions(message, scope);
         if is_under(&refusal.pointer, &scope.pointer) {
             positions.retain(|position| is_under(&position.pointer, &refusal.pointer));
@@ -116,7 +122,8 @@ impl<'a> Prober<'a> {
         if let Shape::Union(union) = self.contract.resolve(position.shape)
             && !self.changes_only_content
         {
-            candidates.extend(union.variants.iter().filter_map(|variant| self.samples.smallest(&variant.shape)));
+            candidates
+                .extend(union.variants.iter().filter_map(|variant| self.samples.smallest(&variant.shape)));
         }
         let mut next = 0;
         while let Some(candidate) = candidates.get(next).filter(|_| next < MOST_CANDIDATES).cloned() {

@@ -34,7 +34,8 @@ impl Syntaxes {
             let own = read.iter().copied().find(fits);
             own.or_else(|| if try_string(&output).is_some() { Some(CUSTOM) } else { KNOWN.iter().find(fits) })
         };
-        let written = widest(&outputs.into_iter().map(syntax_of).collect::<Option<Vec<_>>>().unwrap_or_default());
+        let written =
+            widest(&outputs.into_iter().map(syntax_of).collect::<Option<Vec<_>>>().unwrap_or_default());
         read.extend(written.contains(&CUSTOM).then_some(CUSTOM));
         Self { read, written }
     }
@@ -42,7 +43,8 @@ impl Syntaxes {
 
 /// Without those that another one explains, as a wide integer type does a narrow one.
 fn widest(found: &[&'static Syntax]) -> Vec<&'static Syntax> {
-    let is_explained = |syntax: &Syntax| found.iter().any(|other| syntax.is_within(other) && !other.is_within(syntax));
+    let is_explained =
+        |syntax: &Syntax| found.iter().any(|other| syntax.is_within(other) && !other.is_within(syntax));
     KNOWN.iter().chain([CUSTOM]).filter(|syntax| found.contains(syntax) && !is_explained(syntax)).collect()
 }
 
