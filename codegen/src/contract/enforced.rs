@@ -3,9 +3,10 @@
 //! These facts are close to the truth, but not exact: a URL's grammar is more than a pattern. So they serve
 //! `breaking` and `roundtrip`, and no output publishes them.
 
+use serde_json::json;
 use strum_macros::{Display, EnumString};
 
-use super::{Contract, Definition, Number, Shape, Text};
+use super::{Array, Contract, Definition, Form, Number, Shape, Text};
 
 /// What a reader does with a member that it cannot read, where it does not fail.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Display, EnumString)]
@@ -73,6 +74,28 @@ impl Contract {
     /// Whether any type has one of these facts.
     pub fn has_enforced(&self) -> bool {
         self.types.values().any(|definition| definition.shapes().any(Shape::has_enforced))
+    }
+
+    /// This contract with a read form that also has all that a reader drops without an error, if there is any such.
+    pub fn with_errors_dropped(&self) -> Option<Self> {
+        let (mut tolerant, mut is_changed) = (self.has_enforced().then(|| self.clone())?, false);
+        for forms in tolerant.types.values_mut().filter_map(|definition| definition.forms.as_mut()) {
+            forms.read.edit(&mut |shape| {
+                let Shape::Object(object) = shape else { return };
+                for member in &mut object.members {
+                    let Some(on_error) = member.on_error else { continue };
+                    let own = std::mem::take(&mut member.shape);
+                    member.shape = match on_error {
+                        OnError::Default => Shape::Any,
+                        OnError::Skip if self.accepts(&own, Form::Read, &json!([])) => Shape::any_of([own, Array::default().into()]),
+                        OnError::Skip => Shape::any_of([own, Shape::object([])]),
+                    };
+                    is_changed = true;
+                }
+            });
+        }
+        tolerant.index_unions();
+        is_changed.then_some(tolerant)
     }
 
     /// Removes them from every type.

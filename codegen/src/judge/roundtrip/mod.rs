@@ -32,10 +32,14 @@ pub fn run(table: &Table, examples: &Examples) -> Result<RoundtripSummary> {
     valid.extend(tried.example_messages.iter().cloned());
 
     let (mut faults, mut changed, mut messages) = (Faults::new(contract), HashSet::default(), valid.len());
+    let tolerant = contract.with_errors_dropped();
     for (index, value) in &valid {
         let ty = &types[*index];
         judge(&mut faults, ty, value, table.try_value(ty.index, value, true)?);
         for (copy, path) in invalid::copies(contract, &ty.shape, value, &mut changed) {
+            if tolerant.as_ref().is_some_and(|tolerant| tolerant.accepts(&ty.shape, Form::Read, &copy)) {
+                continue;
+            }
             messages += 1;
             match table.try_value(ty.index, &copy, false)? {
                 TrialResult::Refused { .. } => {}

@@ -11,7 +11,7 @@ use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use crate::threads;
 
 /// A file with none of these has nothing to propose.
-const KEYWORDS: [&str; 2] = ["serde", "Option<Option<"];
+const KEYWORDS: [&str; 6] = ["serde(", "serde (", "serde_as", "alias =", "alias=", "Option<Option<"];
 
 #[derive(Debug, Default)]
 pub struct Proposals {

@@ -42,7 +42,7 @@ use support::*;
 #[test]
 fn no_pair_that_serde_breaks_passes_and_serde_refuses_every_example() {
     // CONTRIBUTING.md says how to run more.
-    let numbers = std::env::var("PAIRS").map_or(0..PAIRS_PER_CRATE, |range| {
+    let numbers = std::env::var("WIREDRIFT_PAIRS").map_or(0..PAIRS_PER_CRATE, |range| {
         let (start, end) = range.split_once("..").unwrap();
         start.parse().unwrap()..end.parse().unwrap()
     });
