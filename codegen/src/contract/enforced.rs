@@ -87,7 +87,9 @@ impl Contract {
                     let own = std::mem::take(&mut member.shape);
                     member.shape = match on_error {
                         OnError::Default => Shape::Any,
-                        OnError::Skip if self.accepts(&own, Form::Read, &json!([])) => Shape::any_of([own, Array::default().into()]),
+                        OnError::Skip if self.accepts(&own, Form::Read, &json!([])) => {
+                            Shape::any_of([own, Array::default().into()])
+                        }
                         OnError::Skip => Shape::any_of([own, Shape::object([])]),
                     };
                     is_changed = true;

@@ -186,9 +186,7 @@ impl<'a> Prober<'a> {
         let (mut valid, other): (Vec<_>, Vec<_>) =
             values.into_iter().partition(|value| self.allows(shape, value));
         let is_other_type = |value: &Value| std::mem::discriminant(value) != std::mem::discriminant(current);
-        let may_lie = is_exact
-            || refusal.error.contains(&current.to_string())
-            || refusal.quoted().any(|quoted| current.to_string() == quoted);
+        let may_lie = is_exact || refusal.error.contains(&current.to_string());
         valid.extend(other.into_iter().filter(|value| may_lie && is_other_type(value)));
         valid
     }
