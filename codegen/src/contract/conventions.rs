@@ -20,6 +20,9 @@ pub struct Conventions {
     /// Whether `additionalProperties: true` means a map that keeps its entries, as it does for a Rust type. In
     /// other schemas it says no more than leaving the keyword out.
     pub open_objects_are_maps: bool,
+    /// Whether a reader takes a value as the first variant that fits, as serde does. Titles then name the variants.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub first_variant_wins: bool,
     /// How each side cancels a request of its own.
     pub cancellation: BTreeMap<Side, Cancellation>,
 }
@@ -59,6 +62,7 @@ impl Contract {
             envelopes: self.conventions.envelopes.clone(),
             absent_params_are_empty: has_forms,
             open_objects_are_maps: has_forms,
+            first_variant_wins: false,
             cancellation: [Side::Client, Side::Server].into_iter().filter_map(cancellation).collect(),
         }
     }

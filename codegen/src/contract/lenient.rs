@@ -4,9 +4,9 @@
 use super::{Choice, Contract, Discriminators, Form, Member, Object, Shape, Text, Union, UnionKind, Variant};
 
 impl Contract {
-    /// The read form, as a lenient reader takes it.
+    /// The published form, which readers are generated from, as a lenient reader takes it.
     pub fn lenient(&self) -> Self {
-        let strict = self.in_form(Form::Read);
+        let strict = self.in_form(Form::Published);
         let discriminators = strict.discriminators();
         let mut lenient = Self::clone(&strict);
         for (name, definition) in &mut lenient.types {

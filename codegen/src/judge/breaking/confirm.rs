@@ -1,22 +1,43 @@
-//! Checks every message of one version against the other, and confirms each cause with a whole message.
+//! Checks every message of one version against the other.
 
-use std::cell::OnceCell;
-use std::collections::VecDeque;
+use std::borrow::Cow;
 
-use foldhash::HashMap;
 use serde_json::{Map, Value};
 
-use super::blame::{self, Blame, Cause, Difference, Location, READ, READ_BACK, WRITTEN, Wrapper};
-use super::rules;
-use crate::contract::{Contract, Form, Member, Method, Object, Shape, TypeName};
+use super::blame::{self, Blame, Cause, Location};
+use super::examples::Example;
+use super::verdict::Judge;
+use crate::contract::{Channel, Contract, Form, Member, Method, Object, Shape, TypeName};
 use crate::finding::{Affected, Level, Part, Version};
-use crate::values::search::{Demand, Search, SearchResult};
 
 /// Something that is sent or stored as a whole.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Message {
-    Method(Affected),
+    Method(Affected, Channel),
     Standalone(TypeName),
+}
+
+impl Message {
+    pub fn of(method: &Method, part: Part) -> Self {
+        Self::Method(
+            Affected { method: method.name.clone(), sender: method.channel.sender(), part },
+            method.channel,
+        )
+    }
+
+    /// Its method in `contract`, and which part of that it is.
+    pub fn method<'a>(&self, contract: &'a Contract) -> Option<(&'a Method, Part)> {
+        let Self::Method(affected, channel) = self else { return None };
+        Some((contract.method(*channel, &affected.method)?, affected.part))
+    }
+}
+
+/// One message in both versions.
+pub struct Compared {
+    pub subject: Message,
+    pub sent: Shape,
+    pub wanted: Shape,
+    pub location: Location,
 }
 
 /// A cause that is confirmed to affect one message.
@@ -24,43 +45,101 @@ pub struct Confirmed {
     pub cause: Cause,
     pub writer: Version,
     pub subject: Message,
-    pub example: Option<Value>,
+    pub example: Option<Example>,
+}
+
+impl Confirmed {
+    pub fn may_refuse(&self) -> bool {
+        matches!(self.cause.rule.level, Level::Break | Level::Unknown)
+    }
 }
 
 /// All that goes wrong when `writing` sends to `reading`.
+///
+/// A type may write what it refuses itself, such as `null` for a NaN. Unchanged code must give no finding, so such a
+/// message is a break only if the other version neither reads nor writes it: if it is not in its published form.
 pub fn judge(writer: Version, writing: &Contract, reading: &Contract) -> Vec<Confirmed> {
-    let (written, read_back) = (writing.in_form(Form::Written), writing.in_form(Form::Read));
-    let (read, written_back) = (reading.in_form(Form::Read), reading.in_form(Form::Written));
-    let blame = Blame::new(writer, [&written, &read_back, &read], &written_back);
-    let mut judge = Judge { blame, found: Vec::new(), without_fallbacks: OnceCell::new() };
+    let (written, read_back) = (view(writing, Form::Written), view(writing, Form::Read));
+    let (read, written_back) = (view(reading, Form::Read), view(reading, Form::Written));
+    let published = (writing.distinct_forms().len() > 1).then(|| view(reading, Form::Published));
+    let mut first = Judge::new(Blame::new(writer, [&written, &read_back, &read], &written_back, true));
+    let mut second = published.as_ref().map(|published| {
+        Judge::new(Blame::new(writer, [&written, &written, published], &written_back, false))
+    });
 
-    for ours in &writing.methods {
-        let Some(theirs) = reading.method(ours.channel, &ours.name) else { continue };
-        let subject = |part| {
-            Message::Method(Affected { method: ours.name.clone(), sender: ours.channel.sender(), part })
+    let mut found = untyped_results(writer, writing, reading);
+    for message in messages(writer, writing, reading) {
+        let mut causes = first.verdict(&message).into_all();
+        let Some(more) = second.as_mut().map(|second| second.verdict(&message)) else {
+            found.append(&mut causes);
+            continue;
         };
-        let (sent, wanted) = frames_to_compare((writing, ours), (reading, theirs));
-        judge.subject(subject(Part::Params), &sent, &wanted, &|frame| writing.example_call(ours, frame));
-        match (&ours.result, &theirs.result) {
-            (Some(sent), Some(wanted)) => {
-                judge.subject(subject(Part::Result), sent, wanted, &|result| {
-                    writing.example_reply(ours, result)
-                });
-            }
-            (None, Some(_)) => {
-                let why = format!("the {writer} version does not say what the result of `{}` is", ours.name);
-                let cause = blame::undecided(&Location::default().member("result"), &why);
-                judge.found.push(Confirmed { cause, writer, subject: subject(Part::Result), example: None });
-            }
-            _ => {}
-        }
+        let known: Vec<_> = causes.iter().filter(|c| c.may_refuse()).map(|c| &c.cause.location).collect();
+        let is_new = |more: &Confirmed| {
+            let is_read_back =
+                |example: &Example| read_back.accepts(&message.sent, Form::Read, &example.value());
+            !known.iter().any(|known| known.is_same_place(&more.cause.location))
+                && more.example.as_ref().is_some_and(|example| !is_read_back(example))
+        };
+        let more =
+            if known.is_empty() { more.into_all() } else { more.causes.into_iter().filter(is_new).collect() };
+        found.extend(causes.into_iter().chain(more));
     }
+    found
+}
 
-    for (ours, theirs) in standalone_pairs(writing, reading) {
+/// The messages that `read` refuses, among those that `writing` has in both `forms`.
+pub fn refusals(writer: Version, writing: &Contract, forms: [Form; 2], reading: &Contract) -> Vec<Confirmed> {
+    let [written, read_back] = forms.map(|form| view(writing, form));
+    let (read, written_back) = (view(reading, Form::Read), view(reading, Form::Written));
+    let mut judge = Judge::new(Blame::new(writer, [&written, &read_back, &read], &written_back, false));
+    let found = messages(writer, writing, reading).flat_map(|message| judge.verdict(&message).into_all());
+    found.chain(untyped_results(writer, writing, reading)).collect()
+}
+
+/// A contract whose published shapes are one form of `contract`.
+fn view(contract: &Contract, form: Form) -> Cow<'_, Contract> {
+    if form == Form::Published { Cow::Borrowed(contract) } else { contract.in_form(form) }
+}
+
+/// The methods of both versions, the writer's first.
+pub fn method_pairs<'a>(
+    ours: &'a Contract,
+    theirs: &'a Contract,
+) -> impl Iterator<Item = (&'a Method, &'a Method)> {
+    ours.methods.iter().filter_map(|method| Some((method, theirs.method(method.channel, &method.name)?)))
+}
+
+/// Every message that both versions have.
+pub fn messages<'a>(
+    writer: Version,
+    writing: &'a Contract,
+    reading: &'a Contract,
+) -> impl Iterator<Item = Compared> {
+    let compared =
+        |subject, (sent, wanted)| Compared { subject, sent, wanted, location: Location::default() };
+    let of_methods = method_pairs(writing, reading).flat_map(move |(ours, theirs)| {
+        let params =
+            compared(Message::of(ours, Part::Params), frames_to_compare((writing, ours), (reading, theirs)));
+        let results = ours.result.clone().zip(theirs.result.clone());
+        [params].into_iter().chain(results.map(|results| compared(Message::of(ours, Part::Result), results)))
+    });
+    let stored = standalone_pairs(writing, reading).into_iter().map(move |(ours, theirs)| {
         let subject = Message::Standalone(if writer == Version::New { ours } else { theirs }.clone());
-        judge.subject(subject, &Shape::Ref(ours.clone()), &Shape::Ref(theirs.clone()), &|value| value);
-    }
-    judge.found
+        compared(subject, (Shape::Ref(ours.clone()), Shape::Ref(theirs.clone())))
+    });
+    of_methods.chain(stored)
+}
+
+/// The results that only the reader's version gives a type.
+fn untyped_results(writer: Version, writing: &Contract, reading: &Contract) -> Vec<Confirmed> {
+    let untyped = method_pairs(writing, reading).filter(|(a, b)| a.result.is_none() && b.result.is_some());
+    let undecided = |(ours, _): (&Method, _)| {
+        let why = format!("the {writer} version does not say what the result of `{}` is", ours.name);
+        let cause = blame::undecided(&Location::default().member("result"), &why);
+        Confirmed { cause, writer, subject: Message::of(ours, Part::Result), example: None }
+    };
+    untyped.map(undecided).collect()
 }
 
 /// The stored types of both versions. Pairs them by name. If exactly one was removed and one added, treats that as a
@@ -122,143 +201,4 @@ fn equate_empty_params(
     let writes_empty =
         [Form::Written, Form::Read].iter().all(|&form| writing.accepts(&sent.shape, form, &empty));
     sent.required |= wanted.required && writes_empty && !reads_empty;
-}
-
-struct Judge<'a> {
-    blame: Blame<'a>,
-    found: Vec<Confirmed>,
-    /// The reading contract without its catch-all variants that keep every member, if it has any.
-    without_fallbacks: OnceCell<Option<Contract>>,
-}
-
-impl Judge<'_> {
-    fn subject(&mut self, subject: Message, sent: &Shape, wanted: &Shape, as_frame: &dyn Fn(Value) -> Value) {
-        let search = &mut self.blame.search;
-        let [written, read_back] = [WRITTEN, READ_BACK].map(|view| search.node(view, sent));
-        let mut demands = vec![Demand::Written(written), Demand::Refused(search.node(READ, wanted))];
-        demands.extend((read_back != written).then_some(Demand::Fits(read_back)));
-        let verdict = search.find(&demands);
-
-        let skipped_before = self.blame.skipped_pairs;
-        let root = self.blame.pair(sent, wanted, &Location::default());
-        let mut causes = root.map(|root| self.reached(root)).unwrap_or_default();
-        causes.retain(|(cause, example)| match (cause.rule.level, example) {
-            (Level::Unknown, _) => !verdict.is_empty(),
-            (_, None) => false,
-            (Level::Break, Some(example)) => verdict.value().is_some() && self.breaks(example, sent, wanted),
-            _ if cause.rule == rules::MEMBER_NOT_WRITTEN => true,
-            (_, Some(example)) => self.has_ignored_member(example, sent, wanted),
-        });
-        let has = |level| causes.iter().any(|(cause, _)| cause.rule.level == level);
-        let location = || Location::default().entering(self.blame.by_writer([sent, wanted], [wanted, sent]));
-        let unexplained = match &verdict {
-            SearchResult::Found(_) if has(Level::Break) => None,
-            SearchResult::Found(example) if self.breaks(example.value(), sent, wanted) => {
-                let mismatch = self.blame.views[READ].check(wanted, Form::Published, example.value()).err();
-                let path = mismatch.map(|mismatch| mismatch.pointer()).unwrap_or_default();
-                let rule = self.blame.by_writer(rules::CONSTRAINT_LOOSENED, rules::CONSTRAINT_TIGHTENED);
-                let cause = Cause { rule, location: location().at(path), change: "changed".to_owned() };
-                Some((cause, Some(example.value().clone())))
-            }
-            _ if has(Level::Unknown) => None,
-            SearchResult::Found(_) => {
-                Some((blame::undecided(&location(), "its example could not be confirmed"), None))
-            }
-            SearchResult::Unknown(why) => Some((blame::undecided(&location(), why), None)),
-            SearchResult::Empty if self.blame.skipped_pairs > skipped_before => Some((
-                blame::undecided(&location(), "the search for lost members used up the work budget"),
-                None,
-            )),
-            SearchResult::Empty => None,
-        };
-        for (cause, example) in causes.into_iter().chain(unexplained) {
-            let example = example.filter(|_| cause.rule.level != Level::Note).map(as_frame);
-            self.found.push(Confirmed {
-                cause,
-                writer: self.blame.writer,
-                subject: subject.clone(),
-                example,
-            });
-        }
-    }
-
-    /// Checks an example with the matcher, which shares no code with the search.
-    fn breaks(&self, example: &Value, sent: &Shape, wanted: &Shape) -> bool {
-        let accepts = |view, shape| self.blame.accepts(view, shape, example);
-        accepts(WRITTEN, sent) && accepts(READ_BACK, sent) && !accepts(READ, wanted)
-    }
-
-    /// Whether the writer declares every member of the example, and the reader does not.
-    fn has_ignored_member(&mut self, example: &Value, sent: &Shape, wanted: &Shape) -> bool {
-        let search = &mut self.blame.search;
-        let is_example = Demand::Fits(search.node(WRITTEN, &Shape::constant(example.clone())));
-        let [ours, theirs] = [(WRITTEN, sent), (READ, wanted)].map(|(view, shape)| {
-            let declared = Demand::Written(search.node(view, shape));
-            search.find(&[declared, is_example])
-        });
-        !ours.is_empty() && (theirs.is_empty() || self.is_ignored_before_fallback(example, wanted))
-    }
-
-    /// A fallback would keep every member, but it never gets a value that an earlier variant takes.
-    fn is_ignored_before_fallback(&self, example: &Value, wanted: &Shape) -> bool {
-        let reader = self.without_fallbacks.get_or_init(|| without_fallbacks(self.blame.views[READ]));
-        reader.as_ref().filter(|reader| reader.accepts(wanted, Form::Published, example)).is_some_and(
-            |reader| {
-                let mut search = Search::new(vec![reader]);
-                let [declared, example] =
-                    [wanted, &Shape::constant(example.clone())].map(|s| search.node(0, s));
-                search.find(&[Demand::Written(declared), Demand::Fits(example)]).is_empty()
-            },
-        )
-    }
-
-    /// Every cause under `root`, with its example wrapped into a value of `root` along the shortest path.
-    fn reached(&self, root: usize) -> Vec<(Cause, Option<Value>)> {
-        let mut parents: HashMap<usize, Option<(usize, &Wrapper)>> = HashMap::from_iter([(root, None)]);
-        let mut queue = VecDeque::from([root]);
-        let mut causes = Vec::new();
-        while let Some(pair) = queue.pop_front() {
-            for difference in &self.blame.pairs[pair] {
-                match difference {
-                    Difference::Inside(inner, wrapper) => {
-                        parents.entry(*inner).or_insert_with(|| {
-                            queue.push_back(*inner);
-                            Some((pair, wrapper))
-                        });
-                    }
-                    Difference::Here(cause, value) => {
-                        let outward = std::iter::successors(parents[&pair], |(outer, _)| parents[outer]);
-                        let value = value.clone();
-                        causes.push((
-                            cause.clone(),
-                            value.map(|v| outward.fold(v, |v, (_, wrapper)| wrapper.around(v))),
-                        ));
-                    }
-                }
-            }
-        }
-        causes
-    }
-}
-
-fn without_fallbacks(contract: &Contract) -> Option<Contract> {
-    let keeps_all = |shape: &Shape| match contract.resolve(shape) {
-        Shape::Object(object) => object.rest == Some(Shape::Any),
-        shape => *shape == Shape::Any,
-    };
-    let has_fallback = |shape: &Shape| match shape {
-        Shape::Union(union) => union
-            .variants
-            .last()
-            .is_some_and(|last| keeps_all(&last.shape) && contract.is_catch_all(union, last)),
-        _ => false,
-    };
-    contract.types.values().find(|definition| has_fallback(&definition.shape))?;
-    let mut stripped = contract.clone();
-    for definition in stripped.types.values_mut().filter(|definition| has_fallback(&definition.shape)) {
-        if let Shape::Union(union) = &mut definition.shape {
-            union.variants.pop();
-        }
-    }
-    Some(stripped)
 }

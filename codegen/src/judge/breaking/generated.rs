@@ -1,11 +1,13 @@
 //! Peers that run generated code, which reads and writes more than the types behind the contract do.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
-use super::confirm::{Confirmed, Message, judge};
+use super::blame::Cause;
+use super::confirm::{Confirmed, Message, messages, refusals};
 use super::rules::{self, Rule};
-use crate::contract::{Channel, Contract, Form, Side};
-use crate::finding::{Level, Part, Version};
+use crate::contract::{Contract, Form, Shape, Side};
+use crate::finding::{Level, Version};
+use crate::values::{Matcher, ValuePath};
 
 const UNKNOWN_CHOICES: [&Rule; 4] =
     [rules::ENUM_VALUE_ADDED, rules::ENUM_VALUE_REMOVED, rules::VARIANT_ADDED, rules::VARIANT_REMOVED];
@@ -23,65 +25,88 @@ pub fn from_typescript(
     if writer == Version::New || writing.distinct_forms().len() == 1 {
         return Vec::new();
     }
-    let mut published = writing.clone();
-    for definition in published.types.values_mut() {
-        if let Some(forms) = &mut definition.forms {
-            forms.written = definition.shape.clone();
-        }
-    }
     let known: HashSet<_> =
-        known.iter().filter(|found| may_refuse(found)).map(|f| (&f.subject, &f.cause.location)).collect();
-    let mut confirmed = judge(writer, &published, reading);
+        known.iter().filter(|found| found.may_refuse()).map(|f| (&f.subject, &f.cause.location)).collect();
+    let mut confirmed = refusals(writer, writing, [Form::Published, Form::Read], reading);
     confirmed.retain(|found| {
-        may_refuse(found)
-            && matches!(&found.subject, Message::Method(affected) if affected.written_by() == Side::Client)
+        matches!(&found.subject, Message::Method(affected, _) if affected.written_by() == Side::Client)
             && !known.contains(&(&found.subject, &found.cause.location))
     });
     confirmed
 }
 
 /// Removes and returns the breaks that do not affect the `readers`, because their generated code is lenient.
+///
+/// The messages are judged again, against the lenient reader. Each break that may be behind one of its refusals stays.
 pub fn take_tolerated(
     confirmed: &mut Vec<Confirmed>,
     writing: &Contract,
     reading: &Contract,
     readers: &[Side],
 ) -> Vec<Confirmed> {
-    let Some(first) = confirmed.first().filter(|_| !readers.is_empty()) else { return Vec::new() };
-    let opened = reading.lenient();
-    let refusals: Vec<_> = judge(first.writer, writing, &opened).into_iter().filter(may_refuse).collect();
-    let at_fault: HashSet<_> = refusals.iter().map(|f| (&f.subject, &f.cause.location.type_name)).collect();
-    // An example may be refused for a second reason, if every message of the writer has that problem too.
-    let is_cleared = |found: &Confirmed| {
-        UNKNOWN_CHOICES.contains(&found.cause.rule)
-            && !at_fault.contains(&(&found.subject, &found.cause.location.type_name))
+    let has_lenient_reader = |found: &Confirmed| match &found.subject {
+        _ if found.cause.rule.level != Level::Break => false,
+        Message::Method(affected, _) => readers.contains(&affected.written_by().other()),
+        // Beside methods, a stored type is read by its owner's own code.
+        Message::Standalone(_) => {
+            !readers.is_empty() && writing.methods.is_empty() && reading.methods.is_empty()
+        }
     };
-    let is_tolerated = |found: &Confirmed| {
-        accepts_example(&opened, readers, found).is_some_and(|accepts| accepts || is_cleared(found))
-    };
+    let Some(first) = confirmed.iter().find(|found| has_lenient_reader(found)) else { return Vec::new() };
+    let writer = first.writer;
+    let refused = refusals(writer, writing, [Form::Written; 2], &reading.lenient());
+    let (causes, refused) = (by_subject(confirmed), by_subject(&refused));
 
-    // One example proves little. If the search finds a refusal that no other cause explains, all causes stay.
-    let mut unexplained: HashSet<_> = refusals.iter().map(|found| &found.subject).collect();
-    for found in confirmed.iter().filter(|found| may_refuse(found) && !is_tolerated(found)) {
-        unexplained.remove(&found.subject);
+    let mut are_tolerated: Vec<_> = confirmed.iter().map(has_lenient_reader).collect();
+    for message in messages(writer, writing, reading) {
+        let (Some(causes), Some(refused)) = (causes.get(&message.subject), refused.get(&message.subject))
+        else {
+            continue;
+        };
+        for (_, refusal) in refused {
+            at_fault(refusal, causes, reading, &message.wanted).for_each(|at| are_tolerated[at] = false);
+        }
     }
-    confirmed.extract_if(.., |found| !unexplained.contains(&found.subject) && is_tolerated(found)).collect()
+    let mut are_tolerated = are_tolerated.into_iter();
+    confirmed.extract_if(.., |_| are_tolerated.next() == Some(true)).collect()
 }
 
-fn may_refuse(found: &Confirmed) -> bool {
-    matches!(found.cause.rule.level, Level::Break | Level::Unknown)
+/// The causes that may refuse each message, with their positions.
+fn by_subject(confirmed: &[Confirmed]) -> HashMap<&Message, Vec<(usize, &Confirmed)>> {
+    let mut grouped = HashMap::<_, Vec<_>>::default();
+    for (at, found) in confirmed.iter().enumerate().filter(|(_, found)| found.may_refuse()) {
+        grouped.entry(&found.subject).or_default().push((at, found));
+    }
+    grouped
 }
 
-/// `None` unless `found` is a break of a message for one of the `readers`.
-fn accepts_example(contract: &Contract, readers: &[Side], found: &Confirmed) -> Option<bool> {
-    let (Message::Method(affected), Level::Break) = (&found.subject, found.cause.rule.level) else {
-        return None;
+/// The positions of those `causes` that may be behind a lenient reader's `refusal`: the same cause, or else those in the
+/// types where a strict reader refuses its example, or else all.
+fn at_fault(
+    refusal: &Confirmed,
+    causes: &[(usize, &Confirmed)],
+    reading: &Contract,
+    wanted: &Shape,
+) -> impl Iterator<Item = usize> + use<> {
+    let chosen = |is_chosen: &dyn Fn(&Cause) -> bool| {
+        let chosen = causes.iter().filter(|(_, found)| is_chosen(&found.cause));
+        Some(Vec::from_iter(chosen.map(|(at, _)| *at))).filter(|chosen| !chosen.is_empty())
     };
-    let frame = found.example.as_ref().filter(|_| readers.contains(&affected.written_by().other()))?;
-    let method =
-        contract.method(Channel::new(affected.sender, frame.get("id").is_some()), &affected.method)?;
-    Some(match affected.part {
-        Part::Result => contract.accepts(method.result.as_ref()?, Form::Published, frame.get("result")?),
-        _ => contract.accepts(&contract.frame(method), Form::Published, frame),
-    })
+    let Cause { rule, location, .. } = &refusal.cause;
+    let in_same_types = || {
+        let example = refusal.example.as_ref()?.value();
+        let mismatches = Matcher::new(reading, Form::Read).mismatches(wanted, &example, &ValuePath::Root);
+        let types: Vec<_> =
+            mismatches.iter().map(|m| m.within).chain([location.type_name.as_ref()]).collect();
+        chosen(&|cause| types.contains(&cause.location.type_name.as_ref()))
+    };
+    let same = chosen(&|cause| cause.rule == *rule && cause.location.is_same_place(location));
+    // Lenient shapes are built differently, so the rule for a changed type or constraint may differ too.
+    let alike =
+        || chosen(&|cause| !UNKNOWN_CHOICES.contains(&cause.rule) && cause.location.is_same_place(location));
+    same.or_else(|| alike().filter(|_| !UNKNOWN_CHOICES.contains(rule)))
+        .or_else(in_same_types)
+        .or_else(|| chosen(&|_| true))
+        .into_iter()
+        .flatten()
 }

@@ -1,15 +1,17 @@
 //! Whether a change breaks old clients or servers, and the message that shows it.
 //!
 //! `values::search` decides, exactly, whether one version can write what the other refuses. `blame` walks both
-//! versions side by side to say where and why. `confirm` keeps only what a whole message confirms, and `report`
-//! makes one finding of each cause. `generated` adds and excuses causes for peers that run generated code.
+//! versions side by side to say where and why. `confirm` lists the messages, `verdict` keeps only what a whole
+//! message confirms, and `report` makes one finding of each cause. `generated` adds and excuses causes for peers that run generated code.
 
 mod advice;
 mod blame;
 mod confirm;
+mod examples;
 mod generated;
 mod report;
 mod rules;
+mod verdict;
 
 pub use rules::Rule;
 
@@ -52,7 +54,7 @@ pub fn compare(old: &Contract, new: &Contract, options: &Options) -> Vec<Finding
             (from_typescript, CauseKind::TypeScript),
             (tolerated, CauseKind::Tolerated),
         ]
-        .map(|(causes, kind)| report::of_causes(causes, kind, options))
+        .map(|(causes, kind)| report::of_causes(causes, kind, writing, options))
         .concat()
     };
     threads::with_deep_stack(|| {

@@ -24,16 +24,17 @@ pub enum CauseKind {
 pub fn of_causes(
     mut confirmed: Vec<Confirmed>,
     kind: CauseKind,
+    writing: &Contract,
     options: &Options,
 ) -> Vec<(Location, Finding)> {
     confirmed.retain(|found| match &found.subject {
-        Message::Method(_) if found.cause.rule.level == Level::Note => true,
+        Message::Method(..) if found.cause.rule.level == Level::Note => true,
         // Affects both sides: an old writer's value is lost, and an old reader never gets it.
-        Message::Method(_) if found.cause.rule == rules::MEMBER_REMOVED => true,
-        Message::Method(affected) if found.writer == Version::Old => {
+        Message::Method(..) if found.cause.rule == rules::MEMBER_REMOVED => true,
+        Message::Method(affected, _) if found.writer == Version::Old => {
             options.protect.contains(&affected.written_by())
         }
-        Message::Method(affected) => options.protect.contains(&affected.written_by().other()),
+        Message::Method(affected, _) => options.protect.contains(&affected.written_by().other()),
         Message::Standalone(_) => true,
     });
     let mut groups: BTreeMap<_, Vec<&Confirmed>> = BTreeMap::new();
@@ -43,13 +44,18 @@ pub fn of_causes(
             .or_default()
             .push(found);
     }
-    groups.into_values().filter_map(|group| finding(&group, kind, options)).collect()
+    groups.into_values().filter_map(|group| finding(&group, kind, writing, options)).collect()
 }
 
-fn finding(group: &[&Confirmed], kind: CauseKind, options: &Options) -> Option<(Location, Finding)> {
+fn finding(
+    group: &[&Confirmed],
+    kind: CauseKind,
+    writing: &Contract,
+    options: &Options,
+) -> Option<(Location, Finding)> {
     // The shortest example is the one to show, so its method comes first.
     let shown = group.iter().min_by_key(|found| {
-        let length = found.example.as_ref().map_or(usize::MAX, |example| example.to_string().len());
+        let length = found.example.as_ref().map_or(usize::MAX, |example| example.length);
         (matches!(found.subject, Message::Standalone(_)), length, &found.subject)
     })?;
     let (mut affects, mut stored) = (Vec::new(), Vec::new());
@@ -57,7 +63,7 @@ fn finding(group: &[&Confirmed], kind: CauseKind, options: &Options) -> Option<(
         group.iter().map(|found| &found.subject).filter(|s| **s != shown.subject).collect();
     for subject in [&shown.subject].into_iter().chain(others) {
         match subject {
-            Message::Method(affected) => affects.push(affected.clone()),
+            Message::Method(affected, _) => affects.push(affected.clone()),
             Message::Standalone(name) => stored.push(name),
         }
     }
@@ -76,7 +82,7 @@ fn finding(group: &[&Confirmed], kind: CauseKind, options: &Options) -> Option<(
         path: Some(cause.location.path.clone()),
         writer: (cause.rule.level != Level::Note).then_some(*writer),
         affects: Some(affects),
-        example: example.clone().filter(|_| level != Level::Note),
+        example: example.as_ref().filter(|_| level != Level::Note).map(|e| e.frame(&shown.subject, writing)),
         help: (level != Level::Note).then(help),
         ..Finding::new(level, cause.rule.id, message)
     };

@@ -80,6 +80,9 @@ rules! {
         "The new version still reads a member but no longer writes it, as after a rename with an alias. \
          The old version looks only for the old name, so the value is lost without an error.",
         "keep writing the old name, with the new one as the alias, until every reader knows both";
+    VARIANT_LOST = "variant-lost", Lossy,
+        "A value of one variant is read as another, as the catch-all or as absent, so it is lost without an error.",
+        "keep reading the variant as it was; in an untagged enum, put the variants that require more first";
     TYPE_REMOVED = "type-removed", Source,
         "A named type was renamed, inlined or removed, so code that imports it stops compiling.",
         "keep the old name, or tell users of the generated code what to import instead";

@@ -143,6 +143,7 @@ impl Table {
         let conventions = Conventions {
             absent_params_are_empty: true,
             open_objects_are_maps: true,
+            first_variant_wins: true,
             ..Conventions::default()
         };
         let mut document = json!({

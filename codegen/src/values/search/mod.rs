@@ -98,6 +98,11 @@ impl<'a> Search<'a> {
         self.nodes.compile(view, shape)
     }
 
+    /// The node of the values that are in any of these.
+    pub fn any_of(&mut self, variants: Vec<Id>) -> Id {
+        self.nodes.any_of(variants)
+    }
+
     /// Looks for a value that meets all the demands, within the budget of one query.
     pub fn find(&mut self, demands: &[Demand]) -> SearchResult {
         self.steps_left = self.steps_per_query;

@@ -214,7 +214,12 @@ impl<'a> Nodes<'a> {
         if !scalars.is_empty() {
             variants.insert(0, self.intern(SearchNode::Scalars(scalars)));
         }
+        self.any_of(variants)
+    }
+
+    pub fn any_of(&mut self, variants: Vec<Id>) -> Id {
         match variants[..] {
+            [] => NEVER,
             [only] => only,
             _ => self.intern(SearchNode::Union(UnionNode { variants, ..UnionNode::default() })),
         }

@@ -7,6 +7,7 @@ mod generated;
 mod limits;
 mod methods;
 mod properties;
+mod variants;
 
 use serde_json::Value;
 use wiredrift::Finding;

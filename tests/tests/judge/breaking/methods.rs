@@ -85,10 +85,25 @@ fn what_is_written_is_held_against_what_is_read() {
     assert_eq!(compare(&optional, &always_written), []);
     assert_eq!(compare(&always_written, &required), []);
     assert_eq!(outline(&compare(&optional, &required)), ["member-made-required Query/id old"]);
+}
 
-    // Its own reader refuses what this one writes, which is no matter between versions.
-    let broken_in_itself = query(&["id"], &[]);
-    assert_eq!(compare(&broken_in_itself, &required), []);
+#[test]
+fn what_a_writer_refuses_itself_is_judged_unless_the_other_version_does_the_same() {
+    let plan = |required: &[&str], score: &str| {
+        let object = |required: &[&str], score: Value| json!({"type": "object", "properties": {"tags": {"type": "array"}, "score": {"type": score}}, "required": required});
+        let mut plan = object(&["tags"], json!(score));
+        plan["x-writes"] = object(required, json!([score, "null"]));
+        protocol(json!({}), plan)
+    };
+    let (always, omitted) = (plan(&["tags"], "number"), plan(&[], "number"));
+    assert_eq!(compare(&omitted, &omitted), []);
+    assert_eq!(outline(&compare(&always, &omitted)), ["member-made-optional Plan/tags new"]);
+    assert_eq!(outline(&compare(&omitted, &always)), ["member-made-required Plan/tags old"]);
+    assert_eq!(outline(&compare(&omitted, &plan(&[], "integer"))), ["type-changed Plan/score old"]);
+    assert_eq!(
+        outline(&compare(&always, &plan(&[], "integer"))),
+        ["type-changed Plan/score old", "member-made-optional Plan/tags new"]
+    );
 }
 
 #[test]

@@ -28,7 +28,7 @@ fn each_cause_is_named_once_where_it_is() {
         "required-member-removed: `type` in `Retagged` was the tag, which is now `kind`",
         "required-member-added: `at/text` in `Retyped` was added as required",
         "required-member-removed: `at/x` in `Retyped` was required, and is no longer written",
-        "member-removed: `n` in the variant `Gone` of `Caught` was removed",
+        "variant-lost: the variant `Gone` of `Caught` was removed, and is read as the catch-all",
         "member-removed: `*` in `Extras` stood for all other members, which are no longer kept",
         "member-removed: `n` in the variant `A` of `Fallback` was removed",
         "member-removed: `n` in the variant `A` of `Open` was removed",

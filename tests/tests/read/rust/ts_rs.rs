@@ -8,12 +8,7 @@ use wiredrift_tests::shapes::{contract, table, write};
 fn compile(name: &str) -> Result<(), String> {
     let (contract, folder) = (contract(name), tempfile::tempdir().unwrap());
     write(&folder.path().join("types"), &emit::typescript::files(&contract).unwrap());
-    let files = emit::ts_rs::files(&emit::outputs::Input {
-        contract: &contract,
-        table: Some(table(name)),
-        imported: Some("../types".as_ref()),
-    })
-    .unwrap();
+    let files = emit::ts_rs::files(&contract, Some(table(name)), Some("../types".as_ref())).unwrap();
     write(&folder.path().join("ts-rs"), &files);
     node::tsc(folder.path(), &["--noEmit"])
 }

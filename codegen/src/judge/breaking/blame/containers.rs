@@ -53,7 +53,7 @@ impl Blame<'_> {
             self.spend_effort(base.len());
             let mut without = base.clone();
             without.shift_remove(&wanted.name);
-            differences.push(Difference::Here(cause(change, &wanted.name), Some(without.into())));
+            differences.push(Difference::here(cause(change, &wanted.name), Some(without.into())));
         }
 
         // Each cause in here gets its own copy of the base as an example.
@@ -89,14 +89,14 @@ impl Blame<'_> {
                         value.is_some() && read.member(name).is_some_and(|member| !member.required);
                     differences.extend(
                         is_reported
-                            .then(|| Difference::Here(cause((rules::TYPE_CHANGED, change), name), value)),
+                            .then(|| Difference::here(cause((rules::TYPE_CHANGED, change), name), value)),
                     );
                     continue;
                 }
                 Some(wanted) => {
                     if let Some(pair) = self.pair(&sent, &wanted, &location.member(step)) {
                         self.spend_effort(size);
-                        differences.push(Difference::Inside(pair, wrapper));
+                        differences.push(Difference::inside(pair, wrapper));
                     }
                     continue;
                 }
@@ -115,7 +115,7 @@ impl Blame<'_> {
             }
             self.spend_effort(size);
             let value = self.benign_value(&sent, &Shape::Null.negated()).map(|value| wrapper.around(value));
-            differences.push(Difference::Here(cause(change, step), value));
+            differences.push(Difference::here(cause(change, step), value));
         }
 
         let Object { keys, min_members, max_members, .. } = read.clone();
@@ -185,7 +185,7 @@ impl Blame<'_> {
                 let location =
                     location.member(&if index < positions { index.to_string() } else { "*".to_owned() });
                 let pair = self.pair(written.item(index), read.item(index), &location);
-                differences.extend(pair.map(|pair| Difference::Inside(pair, Wrapper::Item(base, index))));
+                differences.extend(pair.map(|pair| Difference::inside(pair, Wrapper::Item(base, index))));
             }
         }
         let closed_at =

@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::{Blame, Cause, Difference, Location, READ, WRITTEN, Wrapper};
 use crate::contract::{Contract, Member, Object, Shape, Union, Variant};
+use crate::finding::Version;
 use crate::judge::breaking::rules;
 use crate::values::search::SearchResult;
 
@@ -55,8 +56,12 @@ impl Blame<'_> {
             let Shape::Union(union) = reading.resolve(read) else { return None };
             let mut untagged = union.variants.iter().filter(|variant| variant.tags.is_empty());
             let found = match union.tag {
-                // A catch-all accepts a variant that the reader lacks, but ignores its members.
-                Some(_) => untagged.next_back().filter(|_| difference.is_empty()),
+                // A fallback accepts a variant that the reader lacks, but ignores its members. If a catch-all takes a
+                // removed variant, that is reported as a whole.
+                Some(_) => untagged.next_back().filter(|fallback| {
+                    difference.is_empty()
+                        && (self.writer == Version::New || !reading.is_catch_all(union, fallback))
+                }),
                 None => untagged.find(|variant| variant.title.is_some() && variant.title == label),
             };
             found.map(|variant| &variant.shape)
@@ -90,7 +95,7 @@ impl Blame<'_> {
                     location: location.in_variant(Some(&label)),
                     change: format!("was {verb}"),
                 };
-                vec![Difference::Here(cause, Some(example.value().clone()))]
+                vec![Difference::here(cause, Some(example.value().clone()))]
             }
             _ => self.whole(written, read, location).into_iter().collect(),
         }
@@ -118,7 +123,7 @@ impl Blame<'_> {
             (rules::REQUIRED_MEMBER_REMOVED, format!("was the tag, which is now `{sent}`")),
             (rules::REQUIRED_MEMBER_ADDED, format!("is now the tag, in place of `{sent}`")),
         );
-        Some(Difference::Here(Cause { rule, location: location.member(wanted), change }, Some(example)))
+        Some(Difference::here(Cause { rule, location: location.member(wanted), change }, Some(example)))
     }
 
     /// Adds to `own` the required members that only its sibling variants have: those became optional, not removed.
@@ -178,7 +183,7 @@ impl Blame<'_> {
                     return None;
                 }
             }
-            differences.extend(self.pair(our, their, location).map(|pair| Difference::Inside(pair, wrapper)));
+            differences.extend(self.pair(our, their, location).map(|pair| Difference::inside(pair, wrapper)));
         }
         // A member that moves from one part to another is neither added nor lost.
         let names = |view, parts: &[Shape], index: usize| member_names(&self.folded(view, &parts[index]));

@@ -18,14 +18,16 @@ pub struct Location {
 }
 
 impl Location {
+    pub fn of_type(name: &TypeName) -> Self {
+        Self { type_name: Some(name.clone()), ..Self::default() }
+    }
+
     /// The start of the type that the new shape refers to, or this location if it is not a reference.
     pub fn entering(&self, [new, old]: [&Shape; 2]) -> Self {
         match (new, old) {
-            (Shape::Ref(name), _) => Self { type_name: Some(name.clone()), ..Self::default() },
+            (Shape::Ref(name), _) => Self::of_type(name),
             // A recursive type of the old version must not lead to ever longer paths.
-            (_, Shape::Ref(name)) if self.path.len() > 256 => {
-                Self { type_name: Some(name.clone()), ..Self::default() }
-            }
+            (_, Shape::Ref(name)) if self.path.len() > 256 => Self::of_type(name),
             _ => self.clone(),
         }
     }
@@ -34,6 +36,11 @@ impl Location {
     /// recursive types terminate.
     pub fn retyped(&self) -> Option<Self> {
         (self.type_name.is_some() && !self.is_retyped).then(|| Self { is_retyped: true, ..self.clone() })
+    }
+
+    /// Whether both are at the same path of the same type, in whichever variant.
+    pub fn is_same_place(&self, other: &Self) -> bool {
+        (&self.type_name, &self.path) == (&other.type_name, &other.path)
     }
 
     pub fn is_retyped(&self) -> bool {

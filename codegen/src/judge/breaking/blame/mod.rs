@@ -4,7 +4,9 @@
 
 mod containers;
 mod counterpart;
+mod leaves;
 mod location;
+mod variants;
 mod wording;
 
 use std::cell::Cell;
@@ -16,7 +18,7 @@ use serde_json::Value;
 pub use location::Location;
 
 use super::rules::{self, Rule};
-use crate::contract::{Contract, Form, Shape};
+use crate::contract::{Contract, Form, Shape, TypeName};
 use crate::finding::Version;
 use crate::values::search::{ContractIndex, DEEPEST_VALUE, Demand, Id, Search, SearchResult};
 
@@ -40,9 +42,27 @@ pub struct Cause {
 /// A possible difference between a pair of shapes.
 pub enum Difference {
     /// They differ here, and this value of the writer's shape shows it.
-    Here(Cause, Option<Value>),
+    Here(Cause, Option<Rc<Value>>),
     /// They may differ in an inner pair.
-    Inside(usize, Wrapper),
+    Inside(usize, Rc<Wrapper>),
+}
+
+impl Difference {
+    fn here(cause: Cause, value: Option<Value>) -> Self {
+        Self::Here(cause, value.map(Rc::new))
+    }
+
+    fn inside(pair: usize, wrapper: Wrapper) -> Self {
+        Self::Inside(pair, Rc::new(wrapper))
+    }
+}
+
+/// A shape of the writer and one of the reader, which were compared.
+pub struct Pair {
+    pub nodes: [Id; 2],
+    /// Whether either has parts, or variants besides `null`.
+    pub is_composite: bool,
+    pub differences: Vec<Difference>,
 }
 
 /// How to wrap an example for an inner pair into an example for the outer pair.
@@ -79,10 +99,15 @@ pub struct Blame<'a> {
     pub writer: Version,
     pub views: [&'a Contract; 3],
     pub search: Search<'a>,
-    /// The differences of each pair.
-    pub pairs: Vec<Vec<Difference>>,
+    pub pairs: Vec<Pair>,
     /// How many pairs differ but were not looked into.
     pub skipped_pairs: usize,
+    /// Whether values that are lost without an error count too, or only refusals.
+    pub finds_losses: bool,
+    /// Whether both versions read a value as the first variant that fits.
+    first_variant_wins: bool,
+    /// The writer's innermost type that is being compared.
+    written_type: Option<TypeName>,
     /// What the reader's version writes.
     written_back: &'a Contract,
     known: HashMap<(Id, Id, Location), usize>,
@@ -93,7 +118,12 @@ pub struct Blame<'a> {
 }
 
 impl<'a> Blame<'a> {
-    pub fn new(writer: Version, views: [&'a Contract; 3], written_back: &'a Contract) -> Self {
+    pub fn new(
+        writer: Version,
+        views: [&'a Contract; 3],
+        written_back: &'a Contract,
+        finds_losses: bool,
+    ) -> Self {
         let search = Search::new(views.to_vec());
         let effort_left = Cell::new(LEAST_EFFORT + EFFORT_PER_TYPE * views[WRITTEN].types.len());
         let (pairs, known) = Default::default();
@@ -103,6 +133,11 @@ impl<'a> Blame<'a> {
             search,
             pairs,
             skipped_pairs: 0,
+            finds_losses,
+            first_variant_wins: views
+                .iter()
+                .all(|view| view.conventions.first_variant_wins && !view.lacks_newer_facts),
+            written_type: None,
             written_back,
             known,
             open: Vec::new(),
@@ -135,10 +170,21 @@ impl<'a> Blame<'a> {
             return Some(pair);
         }
         let pair = self.pairs.len();
-        self.pairs.push(Vec::new());
+        let is_composite = [(WRITTEN, written), (READ, read)].into_iter().any(|(view, shape)| {
+            match self.views[view].resolve(shape) {
+                Shape::Union(union) => union.non_null_variants().nth(1).is_some(),
+                shape => matches!(shape, Shape::All(_)),
+            }
+        });
+        self.pairs.push(Pair { nodes: [written_id, read_id], is_composite, differences: Vec::new() });
         self.known.insert(key, pair);
         self.open.push(((written_id, read_id), pair));
-        self.pairs[pair] = self.differences(written, read, &location);
+        let outer_type =
+            if let Shape::Ref(name) = written { Some(self.written_type.replace(name.clone())) } else { None };
+        self.pairs[pair].differences = self.differences(written, read, &location);
+        if let Some(outer_type) = outer_type {
+            self.written_type = outer_type;
+        }
         self.open.pop();
         Some(pair)
     }
@@ -190,7 +236,8 @@ impl<'a> Blame<'a> {
             Shape::Ref(name) => self.views[view].shape_of(name, Form::Published),
             shape => shape,
         };
-        let mut differences = match (opened(WRITTEN, written), opened(READ, read)) {
+        let (ours, theirs) = (opened(WRITTEN, written), opened(READ, read));
+        let mut differences = match (ours, theirs) {
             (written @ Shape::Ref(_), read) | (written, read @ Shape::Ref(_)) => {
                 self.same(written, read, location)
             }
@@ -224,12 +271,15 @@ impl<'a> Blame<'a> {
         } else if differences.is_empty() {
             differences.extend(self.whole(written, read, location));
         }
+        if let (Shape::Union(ours), Shape::Union(theirs)) = (ours, theirs) {
+            differences.append(&mut self.lost_variants(ours, theirs, location));
+        }
         differences
     }
 
     fn same(&mut self, written: &Shape, read: &Shape, location: &Location) -> Vec<Difference> {
         self.pair(written, read, location)
-            .map(|pair| Difference::Inside(pair, Wrapper::Same))
+            .map(|pair| Difference::inside(pair, Wrapper::Same))
             .into_iter()
             .collect()
     }
@@ -238,10 +288,10 @@ impl<'a> Blame<'a> {
     fn whole(&mut self, written: &Shape, read: &Shape, location: &Location) -> Option<Difference> {
         match self.difference(written, read) {
             SearchResult::Empty => None,
-            SearchResult::Unknown(why) => Some(Difference::Here(undecided(location, &why), None)),
+            SearchResult::Unknown(why) => Some(Difference::here(undecided(location, &why), None)),
             SearchResult::Found(example) => {
                 let (rule, change) = self.describe(written, read, example.value());
-                Some(Difference::Here(
+                Some(Difference::here(
                     Cause { rule, location: location.clone(), change },
                     Some(example.value().clone()),
                 ))
