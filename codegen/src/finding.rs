@@ -114,7 +114,7 @@ pub struct Affected {
 impl Affected {
     /// The side that writes this part.
     pub fn written_by(&self) -> Side {
-        if self.part == Part::Result { self.sender.other() } else { self.sender }
+        if matches!(self.part, Part::Result | Part::Error) { self.sender.other() } else { self.sender }
     }
 }
 
@@ -127,6 +127,8 @@ pub enum Part {
     Params,
     /// The result of its reply.
     Result,
+    /// An error that it declares.
+    Error,
     /// The method itself.
     Method,
 }

@@ -2,6 +2,7 @@
 
 use heck::ToUpperCamelCase;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use strum_macros::Display;
 pub use wiredrift_rpc::Side;
 
@@ -61,14 +62,41 @@ pub struct Method {
     pub params_required: bool,
     /// Its result. `None` for a notification, and for a request whose source does not say.
     pub result: Option<Shape>,
+    /// The label of each param by position. Empty if they go only by name, or the source gives no labels.
+    pub positions: Vec<String>,
+    /// The errors that it declares. Several may share a code.
+    pub errors: Vec<DeclaredError>,
+    /// The references to errors that could not be read, such as those in another file.
+    pub unread_errors: Vec<String>,
     pub about: About,
+}
+
+/// An error that a request may be answered with.
+#[derive(Debug, Clone, PartialEq)]
+pub struct DeclaredError {
+    pub code: i64,
+    pub message: String,
+    /// The shape of its `data`, if it declares any.
+    pub data: Option<Shape>,
+    /// Its `data`, if the source gives a value and not a schema. `data` is then the shape of such values.
+    pub data_value: Option<Value>,
 }
 
 impl Method {
     /// A method with no params, result or docs yet.
     pub fn new(name: impl Into<String>, channel: Channel) -> Self {
-        let about = About::default();
-        Self { name: name.into(), channel, params: None, params_required: false, result: None, about }
+        let (positions, errors, unread_errors, about) = Default::default();
+        Self {
+            name: name.into(),
+            channel,
+            params: None,
+            params_required: false,
+            result: None,
+            positions,
+            errors,
+            unread_errors,
+            about,
+        }
     }
 
     /// The name in PascalCase. It may be empty, start with a digit, or be shared with another method.
@@ -79,5 +107,15 @@ impl Method {
     /// Its params and its result, where it has them.
     pub fn payloads(&self) -> impl Iterator<Item = &Shape> {
         self.params.iter().chain(&self.result)
+    }
+
+    /// Its payloads, and the `data` of its errors.
+    pub fn shapes(&self) -> impl Iterator<Item = &Shape> {
+        self.payloads().chain(self.errors.iter().filter_map(|error| error.data.as_ref()))
+    }
+
+    pub(super) fn shapes_mut(&mut self) -> impl Iterator<Item = &mut Shape> {
+        let data = self.errors.iter_mut().filter_map(|error| error.data.as_mut());
+        self.params.iter_mut().chain(&mut self.result).chain(data)
     }
 }

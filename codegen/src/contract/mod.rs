@@ -24,7 +24,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 pub use conventions::{Cancellation, Conventions};
 pub use json::{Json, View, fingerprint, first_repeat, pointer_step, same, same_value};
-pub use method::{Channel, Method, Side};
+pub use method::{Channel, DeclaredError, Method, Side};
 pub use name::TypeName;
 pub(crate) use name::free_number;
 pub use number::{Bound, Number, Width};

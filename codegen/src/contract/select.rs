@@ -106,7 +106,7 @@ impl Contract {
     }
 
     fn used_types(&self) -> BTreeSet<TypeName> {
-        let payloads = self.methods.iter().flat_map(Method::payloads).flat_map(Shape::references);
+        let payloads = self.methods.iter().flat_map(Method::shapes).flat_map(Shape::references);
         let envelopes =
             self.conventions.envelopes.values().flatten().flat_map(|member| member.shape.references());
         let unions = self.types.keys().filter(|name| self.is_frame_union(name));

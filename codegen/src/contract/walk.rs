@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Contract, Definition, Opaque, Shape, TypeName};
+use super::{Contract, Definition, Method, Opaque, Shape, TypeName};
 
 /// The size up to which a shape may be copied. Copies of copies would double with each level of nesting.
 const LARGEST_COPY: usize = 128;
@@ -98,8 +98,7 @@ impl Contract {
                 self.root = Some(to.clone());
             }
         }
-        let payloads =
-            self.methods.iter_mut().flat_map(|method| method.params.iter_mut().chain(&mut method.result));
+        let payloads = self.methods.iter_mut().flat_map(Method::shapes_mut);
         let envelopes = self.conventions.envelopes.values_mut().flatten().map(|member| &mut member.shape);
         for shape in self.types.values_mut().flat_map(Definition::shapes_mut).chain(payloads).chain(envelopes)
         {

@@ -9,16 +9,16 @@ use serde_json::{Value, json};
 
 use super::MARKER;
 use super::names::{Scope, ascii_identifier};
-use super::schema::{self, Keywords, SchemaWriter, annotations, one, set};
+use super::schema::{self, Keywords, SchemaWriter, annotations, one, set, set_list};
 use crate::Result;
-use crate::contract::{Contract, Member, Method, Shape, Side, TypeName};
+use crate::contract::{Contract, DeclaredError, Member, Method, Shape, Side, TypeName};
 use crate::read::contract_file::VERSION;
 
 pub fn file(contract: &Contract) -> Result<String> {
     schema::refuse_opaque(contract)?;
     // The unions of frames follow from the methods, so they are written only where a type needs them.
     let is_own = |name: &&TypeName| !contract.is_frame_union(name);
-    let payloads = contract.methods.iter().flat_map(Method::payloads).flat_map(Shape::references);
+    let payloads = contract.methods.iter().flat_map(Method::shapes).flat_map(Shape::references);
     let names = contract.reachable(contract.types.keys().filter(is_own).chain(payloads));
     let key = |name: &TypeName| {
         name.namespace.iter().chain([&name.name]).map(|part| ascii_identifier(part)).collect::<Vec<_>>()
@@ -85,17 +85,32 @@ fn method(contract: &Contract, writer: &SchemaWriter<'_>, method: &Method) -> Ke
         set(&mut entry, "x-sender", Some(json!(Side::Server)));
         set(&mut entry, "tags", Some(json!([{"name": "sent by the server"}])));
     }
-    let (structure, params) = listed_params(contract, method.params.as_ref().unwrap_or(&Shape::Never));
+    let (structure, params) = listed_params(contract, method);
     set(&mut entry, "paramStructure", Some(structure));
     set(&mut entry, "params", Some(Value::from_iter(params.iter().map(|param| descriptor(writer, param)))));
     let whole = method.params.clone().map(|shape| Member::new("params", shape, method.params_required));
     set(&mut entry, "x-params", whole.map(|whole| descriptor(writer, &whole)));
+    set_list(&mut entry, "x-positions", method.positions.clone());
     if method.channel.is_request() {
         let mut result =
             descriptor(writer, &Member::new("result", method.result.clone().unwrap_or_default(), false));
         set(&mut result, "x-untyped", method.result.is_none().then_some(true));
         set(&mut entry, "result", Some(result));
     }
+    set_list(&mut entry, "errors", method.errors.iter().map(|declared| error(writer, declared)));
+    set_list(&mut entry, "x-unread-errors", method.unread_errors.clone());
+    entry
+}
+
+fn error(writer: &SchemaWriter<'_>, error: &DeclaredError) -> Keywords {
+    let mut entry = one("code", error.code);
+    set(&mut entry, "message", Some(error.message.as_str()));
+    // A bare `true` or `false` would be read as a value.
+    let schema = error.data.as_ref().map(|data| match writer.schema(data) {
+        flag @ Value::Bool(_) => json!({ "allOf": [flag] }),
+        schema => schema,
+    });
+    set(&mut entry, "data", error.data_value.clone().or(schema));
     entry
 }
 
@@ -109,10 +124,10 @@ fn descriptor(writer: &SchemaWriter<'_>, member: &Member) -> Keywords {
     descriptor
 }
 
-/// The `paramStructure` and the flat list that come nearest to `params` without refusing a valid call.
-fn listed_params(contract: &Contract, params: &Shape) -> (&'static str, Vec<Member>) {
+/// The `paramStructure` and the flat list that come nearest to the params without refusing a valid call.
+fn listed_params(contract: &Contract, method: &Method) -> (&'static str, Vec<Member>) {
     let mut forms = Vec::new();
-    alternatives(contract, params, &mut HashSet::new(), &mut forms);
+    alternatives(contract, method.params.as_ref().unwrap_or(&Shape::Never), &mut HashSet::new(), &mut forms);
     let objects: Vec<_> =
         forms.iter().filter_map(|form| if let Shape::Object(o) = form { Some(o) } else { None }).collect();
     let array = forms.iter().find_map(|form| if let Shape::Array(array) = form { Some(array) } else { None });
@@ -136,7 +151,9 @@ fn listed_params(contract: &Contract, params: &Shape) -> (&'static str, Vec<Memb
     match array {
         Some(array) if objects.is_empty() => {
             let item = |(index, shape): (usize, &Shape)| {
-                Member::new(format!("param{}", index + 1), shape.clone(), (index as u64) < array.min_items)
+                let label =
+                    method.positions.get(index).cloned().unwrap_or_else(|| format!("param{}", index + 1));
+                Member::new(label, shape.clone(), (index as u64) < array.min_items)
             };
             ("by-position", array.prefix.iter().enumerate().map(item).collect())
         }

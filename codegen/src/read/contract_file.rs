@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::schema::{Dialect, Node, Schemas};
 use crate::Result;
-use crate::contract::{Channel, Contract, Conventions, Member, Method, Shape, Side, TypeName};
+use crate::contract::{Channel, Contract, Conventions, DeclaredError, Member, Method, Shape, Side, TypeName};
 
 /// The version of the format that this build writes. It reads every earlier one.
 pub const VERSION: u64 = 2;
@@ -87,7 +87,25 @@ fn method<'a>(schemas: &mut Schemas<'a>, entry: &Node<'a>) -> Result<Method> {
         params: schemas.optional(entry.get("params"))?,
         params_required: entry.has("params") && !entry.flag("paramsOptional"),
         result: schemas.optional(entry.get("result").filter(|_| is_request))?,
+        positions: texts(entry, "positions")?,
+        errors: entry.list("errors")?.iter().map(|entry| error(schemas, entry)).collect::<Result<_>>()?,
+        unread_errors: texts(entry, "unreadErrors")?,
         about: entry.about(),
         ..Method::new(entry.need("name")?.string()?, Channel::new(sender, is_request))
     })
+}
+
+fn error<'a>(schemas: &mut Schemas<'a>, entry: &Node<'a>) -> Result<DeclaredError> {
+    let code = entry.need("code")?;
+    Ok(DeclaredError {
+        code: code.value.as_i64().ok_or_else(|| code.malformed("an integer"))?,
+        message: entry.need("message")?.string()?.to_owned(),
+        data: schemas.optional(entry.get("data"))?,
+        data_value: entry.get("dataValue").map(|value| value.value.clone()),
+    })
+}
+
+/// The list of strings called `name`; empty if it is absent.
+pub(super) fn texts(entry: &Node, name: &str) -> Result<Vec<String>> {
+    entry.list(name)?.iter().map(|item| item.string().map(str::to_owned)).collect()
 }

@@ -7,6 +7,7 @@ mod file;
 mod finish;
 mod mcp;
 mod openrpc;
+mod openrpc_errors;
 mod plain;
 mod readers;
 mod renames;

@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-use super::contract_file::{envelopes, named_types};
+use super::contract_file::{envelopes, named_types, texts};
+use super::openrpc_errors;
 use super::schema::{Dialect, Node, Schemas};
 use crate::Result;
 use crate::contract::{About, Array, Channel, Contract, Conventions, Member, Method, Shape, Side, TypeName};
@@ -40,34 +41,39 @@ pub fn read(document: &Value) -> Result<Contract> {
 
 fn method<'a>(schemas: &mut Schemas<'a>, entry: Node<'a>) -> Result<Method> {
     let entry = schemas.followed(entry)?;
-    let (params, params_required) =
-        match entry.get("x-params").map(|whole| described(schemas, whole)).transpose()? {
-            Some(whole) => (Some(whole.shape), whole.required),
-            None => listed_params(schemas, &entry)?,
-        };
     let sender = if entry.text("x-sender") == Some("server") { Side::Server } else { Side::Client };
+    let mut method = Method::new(entry.need("name")?.string()?, Channel::new(sender, entry.has("result")));
+    method.about = about(&entry);
+    match entry.get("x-params").map(|whole| described(schemas, whole)).transpose()? {
+        Some(whole) => {
+            (method.params, method.params_required) = (Some(whole.shape), whole.required);
+            method.positions = texts(&entry, "x-positions")?;
+        }
+        None => read_listed_params(schemas, &entry, &mut method)?,
+    }
     let result = entry.get("result").filter(|result| !result.flag("x-untyped"));
-    Ok(Method {
-        params,
-        params_required,
-        result: result.map(|result| described(schemas, result)).transpose()?.map(|result| result.shape),
-        about: about(&entry),
-        ..Method::new(entry.need("name")?.string()?, Channel::new(sender, entry.has("result")))
-    })
+    method.result = result.map(|result| described(schemas, result)).transpose()?.map(|result| result.shape);
+    method.unread_errors = texts(&entry, "x-unread-errors")?;
+    openrpc_errors::read(schemas, &entry, &mut method);
+    Ok(method)
 }
 
-/// The shape that a method's list of params makes, and whether a frame must have it.
-fn listed_params<'a>(schemas: &mut Schemas<'a>, entry: &Node<'a>) -> Result<(Option<Shape>, bool)> {
+/// Gives `method` the shape that its list of params makes.
+fn read_listed_params<'a>(schemas: &mut Schemas<'a>, entry: &Node<'a>, method: &mut Method) -> Result<()> {
     let params = entry.list("params")?.into_iter().map(|param| described(schemas, param));
     let params = params.collect::<Result<Vec<_>>>()?;
-    let is_required = params.iter().any(|param| param.required);
-    let shape = match entry.text("paramStructure") {
+    let structure = entry.text("paramStructure");
+    method.params_required = params.iter().any(|param| param.required);
+    if structure != Some("by-name") {
+        method.positions = params.iter().map(|param| param.name.clone()).collect();
+    }
+    method.params = match structure {
         _ if params.is_empty() => None,
         Some("by-name") => Some(Shape::object(params)),
         Some("by-position") => Some(by_position(&params)),
         _ => Some(Shape::any_of([Shape::object(params.clone()), by_position(&params)])),
     };
-    Ok((shape, is_required))
+    Ok(())
 }
 
 /// A content descriptor: a param, or the result.

@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::writer::{Keywords, SchemaWriter, annotations, one, set};
+use super::writer::{Keywords, SchemaWriter, annotations, one, set, set_list};
 use super::{IN_DEFINITIONS, grouped, text};
-use crate::contract::{Contract, Conventions, Definition, Form, Method, Shape};
+use crate::contract::{Contract, Conventions, DeclaredError, Definition, Form, Method, Shape};
 use crate::emit::MARKER;
 use crate::read::contract_file::VERSION;
 
@@ -68,5 +68,16 @@ fn method(method: &Method) -> Keywords {
     set(&mut entry, "params", method.params.as_ref().map(|params| IN_DEFINITIONS.schema(params)));
     set(&mut entry, "paramsOptional", (method.params.is_some() && !method.params_required).then_some(true));
     set(&mut entry, "result", method.result.as_ref().map(|result| IN_DEFINITIONS.schema(result)));
+    set_list(&mut entry, "positions", method.positions.clone());
+    set_list(&mut entry, "errors", method.errors.iter().map(error));
+    set_list(&mut entry, "unreadErrors", method.unread_errors.clone());
+    entry
+}
+
+fn error(error: &DeclaredError) -> Keywords {
+    let mut entry = one("code", error.code);
+    set(&mut entry, "message", Some(error.message.as_str()));
+    set(&mut entry, "data", error.data.as_ref().map(|data| IN_DEFINITIONS.schema(data)));
+    set(&mut entry, "dataValue", error.data_value.clone());
     entry
 }

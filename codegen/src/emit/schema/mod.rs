@@ -13,7 +13,7 @@ use crate::read::reference_step;
 pub use contract_file::contract_file;
 pub(crate) use contract_file::{conventions, envelopes};
 pub use writer::{Keywords, SchemaWriter, annotations};
-pub(crate) use writer::{one, set};
+pub(crate) use writer::{one, set, set_list};
 
 use self::copies::Copies;
 use super::names::{Scope, ascii_identifier};

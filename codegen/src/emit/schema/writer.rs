@@ -164,6 +164,16 @@ pub(crate) fn set(keywords: &mut Keywords, keyword: &str, value: Option<impl Int
     keywords.extend(value.map(|value| (keyword.to_owned(), value.into())));
 }
 
+/// Sets a list, unless it is empty.
+pub(crate) fn set_list(
+    keywords: &mut Keywords,
+    keyword: &str,
+    items: impl IntoIterator<Item = impl Into<Value>>,
+) {
+    let items: Vec<Value> = items.into_iter().map(Into::into).collect();
+    set(keywords, keyword, (!items.is_empty()).then_some(items));
+}
+
 fn set_range(keywords: &mut Keywords, counted: &str, least: u64, most: Option<u64>) {
     keywords.extend((least > 0).then(|| (format!("min{counted}"), least.into())));
     keywords.extend(most.map(|most| (format!("max{counted}"), most.into())));

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use serde_json::{Map, Value};
 
 use super::blame::{self, Blame, Cause, Location};
+use super::errors;
 use super::examples::Example;
 use super::verdict::Judge;
 use crate::contract::{Channel, Contract, Form, Member, Method, Object, Shape, TypeName};
@@ -122,7 +123,8 @@ pub fn messages<'a>(
         let params =
             compared(Message::of(ours, Part::Params), frames_to_compare((writing, ours), (reading, theirs)));
         let results = ours.result.clone().zip(theirs.result.clone());
-        [params].into_iter().chain(results.map(|results| compared(Message::of(ours, Part::Result), results)))
+        let result = results.map(|results| compared(Message::of(ours, Part::Result), results));
+        [params].into_iter().chain(result).chain(errors::messages(ours, theirs))
     });
     let stored = standalone_pairs(writing, reading).into_iter().map(move |(ours, theirs)| {
         let subject = Message::Standalone(if writer == Version::New { ours } else { theirs }.clone());

@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use foldhash::HashSet;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::blame::{Blame, Cause, Difference, Wrapper};
 use super::confirm::Message;
@@ -59,6 +59,9 @@ impl Example {
     pub fn frame(&self, subject: &Message, writing: &Contract) -> Value {
         match subject.method(writing) {
             Some((method, Part::Result)) => writing.example_reply(method, self.value()),
+            Some((method, Part::Error)) => {
+                writing.example_call(method, json!({ "id": 1, "error": self.value() }))
+            }
             Some((method, _)) => writing.example_call(method, self.value()),
             None => self.value(),
         }

@@ -7,8 +7,10 @@
 mod advice;
 mod blame;
 mod confirm;
+mod errors;
 mod examples;
 mod generated;
+mod positions;
 mod report;
 mod rules;
 mod verdict;
@@ -49,17 +51,23 @@ pub fn compare(old: &Contract, new: &Contract, options: &Options) -> Vec<Finding
             false => Vec::new(),
         };
         let tolerated = generated::take_tolerated(&mut refused, writing, reading, &options.lenient);
+        let [mut refused, tolerated] =
+            [refused, tolerated].map(|causes| positions::drop_repeats(causes, writing, reading));
+        refused.append(&mut positions::moved(writer, writing, reading));
         [
             (refused, CauseKind::Plain),
             (from_typescript, CauseKind::TypeScript),
             (tolerated, CauseKind::Tolerated),
         ]
-        .map(|(causes, kind)| report::of_causes(causes, kind, writing, options))
-        .concat()
+        .into_iter()
+        .flat_map(|(causes, kind)| report::of_causes(causes, kind, writing, options))
+        .collect::<Vec<_>>()
     };
     threads::with_deep_stack(|| {
         let (old_writes, new_writes) =
             threads::both(|| judged(Version::Old, old, new), || judged(Version::New, new, old));
-        report::in_order([old_writes, new_writes].concat(), report::of_lists(old, new, options))
+        let mut of_lists = report::of_lists(old, new, options);
+        of_lists.append(&mut errors::of_lists(old, new));
+        report::in_order(old_writes.into_iter().chain(new_writes).collect(), of_lists)
     })
 }

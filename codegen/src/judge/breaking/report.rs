@@ -104,6 +104,7 @@ fn consequence(
     let (rule, writer) = (found.cause.rule, found.writer);
     let verb = match rule.level {
         _ if kind == CauseKind::Tolerated => "still takes this",
+        _ if rule == rules::PARAM_MOVED => "misreads this",
         Level::Break => "refuses this",
         Level::Lossy => "silently loses its value",
         Level::Unknown => "may refuse it",
@@ -172,7 +173,7 @@ pub fn of_lists(old: &Contract, new: &Contract, options: &Options) -> Vec<Findin
 
     // A type that was removed along with its method needs no finding of its own.
     let types_of = |methods: Vec<_>| {
-        old.reachable(methods.into_iter().flat_map(Method::payloads).flat_map(Shape::references))
+        old.reachable(methods.into_iter().flat_map(Method::shapes).flat_map(Shape::references))
     };
     let (still_used, used_by_gone) = (types_of(kept), types_of(gone));
     let removed =
@@ -200,11 +201,15 @@ pub fn of_lists(old: &Contract, new: &Contract, options: &Options) -> Vec<Findin
 /// All findings, most serious first, without the milder ones about a member that also breaks.
 pub fn in_order(mut located: Vec<(Location, Finding)>, mut findings: Vec<Finding>) -> Vec<Finding> {
     located.sort_by(|(a, _), (b, _)| a.cmp(b));
-    for here in located.chunk_by(|(a, _), (b, _)| a == b) {
-        let breaks = here.iter().any(|(_, finding)| finding.level == Level::Break);
-        findings
-            .extend(here.iter().map(|(_, f)| f).filter(|f| !breaks || f.level <= Level::Unknown).cloned());
-    }
+    // Which version writes makes no difference to these, so they are reported once.
+    let is_symmetric =
+        |finding: &Finding| [rules::PARAM_MOVED.id, rules::PARAM_RENAMED.id].contains(&finding.rule);
+    let mut reported = BTreeSet::new();
+    located.retain(|(at, f)| !is_symmetric(f) || reported.insert((at.clone(), f.rule, f.affects.clone())));
+    let breaks = located.iter().filter(|(_, finding)| finding.level == Level::Break);
+    let breaks: BTreeSet<_> = breaks.map(|(at, _)| at.clone()).collect();
+    located.retain(|(at, finding)| finding.level <= Level::Unknown || !breaks.contains(at));
+    findings.extend(located.into_iter().map(|(_, finding)| finding));
     // A note with a writer is an excused break, which matters more than an addition.
     findings.sort_by_key(|finding| (finding.level, finding.level == Level::Note && finding.writer.is_none()));
     findings

@@ -26,6 +26,15 @@ rules! {
     METHOD_REMOVED = "method-removed", Break,
         "A method is gone, or is now sent by the other side, or changed between request and notification.",
         "keep the method and mark it deprecated until no old peer uses it";
+    ERROR_REMOVED = "error-removed", Break,
+        "A method no longer declares an error code, so code that handles it stops working.",
+        "keep the code and its meaning, and give a new kind of error a new code";
+    PARAM_MOVED = "param-moved", Break,
+        "A param has another position, so a call by position gives its value to another param.",
+        "keep the order of the params, and add new ones at the end";
+    PARAM_RENAMED = "param-renamed", Break,
+        "A required param has another name. Calls by position still work, and calls by name do not.",
+        "keep the name, or accept the break if every call goes by position";
     REQUIRED_MEMBER_ADDED = "required-member-added", Break,
         "The new version requires a member that the old version never writes.",
         "read it as optional (`Option<T>` or `#[serde(default)]`), and require it once every writer sends it";
@@ -89,6 +98,18 @@ rules! {
     MEMBER_ADDED = "member-added", Note,
         "The new version has a member that the old version ignores.",
         "nothing to do";
+    FORMAT_CHANGED = "format-changed", Note,
+        "A string has another `format`. Validators need not check it, but a peer may.",
+        "find out whether a peer parses the string by its format";
+    ERROR_ADDED = "error-added", Note,
+        "A method declares an error code that the old version does not know.",
+        "nothing to do, as long as callers cope with a code that they do not know";
+    ERROR_REWORDED = "error-reworded", Note,
+        "A declared error has another message.",
+        "nothing to do, as long as callers go by the code";
+    ERROR_NOT_JUDGED = "error-not-judged", Note,
+        "A declared error could not be read, as when it is in another file, so changes to it are not seen.",
+        "copy the error into the document's `components`";
     METHOD_ADDED = "method-added", Note,
         "The new version has a method that the old version does not know.",
         "nothing to do, as long as its sender copes with a peer that does not know it";

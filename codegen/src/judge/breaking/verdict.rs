@@ -126,6 +126,7 @@ impl<'a> Judge<'a> {
     ) -> bool {
         let example = match (cause.rule.level, example) {
             (Level::Unknown, _) => return !refusal.is_empty(),
+            _ if cause.rule == rules::FORMAT_CHANGED => return self.blame.finds_losses,
             (Level::Break, _) if !refusal.is_found() => return false,
             (Level::Break, Some(example)) => example,
             (_, Some(example)) if self.blame.finds_losses => example,

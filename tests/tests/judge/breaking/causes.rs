@@ -162,3 +162,28 @@ fn a_keyword_that_is_not_understood_is_unknown_only_where_it_matters() {
     assert_eq!(outline(&findings), ["undecided Root/list old", "undecided Root/list new"]);
     assert!(findings[0].message.contains("maxContains"));
 }
+
+#[test]
+fn branches_that_look_alike_pair_by_what_they_contain() {
+    let list =
+        |name: &str, member: Value| json!({"type": "array", "items": object(json!({name: member}), &[name])});
+    let version = |least: u8| json!({"anyOf": [list("a", of("string")), list("b", with(of("array"), "minItems", least.into()))]});
+    check(version(0), version(1), &["constraint-tightened Root/*/b old"]);
+}
+
+#[test]
+fn a_value_that_fits_several_branches_of_a_one_of_is_one_cause() {
+    let version = |keyword| with(of("number"), keyword, json!([{"maximum": 50}, {"multipleOf": 4}]));
+    let [finding] = &compare(&version("anyOf"), &version("oneOf"))[..] else {
+        panic!("expected one finding")
+    };
+    assert!(finding.message.starts_with("`Root` must now fit exactly one branch"), "{finding:?}");
+    check(version("oneOf"), version("anyOf"), &["constraint-loosened Root new"]);
+}
+
+#[test]
+fn another_format_is_a_note() {
+    let version = |format: &str| object(json!({"at": {"type": ["string", "null"], "format": format}}), &[]);
+    check(version("date"), version("date-time"), &["format-changed Root/at"]);
+    check(of("string"), with(of("string"), "format", "uuid".into()), &["format-changed Root"]);
+}

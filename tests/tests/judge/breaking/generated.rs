@@ -90,3 +90,31 @@ fn a_typescript_client_may_leave_out_what_rust_always_writes() {
     assert_eq!(judged(&defaulted, &required, true), ["member-made-required Query/a old"]);
     assert_eq!(judged(&required, &defaulted, true), [""; 0]);
 }
+
+#[test]
+fn a_plain_schema_has_a_lenient_reader_too() {
+    let old = closed(json!({"k": {"enum": ["a"]}}));
+    let mut new = closed(json!({"k": {"enum": ["a", "b"]}}));
+    new["properties"]["n"] = json!({"type": "string"});
+    let findings = compare(old, new, &consumer());
+    assert_eq!(outline(&findings), ["enum-value-added Root/k new", "unknown-member-denied Root/n new"]);
+    assert!(findings.iter().all(|finding| finding.level == Level::Note));
+}
+
+#[test]
+fn a_named_tag_that_gains_a_value_is_not_excused_where_its_struct_stands_alone() {
+    let version = |kinds: &[&str], other: &str| {
+        let to = |name: &str| json!({"$ref": format!("#/definitions/{name}")});
+        let either = json!({"oneOf": [to("Text"), closed(json!({"type": {"const": "image"}}))]});
+        let mut source = protocol(either, closed(json!({"text": to("Text"), "other": {"type": other}})));
+        source["definitions"]["Text"] = closed(json!({"type": to("Kind")}));
+        source["definitions"]["Kind"] = json!({"enum": kinds});
+        source
+    };
+    // A second break in the same message must not hide it.
+    for other in ["integer", "number"] {
+        let findings = compare(version(&["text"], "integer"), version(&["text", "html"], other), &consumer());
+        let added = findings.iter().find(|finding| finding.rule == "enum-value-added").unwrap();
+        assert_eq!(added.level, Level::Break, "{findings:#?}");
+    }
+}

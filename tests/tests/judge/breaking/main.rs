@@ -6,6 +6,7 @@ mod corpus;
 mod generated;
 mod limits;
 mod methods;
+mod openrpc;
 mod properties;
 mod variants;
 

@@ -11,6 +11,9 @@ use crate::judge::breaking::rules;
 use crate::values::search::SearchResult;
 
 const MOST_CANDIDATES: usize = 4096;
+/// How deep, and at how many members or items on each level, two variants are compared to break a tie.
+const DEEPEST_LOOK: u8 = 3;
+const MOST_LOOKED_AT: usize = 16;
 
 impl Blame<'_> {
     /// Compares one shape that the writer can send with the variant of `read` that is most like it.
@@ -38,19 +41,13 @@ impl Blame<'_> {
         }
         let own = self.folded(WRITTEN, written);
         let label = within.and_then(|(union, variant)| label(union, variant, &own));
-        let score = |candidate: &Shape| match candidate == written {
-            true => Some(isize::MAX),
-            false => similarity(&own, &self.folded(READ, candidate)),
-        };
-        let scored = candidates.iter().rev().filter_map(|candidate| Some((score(candidate)?, *candidate)));
-        let counterpart =
-            scored.max_by_key(|(score, _)| *score).map(|(_, candidate)| candidate).or_else(|| {
-                // Two optional structs go together even if they share no member.
-                let mut objects =
-                    candidates.iter().filter(|shape| matches!(reading.resolve(shape), Shape::Object(_)));
-                let is_struct = label.is_none() && matches!(own, Shape::Object(_));
-                objects.next().copied().filter(|_| is_struct && objects.next().is_none())
-            });
+        let counterpart = self.most_alike(written, &own, &candidates).or_else(|| {
+            // Two optional structs go together even if they share no member.
+            let mut objects =
+                candidates.iter().filter(|shape| matches!(reading.resolve(shape), Shape::Object(_)));
+            let is_struct = label.is_none() && matches!(own, Shape::Object(_));
+            objects.next().copied().filter(|_| is_struct && objects.next().is_none())
+        });
         let difference = self.difference(written, read);
         let counterpart = counterpart.or_else(|| {
             let Shape::Union(union) = reading.resolve(read) else { return None };
@@ -99,6 +96,48 @@ impl Blame<'_> {
             }
             _ => self.whole(written, read, location).into_iter().collect(),
         }
+    }
+
+    /// The candidate that is most like `written`, whose folded shape is `own`. What they contain breaks a tie.
+    fn most_alike<'s>(&self, written: &Shape, own: &Shape, candidates: &[&'s Shape]) -> Option<&'s Shape> {
+        if let Some(identical) = candidates.iter().find(|candidate| **candidate == written) {
+            return Some(identical);
+        }
+        let score = |candidate| Some((similarity(own, &self.folded(READ, candidate))?, candidate));
+        let mut scored: Vec<_> = candidates.iter().rev().copied().filter_map(score).collect();
+        let best = scored.iter().map(|(score, _)| *score).max()?;
+        scored.retain(|(score, _)| *score == best);
+        let depth = if scored.len() > 1 { DEEPEST_LOOK } else { 0 };
+        let tied = scored.into_iter().map(|(_, candidate)| candidate);
+        tied.max_by_key(|candidate| self.inner_similarity(own, &self.folded(READ, candidate), depth))
+    }
+
+    /// How alike the items, entries and members of two shapes are, down to `depth`.
+    fn inner_similarity(&self, written: &Shape, read: &Shape, depth: u8) -> isize {
+        let pairs: Vec<_> = match (written, read) {
+            _ if depth == 0 => return 0,
+            (Shape::Array(a), Shape::Array(b)) => {
+                (0..=a.prefix.len()).map(|at| (a.item(at), b.item(at))).take(MOST_LOOKED_AT).collect()
+            }
+            (Shape::Object(a), Shape::Object(b)) => {
+                let members = a
+                    .members
+                    .iter()
+                    .take(MOST_LOOKED_AT)
+                    .filter_map(|m| Some((&m.shape, &b.member(&m.name)?.shape)));
+                members.chain(a.rest.as_ref().zip(b.rest.as_ref())).collect()
+            }
+            _ => return 0,
+        };
+        let score = |(written, read): (&Shape, &Shape)| {
+            if written == read {
+                return 1000;
+            }
+            let (written, read) = (self.folded(WRITTEN, written), self.folded(READ, read));
+            similarity(&written, &read)
+                .map_or(0, |own| own.clamp(1, 100) + self.inner_similarity(&written, &read, depth - 1) / 2)
+        };
+        pairs.into_iter().map(score).sum()
     }
 
     /// A renamed tag member is one cause, not one for each variant.

@@ -9,6 +9,8 @@ use crate::contract::{Shape, TypeName, pointer_step};
 pub struct Location {
     /// `None` is the frame itself.
     pub type_name: Option<TypeName>,
+    /// With no type, the code of the error object that it is in.
+    error: Option<i64>,
     /// A JSON pointer, in which `*` is any item or entry.
     pub path: String,
     /// The innermost variant along the path: the length of the path that leads to it, and its name.
@@ -20,6 +22,10 @@ pub struct Location {
 impl Location {
     pub fn of_type(name: &TypeName) -> Self {
         Self { type_name: Some(name.clone()), ..Self::default() }
+    }
+
+    pub fn of_error(code: i64) -> Self {
+        Self { error: Some(code), ..Self::default() }
     }
 
     /// The start of the type that the new shape refers to, or this location if it is not a reference.
@@ -83,9 +89,10 @@ impl fmt::Display for Location {
             write!(f, "the variant `{variant}` of ")?;
         }
         path(f, outer)?;
-        match &self.type_name {
-            Some(name) => write!(f, "`{name}`"),
-            None => f.write_str("the frame"),
+        match (&self.type_name, self.error) {
+            (Some(name), _) => write!(f, "`{name}`"),
+            (_, Some(code)) => write!(f, "the error {code}"),
+            _ => f.write_str("the frame"),
         }
     }
 }

@@ -18,7 +18,7 @@ use serde_json::Value;
 pub use location::Location;
 
 use super::rules::{self, Rule};
-use crate::contract::{Contract, Form, Shape, TypeName};
+use crate::contract::{Contract, Form, Shape, TypeName, Union};
 use crate::finding::Version;
 use crate::values::search::{ContractIndex, DEEPEST_VALUE, Demand, Id, Search, SearchResult};
 
@@ -244,6 +244,10 @@ impl<'a> Blame<'a> {
             (written @ Shape::All(_), read) | (written, read @ Shape::All(_)) => {
                 self.parts(written, read, location)
             }
+            (written, Shape::Union(union)) if let Some(overlap) = self.overlap(written, union, location) => {
+                let any = Shape::Union(Union { exclusive: false, ..union.clone() });
+                return [overlap].into_iter().chain(self.differences(written, &any, location)).collect();
+            }
             (Shape::Union(ours), Shape::Union(theirs))
                 if let Some(renamed) = self.renamed_tag(ours, theirs, read, location) =>
             {
@@ -271,8 +275,14 @@ impl<'a> Blame<'a> {
         } else if differences.is_empty() {
             differences.extend(self.whole(written, read, location));
         }
-        if let (Shape::Union(ours), Shape::Union(theirs)) = (ours, theirs) {
-            differences.append(&mut self.lost_variants(ours, theirs, location));
+        match (ours, theirs) {
+            (Shape::Union(ours), Shape::Union(theirs)) => {
+                differences.extend(self.lost_variants(ours, theirs, location))
+            }
+            (Shape::String(ours), Shape::String(theirs)) => {
+                differences.extend(self.changed_format(ours, theirs, location))
+            }
+            _ => {}
         }
         differences
     }

@@ -5,13 +5,59 @@ use std::mem::discriminant;
 use foldhash::HashSet;
 use serde_json::Value;
 
-use super::{Blame, READ, WRITTEN};
-use crate::contract::Shape;
+use super::{Blame, Cause, Difference, Location, READ, WRITTEN};
+use crate::contract::{Shape, Text, Union};
+use crate::finding::Version;
 use crate::judge::breaking::rules::{self, Rule};
+use crate::values::search::Demand;
 
 const MOST_NAMED_VALUES: usize = 8;
 
 impl Blame<'_> {
+    /// The difference that a `oneOf` refuses a written value because several of its branches fit.
+    pub(super) fn overlap(
+        &mut self,
+        written: &Shape,
+        read: &Union,
+        location: &Location,
+    ) -> Option<Difference> {
+        if !read.exclusive {
+            return None;
+        }
+        let [one, any] = [true, false]
+            .map(|exclusive| self.search.node(READ, &Shape::Union(Union { exclusive, ..read.clone() })));
+        let demands =
+            [Demand::Written(self.search.node(WRITTEN, written)), Demand::Fits(any), Demand::Refused(one)];
+        let example = self.search.find(&demands).value()?.clone();
+        let (rule, change) = self.by_writer(
+            (rules::CONSTRAINT_LOOSENED, "can now fit several branches, but had to fit exactly one"),
+            (rules::CONSTRAINT_TIGHTENED, "must now fit exactly one branch, but can fit several"),
+        );
+        Some(Difference::here(
+            Cause { rule, location: location.clone(), change: change.into() },
+            Some(example),
+        ))
+    }
+
+    /// The note for a string with another `format`. It is the same for both writers, so only one gives it.
+    pub(super) fn changed_format(
+        &self,
+        written: &Text,
+        read: &Text,
+        location: &Location,
+    ) -> Option<Difference> {
+        let change = match (&read.format, &written.format) {
+            (old, new) if old == new || self.writer == Version::Old => return None,
+            (Some(old), Some(new)) => format!("changed its format from `{old}` to `{new}`"),
+            (Some(old), None) => format!("no longer has the format `{old}`"),
+            (None, new) => format!("now has the format `{}`", new.as_ref()?),
+        };
+        Some(Difference::here(
+            Cause { rule: rules::FORMAT_CHANGED, location: location.clone(), change },
+            None,
+        ))
+    }
+
     /// The rule and the change, given a value that `written` accepts and `read` refuses.
     pub(super) fn describe(&self, written: &Shape, read: &Shape, example: &Value) -> (&'static Rule, String) {
         let (writing, reading) = (self.views[WRITTEN], self.views[READ]);

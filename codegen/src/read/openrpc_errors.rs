@@ -1,0 +1,79 @@
+//! The errors that an OpenRPC method declares.
+
+use serde_json::Value;
+
+use super::schema::{Node, Schemas};
+use crate::contract::{Array, DeclaredError, Member, Method, Number, Shape, Text};
+
+const JSON_TYPES: [&str; 7] = ["object", "array", "string", "integer", "number", "boolean", "null"];
+
+/// The keywords that show an object without `type` to be a schema.
+const KEYWORDS: [&str; 9] =
+    ["$ref", "allOf", "anyOf", "oneOf", "not", "properties", "items", "enum", "const"];
+
+/// Adds the errors of `entry` to `method`. One that cannot be read fails nothing, since most uses of a document do not
+/// need it: it is kept as unread, for `breaking` to report.
+pub fn read<'a>(schemas: &mut Schemas<'a>, entry: &Node<'a>, method: &mut Method) {
+    for listed in entry.list("errors").unwrap_or_default() {
+        match error(schemas, listed) {
+            Some(error) => method.errors.push(error),
+            None => method
+                .unread_errors
+                .push(listed.text("$ref").map_or_else(|| listed.value.to_string(), Into::into)),
+        }
+    }
+}
+
+fn error<'a>(schemas: &mut Schemas<'a>, listed: Node<'a>) -> Option<DeclaredError> {
+    let error = schemas.followed(listed).ok()?;
+    let (data, data_value) = match error.get("data") {
+        None => (None, None),
+        Some(data) if !is_schema(&data) => (Some(shape_like(data.value)), Some(data.value.clone())),
+        Some(data) if has_dead_reference(schemas, data) => return None,
+        Some(data) => (Some(schemas.shape(&data).ok()?), None),
+    };
+    let message = error.text("message").unwrap_or_default().to_owned();
+    Some(DeclaredError { code: error.get("code")?.value.as_i64()?, message, data, data_value })
+}
+
+/// The specification says that `data` is a value, but Starknet and others put a schema there.
+fn is_schema(data: &Node) -> bool {
+    let is_type = |name: &Value| name.as_str().is_some_and(|name| JSON_TYPES.contains(&name));
+    match data.get("type").map(|declared| declared.value) {
+        Some(Value::Array(names)) => names.iter().all(is_type),
+        Some(name) => is_type(name),
+        None => KEYWORDS.iter().any(|keyword| data.has(keyword)),
+    }
+}
+
+fn has_dead_reference<'a>(schemas: &mut Schemas<'a>, node: Node<'a>) -> bool {
+    let is_dead = schemas.followed(node).is_err();
+    let mut is_inside = |inner| has_dead_reference(schemas, node.at(inner));
+    match node.value {
+        Value::Array(items) => items.iter().any(is_inside),
+        Value::Object(members) => is_dead || members.values().any(&mut is_inside),
+        _ => false,
+    }
+}
+
+/// The values that are built like `value`. The name of a JSON type stands for that type, as in Starknet.
+fn shape_like(value: &Value) -> Shape {
+    let member = |(name, value): (&String, _)| Member::new(name, shape_like(value), true);
+    match (value, value.as_str()) {
+        (Value::Null, _) | (_, Some("null")) => Shape::Null,
+        (Value::Bool(_), _) | (_, Some("boolean")) => Shape::Boolean,
+        (Value::Number(_), _) | (_, Some("number")) => Number::default().into(),
+        (_, Some("integer")) => Number { integer: true, ..Number::default() }.into(),
+        (_, Some("object")) => Shape::object([]),
+        (_, Some("array")) => Array::default().into(),
+        (Value::String(_), _) => Text::default().into(),
+        (Value::Array(items), _) => {
+            let mut shapes: Vec<_> = items.iter().map(shape_like).collect();
+            shapes.dedup();
+            let items =
+                if shapes.len() > 1 { Shape::any_of(shapes) } else { shapes.pop().unwrap_or_default() };
+            Array { items, ..Array::default() }.into()
+        }
+        (Value::Object(members), _) => Shape::object(members.iter().map(member)),
+    }
+}
