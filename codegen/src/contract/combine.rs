@@ -160,6 +160,21 @@ impl Contract {
         self.merged_within(shape, &mut { MOST_MERGES })
     }
 
+    /// An equivalent shape with the objects among the parts of an `All` combined, however many there are.
+    pub fn with_objects_merged(&self, shape: &Shape) -> Shape {
+        let (mut objects, mut others) = (Vec::new(), Vec::new());
+        let (mut pending, mut seen) = (vec![shape], HashSet::default());
+        while let Some(part) = pending.pop() {
+            match self.resolve(part) {
+                resolved if !seen.insert(std::ptr::from_ref(resolved)) => {}
+                Shape::All(parts) => pending.extend(parts.iter().rev()),
+                object @ Shape::Object(_) => objects.push(object.clone()),
+                _ => others.push(part.clone()),
+            }
+        }
+        Shape::all_of(objects).and(Shape::all_of(others))
+    }
+
     /// Like [`merged`](Self::merged), with a budget that several calls can share.
     pub(crate) fn merged_within(&self, shape: &Shape, merges_left: &mut usize) -> Shape {
         let Shape::All(parts) = shape else { return shape.clone() };

@@ -119,7 +119,7 @@ impl Object {
     }
 
     /// The shapes for a member called `name` that come from a pattern, or from `rest`.
-    pub(super) fn unnamed_shapes(&self, name: &str, is_named: bool) -> Vec<&Shape> {
+    pub(crate) fn unnamed_shapes(&self, name: &str, is_named: bool) -> Vec<&Shape> {
         let matched = self.patterns.iter().filter(|(pattern, _)| pattern.matches(name));
         let mut shapes: Vec<_> = matched.map(|(_, shape)| shape).collect();
         if shapes.is_empty() && !is_named {

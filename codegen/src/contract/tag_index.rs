@@ -29,7 +29,7 @@ const ARRAY: u8 = 16;
 const OBJECT: u8 = 32;
 const EVERY_TYPE: u8 = 63;
 
-/// Variants are compared in pairs only up to this many; above it a `oneOf` needs a tag to count as disjoint.
+/// Variants are compared in pairs only up to this many; above it a `oneOf` needs a tag or keys to count as disjoint.
 const MOST_PAIRED_VARIANTS: usize = 256;
 /// A list of up to this many names is quicker to read through than to hash.
 const SHORT_LIST: usize = 32;
@@ -97,6 +97,7 @@ impl UnionIndexer<'_> {
                 all_facts[..index].iter().all(|b| a.is_disjoint_from(b))
             };
             let disjoint = union.variants.iter().all(|variant| !variant.tags.is_empty())
+                || are_keyed_apart(&all_facts)
                 || (all_facts.len() <= MOST_PAIRED_VARIANTS && all_facts.iter().enumerate().all(pairs_apart));
             union.exclusive = !disjoint;
         }
@@ -210,6 +211,17 @@ impl ShapeFacts {
             _ => false,
         }
     }
+}
+
+/// Whether each variant is an object of one member, or lists strings, and no two share a name: serde's external tagging.
+fn are_keyed_apart(all_facts: &[Rc<ShapeFacts>]) -> bool {
+    let mut seen = HashSet::default();
+    all_facts.iter().all(|facts| match (facts.types, facts.allowed.as_deref(), &facts.strings) {
+        (OBJECT, Some([key]), _) => facts.required.contains_key(key) && seen.insert((OBJECT, key.as_str())),
+        (STRING, _, Some(strings)) => strings.iter().all(|text| seen.insert((STRING, text.as_str()))),
+        (NULL, ..) => seen.insert((NULL, "")),
+        _ => false,
+    })
 }
 
 /// A test for being in `list` that stays quick if the list is long.

@@ -1,6 +1,6 @@
 //! Checks every message of one version against the other.
 
-use std::borrow::Cow;
+use std::rc::Rc;
 
 use serde_json::{Map, Value};
 
@@ -8,6 +8,7 @@ use super::blame::{self, Blame, Cause, Location};
 use super::errors;
 use super::examples::Example;
 use super::verdict::Judge;
+use super::views::Views;
 use crate::contract::{Channel, Contract, Form, Member, Method, Object, Shape, TypeName};
 use crate::finding::{Affected, Level, Part, Version};
 
@@ -19,11 +20,11 @@ pub enum Message {
 }
 
 impl Message {
-    pub fn of(method: &Method, part: Part) -> Self {
-        Self::Method(
+    pub fn of(method: &Method, part: Part) -> Rc<Self> {
+        Rc::new(Self::Method(
             Affected { method: method.name.clone(), sender: method.channel.sender(), part },
             method.channel,
-        )
+        ))
     }
 
     /// Its method in `contract`, and which part of that it is.
@@ -35,7 +36,7 @@ impl Message {
 
 /// One message in both versions.
 pub struct Compared {
-    pub subject: Message,
+    pub subject: Rc<Message>,
     pub sent: Shape,
     pub wanted: Shape,
     pub location: Location,
@@ -43,9 +44,9 @@ pub struct Compared {
 
 /// A cause that is confirmed to affect one message.
 pub struct Confirmed {
-    pub cause: Cause,
+    pub cause: Rc<Cause>,
     pub writer: Version,
-    pub subject: Message,
+    pub subject: Rc<Message>,
     pub example: Option<Example>,
 }
 
@@ -59,14 +60,13 @@ impl Confirmed {
 ///
 /// A type may write what it refuses itself, such as `null` for a NaN. Unchanged code must give no finding, so such a
 /// message is a break only if the other version neither reads nor writes it: if it is not in its published form.
-pub fn judge(writer: Version, writing: &Contract, reading: &Contract) -> Vec<Confirmed> {
-    let (written, read_back) = (view(writing, Form::Written), view(writing, Form::Read));
-    let (read, written_back) = (view(reading, Form::Read), view(reading, Form::Written));
-    let published = (writing.distinct_forms().len() > 1).then(|| view(reading, Form::Published));
-    let mut first = Judge::new(Blame::new(writer, [&written, &read_back, &read], &written_back, true));
-    let mut second = published.as_ref().map(|published| {
-        Judge::new(Blame::new(writer, [&written, &written, published], &written_back, false))
-    });
+pub fn judge(writer: Version, ours: &Views, theirs: &Views) -> Vec<Confirmed> {
+    let (writing, reading) = (&*ours.contract, &*theirs.contract);
+    let (written, read_back) = (ours.get(Form::Written), ours.get(Form::Read));
+    let judge =
+        |views, finds_losses| Judge::new(Blame::new(writer, views, theirs.get(Form::Written), finds_losses));
+    let mut first = judge([written, read_back, theirs.get(Form::Read)], true);
+    let mut second = ours.has_two_forms().then(|| judge([written, written, reading], false));
 
     let mut found = untyped_results(writer, writing, reading);
     for message in messages(writer, writing, reading) {
@@ -89,18 +89,12 @@ pub fn judge(writer: Version, writing: &Contract, reading: &Contract) -> Vec<Con
     found
 }
 
-/// The messages that `read` refuses, among those that `writing` has in both `forms`.
-pub fn refusals(writer: Version, writing: &Contract, forms: [Form; 2], reading: &Contract) -> Vec<Confirmed> {
-    let [written, read_back] = forms.map(|form| view(writing, form));
-    let (read, written_back) = (view(reading, Form::Read), view(reading, Form::Written));
-    let mut judge = Judge::new(Blame::new(writer, [&written, &read_back, &read], &written_back, false));
-    let found = messages(writer, writing, reading).flat_map(|message| judge.verdict(&message).into_all());
-    found.chain(untyped_results(writer, writing, reading)).collect()
-}
-
-/// A contract whose published shapes are one form of `contract`.
-fn view(contract: &Contract, form: Form) -> Cow<'_, Contract> {
-    if form == Form::Published { Cow::Borrowed(contract) } else { contract.in_form(form) }
+/// Only the refusals, of the messages that the writer has in both `forms`.
+pub fn refusals(writer: Version, ours: &Views, forms: [Form; 2], theirs: &Views) -> Vec<Confirmed> {
+    let views = [ours.get(forms[0]), ours.get(forms[1]), theirs.get(Form::Read)];
+    let mut judge = Judge::new(Blame::new(writer, views, theirs.get(Form::Written), false));
+    let messages = messages(writer, &ours.contract, &theirs.contract);
+    messages.flat_map(|message| judge.verdict(&message).into_all()).collect()
 }
 
 /// The methods of both versions, the writer's first.
@@ -128,7 +122,7 @@ pub fn messages<'a>(
     });
     let stored = standalone_pairs(writing, reading).into_iter().map(move |(ours, theirs)| {
         let subject = Message::Standalone(if writer == Version::New { ours } else { theirs }.clone());
-        compared(subject, (Shape::Ref(ours.clone()), Shape::Ref(theirs.clone())))
+        compared(Rc::new(subject), (Shape::Ref(ours.clone()), Shape::Ref(theirs.clone())))
     });
     of_methods.chain(stored)
 }
@@ -139,7 +133,7 @@ fn untyped_results(writer: Version, writing: &Contract, reading: &Contract) -> V
     let undecided = |(ours, _): (&Method, _)| {
         let why = format!("the {writer} version does not say what the result of `{}` is", ours.name);
         let cause = blame::undecided(&Location::default().member("result"), &why);
-        Confirmed { cause, writer, subject: Message::of(ours, Part::Result), example: None }
+        Confirmed { cause: cause.into(), writer, subject: Message::of(ours, Part::Result), example: None }
     };
     untyped.map(undecided).collect()
 }

@@ -69,7 +69,7 @@ impl Example {
 }
 
 /// Every cause under the pair `root`, each with its example along the shortest way.
-pub fn causes_under(blame: &Blame, root: usize) -> Vec<(Cause, Option<Example>)> {
+pub fn causes_under(blame: &Blame, root: usize) -> Vec<(Rc<Cause>, Option<Example>)> {
     let mut seen = HashSet::from_iter([root]);
     let mut queue = VecDeque::from([(root, None)]);
     let mut causes = Vec::new();

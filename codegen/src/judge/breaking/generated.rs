@@ -1,10 +1,13 @@
 //! Peers that run generated code, which reads and writes more than the types behind the contract do.
 
+use std::rc::Rc;
+
 use foldhash::{HashMap, HashSet};
 
 use super::blame::Cause;
 use super::confirm::{Confirmed, Message, messages, refusals};
 use super::rules::{self, Rule};
+use super::views::Views;
 use crate::contract::{Contract, Form, Shape, Side};
 use crate::finding::{Level, Version};
 use crate::values::{Matcher, ValuePath};
@@ -16,20 +19,15 @@ const UNKNOWN_CHOICES: [&Rule; 4] =
 ///
 /// Its types are the published ones, so it may leave out a member that Rust always writes, or use an alias.
 /// A new client that starts to do so is like one that calls a new method, and is no break.
-pub fn from_typescript(
-    writer: Version,
-    writing: &Contract,
-    reading: &Contract,
-    known: &[Confirmed],
-) -> Vec<Confirmed> {
-    if writer == Version::New || writing.distinct_forms().len() == 1 {
+pub fn from_typescript(writer: Version, ours: &Views, theirs: &Views, known: &[Confirmed]) -> Vec<Confirmed> {
+    if writer == Version::New || !ours.has_two_forms() {
         return Vec::new();
     }
     let known: HashSet<_> =
         known.iter().filter(|found| found.may_refuse()).map(|f| (&f.subject, &f.cause.location)).collect();
-    let mut confirmed = refusals(writer, writing, [Form::Published, Form::Read], reading);
+    let mut confirmed = refusals(writer, ours, [Form::Published, Form::Read], theirs);
     confirmed.retain(|found| {
-        matches!(&found.subject, Message::Method(affected, _) if affected.written_by() == Side::Client)
+        matches!(&*found.subject, Message::Method(affected, _) if affected.written_by() == Side::Client)
             && !known.contains(&(&found.subject, &found.cause.location))
     });
     confirmed
@@ -40,11 +38,12 @@ pub fn from_typescript(
 /// The messages are judged again, against the lenient reader. Each break that may be behind one of its refusals stays.
 pub fn take_tolerated(
     confirmed: &mut Vec<Confirmed>,
-    writing: &Contract,
+    ours: &Views,
     reading: &Contract,
     readers: &[Side],
 ) -> Vec<Confirmed> {
-    let has_lenient_reader = |found: &Confirmed| match &found.subject {
+    let writing = &*ours.contract;
+    let has_lenient_reader = |found: &Confirmed| match &*found.subject {
         _ if found.cause.rule.level != Level::Break => false,
         Message::Method(affected, _) => readers.contains(&affected.written_by().other()),
         // Beside methods, a stored type is read by its owner's own code.
@@ -54,7 +53,7 @@ pub fn take_tolerated(
     };
     let Some(first) = confirmed.iter().find(|found| has_lenient_reader(found)) else { return Vec::new() };
     let writer = first.writer;
-    let refused = refusals(writer, writing, [Form::Written; 2], &reading.lenient());
+    let refused = refusals(writer, ours, [Form::Written; 2], &Views::new(&reading.lenient()));
     let (causes, refused) = (by_subject(confirmed), by_subject(&refused));
 
     let mut are_tolerated: Vec<_> = confirmed.iter().map(has_lenient_reader).collect();
@@ -72,7 +71,7 @@ pub fn take_tolerated(
 }
 
 /// The causes that may refuse each message, with their positions.
-fn by_subject(confirmed: &[Confirmed]) -> HashMap<&Message, Vec<(usize, &Confirmed)>> {
+fn by_subject(confirmed: &[Confirmed]) -> HashMap<&Rc<Message>, Vec<(usize, &Confirmed)>> {
     let mut grouped = HashMap::<_, Vec<_>>::default();
     for (at, found) in confirmed.iter().enumerate().filter(|(_, found)| found.may_refuse()) {
         grouped.entry(&found.subject).or_default().push((at, found));
@@ -92,7 +91,7 @@ fn at_fault(
         let chosen = causes.iter().filter(|(_, found)| is_chosen(&found.cause));
         Some(Vec::from_iter(chosen.map(|(at, _)| *at))).filter(|chosen| !chosen.is_empty())
     };
-    let Cause { rule, location, .. } = &refusal.cause;
+    let Cause { rule, location, .. } = &*refusal.cause;
     let in_same_types = || {
         let example = refusal.example.as_ref()?.value();
         let mismatches = Matcher::new(reading, Form::Read).mismatches(wanted, &example, &ValuePath::Root);

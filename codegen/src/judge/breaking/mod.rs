@@ -14,10 +14,12 @@ mod positions;
 mod report;
 mod rules;
 mod verdict;
+mod views;
 
 pub use rules::Rule;
 
 use self::report::CauseKind;
+use self::views::Views;
 use crate::contract::{Contract, Side};
 use crate::finding::{Finding, Version};
 use crate::threads;
@@ -44,13 +46,14 @@ impl Default for Options {
 
 /// Every way in which `new` differs from `old` for a peer, most serious first.
 pub fn compare(old: &Contract, new: &Contract, options: &Options) -> Vec<Finding> {
-    let judged = |writer, writing, reading| {
-        let mut refused = confirm::judge(writer, writing, reading);
+    let judged = |writer, ours: &Views, theirs: &Views| {
+        let (writing, reading) = (&*ours.contract, &*theirs.contract);
+        let mut refused = confirm::judge(writer, ours, theirs);
         let from_typescript = match options.typescript_clients {
-            true => generated::from_typescript(writer, writing, reading, &refused),
+            true => generated::from_typescript(writer, ours, theirs, &refused),
             false => Vec::new(),
         };
-        let tolerated = generated::take_tolerated(&mut refused, writing, reading, &options.lenient);
+        let tolerated = generated::take_tolerated(&mut refused, ours, reading, &options.lenient);
         let [mut refused, tolerated] =
             [refused, tolerated].map(|causes| positions::drop_repeats(causes, writing, reading));
         refused.append(&mut positions::moved(writer, writing, reading));
@@ -64,8 +67,9 @@ pub fn compare(old: &Contract, new: &Contract, options: &Options) -> Vec<Finding
         .collect::<Vec<_>>()
     };
     threads::with_deep_stack(|| {
+        let (before, after) = threads::both(|| Views::new(old), || Views::new(new));
         let (old_writes, new_writes) =
-            threads::both(|| judged(Version::Old, old, new), || judged(Version::New, new, old));
+            threads::both(|| judged(Version::Old, &before, &after), || judged(Version::New, &after, &before));
         let mut of_lists = report::of_lists(old, new, options);
         of_lists.append(&mut errors::of_lists(old, new));
         report::in_order(old_writes.into_iter().chain(new_writes).collect(), of_lists)

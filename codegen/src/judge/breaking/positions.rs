@@ -37,7 +37,7 @@ pub fn moved(writer: Version, writing: &Contract, reading: &Contract) -> Vec<Con
         let example =
             samples.get_or_insert_with(|| Samples::new(writing)).smallest(&call).map(Example::whole);
         let cause = Cause { rule: rules::PARAM_MOVED, location: params_of(new), change };
-        Some(Confirmed { cause, writer, subject: Message::of(ours, Part::Params), example })
+        Some(Confirmed { cause: cause.into(), writer, subject: Message::of(ours, Part::Params), example })
     };
     method_pairs(writing, reading).filter_map(moved).collect()
 }
@@ -127,7 +127,8 @@ fn one_of_each(causes: Vec<Confirmed>, old: &Method, new: &Method) -> Vec<Confir
         };
         if first.cause.rule.level == Level::Break {
             let change = format!("is now called `{to}`, which breaks calls by name");
-            first.cause = Cause { rule: rules::PARAM_RENAMED, location: params_of(new).member(from), change };
+            first.cause =
+                Cause { rule: rules::PARAM_RENAMED, location: params_of(new).member(from), change }.into();
         }
         by_name.extend((first.cause.rule.level != Level::Note).then_some(first));
     }

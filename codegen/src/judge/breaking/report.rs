@@ -27,7 +27,7 @@ pub fn of_causes(
     writing: &Contract,
     options: &Options,
 ) -> Vec<(Location, Finding)> {
-    confirmed.retain(|found| match &found.subject {
+    confirmed.retain(|found| match &*found.subject {
         Message::Method(..) if found.cause.rule.level == Level::Note => true,
         // Affects both sides: an old writer's value is lost, and an old reader never gets it.
         Message::Method(..) if found.cause.rule == rules::MEMBER_REMOVED => true,
@@ -56,13 +56,13 @@ fn finding(
     // The shortest example is the one to show, so its method comes first.
     let shown = group.iter().min_by_key(|found| {
         let length = found.example.as_ref().map_or(usize::MAX, |example| example.length);
-        (matches!(found.subject, Message::Standalone(_)), length, &found.subject)
+        (matches!(*found.subject, Message::Standalone(_)), length, &found.subject)
     })?;
     let (mut affects, mut stored) = (Vec::new(), Vec::new());
     let others: BTreeSet<_> =
         group.iter().map(|found| &found.subject).filter(|s| **s != shown.subject).collect();
     for subject in [&shown.subject].into_iter().chain(others) {
-        match subject {
+        match &**subject {
             Message::Method(affected, _) => affects.push(affected.clone()),
             Message::Standalone(name) => stored.push(name),
         }

@@ -1,6 +1,7 @@
 //! Asks the search about one message, and keeps the causes that a whole message confirms.
 
 use std::cell::OnceCell;
+use std::rc::Rc;
 
 use serde_json::Value;
 
@@ -82,7 +83,7 @@ impl<'a> Judge<'a> {
         let has = |level| causes.iter().any(|(cause, _)| cause.rule.level == level);
         let is_cut_short = self.blame.skipped_pairs > skipped_before;
         let location = || location.entering(self.blame.by_writer([sent, wanted], [wanted, sent]));
-        let undecided = |why| Some((blame::undecided(&location(), why), None));
+        let undecided = |why| Some((Rc::new(blame::undecided(&location(), why)), None));
         let unexplained = match &refusal {
             // Accepting the causes that were named must not excuse those that were not.
             SearchResult::Found(_) if has(Level::Break) && is_cut_short => {
@@ -94,7 +95,7 @@ impl<'a> Judge<'a> {
                 let path = mismatch.map(|mismatch| mismatch.pointer()).unwrap_or_default();
                 let rule = self.blame.by_writer(rules::CONSTRAINT_LOOSENED, rules::CONSTRAINT_TIGHTENED);
                 let cause = Cause { rule, location: location().at(path), change: "changed".to_owned() };
-                Some((cause, Some(Example::whole(example.value().clone()))))
+                Some((Rc::new(cause), Some(Example::whole(example.value().clone()))))
             }
             _ if has(Level::Unknown) => None,
             SearchResult::Found(_) => undecided("its example could not be confirmed"),
@@ -104,7 +105,7 @@ impl<'a> Judge<'a> {
             }
             SearchResult::Empty => None,
         };
-        let confirmed = |(cause, example): (Cause, Option<Example>)| Confirmed {
+        let confirmed = |(cause, example): (Rc<Cause>, Option<Example>)| Confirmed {
             example: example.filter(|_| cause.rule.level != Level::Note),
             cause,
             writer: self.blame.writer,

@@ -1,16 +1,20 @@
 //! Splits unions, intersections and negations into cases, until only demands on single JSON types are left.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use foldhash::HashSet;
 use serde_json::Value;
 
-use super::node::{Id, ObjectNode, SearchNode, UnionNode};
+use super::node::{Id, NEVER, ObjectNode, SearchNode, UnionNode};
 use super::{Demand, Search, SearchResult, numbers, strings};
 use crate::contract::{Number, same_value};
 
 /// How deep choices may nest. It bounds the stack.
 const MOST_NESTED_CHOICES: usize = 256;
+
+/// Up to this many variants are quicker to try than to look up.
+const FEW_VARIANTS: usize = 8;
 
 /// One combination of choices, as far as they have been made.
 #[derive(Clone, Default)]
@@ -112,7 +116,7 @@ impl Search<'_> {
             SearchNode::All(parts) => return parts.iter().map(|part| vec![Demand::Refused(*part)]).collect(),
             _ => return Vec::new(),
         };
-        let variants = self.possible_variants(case, union);
+        let variants = self.possible_variants(case, demand, union);
         let overlapping = if union.exclusive { variants.as_slice() } else { &[] };
         if self.spend(variants.len() + overlapping.len().pow(2)).is_some() {
             return vec![vec![demand]];
@@ -134,8 +138,8 @@ impl Search<'_> {
         variants.iter().enumerate().map(only).collect()
     }
 
-    /// The variants that remain possible, given the tag that the case already requires.
-    fn possible_variants(&mut self, case: &Case, union: &UnionNode) -> Vec<Id> {
+    /// The variants that remain possible, given the tag or the members that the case already has.
+    fn possible_variants(&mut self, case: &Case, demand: Demand, union: &UnionNode) -> Vec<Id> {
         let tags =
             union.tag.iter().flat_map(|tag| case.objects().filter_map(|(_, object)| object.member(tag)));
         for tag in tags {
@@ -149,7 +153,15 @@ impl Search<'_> {
                 return [found, union.fallbacks.clone()].concat();
             }
         }
-        union.variants.clone()
+        if union.keyed.len() <= FEW_VARIANTS {
+            return union.variants.clone();
+        }
+        let Some(names) = case.member_names(demand) else { return union.variants.clone() };
+        let keyed = names.into_iter().flat_map(|name| {
+            let start = union.keyed.partition_point(|(key, _)| key.as_str() < name);
+            union.keyed[start..].iter().take_while(move |(key, _)| key == name).map(|(_, id)| *id)
+        });
+        keyed.chain(union.unkeyed.iter().copied()).collect()
     }
 
     fn pick_value(&mut self, case: &Case) -> SearchResult {
@@ -245,6 +257,26 @@ impl Search<'_> {
 }
 
 impl Case {
+    /// All the names that the value's members can have, if those are known by the time that `next` is chosen.
+    fn member_names(&self, next: Demand) -> Option<BTreeSet<&str>> {
+        let is_written = |demand: &Demand| matches!(demand, Demand::Written(_));
+        let is_struct =
+            |object: &ObjectNode| object.patterns.is_empty() && object.rest.is_none_or(|id| id == NEVER);
+        let mut sources: Vec<_> =
+            self.objects().filter(|(_, o)| is_struct(o) && o.rest.is_some()).take(1).collect();
+        if sources.is_empty() {
+            // A variant that is still to be written can declare more members.
+            let is_final = !is_written(&next) && !self.choices.iter().any(is_written);
+            sources.extend(self.objects().filter(|(demand, _)| is_final && is_written(demand)));
+        }
+        let is_no_object = !self.required.is_empty() && self.objects().next().is_none();
+        let is_known =
+            is_no_object || (!sources.is_empty() && sources.iter().all(|(_, object)| is_struct(object)));
+        is_known.then(|| {
+            sources.iter().flat_map(|(_, object)| &object.members).map(|m| m.name.as_str()).collect()
+        })
+    }
+
     fn objects(&self) -> impl Iterator<Item = (Demand, &ObjectNode)> {
         self.required.iter().filter_map(|(demand, node)| {
             if let SearchNode::Object(o) = &**node { Some((*demand, o)) } else { None }

@@ -90,4 +90,8 @@ pub struct UnionNode {
     /// The variant of each tag, ordered by tag.
     pub tagged: Vec<(String, Id)>,
     pub fallbacks: Vec<Id>,
+    /// The variants that are a struct of one required member, ordered by its name.
+    pub keyed: Vec<(String, Id)>,
+    /// The other variants, if any is keyed.
+    pub unkeyed: Vec<Id>,
 }

@@ -134,6 +134,7 @@ impl<'a> Nodes<'a> {
     }
 
     fn compile_in(&mut self, view: ContractIndex, shape: &Shape) -> Id {
+        let contract = self.views.get(view).copied();
         let mut inner = |shape: &Shape| self.compile_in(view, shape);
         let node = match shape {
             Shape::Any => return ANY,
@@ -175,8 +176,13 @@ impl<'a> Nodes<'a> {
                     node.variants.push(id);
                     node.tagged.extend(variant.tags.iter().map(|tag| (tag.clone(), id)));
                     node.fallbacks.extend(variant.tags.is_empty().then_some(id));
+                    match contract.and_then(|contract| contract.resolve(&variant.shape).only_member()) {
+                        Some(key) => node.keyed.push((key.name.clone(), id)),
+                        None => node.unkeyed.push(id),
+                    }
                 }
                 node.tagged.sort();
+                node.keyed.sort();
                 SearchNode::Union(node)
             }
             Shape::All(parts) => SearchNode::All(parts.iter().map(inner).collect()),

@@ -1,7 +1,9 @@
 //! The differences between two objects, or two arrays.
 
+use std::ops::Deref;
 use std::rc::Rc;
 
+use foldhash::HashMap;
 use serde_json::{Map, Value};
 
 use super::{Blame, Cause, Difference, Location, READ_BACK, WRITTEN, Wrapper};
@@ -9,8 +11,40 @@ use crate::contract::{Array, Contract, Member, Object, Shape, Variant};
 use crate::finding::Version;
 use crate::judge::breaking::rules::{self, Rule};
 
-fn both(shapes: Vec<&Shape>) -> Option<Shape> {
-    shapes.into_iter().cloned().reduce(Shape::and)
+/// Confirming a cause goes through the members of its object. This many cost one unit of effort.
+const MEMBERS_PER_EFFORT: usize = 256;
+
+/// In members.
+const LARGE_EXAMPLE: usize = 4096;
+
+/// An object whose members are found by name in constant time.
+pub struct Indexed<'o> {
+    object: &'o Object,
+    by_name: HashMap<&'o str, &'o Member>,
+}
+
+impl<'o> Indexed<'o> {
+    pub fn new(object: &'o Object) -> Self {
+        Self { object, by_name: object.members.iter().map(|member| (member.name.as_str(), member)).collect() }
+    }
+
+    pub fn member(&self, name: &str) -> Option<&'o Member> {
+        self.by_name.get(name).copied()
+    }
+
+    /// The shape that a member called `name` must have, if the object gives it any.
+    fn shape_for(&self, name: &str) -> Option<Shape> {
+        let named = self.member(name).map(|member| &member.shape);
+        named.into_iter().chain(self.unnamed_shapes(name, named.is_some())).cloned().reduce(Shape::and)
+    }
+}
+
+impl Deref for Indexed<'_> {
+    type Target = Object;
+
+    fn deref(&self) -> &Object {
+        self.object
+    }
 }
 
 impl Blame<'_> {
@@ -20,7 +54,11 @@ impl Blame<'_> {
         read: &Object,
         location: &Location,
     ) -> Vec<Difference> {
+        let (written, read) = (&Indexed::new(written), &Indexed::new(read));
         let Some(base) = self.base_object(written, read) else { return Vec::new() };
+        // Each cause in here gets its own copy of the base as an example. Few of the largest ones fit in memory.
+        let size = base.len() * (1 + base.len() / LARGE_EXAMPLE)
+            + written.members.len().max(read.members.len()) / MEMBERS_PER_EFFORT;
         let mut differences = Vec::new();
         let cause = |(rule, change): (&'static Rule, &str), name: &str| Cause {
             rule,
@@ -48,16 +86,15 @@ impl Blame<'_> {
                 None => continue,
             };
             if self.is_out_of_budget() {
+                self.skipped_pairs += 1;
                 break;
             }
-            self.spend_effort(base.len());
+            self.spend_effort(size);
             let mut without = base.clone();
             without.shift_remove(&wanted.name);
             differences.push(Difference::here(cause(change, &wanted.name), Some(without.into())));
         }
 
-        // Each cause in here gets its own copy of the base as an example.
-        let size = base.len();
         let base = Rc::new(Value::from(base));
         let entry = self.entry_name(written, read);
         let named =
@@ -66,11 +103,11 @@ impl Blame<'_> {
             .map(|member| (&*member.name, &*member.name))
             .chain(entry.as_deref().map(|name| (name, "*")));
         for (name, step) in names {
-            let Some(sent) = both(written.shapes_for(name)).filter(|shape| *shape != Shape::Never) else {
+            let Some(sent) = written.shape_for(name).filter(|shape| *shape != Shape::Never) else {
                 continue;
             };
             let wrapper = Wrapper::Member(base.clone(), name.to_owned());
-            let change = match both(read.shapes_for(name)) {
+            let change = match read.shape_for(name) {
                 Some(Shape::Never) if step == "*" && !read.patterns.is_empty() => self.by_writer(
                     (rules::CONSTRAINT_LOOSENED, "can now have a key that used to be refused"),
                     (rules::CONSTRAINT_TIGHTENED, "could have a key that is now refused"),
@@ -118,16 +155,16 @@ impl Blame<'_> {
             differences.push(Difference::here(cause(change, step), value));
         }
 
-        let Object { keys, min_members, max_members, .. } = read.clone();
+        let Object { keys, min_members, max_members, .. } = Object::clone(read);
         let rest = Object { keys, min_members, max_members, ..Object::default() };
         if rest != Object::default() {
-            differences.extend(self.whole(&written.clone().into(), &rest.into(), location));
+            differences.extend(self.whole(&Object::clone(written).into(), &rest.into(), location));
         }
         differences
     }
 
     /// An object that the writer can send, including each member that the reader requires and the writer has.
-    fn base_object(&mut self, written: &Object, read: &Object) -> Option<Map<String, Value>> {
+    fn base_object(&mut self, written: &Indexed, read: &Indexed) -> Option<Map<String, Value>> {
         let mut base = Map::new();
         for member in &written.members {
             let wanted = read.member(&member.name);
@@ -143,14 +180,14 @@ impl Blame<'_> {
     }
 
     /// The name of a map entry that the writer can send and neither side lists.
-    fn entry_name(&mut self, written: &Object, read: &Object) -> Option<String> {
+    fn entry_name(&mut self, written: &Indexed, read: &Indexed) -> Option<String> {
         if written.patterns.is_empty() && written.rest.as_ref().is_none_or(|rest| *rest == Shape::Never) {
             return None;
         }
         let listed =
             written.members.iter().chain(read.members.iter().filter(|m| written.member(&m.name).is_none()));
         let members = listed.map(|member| Member::new(&member.name, Shape::Never, false)).collect();
-        let entries = Object { members, min_members: 1, max_members: None, ..written.clone() };
+        let entries = Object { members, min_members: 1, max_members: None, ..Object::clone(written) };
         self.benign_value(&entries.into(), &Shape::Any)?.as_object()?.keys().next().cloned()
     }
 
@@ -163,6 +200,7 @@ impl Blame<'_> {
     /// Whether the old version wrote this member, and the new one only reads it.
     fn is_only_read_now(&self, location: &Location, name: &str) -> bool {
         self.writer == Version::New
+            && self.has_two_forms()
             && mentions(self.written_back, location, name)
             && mentions(self.views[READ_BACK], location, name)
             && !mentions(self.views[WRITTEN], location, name)
@@ -170,7 +208,8 @@ impl Blame<'_> {
 
     /// Whether both versions write this member, so that its not being read is no change.
     fn was_ignored_before(&self, location: &Location, name: &str) -> bool {
-        mentions(self.written_back, location, name)
+        self.has_two_forms()
+            && mentions(self.written_back, location, name)
             && !mentions(self.views[READ_BACK], location, name)
             && mentions(self.views[WRITTEN], location, name)
     }

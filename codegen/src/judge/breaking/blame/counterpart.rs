@@ -2,10 +2,12 @@
 
 use std::mem::discriminant;
 
+use foldhash::HashSet;
 use serde_json::Value;
 
+use super::containers::Indexed;
 use super::{Blame, Cause, Difference, Location, READ, WRITTEN, Wrapper};
-use crate::contract::{Contract, Member, Object, Shape, Union, Variant};
+use crate::contract::{Contract, Member, Shape, Union, Variant};
 use crate::finding::Version;
 use crate::judge::breaking::rules;
 use crate::values::search::SearchResult;
@@ -16,6 +18,21 @@ const DEEPEST_LOOK: u8 = 3;
 const MOST_LOOKED_AT: usize = 16;
 
 impl Blame<'_> {
+    /// The variants of `written` that `read` does not have just as they are.
+    pub(super) fn changed_variants<'u>(&mut self, written: &'u Union, read: &Shape) -> Vec<&'u Variant> {
+        let unchanged: HashSet<_> = match read {
+            Shape::Union(read) if !read.exclusive => {
+                read.variants.iter().map(|v| self.search.node(READ, &v.shape)).collect()
+            }
+            _ => HashSet::default(),
+        };
+        written
+            .variants
+            .iter()
+            .filter(|v| !unchanged.contains(&self.search.node(WRITTEN, &v.shape)))
+            .collect()
+    }
+
     /// Compares one shape that the writer can send with the variant of `read` that is most like it.
     pub(super) fn variant(
         &mut self,
@@ -225,13 +242,14 @@ impl Blame<'_> {
             differences.extend(self.pair(our, their, location).map(|pair| Difference::inside(pair, wrapper)));
         }
         // A member that moves from one part to another is neither added nor lost.
-        let names = |view, parts: &[Shape], index: usize| member_names(&self.folded(view, &parts[index]));
-        let moved = |from: usize, to: usize| {
-            let (stays, arrives) = (names(READ, theirs, from), names(READ, theirs, to));
-            names(WRITTEN, ours, from).iter().any(|name| !stays.contains(name) && arrives.contains(name))
+        let names = |view, part: &Shape| HashSet::from_iter(member_names(&self.folded(view, part)));
+        let read_names: Vec<_> = theirs.iter().map(|part| names(READ, part)).collect();
+        let has_moved = |(part, stay): (&Shape, &HashSet<String>)| {
+            names(WRITTEN, part)
+                .difference(stay)
+                .any(|name| read_names.iter().any(|names| names.contains(name)))
         };
-        (!(0..ours.len()).any(|from| (0..ours.len()).any(|to| from != to && moved(from, to))))
-            .then_some(differences)
+        (!ours.iter().zip(&read_names).any(has_moved)).then_some(differences)
     }
 }
 
@@ -245,13 +263,15 @@ fn member_names(shape: &Shape) -> Vec<String> {
     }
 }
 
-/// The variants of `read` at every level, except those that the writer's tag rules out.
+/// The variants of `read` at every level, except those that the writer's tag or key rules out.
 fn candidates<'s>(
     contract: &'s Contract,
     read: &'s Shape,
     written: &Shape,
     within: Option<(&Union, &Variant)>,
 ) -> Vec<&'s Shape> {
+    let key =
+        written.key().filter(|_| within.is_some_and(|(union, _)| union.non_null_variants().nth(2).is_some()));
     let mut found = Vec::new();
     let mut pending = vec![read];
     while let Some(shape) = pending.pop().filter(|_| found.len() < MOST_CANDIDATES) {
@@ -259,7 +279,11 @@ fn candidates<'s>(
             Shape::Union(union) if shape != written => {
                 let own = within.filter(|(own, _)| own.tag.is_some() && own.tag == union.tag);
                 let is_possible = |variant: &&Variant| own.is_none_or(|(_, own)| go_together(own, variant));
-                pending.extend(union.variants.iter().rev().filter(is_possible).map(|variant| &variant.shape));
+                let has_key = |variant: &&Variant| {
+                    key.zip(contract.resolve(&variant.shape).key()).is_none_or(|(a, b)| a.name == b.name)
+                };
+                let possible = union.variants.iter().rev().filter(is_possible).filter(has_key);
+                pending.extend(possible.map(|variant| &variant.shape));
             }
             _ => found.push(shape),
         }
@@ -277,9 +301,9 @@ fn go_together(a: &Variant, b: &Variant) -> bool {
         || is_titled(b, a)
 }
 
-fn constant<'o>(object: &'o Object, name: &str) -> Option<&'o Value> {
-    match &object.member(name).filter(|member| member.required)?.shape {
-        Shape::Enum(choices) if choices.len() == 1 => Some(&choices[0].value),
+fn constant(member: &Member) -> Option<&Value> {
+    match &member.shape {
+        Shape::Enum(choices) if member.required && choices.len() == 1 => Some(&choices[0].value),
         _ => None,
     }
 }
@@ -291,8 +315,9 @@ fn similarity(a: &Shape, b: &Shape) -> Option<isize> {
         (Shape::Union(a), b) => a.variants.iter().filter_map(|a| similarity(&a.shape, b)).max(),
         (a, Shape::Union(b)) => b.variants.iter().filter_map(|b| similarity(a, &b.shape)).max(),
         (Shape::Object(a), Shape::Object(b)) => {
+            let (a, b) = (Indexed::new(a), Indexed::new(b));
             let tags = || {
-                a.members.iter().filter_map(|m| match (constant(a, &m.name)?, &b.member(&m.name)?.shape) {
+                a.members.iter().filter_map(|m| match (constant(m)?, &b.member(&m.name)?.shape) {
                     (tag, Shape::Enum(known)) => Some(known.iter().any(|choice| choice.value == *tag)),
                     _ => None,
                 })

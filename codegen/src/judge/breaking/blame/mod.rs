@@ -42,14 +42,14 @@ pub struct Cause {
 /// A possible difference between a pair of shapes.
 pub enum Difference {
     /// They differ here, and this value of the writer's shape shows it.
-    Here(Cause, Option<Rc<Value>>),
+    Here(Rc<Cause>, Option<Rc<Value>>),
     /// They may differ in an inner pair.
     Inside(usize, Rc<Wrapper>),
 }
 
 impl Difference {
     fn here(cause: Cause, value: Option<Value>) -> Self {
-        Self::Here(cause, value.map(Rc::new))
+        Self::Here(Rc::new(cause), value.map(Rc::new))
     }
 
     fn inside(pair: usize, wrapper: Wrapper) -> Self {
@@ -205,6 +205,11 @@ impl<'a> Blame<'a> {
         is_member.then(|| outer.retyped()).flatten().unwrap_or_else(|| outer.entering([new, old]))
     }
 
+    /// Whether the writer's version reads anything else than it writes.
+    fn has_two_forms(&self) -> bool {
+        !std::ptr::eq(self.views[WRITTEN], self.views[READ_BACK])
+    }
+
     fn is_out_of_budget(&self) -> bool {
         self.open.len() > DEEPEST_VALUE || self.effort_left.get() == 0 || self.search.is_over_budget()
     }
@@ -255,7 +260,7 @@ impl<'a> Blame<'a> {
             }
             (Shape::Union(union), _) => {
                 let mut differences = Vec::new();
-                for variant in &union.variants {
+                for variant in self.changed_variants(union, theirs) {
                     differences.append(&mut self.variant(
                         &variant.shape,
                         Some((union, variant)),

@@ -128,7 +128,7 @@ impl Blame<'_> {
     /// type, or is flattened into one.
     fn read_back_leaves(&mut self, written: &Union, ours: &Leaves) -> Leaves {
         let own = self.views[READ_BACK];
-        let name = self.written_type.as_ref().filter(|_| !std::ptr::eq(own, self.views[WRITTEN]));
+        let name = self.written_type.as_ref().filter(|_| self.has_two_forms());
         let parts = match name.map(|name| own.shape_of(name, Form::Published)) {
             Some(Shape::All(parts)) => parts.as_slice(),
             shape => shape.map(std::slice::from_ref).unwrap_or_default(),
