@@ -1,6 +1,7 @@
 //! What the cross-crate tests share: where things are, and the workspace's programs.
 
 pub mod bundled;
+pub mod lenient;
 pub mod node;
 pub mod random;
 pub mod scratch;

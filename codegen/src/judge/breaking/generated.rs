@@ -5,7 +5,7 @@ use std::rc::Rc;
 use foldhash::{HashMap, HashSet};
 
 use super::blame::Cause;
-use super::confirm::{Confirmed, Message, messages, refusals};
+use super::confirm::{Compared, Confirmed, Message, messages, refusals};
 use super::rules::{self, Rule};
 use super::views::Views;
 use crate::contract::{Contract, Form, Shape, Side};
@@ -53,17 +53,30 @@ pub fn take_tolerated(
     };
     let Some(first) = confirmed.iter().find(|found| has_lenient_reader(found)) else { return Vec::new() };
     let writer = first.writer;
-    let refused = refusals(writer, ours, [Form::Written; 2], &Views::new(&reading.lenient()));
+    let lenient = reading.lenient();
+    let refused = refusals(writer, ours, [Form::Written; 2], &Views::new(&lenient));
     let (causes, refused) = (by_subject(confirmed), by_subject(&refused));
 
     let mut are_tolerated: Vec<_> = confirmed.iter().map(has_lenient_reader).collect();
-    for message in messages(writer, writing, reading) {
-        let (Some(causes), Some(refused)) = (causes.get(&message.subject), refused.get(&message.subject))
-        else {
-            continue;
-        };
+    for Compared { subject, wanted, .. } in messages(writer, writing, reading) {
+        let (Some(causes), Some(refused)) = (causes.get(&subject), refused.get(&subject)) else { continue };
+        let mut unexplained = Vec::new();
         for (_, refusal) in refused {
-            at_fault(refusal, causes, reading, &message.wanted).for_each(|at| are_tolerated[at] = false);
+            let same = same_causes(&refusal.cause, causes);
+            unexplained.extend(same.is_empty().then_some(*refusal));
+            same.into_iter().for_each(|at| are_tolerated[at] = false);
+        }
+        // An unknown value's example may be refused only for another cause, if every message of the writer has that.
+        let is_refused = |found: &Confirmed| {
+            (!unexplained.is_empty() || !UNKNOWN_CHOICES.contains(&found.cause.rule))
+                && found
+                    .example
+                    .as_ref()
+                    .is_some_and(|e| !lenient.accepts(&wanted, Form::Published, &e.value()))
+        };
+        causes.iter().filter(|(_, found)| is_refused(found)).for_each(|(at, _)| are_tolerated[*at] = false);
+        for refusal in &unexplained {
+            suspects(refusal, causes, reading, &wanted).into_iter().for_each(|at| are_tolerated[at] = false);
         }
     }
     let mut are_tolerated = are_tolerated.into_iter();
@@ -79,33 +92,32 @@ fn by_subject(confirmed: &[Confirmed]) -> HashMap<&Rc<Message>, Vec<(usize, &Con
     grouped
 }
 
-/// The positions of those `causes` that may be behind a lenient reader's `refusal`: the same cause, or else those in the
-/// types where a strict reader refuses its example, or else all.
-fn at_fault(
+fn positions(causes: &[(usize, &Confirmed)], is_chosen: impl Fn(&Cause) -> bool) -> Vec<usize> {
+    causes.iter().filter(|(_, found)| is_chosen(&found.cause)).map(|(at, _)| *at).collect()
+}
+
+/// The `causes` that are a lenient reader's `refusal`, as a strict reader has it. Lenient shapes are built differently,
+/// so a changed type or constraint may have another rule.
+fn same_causes(refusal: &Cause, causes: &[(usize, &Confirmed)]) -> Vec<usize> {
+    let kind = |cause: &Cause| UNKNOWN_CHOICES.iter().position(|rule| *rule == cause.rule);
+    positions(causes, |cause| kind(cause) == kind(refusal) && cause.location.is_same_place(&refusal.location))
+}
+
+/// The `causes` that may be behind a `refusal` that is none of them: those with its rule, or in a type where a strict
+/// reader refuses its example. If there are none, all may be.
+fn suspects(
     refusal: &Confirmed,
     causes: &[(usize, &Confirmed)],
     reading: &Contract,
     wanted: &Shape,
-) -> impl Iterator<Item = usize> + use<> {
-    let chosen = |is_chosen: &dyn Fn(&Cause) -> bool| {
-        let chosen = causes.iter().filter(|(_, found)| is_chosen(&found.cause));
-        Some(Vec::from_iter(chosen.map(|(at, _)| *at))).filter(|chosen| !chosen.is_empty())
+) -> Vec<usize> {
+    let Some(example) = &refusal.example else { return positions(causes, |_| true) };
+    let mismatches = Matcher::new(reading, Form::Read).mismatches(wanted, &example.value(), &ValuePath::Root);
+    let mut types: Vec<_> = mismatches.iter().map(|mismatch| mismatch.within).collect();
+    types.push(refusal.cause.location.type_name.as_ref());
+    let is_suspect = |cause: &Cause| {
+        cause.rule == refusal.cause.rule || types.contains(&cause.location.type_name.as_ref())
     };
-    let Cause { rule, location, .. } = &*refusal.cause;
-    let in_same_types = || {
-        let example = refusal.example.as_ref()?.value();
-        let mismatches = Matcher::new(reading, Form::Read).mismatches(wanted, &example, &ValuePath::Root);
-        let types: Vec<_> =
-            mismatches.iter().map(|m| m.within).chain([location.type_name.as_ref()]).collect();
-        chosen(&|cause| types.contains(&cause.location.type_name.as_ref()))
-    };
-    let same = chosen(&|cause| cause.rule == *rule && cause.location.is_same_place(location));
-    // Lenient shapes are built differently, so the rule for a changed type or constraint may differ too.
-    let alike =
-        || chosen(&|cause| !UNKNOWN_CHOICES.contains(&cause.rule) && cause.location.is_same_place(location));
-    same.or_else(|| alike().filter(|_| !UNKNOWN_CHOICES.contains(rule)))
-        .or_else(in_same_types)
-        .or_else(|| chosen(&|_| true))
-        .into_iter()
-        .flatten()
+    let suspects = positions(causes, is_suspect);
+    if suspects.is_empty() { positions(causes, |_| true) } else { suspects }
 }

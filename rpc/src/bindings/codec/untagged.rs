@@ -26,7 +26,7 @@ pub(super) fn choose(
     }
     let (size, candidates, errors) = (buffered.size(), Vec::new(), Vec::new());
     let mut attempts =
-        Attempts { union, named, buffered, size, candidates, errors, has_unknown_value: false };
+        Attempts { union, named, buffered, size, candidates, errors, with_unknown_value: None };
     let untagged = (0..union.variants.len()).filter(|&index| union.variants[index] == Variant::Untagged);
     named.into_iter().chain(untagged).for_each(|index| attempts.attempt(index, target));
     let choice = attempts.choice();
@@ -42,8 +42,8 @@ struct Attempts<'a> {
     size: usize,
     candidates: Vec<Candidate>,
     errors: Vec<(usize, ReadError)>,
-    /// Whether a variant accepted the value only by keeping it as `Unknown`.
-    has_unknown_value: bool,
+    /// A variant that accepted the value only by keeping it, or a part of it, as `Unknown`.
+    with_unknown_value: Option<usize>,
 }
 
 /// A variant that accepted the value.
@@ -74,7 +74,7 @@ impl Attempts<'_> {
         let loses = score.kept < self.size;
         let is_unknown = matches!(view, View::Unknown(_)) || (loses && score.has_unknown_scalar);
         if is_unknown && self.named != Some(index) {
-            self.has_unknown_value = true;
+            self.with_unknown_value = Some(index);
         } else {
             let lossy_output = loses.then(|| serde_json::to_value(&view).unwrap_or_default());
             self.candidates.push(Candidate { index, score, lossy_output });
@@ -96,7 +96,11 @@ impl Attempts<'_> {
         match (best, self.error()) {
             (Some(best), _) => Ok(best.index),
             (None, Some(error)) => Err(error),
-            (None, None) => unknown.filter(|_| self.may_be_new()).ok_or_else(|| self.mismatch()),
+            // An enum with one variant for each JSON type has no `Unknown` of its own.
+            (None, None) => unknown
+                .filter(|_| self.may_be_new())
+                .or(self.with_unknown_value)
+                .ok_or_else(|| self.mismatch()),
         }
     }
 
@@ -130,7 +134,7 @@ impl Attempts<'_> {
                 return member.replay(&mut |token| String::new().read(token)).err().map(|f| f.inside(&tag));
             }
             Some(tag) => causes.push(Cause::Missing(tag)),
-            None if self.has_unknown_value || self.has_member_variants() => return None,
+            None if self.with_unknown_value.is_some() || self.has_member_variants() => return None,
             None => {}
         }
         causes.dedup();
@@ -148,7 +152,9 @@ impl Attempts<'_> {
             (Variant::Case(_) | Variant::Holding(_), _) => value.is_object(),
             _ => false,
         };
-        self.has_unknown_value || self.refusals().next().is_some() || self.union.variants.iter().any(is_like)
+        self.with_unknown_value.is_some()
+            || self.refusals().next().is_some()
+            || self.union.variants.iter().any(is_like)
     }
 
     /// The error for a value of a JSON type that no variant accepts.

@@ -7,6 +7,7 @@ mod corpus_releases;
 mod decoding;
 mod docs;
 mod hostile;
+mod lenient;
 mod loss;
 mod output;
 mod project;

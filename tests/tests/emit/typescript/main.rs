@@ -5,6 +5,7 @@ mod corpus;
 mod docs;
 mod hostile;
 mod large;
+mod lenient;
 mod output;
 mod parse;
 mod project;

@@ -6,6 +6,7 @@ use wiredrift::internals::contract::Side;
 use wiredrift::internals::judge::breaking::{self, Options};
 use wiredrift::internals::read;
 use wiredrift::{Finding, Level};
+use wiredrift_tests::lenient;
 
 use crate::methods::protocol;
 use crate::outline;
@@ -58,6 +59,18 @@ fn a_generated_reader_survives_what_it_does_not_know_and_nothing_else() {
     ] {
         assert_eq!(breaks_a_generated_reader(old.clone(), new.clone()), breaks, "{old} to {new}");
     }
+}
+
+#[test]
+fn the_checker_agrees_with_the_table_of_cases() {
+    let mut cases = lenient::table();
+    cases.iter_mut().for_each(|case| case.refuses.append(&mut case.varies));
+    lenient::check(&cases, |values| {
+        values
+            .iter()
+            .map(|(case, value)| lenient::accepts(&case.contract.lenient(), &case.type_name, value))
+            .collect()
+    });
 }
 
 #[test]
@@ -117,4 +130,19 @@ fn a_named_tag_that_gains_a_value_is_not_excused_where_its_struct_stands_alone()
         let added = findings.iter().find(|finding| finding.rule == "enum-value-added").unwrap();
         assert_eq!(added.level, Level::Break, "{findings:#?}");
     }
+}
+
+#[test]
+fn a_new_value_is_not_excused_in_variants_that_a_reader_may_confuse() {
+    let version = |kinds: &[&str], other: &str| {
+        let list = |item: Value| json!({"type": "array", "items": item});
+        let lists =
+            json!({"anyOf": [list(json!({"type": "integer"})), list(json!({"$ref": "#/definitions/Kind"}))]});
+        let mut source = protocol(json!({}), closed(json!({"lists": lists, "other": {"type": other}})));
+        source["definitions"]["Kind"] = json!({"enum": kinds});
+        source
+    };
+    let findings = compare(version(&["a"], "integer"), version(&["a", "b"], "number"), &consumer());
+    assert_eq!(outline(&findings), ["enum-value-added Kind new", "type-changed Plan/other new"]);
+    assert!(findings.iter().all(|finding| finding.level == Level::Break));
 }

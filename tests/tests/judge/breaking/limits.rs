@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use serde_json::{Map, Value, json};
-use wiredrift::Level;
+use wiredrift::{Level, Version};
 
 use crate::{compare, outline};
 
@@ -70,4 +70,38 @@ fn a_union_of_thousands_of_variants_is_decided() {
         json!({"oneOf": variants})
     };
     assert_eq!(outline(&compare(&version(3000), &version(3001))), ["variant-added Root new"]);
+}
+
+#[test]
+fn a_thousand_externally_tagged_variants_are_decided() {
+    let version = |count: usize, first: &str| {
+        let variant = |n: usize| {
+            let (key, kind) = (format!("v{n}"), if n == 0 { first } else { "integer" });
+            json!({"type": "object", "properties": {&key: {"type": kind}}, "required": [key], "additionalProperties": false})
+        };
+        json!({"oneOf": Value::from_iter((0..count).map(variant).chain([json!({"enum": ["a", "b"]})]))})
+    };
+    let findings = compare(&version(1000, "number"), &version(1001, "integer"));
+    assert_eq!(outline(&findings), ["variant-added Root new", "type-changed Root/v0 old"]);
+}
+
+/// An intersection of named structs, each with one required member.
+fn parts(count: usize, kind: impl Fn(usize) -> &'static str) -> Value {
+    let part = |n| json!({"type": "object", "properties": {format!("m{n}"): {"type": kind(n)}}, "required": [format!("m{n}")]});
+    let references = (0..count).map(|n| json!({"$ref": format!("#/$defs/T{n}")}));
+    json!({"allOf": Value::from_iter(references), "$defs": Map::from_iter((0..count).map(|n| (format!("T{n}"), part(n))))})
+}
+
+#[test]
+fn an_intersection_of_thousands_of_parts_is_decided() {
+    let new = parts(5000, |n| if n == 7 { "number" } else { "integer" });
+    assert_eq!(outline(&compare(&parts(5000, |_| "integer"), &new)), ["type-changed Root/m7 new"]);
+}
+
+#[test]
+fn changes_that_the_budget_cannot_name_are_not_left_out_in_silence() {
+    let findings = compare(&parts(2000, |_| "integer"), &parts(2000, |_| "number"));
+    let of_level =
+        |level| findings.iter().filter(|f| f.level == level && f.writer == Some(Version::New)).count();
+    assert!((1..2000).contains(&of_level(Level::Break)) && of_level(Level::Unknown) == 1);
 }
