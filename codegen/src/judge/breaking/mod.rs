@@ -1,23 +1,31 @@
 //! Whether a change breaks old clients or servers, and the message that shows it.
 //!
 //! `values::search` decides, exactly, whether one version can write what the other refuses. `blame` walks both
-//! versions side by side to say where and why. `confirm` keeps only what a whole message confirms, and `report`
-//! makes one finding of each cause. `generated` adds and excuses causes for peers that run generated code.
+//! versions side by side to say where and why. `confirm` lists the messages, `verdict` keeps only what a whole
+//! message confirms, and `report` makes one finding of each cause. `generated` adds causes for
+//! peers that run generated code, and `tolerant` excuses those that a reader takes after all.
 
 mod advice;
 mod blame;
 mod confirm;
+mod errors;
+mod examples;
 mod fingerprint;
 mod generated;
 mod older_files;
+mod positions;
 mod report;
 mod rules;
+mod tolerant;
+mod verdict;
+mod views;
 
 pub use fingerprint::fingerprint;
 pub use older_files::drop_due_to_trials;
 pub use rules::Rule;
 
 use self::report::CauseKind;
+use self::views::Views;
 use crate::contract::{Contract, Side};
 use crate::finding::{Finding, Version};
 use crate::threads;
@@ -45,24 +53,39 @@ impl Default for Options {
 /// Every way in which `new` differs from `old` for a peer, most serious first.
 pub fn compare(old: &Contract, new: &Contract, options: &Options) -> Vec<Finding> {
     let (old, new) = (&*older_files::comparable(old, new), &*older_files::comparable(new, old));
-    let judged = |writer, writing, reading| {
-        let mut refused = confirm::judge(writer, writing, reading);
+    let judged = |writer, ours: &Views, theirs: &Views| {
+        let (writing, reading) = (&*ours.contract, &*theirs.contract);
+        let mut refused = confirm::judge(writer, ours, theirs);
         let from_typescript = match options.typescript_clients {
-            true => generated::from_typescript(writer, writing, reading, &refused),
+            true => generated::from_typescript(writer, ours, theirs, &refused),
             false => Vec::new(),
         };
-        let tolerated = generated::take_tolerated(&mut refused, writing, reading, &options.lenient);
+        let mut tolerated = tolerant::take_tolerated(&mut refused, ours, reading, &options.lenient);
+        let mut dropped = tolerant::take_dropped(&mut refused, ours, reading, options);
+        // An old reader that drops a new value loses nothing that it had.
+        let is_new_choice = |found: &mut confirm::Confirmed| {
+            [rules::ENUM_VALUE_ADDED, rules::VARIANT_ADDED].contains(&found.cause.rule)
+        };
+        tolerated.extend(dropped.extract_if(.., is_new_choice));
+        let [mut refused, tolerated] =
+            [refused, tolerated].map(|causes| positions::drop_repeats(causes, writing, reading));
+        refused.append(&mut positions::moved(writer, writing, reading));
         [
             (refused, CauseKind::Plain),
             (from_typescript, CauseKind::TypeScript),
             (tolerated, CauseKind::Tolerated),
+            (dropped, CauseKind::Dropped),
         ]
-        .map(|(causes, kind)| report::of_causes(causes, kind, options))
-        .concat()
+        .into_iter()
+        .flat_map(|(causes, kind)| report::of_causes(causes, kind, writing, options))
+        .collect::<Vec<_>>()
     };
     threads::with_deep_stack(|| {
+        let (before, after) = threads::both(|| Views::new(old), || Views::new(new));
         let (old_writes, new_writes) =
-            threads::both(|| judged(Version::Old, old, new), || judged(Version::New, new, old));
-        report::in_order([old_writes, new_writes].concat(), report::of_lists(old, new, options))
+            threads::both(|| judged(Version::Old, &before, &after), || judged(Version::New, &after, &before));
+        let mut of_lists = report::of_lists(old, new, options);
+        of_lists.append(&mut errors::of_lists(old, new));
+        report::in_order(old_writes.into_iter().chain(new_writes).collect(), of_lists)
     })
 }

@@ -11,7 +11,7 @@ use crate::contract::{Contract, Form, Method, Shape, Side, TypeName};
 use crate::finding::{Affected, Finding, Level, Part, Version};
 use crate::values::Samples;
 
-/// How generated code affects a cause.
+/// How a peer's code affects a cause.
 #[derive(Clone, Copy, PartialEq)]
 pub enum CauseKind {
     Plain,
@@ -19,21 +19,24 @@ pub enum CauseKind {
     TypeScript,
     /// A lenient reader still accepts the message.
     Tolerated,
+    /// The reader accepts the message, and drops the value.
+    Dropped,
 }
 
 pub fn of_causes(
     mut confirmed: Vec<Confirmed>,
     kind: CauseKind,
+    writing: &Contract,
     options: &Options,
 ) -> Vec<(Location, Finding)> {
-    confirmed.retain(|found| match &found.subject {
-        Message::Method(_) if found.cause.rule.level == Level::Note => true,
+    confirmed.retain(|found| match &*found.subject {
+        Message::Method(..) if found.cause.rule.level == Level::Note => true,
         // Affects both sides: an old writer's value is lost, and an old reader never gets it.
-        Message::Method(_) if found.cause.rule == rules::MEMBER_REMOVED => true,
-        Message::Method(affected) if found.writer == Version::Old => {
+        Message::Method(..) if found.cause.rule == rules::MEMBER_REMOVED => true,
+        Message::Method(affected, _) if found.writer == Version::Old => {
             options.protect.contains(&affected.written_by())
         }
-        Message::Method(affected) => options.protect.contains(&affected.written_by().other()),
+        Message::Method(affected, _) => options.protect.contains(&affected.written_by().other()),
         Message::Standalone(_) => true,
     });
     let mut groups: BTreeMap<_, Vec<&Confirmed>> = BTreeMap::new();
@@ -43,27 +46,36 @@ pub fn of_causes(
             .or_default()
             .push(found);
     }
-    groups.into_values().filter_map(|group| finding(&group, kind, options)).collect()
+    groups.into_values().filter_map(|group| finding(&group, kind, writing, options)).collect()
 }
 
-fn finding(group: &[&Confirmed], kind: CauseKind, options: &Options) -> Option<(Location, Finding)> {
+fn finding(
+    group: &[&Confirmed],
+    kind: CauseKind,
+    writing: &Contract,
+    options: &Options,
+) -> Option<(Location, Finding)> {
     // The shortest example is the one to show, so its method comes first.
     let shown = group.iter().min_by_key(|found| {
-        let length = found.example.as_ref().map_or(usize::MAX, |example| example.to_string().len());
-        (matches!(found.subject, Message::Standalone(_)), length, &found.subject)
+        let length = found.example.as_ref().map_or(usize::MAX, |example| example.length);
+        (matches!(*found.subject, Message::Standalone(_)), length, &found.subject)
     })?;
     let (mut affects, mut stored) = (Vec::new(), Vec::new());
     let others: BTreeSet<_> =
         group.iter().map(|found| &found.subject).filter(|s| **s != shown.subject).collect();
     for subject in [&shown.subject].into_iter().chain(others) {
-        match subject {
-            Message::Method(affected) => affects.push(affected.clone()),
+        match &**subject {
+            Message::Method(affected, _) => affects.push(affected.clone()),
             Message::Standalone(name) => stored.push(name),
         }
     }
     let Confirmed { cause, writer, example, .. } = shown;
     let senders: BTreeSet<_> = affects.iter().map(Affected::written_by).collect();
-    let level = if kind == CauseKind::Tolerated { Level::Note } else { cause.rule.level };
+    let level = match kind {
+        CauseKind::Tolerated => Level::Note,
+        CauseKind::Dropped => Level::Lossy,
+        CauseKind::Plain | CauseKind::TypeScript => cause.rule.level,
+    };
     let consequence = consequence(shown, kind, &senders, &stored, options);
     let message = format!("{} {}{consequence}", cause.location, cause.change);
     let help = || match options.consumer.filter(|_| !senders.is_empty()) {
@@ -76,7 +88,7 @@ fn finding(group: &[&Confirmed], kind: CauseKind, options: &Options) -> Option<(
         path: Some(cause.location.path.clone()),
         writer: (cause.rule.level != Level::Note).then_some(*writer),
         affects: Some(affects),
-        example: example.clone().filter(|_| level != Level::Note),
+        example: example.as_ref().filter(|_| level != Level::Note).map(|e| e.frame(&shown.subject, writing)),
         help: (level != Level::Note).then(help),
         ..Finding::new(level, cause.rule.id, message)
     };
@@ -98,6 +110,8 @@ fn consequence(
     let (rule, writer) = (found.cause.rule, found.writer);
     let verb = match rule.level {
         _ if kind == CauseKind::Tolerated => "still takes this",
+        _ if kind == CauseKind::Dropped => "silently drops this",
+        _ if rule == rules::PARAM_MOVED => "misreads this",
         Level::Break => "refuses this",
         Level::Lossy => "silently loses its value",
         Level::Unknown => "may refuse it",
@@ -166,7 +180,7 @@ pub fn of_lists(old: &Contract, new: &Contract, options: &Options) -> Vec<Findin
 
     // A type that was removed along with its method needs no finding of its own.
     let types_of = |methods: Vec<_>| {
-        old.reachable(methods.into_iter().flat_map(Method::payloads).flat_map(Shape::references))
+        old.reachable(methods.into_iter().flat_map(Method::shapes).flat_map(Shape::references))
     };
     let (still_used, used_by_gone) = (types_of(kept), types_of(gone));
     let removed =
@@ -194,11 +208,15 @@ pub fn of_lists(old: &Contract, new: &Contract, options: &Options) -> Vec<Findin
 /// All findings, most serious first, without the milder ones about a member that also breaks.
 pub fn in_order(mut located: Vec<(Location, Finding)>, mut findings: Vec<Finding>) -> Vec<Finding> {
     located.sort_by(|(a, _), (b, _)| a.cmp(b));
-    for here in located.chunk_by(|(a, _), (b, _)| a == b) {
-        let breaks = here.iter().any(|(_, finding)| finding.level == Level::Break);
-        findings
-            .extend(here.iter().map(|(_, f)| f).filter(|f| !breaks || f.level <= Level::Unknown).cloned());
-    }
+    // Which version writes makes no difference to these, so they are reported once.
+    let is_symmetric =
+        |finding: &Finding| [rules::PARAM_MOVED.id, rules::PARAM_RENAMED.id].contains(&finding.rule);
+    let mut reported = BTreeSet::new();
+    located.retain(|(at, f)| !is_symmetric(f) || reported.insert((at.clone(), f.rule, f.affects.clone())));
+    let breaks = located.iter().filter(|(_, finding)| finding.level == Level::Break);
+    let breaks: BTreeSet<_> = breaks.map(|(at, _)| at.clone()).collect();
+    located.retain(|(at, finding)| finding.level <= Level::Unknown || !breaks.contains(at));
+    findings.extend(located.into_iter().map(|(_, finding)| finding));
     // A note with a writer is an excused break, which matters more than an addition.
     findings.sort_by_key(|finding| (finding.level, finding.level == Level::Note && finding.writer.is_none()));
     findings

@@ -6,6 +6,7 @@ use wiredrift::internals::contract::Side;
 use wiredrift::internals::judge::breaking::{self, Options};
 use wiredrift::internals::read;
 use wiredrift::{Finding, Level};
+use wiredrift_tests::lenient;
 
 use crate::methods::protocol;
 use crate::outline;
@@ -61,6 +62,18 @@ fn a_generated_reader_survives_what_it_does_not_know_and_nothing_else() {
 }
 
 #[test]
+fn the_checker_agrees_with_the_table_of_cases() {
+    let mut cases = lenient::table();
+    cases.iter_mut().for_each(|case| case.refuses.append(&mut case.varies));
+    lenient::check(&cases, |values| {
+        values
+            .iter()
+            .map(|(case, value)| lenient::accepts(&case.contract.lenient(), &case.type_name, value))
+            .collect()
+    });
+}
+
+#[test]
 fn only_the_lenient_side_is_excused() {
     let both_ways =
         |values: &[&str]| protocol(json!({"$ref": "#/definitions/Plan"}), json!({"enum": values}));
@@ -89,4 +102,47 @@ fn a_typescript_client_may_leave_out_what_rust_always_writes() {
     assert_eq!(judged(&defaulted, &required, false), [""; 0]);
     assert_eq!(judged(&defaulted, &required, true), ["member-made-required Query/a old"]);
     assert_eq!(judged(&required, &defaulted, true), [""; 0]);
+}
+
+#[test]
+fn a_plain_schema_has_a_lenient_reader_too() {
+    let old = closed(json!({"k": {"enum": ["a"]}}));
+    let mut new = closed(json!({"k": {"enum": ["a", "b"]}}));
+    new["properties"]["n"] = json!({"type": "string"});
+    let findings = compare(old, new, &consumer());
+    assert_eq!(outline(&findings), ["enum-value-added Root/k new", "unknown-member-denied Root/n new"]);
+    assert!(findings.iter().all(|finding| finding.level == Level::Note));
+}
+
+#[test]
+fn a_named_tag_that_gains_a_value_is_not_excused_where_its_struct_stands_alone() {
+    let version = |kinds: &[&str], other: &str| {
+        let to = |name: &str| json!({"$ref": format!("#/definitions/{name}")});
+        let either = json!({"oneOf": [to("Text"), closed(json!({"type": {"const": "image"}}))]});
+        let mut source = protocol(either, closed(json!({"text": to("Text"), "other": {"type": other}})));
+        source["definitions"]["Text"] = closed(json!({"type": to("Kind")}));
+        source["definitions"]["Kind"] = json!({"enum": kinds});
+        source
+    };
+    // A second break in the same message must not hide it.
+    for other in ["integer", "number"] {
+        let findings = compare(version(&["text"], "integer"), version(&["text", "html"], other), &consumer());
+        let added = findings.iter().find(|finding| finding.rule == "enum-value-added").unwrap();
+        assert_eq!(added.level, Level::Break, "{findings:#?}");
+    }
+}
+
+#[test]
+fn a_new_value_is_not_excused_in_variants_that_a_reader_may_confuse() {
+    let version = |kinds: &[&str], other: &str| {
+        let list = |item: Value| json!({"type": "array", "items": item});
+        let lists =
+            json!({"anyOf": [list(json!({"type": "integer"})), list(json!({"$ref": "#/definitions/Kind"}))]});
+        let mut source = protocol(json!({}), closed(json!({"lists": lists, "other": {"type": other}})));
+        source["definitions"]["Kind"] = json!({"enum": kinds});
+        source
+    };
+    let findings = compare(version(&["a"], "integer"), version(&["a", "b"], "number"), &consumer());
+    assert_eq!(outline(&findings), ["enum-value-added Kind new", "type-changed Plan/other new"]);
+    assert!(findings.iter().all(|finding| finding.level == Level::Break));
 }

@@ -6,7 +6,9 @@ mod corpus;
 mod generated;
 mod limits;
 mod methods;
+mod openrpc;
 mod properties;
+mod variants;
 
 use serde_json::Value;
 use wiredrift::Finding;

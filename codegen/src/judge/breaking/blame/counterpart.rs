@@ -2,16 +2,37 @@
 
 use std::mem::discriminant;
 
+use foldhash::HashSet;
 use serde_json::Value;
 
+use super::containers::Indexed;
 use super::{Blame, Cause, Difference, Location, READ, WRITTEN, Wrapper};
-use crate::contract::{Contract, Member, Object, Shape, Union, Variant};
+use crate::contract::{Contract, Member, Shape, Union, Variant};
+use crate::finding::Version;
 use crate::judge::breaking::rules;
 use crate::values::search::SearchResult;
 
 const MOST_CANDIDATES: usize = 4096;
+/// How deep, and at how many members or items on each level, two variants are compared to break a tie.
+const DEEPEST_LOOK: u8 = 3;
+const MOST_LOOKED_AT: usize = 16;
 
 impl Blame<'_> {
+    /// The variants of `written` that `read` does not have just as they are.
+    pub(super) fn changed_variants<'u>(&mut self, written: &'u Union, read: &Shape) -> Vec<&'u Variant> {
+        let unchanged: HashSet<_> = match read {
+            Shape::Union(read) if !read.exclusive => {
+                read.variants.iter().map(|v| self.search.node(READ, &v.shape)).collect()
+            }
+            _ => HashSet::default(),
+        };
+        written
+            .variants
+            .iter()
+            .filter(|v| !unchanged.contains(&self.search.node(WRITTEN, &v.shape)))
+            .collect()
+    }
+
     /// Compares one shape that the writer can send with the variant of `read` that is most like it.
     pub(super) fn variant(
         &mut self,
@@ -37,26 +58,24 @@ impl Blame<'_> {
         }
         let own = self.folded(WRITTEN, written);
         let label = within.and_then(|(union, variant)| label(union, variant, &own));
-        let score = |candidate: &Shape| match candidate == written {
-            true => Some(isize::MAX),
-            false => similarity(&own, &self.folded(READ, candidate)),
-        };
-        let scored = candidates.iter().rev().filter_map(|candidate| Some((score(candidate)?, *candidate)));
-        let counterpart =
-            scored.max_by_key(|(score, _)| *score).map(|(_, candidate)| candidate).or_else(|| {
-                // Two optional structs go together even if they share no member.
-                let mut objects =
-                    candidates.iter().filter(|shape| matches!(reading.resolve(shape), Shape::Object(_)));
-                let is_struct = label.is_none() && matches!(own, Shape::Object(_));
-                objects.next().copied().filter(|_| is_struct && objects.next().is_none())
-            });
+        let counterpart = self.most_alike(written, &own, &candidates).or_else(|| {
+            // Two optional structs go together even if they share no member.
+            let mut objects =
+                candidates.iter().filter(|shape| matches!(reading.resolve(shape), Shape::Object(_)));
+            let is_struct = label.is_none() && matches!(own, Shape::Object(_));
+            objects.next().copied().filter(|_| is_struct && objects.next().is_none())
+        });
         let difference = self.difference(written, read);
         let counterpart = counterpart.or_else(|| {
             let Shape::Union(union) = reading.resolve(read) else { return None };
             let mut untagged = union.variants.iter().filter(|variant| variant.tags.is_empty());
             let found = match union.tag {
-                // A catch-all accepts a variant that the reader lacks, but ignores its members.
-                Some(_) => untagged.next_back().filter(|_| difference.is_empty()),
+                // A fallback accepts a variant that the reader lacks, but ignores its members. If a catch-all takes a
+                // removed variant, that is reported as a whole.
+                Some(_) => untagged.next_back().filter(|fallback| {
+                    difference.is_empty()
+                        && (self.writer == Version::New || !reading.is_catch_all(union, fallback))
+                }),
                 None => untagged.find(|variant| variant.title.is_some() && variant.title == label),
             };
             found.map(|variant| &variant.shape)
@@ -90,10 +109,52 @@ impl Blame<'_> {
                     location: location.in_variant(Some(&label)),
                     change: format!("was {verb}"),
                 };
-                vec![Difference::Here(cause, Some(example.value().clone()))]
+                vec![Difference::here(cause, Some(example.value().clone()))]
             }
             _ => self.whole(written, read, location).into_iter().collect(),
         }
+    }
+
+    /// The candidate that is most like `written`, whose folded shape is `own`. What they contain breaks a tie.
+    fn most_alike<'s>(&self, written: &Shape, own: &Shape, candidates: &[&'s Shape]) -> Option<&'s Shape> {
+        if let Some(identical) = candidates.iter().find(|candidate| **candidate == written) {
+            return Some(identical);
+        }
+        let score = |candidate| Some((similarity(own, &self.folded(READ, candidate))?, candidate));
+        let mut scored: Vec<_> = candidates.iter().rev().copied().filter_map(score).collect();
+        let best = scored.iter().map(|(score, _)| *score).max()?;
+        scored.retain(|(score, _)| *score == best);
+        let depth = if scored.len() > 1 { DEEPEST_LOOK } else { 0 };
+        let tied = scored.into_iter().map(|(_, candidate)| candidate);
+        tied.max_by_key(|candidate| self.inner_similarity(own, &self.folded(READ, candidate), depth))
+    }
+
+    /// How alike the items, entries and members of two shapes are, down to `depth`.
+    fn inner_similarity(&self, written: &Shape, read: &Shape, depth: u8) -> isize {
+        let pairs: Vec<_> = match (written, read) {
+            _ if depth == 0 => return 0,
+            (Shape::Array(a), Shape::Array(b)) => {
+                (0..=a.prefix.len()).map(|at| (a.item(at), b.item(at))).take(MOST_LOOKED_AT).collect()
+            }
+            (Shape::Object(a), Shape::Object(b)) => {
+                let members = a
+                    .members
+                    .iter()
+                    .take(MOST_LOOKED_AT)
+                    .filter_map(|m| Some((&m.shape, &b.member(&m.name)?.shape)));
+                members.chain(a.rest.as_ref().zip(b.rest.as_ref())).collect()
+            }
+            _ => return 0,
+        };
+        let score = |(written, read): (&Shape, &Shape)| {
+            if written == read {
+                return 1000;
+            }
+            let (written, read) = (self.folded(WRITTEN, written), self.folded(READ, read));
+            similarity(&written, &read)
+                .map_or(0, |own| own.clamp(1, 100) + self.inner_similarity(&written, &read, depth - 1) / 2)
+        };
+        pairs.into_iter().map(score).sum()
     }
 
     /// A renamed tag member is one cause, not one for each variant.
@@ -118,7 +179,7 @@ impl Blame<'_> {
             (rules::REQUIRED_MEMBER_REMOVED, format!("was the tag, which is now `{sent}`")),
             (rules::REQUIRED_MEMBER_ADDED, format!("is now the tag, in place of `{sent}`")),
         );
-        Some(Difference::Here(Cause { rule, location: location.member(wanted), change }, Some(example)))
+        Some(Difference::here(Cause { rule, location: location.member(wanted), change }, Some(example)))
     }
 
     /// Adds to `own` the required members that only its sibling variants have: those became optional, not removed.
@@ -178,16 +239,17 @@ impl Blame<'_> {
                     return None;
                 }
             }
-            differences.extend(self.pair(our, their, location).map(|pair| Difference::Inside(pair, wrapper)));
+            differences.extend(self.pair(our, their, location).map(|pair| Difference::inside(pair, wrapper)));
         }
         // A member that moves from one part to another is neither added nor lost.
-        let names = |view, parts: &[Shape], index: usize| member_names(&self.folded(view, &parts[index]));
-        let moved = |from: usize, to: usize| {
-            let (stays, arrives) = (names(READ, theirs, from), names(READ, theirs, to));
-            names(WRITTEN, ours, from).iter().any(|name| !stays.contains(name) && arrives.contains(name))
+        let names = |view, part: &Shape| HashSet::from_iter(member_names(&self.folded(view, part)));
+        let read_names: Vec<_> = theirs.iter().map(|part| names(READ, part)).collect();
+        let has_moved = |(part, stay): (&Shape, &HashSet<String>)| {
+            names(WRITTEN, part)
+                .difference(stay)
+                .any(|name| read_names.iter().any(|names| names.contains(name)))
         };
-        (!(0..ours.len()).any(|from| (0..ours.len()).any(|to| from != to && moved(from, to))))
-            .then_some(differences)
+        (!ours.iter().zip(&read_names).any(has_moved)).then_some(differences)
     }
 }
 
@@ -201,13 +263,15 @@ fn member_names(shape: &Shape) -> Vec<String> {
     }
 }
 
-/// The variants of `read` at every level, except those that the writer's tag rules out.
+/// The variants of `read` at every level, except those that the writer's tag or key rules out.
 fn candidates<'s>(
     contract: &'s Contract,
     read: &'s Shape,
     written: &Shape,
     within: Option<(&Union, &Variant)>,
 ) -> Vec<&'s Shape> {
+    let key =
+        written.key().filter(|_| within.is_some_and(|(union, _)| union.non_null_variants().nth(2).is_some()));
     let mut found = Vec::new();
     let mut pending = vec![read];
     while let Some(shape) = pending.pop().filter(|_| found.len() < MOST_CANDIDATES) {
@@ -215,7 +279,11 @@ fn candidates<'s>(
             Shape::Union(union) if shape != written => {
                 let own = within.filter(|(own, _)| own.tag.is_some() && own.tag == union.tag);
                 let is_possible = |variant: &&Variant| own.is_none_or(|(_, own)| go_together(own, variant));
-                pending.extend(union.variants.iter().rev().filter(is_possible).map(|variant| &variant.shape));
+                let has_key = |variant: &&Variant| {
+                    key.zip(contract.resolve(&variant.shape).key()).is_none_or(|(a, b)| a.name == b.name)
+                };
+                let possible = union.variants.iter().rev().filter(is_possible).filter(has_key);
+                pending.extend(possible.map(|variant| &variant.shape));
             }
             _ => found.push(shape),
         }
@@ -233,9 +301,9 @@ fn go_together(a: &Variant, b: &Variant) -> bool {
         || is_titled(b, a)
 }
 
-fn constant<'o>(object: &'o Object, name: &str) -> Option<&'o Value> {
-    match &object.member(name).filter(|member| member.required)?.shape {
-        Shape::Enum(choices) if choices.len() == 1 => Some(&choices[0].value),
+fn constant(member: &Member) -> Option<&Value> {
+    match &member.shape {
+        Shape::Enum(choices) if member.required && choices.len() == 1 => Some(&choices[0].value),
         _ => None,
     }
 }
@@ -247,8 +315,9 @@ fn similarity(a: &Shape, b: &Shape) -> Option<isize> {
         (Shape::Union(a), b) => a.variants.iter().filter_map(|a| similarity(&a.shape, b)).max(),
         (a, Shape::Union(b)) => b.variants.iter().filter_map(|b| similarity(a, &b.shape)).max(),
         (Shape::Object(a), Shape::Object(b)) => {
+            let (a, b) = (Indexed::new(a), Indexed::new(b));
             let tags = || {
-                a.members.iter().filter_map(|m| match (constant(a, &m.name)?, &b.member(&m.name)?.shape) {
+                a.members.iter().filter_map(|m| match (constant(m)?, &b.member(&m.name)?.shape) {
                     (tag, Shape::Enum(known)) => Some(known.iter().any(|choice| choice.value == *tag)),
                     _ => None,
                 })

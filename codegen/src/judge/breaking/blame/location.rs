@@ -9,6 +9,8 @@ use crate::contract::{Shape, TypeName, pointer_step};
 pub struct Location {
     /// `None` is the frame itself.
     pub type_name: Option<TypeName>,
+    /// With no type, the code of the error object that it is in.
+    error: Option<i64>,
     /// A JSON pointer, in which `*` is any item or entry.
     pub path: String,
     /// The innermost variant along the path: the length of the path that leads to it, and its name.
@@ -18,14 +20,20 @@ pub struct Location {
 }
 
 impl Location {
+    pub fn of_type(name: &TypeName) -> Self {
+        Self { type_name: Some(name.clone()), ..Self::default() }
+    }
+
+    pub fn of_error(code: i64) -> Self {
+        Self { error: Some(code), ..Self::default() }
+    }
+
     /// The start of the type that the new shape refers to, or this location if it is not a reference.
     pub fn entering(&self, [new, old]: [&Shape; 2]) -> Self {
         match (new, old) {
-            (Shape::Ref(name), _) => Self { type_name: Some(name.clone()), ..Self::default() },
+            (Shape::Ref(name), _) => Self::of_type(name),
             // A recursive type of the old version must not lead to ever longer paths.
-            (_, Shape::Ref(name)) if self.path.len() > 256 => {
-                Self { type_name: Some(name.clone()), ..Self::default() }
-            }
+            (_, Shape::Ref(name)) if self.path.len() > 256 => Self::of_type(name),
             _ => self.clone(),
         }
     }
@@ -34,6 +42,11 @@ impl Location {
     /// recursive types terminate.
     pub fn retyped(&self) -> Option<Self> {
         (self.type_name.is_some() && !self.is_retyped).then(|| Self { is_retyped: true, ..self.clone() })
+    }
+
+    /// Whether both are at the same path of the same type, in whichever variant.
+    pub fn is_same_place(&self, other: &Self) -> bool {
+        (&self.type_name, &self.path) == (&other.type_name, &other.path)
     }
 
     pub fn is_retyped(&self) -> bool {
@@ -76,9 +89,10 @@ impl fmt::Display for Location {
             write!(f, "the variant `{variant}` of ")?;
         }
         path(f, outer)?;
-        match &self.type_name {
-            Some(name) => write!(f, "`{name}`"),
-            None => f.write_str("the frame"),
+        match (&self.type_name, self.error) {
+            (Some(name), _) => write!(f, "`{name}`"),
+            (_, Some(code)) => write!(f, "the error {code}"),
+            _ => f.write_str("the frame"),
         }
     }
 }
