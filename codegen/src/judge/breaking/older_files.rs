@@ -6,10 +6,10 @@ use super::{Options, compare};
 use crate::contract::Contract;
 use crate::finding::{Finding, Level};
 
-/// `contract` without what its Rust types enforce, if `other` could not have said the same.
+/// `contract` without what its Rust types enforce, unless both versions can say that.
 pub fn comparable<'c>(contract: &'c Contract, other: &Contract) -> Cow<'c, Contract> {
     let mut contract = Cow::Borrowed(contract);
-    if other.lacks_newer_facts && contract.has_enforced() {
+    if (contract.lacks_newer_facts || other.lacks_newer_facts) && contract.has_enforced() {
         contract.to_mut().drop_enforced();
     }
     contract

@@ -50,9 +50,9 @@ fn no_pair_that_serde_breaks_passes_and_serde_refuses_every_example() {
     for start in numbers.clone().step_by(PAIRS_PER_CRATE) {
         tally.add(start..numbers.end.min(start + PAIRS_PER_CRATE));
     }
-    let Tally { broken, lying, examples, values, faults } = tally;
+    let Tally { broken, lying, examples, arrays, values, faults } = tally;
     println!(
-        "{} pairs, {lying} lie, serde breaks {broken}; {values} values, {examples} examples",
+        "{} pairs, {lying} lie, serde breaks {broken}; {values} values, {examples} examples, {arrays} read as structs",
         numbers.len()
     );
     for (number, fault) in &faults {
@@ -68,6 +68,8 @@ struct Tally {
     broken: usize,
     lying: usize,
     examples: usize,
+    /// The examples that serde reads, by taking an array for a struct.
+    arrays: usize,
     values: usize,
     faults: Vec<(usize, String)>,
 }
@@ -142,6 +144,11 @@ impl Tally {
         if is_result(number) || finding.type_name == Some(format!("P{number}")) {
             self.examples += 1;
             if !matches!(table.try_value(index, value, false).unwrap(), TrialResult::Refused { .. }) {
+                // serde reads a struct from an array too, which the contract leaves out on purpose.
+                let has = |words| finding.message.contains(words);
+                if finding.rule == "type-changed" && has("an array") && has("an object") {
+                    return self.arrays += 1;
+                }
                 self.faults.push((number, format!("{reader} reads {value}: {}", finding.message)));
             }
         }
