@@ -59,19 +59,20 @@ impl Confirmed {
 /// All that goes wrong when `writing` sends to `reading`.
 ///
 /// A type may write what it refuses itself, such as `null` for a NaN. Unchanged code must give no finding, so such a
-/// message is a break only if the other version neither reads nor writes it: if it is not in its published form.
+/// message is a break only if the other version neither reads nor writes it: if only the writer's published form has it.
 pub fn judge(writer: Version, ours: &Views, theirs: &Views) -> Vec<Confirmed> {
     let (writing, reading) = (&*ours.contract, &*theirs.contract);
     let (written, read_back) = (ours.get(Form::Written), ours.get(Form::Read));
     let judge =
         |views, finds_losses| Judge::new(Blame::new(writer, views, theirs.get(Form::Written), finds_losses));
     let mut first = judge([written, read_back, theirs.get(Form::Read)], true);
-    let mut second = ours.has_two_forms().then(|| judge([written, written, reading], false));
+    let mut second = ours.has_two_forms().then(|| judge([written, writing, reading], false));
 
     let mut found = untyped_results(writer, writing, reading);
     for message in messages(writer, writing, reading) {
         let mut causes = first.verdict(&message).into_all();
-        let Some(more) = second.as_mut().map(|second| second.verdict(&message)) else {
+        let second = second.as_mut().filter(|_| first.may_refuse_itself(&message.sent));
+        let Some(more) = second.map(|second| second.verdict(&message)) else {
             found.append(&mut causes);
             continue;
         };

@@ -58,27 +58,37 @@ pub fn take_tolerated(
     let (causes, refused) = (by_subject(confirmed), by_subject(&refused));
 
     let mut are_tolerated: Vec<_> = confirmed.iter().map(has_lenient_reader).collect();
+    let mut better_examples = Vec::new();
     for Compared { subject, wanted, .. } in messages(writer, writing, reading) {
         let (Some(causes), Some(refused)) = (causes.get(&subject), refused.get(&subject)) else { continue };
+        let is_refused_by = |reader: &Contract, form, found: &Confirmed| {
+            found.example.as_ref().is_some_and(|example| !reader.accepts(&wanted, form, &example.value()))
+        };
         let mut unexplained = Vec::new();
         for (_, refusal) in refused {
             let same = same_causes(&refusal.cause, causes);
             unexplained.extend(same.is_empty().then_some(*refusal));
-            same.into_iter().for_each(|at| are_tolerated[at] = false);
+            for at in same {
+                // A break must show a message that this reader refuses.
+                are_tolerated[at] = false;
+                if !is_refused_by(&lenient, Form::Published, &confirmed[at])
+                    && is_refused_by(reading, Form::Read, refusal)
+                {
+                    better_examples.push((at, refusal.example.clone()));
+                }
+            }
         }
         // An unknown value's example may be refused only for another cause, if every message of the writer has that.
         let is_refused = |found: &Confirmed| {
             (!unexplained.is_empty() || !UNKNOWN_CHOICES.contains(&found.cause.rule))
-                && found
-                    .example
-                    .as_ref()
-                    .is_some_and(|e| !lenient.accepts(&wanted, Form::Published, &e.value()))
+                && is_refused_by(&lenient, Form::Published, found)
         };
         causes.iter().filter(|(_, found)| is_refused(found)).for_each(|(at, _)| are_tolerated[*at] = false);
         for refusal in &unexplained {
             suspects(refusal, causes, reading, &wanted).into_iter().for_each(|at| are_tolerated[at] = false);
         }
     }
+    better_examples.into_iter().for_each(|(at, example)| confirmed[at].example = example);
     let mut are_tolerated = are_tolerated.into_iter();
     confirmed.extract_if(.., |_| are_tolerated.next() == Some(true)).collect()
 }
@@ -99,6 +109,10 @@ fn positions(causes: &[(usize, &Confirmed)], is_chosen: impl Fn(&Cause) -> bool)
 /// The `causes` that are a lenient reader's `refusal`, as a strict reader has it. Lenient shapes are built differently,
 /// so a changed type or constraint may have another rule.
 fn same_causes(refusal: &Cause, causes: &[(usize, &Confirmed)]) -> Vec<usize> {
+    let equal = positions(causes, |cause| cause == refusal);
+    if !equal.is_empty() {
+        return equal;
+    }
     let kind = |cause: &Cause| UNKNOWN_CHOICES.iter().position(|rule| *rule == cause.rule);
     positions(causes, |cause| kind(cause) == kind(refusal) && cause.location.is_same_place(&refusal.location))
 }

@@ -62,6 +62,13 @@ impl<'a> Judge<'a> {
         Self { blame, without_fallbacks: OnceCell::new() }
     }
 
+    /// Whether the writer's own version may refuse a value of `sent` that it writes.
+    pub fn may_refuse_itself(&mut self, sent: &Shape) -> bool {
+        let search = &mut self.blame.search;
+        let [written, read_back] = [WRITTEN, READ_BACK].map(|view| search.node(view, sent));
+        !search.find(&[Demand::Written(written), Demand::Refused(read_back)]).is_empty()
+    }
+
     pub fn verdict(&mut self, message: &Compared) -> Verdict {
         let Compared { subject, sent, wanted, location } = message;
         let search = &mut self.blame.search;

@@ -60,6 +60,9 @@ fn cases((module, old): &(String, Contract), new: &Contract) -> Vec<Case> {
     };
     let remaining = breaks(vec![Side::Client]);
     let case = |finding: Finding| {
+        // A break that remains shows a message that a lenient reader refuses.
+        let kept = remaining.iter().find(|other| other.message == finding.message);
+        let finding = kept.cloned().unwrap_or(finding);
         let affected = &finding.affects.as_ref().unwrap()[0];
         let method = old.methods.iter().find(|method| method.name == affected.method).unwrap();
         let shape = if affected.part == Part::Result { &method.result } else { &method.params };
@@ -68,7 +71,7 @@ fn cases((module, old): &(String, Contract), new: &Contract) -> Vec<Case> {
             module: name.namespace.as_ref().map_or(module.clone(), |inner| format!("{module}/{inner}")),
             name: name.name.clone(),
             payload: finding.example.unwrap()[affected.part.to_string()].take(),
-            is_excused: remaining.iter().all(|other| other.message != finding.message),
+            is_excused: kept.is_none(),
         }
     };
     breaks(Vec::new()).into_iter().map(case).collect()
