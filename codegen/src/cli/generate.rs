@@ -154,7 +154,8 @@ fn emit_all(protocol: &ProtocolConfig, exports: &Exports<'_>) -> Result<(Vec<Ent
         let contract = judged.as_ref().filter(|_| **output == CONTRACT).unwrap_or(&contract);
         emit_one(output, path, contract, protocol, exports)
     });
-    let notes = untyped_results(&contract, &protocol.name);
+    let mut notes = untyped_results(&contract, &protocol.name);
+    notes.extend(unchecked_patterns(&contract, &protocol.name));
     // The process is about to end, which frees it far quicker.
     std::mem::forget(contract);
     Ok((notes, emitted))
@@ -175,6 +176,20 @@ fn emit_one(
         Emitter::File(emit) => emit(&input).map(Emitted::File),
         Emitter::Folder(layout, emit) => emit(&input).map(|files| Emitted::Folder(layout, files)),
     }
+}
+
+fn unchecked_patterns(contract: &Contract, protocol: &str) -> Vec<Entry> {
+    let notes = contract.unchecked_patterns().into_iter().map(|(name, pattern)| {
+        let message =
+            format!("the pattern `{}` in `{name}` is not understood, so it is not checked", pattern.source());
+        let finding = Finding {
+            type_name: Some(name.to_string()),
+            help: Some("write it as an ECMAScript regular expression".into()),
+            ..Finding::new(Level::Note, "pattern-unchecked", message)
+        };
+        Entry { protocol: protocol.into(), ..finding.into() }
+    });
+    notes.collect()
 }
 
 fn untyped_results(contract: &Contract, protocol: &str) -> Vec<Entry> {

@@ -72,7 +72,7 @@ impl Shape {
             (Self::Any, shape) | (shape, Self::Any) => shape,
             // The usual enum, `"type": "string"` beside a list of strings.
             (Self::Enum(choices), Self::String(text))
-                if choices.iter().all(|c| c.value.as_str().is_some_and(|s| text.contains(s))) =>
+                if choices.iter().all(|c| c.value.as_str().is_some_and(|s| text.test(s) == Ok(true))) =>
             {
                 Self::Enum(choices)
             }
@@ -110,7 +110,7 @@ impl Shape {
         }
     }
 
-    fn is_one_json_type(&self) -> bool {
+    pub(super) fn is_one_json_type(&self) -> bool {
         use Shape::{Array, Boolean, Null, Number, Object, String};
         matches!(self, Null | Boolean | Number(_) | String(_) | Array(_) | Object(_))
     }
@@ -163,7 +163,7 @@ impl Contract {
     /// Like [`merged`](Self::merged), with a budget that several calls can share.
     pub(crate) fn merged_within(&self, shape: &Shape, merges_left: &mut usize) -> Shape {
         let Shape::All(parts) = shape else { return shape.clone() };
-        let (mut folded, mut left) = (Shape::Any, Vec::new());
+        let (mut foldable, mut left) = (Vec::new(), Vec::new());
         for part in parts {
             if *merges_left == 0 {
                 left.push(part.clone());
@@ -173,16 +173,33 @@ impl Contract {
             for part in self.merged_within(self.resolve(part), merges_left).into_parts() {
                 match part {
                     Shape::Not(_) | Shape::Opaque(_) | Shape::Ref(_) => left.push(part),
-                    _ if is_too_large_merged(&folded, &part) => left.push(part),
-                    _ => folded = self.fold(folded, part, merges_left),
+                    _ => foldable.push(part),
                 }
             }
         }
+        let folded = self.fold_all(foldable, &mut left, merges_left);
         if left.is_empty() {
             folded
         } else {
             Shape::All(folded.into_parts().into_iter().chain(left).collect())
         }
+    }
+
+    /// The parts as one shape. Those that would make it too large go to `left`.
+    fn fold_all(&self, mut parts: Vec<Shape>, left: &mut Vec<Shape>, merges_left: &mut usize) -> Shape {
+        if parts.len() > MOST_PARTS_IN_A_ROW {
+            let later = parts.split_off(parts.len() / 2);
+            parts = [parts, later].map(|half| self.fold_all(half, left, merges_left)).into();
+        }
+        let mut folded = Shape::Any;
+        for part in parts {
+            if folded != Shape::Any && (*merges_left == 0 || is_too_large_merged(&folded, &part)) {
+                left.push(part);
+            } else {
+                folded = self.fold(folded, part, merges_left);
+            }
+        }
+        folded
     }
 
     fn fold(&self, a: Shape, b: Shape, merges_left: &mut usize) -> Shape {
@@ -200,8 +217,7 @@ fn is_too_large_merged(a: &Shape, b: &Shape) -> bool {
     let (in_a, in_b) = (variant_count(a), variant_count(b));
     let copied =
         |shape: &Shape, variants: usize| if variants > 1 { (variants - 1) * shape.size() } else { 0 };
-    *a != Shape::Any
-        && (in_a * in_b > MOST_MERGED_VARIANTS || copied(a, in_b) + copied(b, in_a) > MOST_MERGED_SHAPES)
+    in_a * in_b > MOST_MERGED_VARIANTS || copied(a, in_b) + copied(b, in_a) > MOST_MERGED_SHAPES
 }
 
 fn variant_count(shape: &Shape) -> usize {
@@ -284,7 +300,10 @@ fn both_objects(mut a: Object, mut b: Object) -> Shape {
     // `additionalProperties` would change its meaning if the other object's patterns were added to it.
     let stay_apart = |from: &Object, to: &Object| {
         let mut unnamed = from.patterns.iter().map(|(_, shape)| shape).chain(&from.rest);
+        let is_undecided =
+            |member: &Member| from.patterns.iter().any(|(p, _)| p.test(&member.name).is_none());
         (from.rest.is_some() && !to.patterns.is_empty())
+            || (from.rest.is_some() && !from.patterns.is_empty() && to.members.iter().any(is_undecided))
             || (!to.members.is_empty() && !unnamed.all(Shape::is_small))
     };
     if stay_apart(&a, &b) || stay_apart(&b, &a) {

@@ -48,7 +48,9 @@ impl Contract {
         };
         let unknown = match &kind {
             UnionKind::Tagged(tag) => {
-                self.unknown_tag(union, tag, union.variants.iter().flat_map(|v| &v.tags))
+                let optional: Vec<_> =
+                    union.variants.iter().flat_map(|v| self.optional_tags(v, tag)).collect();
+                self.unknown_tag(union, tag, union.variants.iter().flat_map(|v| &v.tags).chain(&optional))
             }
             UnionKind::SharedTag(tag, tags) => self.unknown_tag(union, tag, tags.iter().flatten()),
             _ if keys.is_empty() => Shape::Never,

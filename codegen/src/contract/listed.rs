@@ -35,7 +35,10 @@ impl<'a> Listed<'a> {
             Shape::Null => each(&Value::is_null),
             Shape::Boolean => each(&Value::is_boolean),
             Shape::Number(number) => each(&|value| value.as_number().is_some_and(|n| number.contains(n))),
-            Shape::String(text) => each(&|value| value.as_str().is_some_and(|s| text.contains(s))),
+            Shape::String(text) => {
+                let test = |value: &&Value| value.as_str().map_or(Some(false), |s| text.test(s).ok());
+                values.iter().map(test).collect::<Option<_>>()?
+            }
             Shape::Enum(choices) => {
                 let strings: HashSet<_> = choices.iter().filter_map(|choice| choice.value.as_str()).collect();
                 each(&|value| match value.as_str() {

@@ -3,6 +3,7 @@
 //! Readers normalise once. Nothing downstream looks at JSON Schema again.
 
 mod combine;
+mod conditions;
 mod conventions;
 mod frames;
 mod json;
@@ -11,11 +12,12 @@ mod listed;
 mod method;
 mod name;
 pub(crate) mod number;
-mod pattern;
+pub mod pattern;
 mod publish;
 mod select;
 mod shape;
 mod tag_index;
+mod unchecked;
 mod unions;
 mod walk;
 pub(crate) mod words;

@@ -48,10 +48,21 @@ pub struct Text {
 }
 
 impl Text {
-    pub fn contains(&self, text: &str) -> bool {
+    /// Whether `text` meets the constraints. The error is a pattern that could not decide that.
+    pub fn test(&self, text: &str) -> Result<bool, &Pattern> {
         let is_bounded = self.min_length > 0 || self.max_length.is_some();
-        (!is_bounded || is_count_within(text.chars().count(), self.min_length, self.max_length))
-            && self.patterns.iter().all(|pattern| pattern.matches(text))
+        if is_bounded && !is_count_within(text.chars().count(), self.min_length, self.max_length) {
+            return Ok(false);
+        }
+        let mut verdict = Ok(true);
+        for pattern in &self.patterns {
+            match pattern.test(text) {
+                Some(true) => {}
+                Some(false) => return Ok(false),
+                None => verdict = Err(pattern),
+            }
+        }
+        verdict
     }
 }
 
@@ -118,13 +129,16 @@ impl Object {
         shapes
     }
 
-    /// The shapes for a member called `name` that come from a pattern, or from `rest`.
+    /// The shapes for a member called `name` that come from a pattern, or from `rest`. A pattern that cannot
+    /// decide gives none, and rules out `rest`.
     pub(super) fn unnamed_shapes(&self, name: &str, is_named: bool) -> Vec<&Shape> {
-        let matched = self.patterns.iter().filter(|(pattern, _)| pattern.matches(name));
-        let mut shapes: Vec<_> = matched.map(|(_, shape)| shape).collect();
-        if shapes.is_empty() && !is_named {
-            shapes.extend(&self.rest);
+        let (mut shapes, mut is_rest) = (Vec::new(), !is_named);
+        for (pattern, shape) in &self.patterns {
+            let verdict = pattern.test(name);
+            shapes.extend((verdict == Some(true)).then_some(shape));
+            is_rest &= verdict == Some(false);
         }
+        shapes.extend(self.rest.as_ref().filter(|_| is_rest));
         shapes
     }
 }

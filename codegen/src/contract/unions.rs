@@ -114,6 +114,19 @@ impl Contract {
         values.iter().zip(possible).filter(|(_, is_possible)| !is_possible).map(|(value, _)| *value).collect()
     }
 
+    /// The tags that lead to a variant whose tag may also be absent. The union's index lists none for it.
+    pub fn optional_tags(&self, variant: &Variant, tag: &str) -> Vec<String> {
+        match self.resolve(&variant.shape) {
+            Shape::Object(object)
+                if let Some(member) = object.member(tag).filter(|member| !member.required)
+                    && let Shape::Enum(choices) = self.resolve(&member.shape) =>
+            {
+                choices.iter().filter_map(|choice| choice.value.as_str().map(str::to_owned)).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
     /// The discriminators of each named type that is a variant of some union.
     pub fn discriminators(&self) -> HashMap<&TypeName, Discriminators> {
         let mut found = HashMap::default();

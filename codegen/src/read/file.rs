@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use super::formats::{RECORDING, foreign_format};
 use crate::{Error, Result};
 
 /// The size in bytes above which a source is refused.
@@ -60,6 +61,11 @@ pub fn parse(bytes: &[u8]) -> Result<Value> {
             .help("save it as UTF-8"));
     }
     serde_json::from_str(&text).map_err(|cause| {
+        let first = serde_json::Deserializer::from_str(&text).into_iter().next().and_then(Result::ok);
+        if first.is_some_and(|first| foreign_format(&first) == Some(RECORDING)) {
+            return Error::new(format!("this is {RECORDING}, which is not a source that wiredrift reads"))
+                .help("give the protocol's schema; `wiredrift validate` checks a recording against it");
+        }
         let place = format!("line {} column {}", cause.line(), cause.column());
         let cause = cause.to_string().replace(&format!(" at {place}"), "");
         let help = if cause.contains("recursion limit") {

@@ -34,6 +34,7 @@ pub fn finish(mut contract: Contract, document: &Value) -> Result<Contract> {
             alias_depth(&contract, *form, name, &mut Vec::new(), &mut depths)?;
         }
     }
+    contract.tag_conditions();
     contract.index_unions();
     contract.conventions = conventions(&contract, Node::root(document))?;
     Ok(contract)

@@ -13,7 +13,7 @@ pub fn recognises(document: &Value) -> bool {
 
 pub fn read(document: &Value) -> Result<Contract> {
     let root = Node::root(document);
-    let mut schemas = Schemas::new(document, Dialect::Draft7);
+    let mut schemas = Schemas::new(document, Dialect::of(document));
     for (key, schema) in root.get("components").map(|c| c.entries("schemas")).transpose()?.unwrap_or_default()
     {
         let namespace = schema.text("x-namespace").map(str::to_owned);

@@ -1,15 +1,50 @@
-//! A plain JSON Schema: one root type, no methods.
+//! A plain JSON Schema: no methods, and one root type or else a bag of definitions.
 
 use serde_json::Value;
 
+use super::formats::foreign_format;
 use super::schema::{Dialect, Node, Schemas};
 use crate::Result;
-use crate::contract::{Contract, Shape, TypeName};
+use crate::contract::{Contract, Form, Shape, TypeName};
+
+/// The keywords that constrain a value.
+const CONSTRAINTS: &str = "$dynamicRef $recursiveRef $ref additionalItems additionalProperties allOf anyOf const \
+    contains dependencies dependentRequired dependentSchemas disallow divisibleBy else enum exclusiveMaximum \
+    exclusiveMinimum extends if items maxContains maxItems maxLength maxProperties maximum minContains minItems \
+    minLength minProperties minimum multipleOf not oneOf pattern patternProperties prefixItems properties \
+    propertyNames required then type unevaluatedItems unevaluatedProperties uniqueItems";
+
+/// The keywords that do not, but for those that start with `$` or `x-`.
+const ANNOTATIONS: &str = "contentEncoding contentMediaType contentSchema default definitions deprecated \
+    description example examples format id nullable readOnly title writeOnly";
+
+/// What protocol documents call their lists of methods.
+const METHOD_LISTS: &str = "endpoints messages methods notifications operations paths requests services";
+
+/// Whether the document is a schema. JSON Schema ignores unknown keywords, so by its rules any object is one, and
+/// every change to it would be compatible.
+pub fn recognises(document: &Value) -> bool {
+    let Some(members) = document.as_object() else { return document.is_boolean() };
+    let lists = |words: &str, name: &str| words.split(' ').any(|word| word == name);
+    let has = |words: &str| members.keys().any(|name| lists(words, name));
+    let names_a_draft = document["$schema"].as_str().is_some_and(|uri| uri.contains("json-schema.org"));
+    let is_annotation = |(name, value): (&String, &Value)| {
+        name.starts_with('$')
+            || name.starts_with("x-")
+            || lists(ANNOTATIONS, name)
+            || (names_a_draft && !value.is_object() && !value.is_array())
+    };
+    foreign_format(document).is_none()
+        && (has(CONSTRAINTS)
+            || (has("definitions $defs") && !has(METHOD_LISTS))
+            || members.iter().all(is_annotation))
+}
 
 pub fn read(document: &Value) -> Result<Contract> {
     let root = Node::root(document);
     let title = root.text("title").filter(|title| !title.is_empty());
     let mut schemas = Schemas::new(document, Dialect::of(document));
+    let definitions: Vec<_> = schemas.defined().cloned().collect();
     let mut name = schemas.define(TypeName::root(title.unwrap_or("Root")), root);
     let mut contract = schemas.into_contract(|_| false)?;
 
@@ -21,6 +56,10 @@ pub fn read(document: &Value) -> Result<Contract> {
     {
         contract.types.remove(&name);
         name = target;
+    }
+    // A root that says nothing leaves the definitions as all that there is to judge.
+    if [Shape::Any, Shape::object([])].contains(contract.shape_of(&name, Form::Published)) {
+        contract.standalone.extend(definitions);
     }
     contract.standalone.insert(name.clone());
     Ok(Contract { name: name.name.clone(), root: Some(name), ..contract })

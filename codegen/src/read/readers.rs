@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::{acp, codex, contract_file, file, finish, mcp, openrpc, plain, schema, unions};
+use super::formats::foreign_format;
+use super::{acp, codex, contract_file, file, finish, mcp, openrpc, plain, unions};
 use crate::contract::{Contract, SourceKind};
 use crate::{Error, Result};
 
@@ -48,7 +49,7 @@ pub const READERS: &[Reader] = &[
         kind: "plain",
         name: "a plain JSON Schema",
         label: "JSON Schema",
-        recognises: schema::is_schema,
+        recognises: plain::recognises,
         read: plain::read,
     },
 ];
@@ -102,15 +103,47 @@ pub fn from_value(document: &Value) -> Result<Contract> {
 }
 
 fn read_as(document: &Value, chosen: Option<&Reader>) -> Result<Contract> {
-    let detected = READERS.iter().find(|reader| (reader.recognises)(document)).ok_or_else(|| {
-        Error::new("this JSON is neither a schema nor a protocol")
-            .help(format!("give {}", Reader::all_names()))
-    })?;
-    let reader = chosen.filter(|_| !contract_file::recognises(document)).unwrap_or(detected);
-    let contract = (reader.read)(document)?;
-    if reader.kind != detected.kind && contract.methods.is_empty() && contract.root.is_none() {
-        return Err(Error::new(format!("read as {}, this source has no methods", reader.name))
-            .help(format!("it looks like {}: leave out `kind`", detected.name)));
+    let detected = READERS.iter().find(|reader| (reader.recognises)(document));
+    let reader = chosen.filter(|_| !contract_file::recognises(document)).or(detected);
+    let reader = reader.ok_or_else(|| unrecognised(document))?;
+    let mut contract = (reader.read)(document)?;
+    if contract.methods.is_empty() && contract.root.is_none() {
+        let error = Error::new(format!("read as {}, this source has no methods", reader.name));
+        match detected {
+            None => return Err(error.help("leave out `kind`, or check that this is the right file")),
+            Some(other) if other.kind != reader.kind => {
+                return Err(error.help(format!("it looks like {}: leave out `kind`", other.name)));
+            }
+            // Our own files say which types are stored.
+            _ if ["wiredrift", "x-generated", "x-standalone"]
+                .iter()
+                .any(|name| document.get(name).is_some()) => {}
+            // A document may say that it has no methods yet. Its types are then all that there is to judge.
+            _ if document["methods"].is_array() => {
+                contract
+                    .standalone
+                    .extend(contract.types.keys().filter(|name| name.channel().is_none()).cloned());
+            }
+            _ => {
+                return Err(
+                    error.help("declare its methods, or use `--kind plain` to compare its definitions")
+                );
+            }
+        }
+    }
+    if contract.lacks_newer_facts {
+        mcp::tag_results(&mut contract);
     }
     finish::finish(Contract { source_kind: SourceKind(reader.label), ..contract }, document)
+}
+
+fn unrecognised(document: &Value) -> Error {
+    let message = match foreign_format(document) {
+        Some(format) => format!("this is {format}, which is not a source that wiredrift reads"),
+        None => {
+            "this JSON is neither a schema nor a protocol, so not a source that wiredrift reads".to_owned()
+        }
+    };
+    Error::new(message)
+        .help(format!("give {}; if it is a JSON Schema, use `--kind plain`", Reader::all_names()))
 }

@@ -106,10 +106,30 @@ fn many_parts_make_one_struct_and_many_numbers_one_enum() {
 
 #[test]
 fn thousands_of_names_that_want_one_identifier_each_get_their_own() {
-    let names = ('一'..).take(10_000).map(|letter| format!("a{letter}"));
+    let signed = |n: u32| String::from_iter((0..14).map(|bit| if n >> bit & 1 == 0 { '-' } else { '_' }));
+    let names = (0..10_000).map(|n| format!("a{}", signed(n)));
     let project = with_source(json!({"enum": Vec::from_iter(names)}));
     project.run("generate source.json --rust r").exits(0);
-    assert!(project.read("r/mod.rs").contains("A10000"));
+    let text = project.read("r/mod.rs");
+    let variants: std::collections::BTreeSet<_> =
+        text.lines().filter(|line| line.starts_with("    A")).collect();
+    assert_eq!(variants.len(), 10_000);
+}
+
+#[test]
+fn thousands_of_references_in_an_all_of_are_one_struct() {
+    let parts = (0..10_000).map(|n| (format!("P{n}"), object(json!({format!("m{n}"): {"type": "string"}}))));
+    let references = Vec::from_iter((0..10_000).map(|n| reference(&format!("P{n}"))));
+    let project = with_source(json!({"allOf": references, "definitions": Map::from_iter(parts)}));
+    project.run("generate source.json --rust r").exits(0);
+    assert_eq!(project.read("r/mod.rs").matches("pub m9999:").count(), 2);
+}
+
+#[test]
+fn a_pattern_that_is_not_understood_is_a_note() {
+    let project = with_source(json!({"type": "string", "pattern": "(?R)"}));
+    let output = project.run("generate source.json --schema s --typescript t --rust r").exits(0).stdout;
+    assert!(output.contains("note[pattern-unchecked]: the pattern `(?R)` in `Root`"), "{output}");
 }
 
 #[test]

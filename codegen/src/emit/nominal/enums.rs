@@ -182,7 +182,15 @@ impl Lowering<'_> {
     }
 
     fn variants(&mut self, drafts: Vec<Draft>, owner: &str, is_open: bool) -> Vec<Variant> {
-        let names = names::variants(drafts.iter().map(|draft| draft.name.as_str()), self.reserved);
+        // `1` and `"1"` are different values with the same text.
+        let is_literal = |draft: &&Draft| matches!(&draft.wire, Wire::Value(value) if !value.is_string());
+        let literals: HashSet<_> = drafts.iter().filter(is_literal).map(|draft| &draft.name).collect();
+        let text = |draft: &Draft| match &draft.wire {
+            Wire::Value(value @ Value::String(text)) if literals.contains(text) => value.to_string(),
+            _ => draft.name.clone(),
+        };
+        let texts: Vec<_> = drafts.iter().map(text).collect();
+        let names = names::variants(texts.iter().map(String::as_str), self.reserved);
         let variant = |(draft, name): (Draft, String)| {
             let discriminators =
                 if draft.wire == Wire::Untagged { Discriminators::All } else { Discriminators::None };

@@ -5,6 +5,7 @@
 
 mod constraints;
 mod cycles;
+mod distinct;
 mod enums;
 mod intersections;
 mod lowering;
@@ -14,6 +15,7 @@ mod payloads;
 mod structs;
 mod variant_names;
 
+pub use self::distinct::distinct;
 pub use self::model::*;
 pub use self::names::{Reserved, spelled, starting_with_a_letter, variants as variant_names};
 use crate::contract::Contract;

@@ -2,7 +2,8 @@
 
 use heck::ToUpperCamelCase;
 
-use crate::emit::names::{Scope, ascii_identifier};
+use super::distinct::distinct;
+use crate::emit::names::ascii_identifier;
 
 /// The names that a language keeps for itself. A type or variant with such a name gets `_` after it.
 #[derive(Clone, Copy)]
@@ -39,37 +40,39 @@ pub fn escaped(name: String, is_reserved: impl Fn(&str) -> bool) -> String {
 
 /// Distinct names for variants.
 pub fn variants<'a>(names: impl IntoIterator<Item = &'a str>, reserved: Reserved) -> Vec<String> {
-    let wanted = names.into_iter().map(|name| match pascal(name) {
+    let names = distinct(&Vec::from_iter(names), |name| match pascal(name) {
         name if name.is_empty() => "Value".to_owned(),
         name => starting_with_a_letter(name, "V"),
     });
-    let distinct = Scope::default().claim_all(wanted.enumerate()).into_values();
-    distinct.map(|name| escaped(name, |name| name == UNKNOWN || (reserved.variants)(name))).collect()
+    names.into_iter().map(|name| escaped(name, |name| name == UNKNOWN || (reserved.variants)(name))).collect()
 }
 
 pub fn starting_with_a_letter(name: String, prefix: &str) -> String {
     if name.starts_with(|c: char| c.is_ascii_alphabetic()) { name } else { format!("{prefix}{name}") }
 }
 
-/// Letters, digits and underscores. Text with no letter or digit, such as `>=`, has its signs spelled out.
+/// Letters, digits and underscores. Text with no letter or digit, such as `>=`, has its signs spelled out. A character
+/// outside ASCII is spelled as its code point: `é` gives `u00e9`.
 pub fn spelled(text: &str) -> String {
     if text.is_empty() {
         return "empty".to_owned();
     }
-    if text.contains(|c: char| c.is_ascii_alphanumeric()) {
+    let has_words = text.contains(char::is_alphanumeric);
+    if has_words && text.is_ascii() {
         return ascii_identifier(text);
     }
-    let words = text.chars().map(|sign| match sign {
-        '<' => "less_",
-        '>' => "greater_",
-        '=' => "equal_",
-        '!' => "not_",
-        '+' => "plus_",
-        '-' => "minus_",
-        '*' => "star_",
-        '/' => "slash_",
-        '.' => "dot_",
-        _ => "",
+    let words = text.chars().map(|c| match sign_name(c) {
+        Some(name) if !has_words => format!("{name}_"),
+        _ if c.is_ascii() && has_words => c.to_string(),
+        _ => format!("_u{:04x}_", u32::from(c)),
     });
     ascii_identifier(&words.collect::<String>())
+}
+
+pub fn sign_name(sign: char) -> Option<&'static str> {
+    const SIGNS: &str = " !\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~";
+    const NAMES: &str = "space not quote hash dollar percent and apostrophe open close star plus comma minus dot slash \
+        colon semicolon less equal greater question at open_bracket backslash close_bracket caret underscore backtick \
+        open_brace bar close_brace tilde";
+    NAMES.split(' ').nth(SIGNS.find(sign)?)
 }

@@ -3,7 +3,7 @@
 use heck::ToSnakeCase;
 
 use crate::emit::names::{Scope, ascii_identifier};
-use crate::emit::nominal::{Reserved, Role, Struct, spelled, starting_with_a_letter};
+use crate::emit::nominal::{Field, Reserved, Role, Struct, distinct, spelled, starting_with_a_letter};
 
 /// Names that generated code uses, or that `use bindings::*` would hide from the prelude.
 const TAKEN_TYPES: &str = "AsMut AsRef BTreeMap Box Clone Copy Default Drop Eq Err Extend Fn FnMut FnOnce \
@@ -29,17 +29,19 @@ fn lists(words: &str, word: &str) -> bool {
 
 /// Distinct names for the fields of a struct.
 pub fn fields(record: &Struct) -> Vec<String> {
-    // A name that needs no change has priority, so `meta` does not lose its name to `_meta`.
-    let wanted = record.fields.iter().enumerate().map(|(index, field)| {
-        let position = format!("item_{index}");
-        let name =
-            field.name.as_deref().unwrap_or(if field.role == Role::Rest { "Extra" } else { &position });
-        let ident = snake(name, "field");
-        ((ident != name, index), ident)
-    });
-    let mut named = Vec::from_iter(Scope::default().claim_all(wanted));
-    named.sort_by_key(|((_, index), _)| *index);
-    named.into_iter().map(|(_, name)| escaped(name)).collect()
+    let text = |(index, field): (usize, &Field)| match &field.name {
+        Some(name) => name.clone(),
+        // A member that is called `extra` keeps its name.
+        None if field.role == Role::Rest => {
+            let is_taken =
+                record.fields.iter().flat_map(|field| &field.name).any(|name| snake(name, "") == "extra");
+            if is_taken { "extra2" } else { "extra" }.to_owned()
+        }
+        None => format!("item_{index}"),
+    };
+    let texts: Vec<_> = record.fields.iter().enumerate().map(text).collect();
+    let names = distinct(&Vec::from_iter(texts.iter().map(String::as_str)), |text| snake(text, "field"));
+    names.into_iter().map(escaped).collect()
 }
 
 /// Distinct modules for these namespaces. Each is a file's name too.

@@ -12,7 +12,7 @@ use super::names::word;
 use super::switch;
 use super::syntax::{self, indented, own_member};
 use crate::contract::{
-    Array, Bound, Choice, Member, Number, Object, Pattern, Shape, Text, TypeName, Union, Variant, Width,
+    Array, Bound, Choice, Member, Number, Object, Shape, Text, TypeName, Union, Variant, Width,
 };
 
 /// The parameter of every test.
@@ -52,23 +52,12 @@ impl TsModule<'_> {
         }
     }
 
-    /// The name of a function that tests whether a string matches.
-    pub fn pattern(&mut self, pattern: &Pattern) -> String {
-        let flags = if pattern.is_unicode() { "u" } else { "" };
-        let (make, source) = (self.json("pattern"), syntax::string(pattern.source()));
-        self.local(
-            "const",
-            "matchesPattern".into(),
-            format!(" = /* @__PURE__ */ {make}({source}, \"{flags}\");"),
-        )
-    }
-
     fn function(&mut self, hint: &str, body: &str) -> String {
         let rest = format!("({VALUE}: unknown): boolean {{\n  {}\n}}", indented(body));
         self.local("function", format!("fits{}", word(hint)), rest)
     }
 
-    fn json(&mut self, function: &str) -> String {
+    pub fn json(&mut self, function: &str) -> String {
         self.uses(Runtime::Json);
         format!("json.{function}")
     }

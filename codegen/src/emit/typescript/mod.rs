@@ -13,6 +13,7 @@ mod methods;
 mod module;
 pub(super) mod names;
 mod parsers;
+mod patterns;
 mod switch;
 pub(super) mod syntax;
 mod types;
@@ -38,8 +39,12 @@ pub fn files(contract: &Contract) -> Result<Files> {
             .at(format_args!("type {name}"))
             .help("state the constraint with other keywords, or leave out the methods that use this type"));
     }
+    let contract = &*contract.without_unchecked_patterns();
     let names = Names::new(contract);
     let mut files: Files = RUNTIME.into_iter().map(|(path, source)| (path.into(), marked(source))).collect();
+    if patterns::has_risky_pattern(contract) {
+        files.insert("runtime/pattern.ts".into(), marked(include_str!("runtime/pattern.ts")));
+    }
     files.extend(threads::map_many(&Vec::from_iter(&contract.types), |(name, definition)| {
         (format!("{}.ts", names.path(name)), type_file(&names, name, definition))
     }));

@@ -13,20 +13,25 @@ use crate::contract::{Contract, TypeName};
 #[derive(Debug, Clone, Copy)]
 pub enum Runtime {
     Json,
+    Pattern,
     Rules,
     Tags,
 }
 
 /// What each file of the runtime is imported as, and its stem.
-const RUNTIME_IMPORTS: [(&str, &str); 3] =
-    [("* as json", "json"), ("* as rule", "rules"), ("type * as tags", "tags")];
+const RUNTIME_IMPORTS: [(&str, &str); 4] = [
+    ("* as json", "json"),
+    ("{ linearPattern }", "pattern"),
+    ("* as rule", "rules"),
+    ("type * as tags", "tags"),
+];
 
 pub struct TsModule<'a> {
     pub contract: &'a Contract,
     names: &'a Names<'a>,
     /// The type that it declares.
     own: Option<&'a TypeName>,
-    runtime: [bool; 3],
+    runtime: [bool; 4],
     imports: BTreeMap<&'a TypeName, [bool; 3]>,
     /// The name of each local, by the text after that name.
     locals: HashMap<String, String>,
@@ -41,7 +46,7 @@ impl<'a> TsModule<'a> {
             contract: names.contract,
             names,
             own,
-            runtime: [false; 3],
+            runtime: [false; 4],
             imports: BTreeMap::new(),
             locals: HashMap::default(),
             uses_of_name: HashMap::default(),

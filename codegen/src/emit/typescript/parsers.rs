@@ -142,7 +142,18 @@ impl TsModule<'_> {
             |member: &str, tags, rules| format!("rule.tagged({}, {})", string(member), cases(tags, rules));
         match self.contract.union_kind(union, beside.is_some()) {
             UnionKind::Tagged(member) => {
-                tagged(&member, union.variants.iter().map(|v| v.tags.clone()).collect(), rules)
+                let (mut tags, mut all_rules) = (Vec::new(), Vec::new());
+                for (variant, rule) in union.variants.iter().zip(rules) {
+                    // A variant whose tag may be absent is a case too, or lenient mode would take its tag as unknown.
+                    let optional = self.contract.optional_tags(variant, &member);
+                    for own in
+                        [variant.tags.clone()].into_iter().chain((!optional.is_empty()).then_some(optional))
+                    {
+                        tags.push(own);
+                        all_rules.push(rule.clone());
+                    }
+                }
+                tagged(&member, tags, all_rules)
             }
             UnionKind::SharedTag(member, tags) => tagged(&member, tags, rules),
             UnionKind::Keyed(keys) => {

@@ -63,18 +63,17 @@ pub fn judge(writer: Version, writing: &Contract, reading: &Contract) -> Vec<Con
     judge.found
 }
 
-/// The stored types of both versions. Pairs them by name. If exactly one was removed and one added, treats that as a
-/// rename.
+/// The stored types of both versions. Pairs the roots, and the others by name. If a protocol has exactly one removed
+/// and one added, treats that as a rename.
 fn standalone_pairs<'a>(ours: &'a Contract, theirs: &'a Contract) -> Vec<(&'a TypeName, &'a TypeName)> {
-    if let (Some(ours), Some(theirs)) = (&ours.root, &theirs.root) {
-        return vec![(ours, theirs)];
-    }
+    let roots = ours.root.as_ref().zip(theirs.root.as_ref());
+    let is_root = |name: &&TypeName| roots.is_some_and(|(ours, theirs)| [ours, theirs].contains(name));
     let is_in_both = |name: &&TypeName| ours.types.contains_key(name) && theirs.types.contains_key(name);
-    let mut pairs: Vec<_> =
-        ours.standalone.union(&theirs.standalone).filter(is_in_both).map(|name| (name, name)).collect();
+    let shared = ours.standalone.union(&theirs.standalone).filter(is_in_both).filter(|name| !is_root(name));
+    let mut pairs: Vec<_> = roots.into_iter().chain(shared.map(|name| (name, name))).collect();
     let unpaired =
         |contract: &'a Contract| Vec::from_iter(contract.standalone.iter().filter(|name| !is_in_both(name)));
-    if let ([ours], [theirs]) = (&unpaired(ours)[..], &unpaired(theirs)[..]) {
+    if let (None, [ours], [theirs]) = (roots, &unpaired(ours)[..], &unpaired(theirs)[..]) {
         pairs.push((ours, theirs));
     }
     pairs

@@ -13,9 +13,20 @@ impl<'a> Schemas<'a> {
         for keyword in schema.value.as_object().into_iter().flat_map(|keywords| keywords.keys()) {
             match keyword.as_str() {
                 "$ref" => parts.push(self.reference(schema)?),
-                "allOf" => {
-                    for part in schema.list("allOf")? {
+                "allOf" | "extends" => {
+                    let listed =
+                        if keyword == "allOf" { schema.list(keyword)? } else { schema.one_or_many(keyword) };
+                    for part in listed {
                         parts.push(self.shape_within(&part, known)?);
+                    }
+                }
+                "disallow" => {
+                    for part in schema.one_or_many(keyword) {
+                        let disallowed = match part.value {
+                            Value::String(_) => Shape::any_of(Types::named(&part)?.others(Types::NONE)),
+                            _ => self.shape_within(&part, known)?,
+                        };
+                        parts.push(disallowed.negated());
                     }
                 }
                 "anyOf" => parts.push(Shape::any_of(self.variants(schema, "anyOf", known)?)),
@@ -23,14 +34,12 @@ impl<'a> Schemas<'a> {
                 "not" => parts.push(self.shape_within(&schema.need("not")?, known)?.negated()),
                 "if" => parts.push(self.conditional(schema, known)?),
                 "contains" if known.has(Types::ARRAY) => parts.push(self.contains(schema)?),
-                "dependencies" => parts.extend(self.dependencies(schema, keyword, known)?),
                 "x-opaque" => {
                     parts.extend(
                         schema.entries(keyword)?.iter().map(|(keyword, kept)| opaque(keyword, kept.value)),
                     );
                 }
-                _ if self.modern(schema, keyword).is_none() => {}
-                "dependentRequired" | "dependentSchemas" => {
+                "dependencies" | "dependentRequired" | "dependentSchemas" => {
                     parts.extend(self.dependencies(schema, keyword, known)?)
                 }
                 "unevaluatedProperties" if known.has(Types::OBJECT) => {
@@ -86,11 +95,10 @@ impl<'a> Schemas<'a> {
     }
 
     fn contains(&mut self, schema: &Node<'a>) -> Result<Shape> {
-        if self.modern(schema, "maxContains").is_some() {
+        if schema.has("maxContains") {
             return Ok(opaque("maxContains", schema.value));
         }
-        let least = self.modern(schema, "minContains");
-        Ok(match least.map(|_| schema.count("minContains")).transpose()?.flatten() {
+        Ok(match schema.count("minContains")? {
             Some(0) => Shape::Any,
             None | Some(1) => {
                 let items = self.shape(&schema.need("contains")?)?.negated();

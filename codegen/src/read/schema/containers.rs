@@ -2,13 +2,16 @@
 
 use foldhash::HashSet;
 
-use super::{Dialect, Node, Schemas};
+use super::{Node, Schemas};
 use crate::Result;
 use crate::contract::{Array, Member, Object, Shape, TypeName};
 
 impl<'a> Schemas<'a> {
     pub(super) fn object(&mut self, schema: &Node<'a>) -> Result<Object> {
-        let required = schema.list("required")?.iter().map(Node::string).collect::<Result<Vec<_>>>()?;
+        // Draft-03 has a flag in the member's own schema instead of a list.
+        let is_flag = schema.get("required").is_some_and(|required| required.value.is_boolean());
+        let required = if is_flag { Vec::new() } else { schema.list("required")? };
+        let required = required.iter().map(Node::string).collect::<Result<Vec<_>>>()?;
         let mut undeclared: HashSet<_> = required.iter().copied().collect();
         let mut object = Object {
             rest: self.optional(schema.get("additionalProperties"))?,
@@ -23,7 +26,11 @@ impl<'a> Schemas<'a> {
         let properties = schema.entries("properties")?;
         object.members.reserve_exact(properties.len());
         for (name, inner) in properties {
-            object.members.push(self.member(name, &inner, undeclared.remove(name))?);
+            object.members.push(self.member(
+                name,
+                &inner,
+                undeclared.remove(name) || inner.flag("required"),
+            )?);
         }
         // Each required member that has no schema of its own gets a copy of this one.
         if !undeclared.is_empty()
@@ -33,7 +40,7 @@ impl<'a> Schemas<'a> {
         }
         for name in required.into_iter().filter(|name| undeclared.remove(name)) {
             // Listing the member must not exempt it from `additionalProperties`.
-            let is_matched = object.patterns.iter().any(|(pattern, _)| pattern.matches(name));
+            let is_matched = object.patterns.iter().any(|(pattern, _)| pattern.test(name) != Some(false));
             let shape = object.rest.clone().filter(|_| !is_matched).unwrap_or_default();
             object.members.push(Member::new(name, shape, true));
         }
@@ -52,7 +59,7 @@ impl<'a> Schemas<'a> {
     pub(super) fn array(&mut self, schema: &Node<'a>) -> Result<Array> {
         let (prefix, rest) = match schema.get("items") {
             Some(items) if items.value.is_array() => (schema.list("items")?, schema.get("additionalItems")),
-            items if self.dialect == Dialect::Draft7 => (Vec::new(), items),
+            None if schema.has("prefixItems") => (schema.list("prefixItems")?, schema.get("additionalItems")),
             items => (schema.list("prefixItems")?, items),
         };
         Ok(Array {

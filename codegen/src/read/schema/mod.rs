@@ -21,22 +21,20 @@ use types::Types;
 use crate::contract::{Contract, Definition, Opaque, Shape, TypeName};
 use crate::{Error, Result};
 
-/// Which draft's rules apply where the two differ.
+/// Whether keywords beside `$ref` apply. Every other keyword means the same in all drafts: one of a neighbouring draft,
+/// or OpenAPI's `nullable`, is taken as its author meant it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Dialect {
-    /// Keywords beside `$ref` are ignored, and so are those of later drafts.
+    /// They are ignored.
     Draft7,
-    /// Keywords beside `$ref` apply. Older spellings, which mean nothing else here, are understood.
+    /// They apply.
     Draft2020,
 }
 
 impl Dialect {
-    /// The draft that `document` names. One that names none is taken by how it spells its definitions.
+    /// The draft that `document` names. With none named, no keyword is ignored.
     pub fn of(document: &Value) -> Self {
-        let is_old = match document["$schema"].as_str() {
-            Some(uri) => uri.contains("/draft-0"),
-            None => document.get("definitions").is_some() && document.get("$defs").is_none(),
-        };
+        let is_old = document["$schema"].as_str().is_some_and(|uri| uri.contains("/draft-0"));
         if is_old { Self::Draft7 } else { Self::Draft2020 }
     }
 }
@@ -89,6 +87,13 @@ impl<'a> Schemas<'a> {
 
     /// The shape of `schema`, for values that are already known to be of the `known` types.
     fn shape_within(&mut self, schema: &Node<'a>, known: Types) -> Result<Shape> {
+        Ok(match self.shape_by_keywords(schema, known)? {
+            shape if shape != Shape::Any && schema.is_nullable() => Shape::any_of([shape, Shape::Null]),
+            shape => shape,
+        })
+    }
+
+    fn shape_by_keywords(&mut self, schema: &Node<'a>, known: Types) -> Result<Shape> {
         match schema.value {
             Value::Bool(true) => return Ok(Shape::Any),
             Value::Bool(false) => return Ok(Shape::Never),
@@ -112,11 +117,6 @@ impl<'a> Schemas<'a> {
             Some(values) => values.and(shape),
             None => shape,
         })
-    }
-
-    /// A keyword that draft-07 does not have, and so ignores.
-    fn modern(&self, schema: &Node<'a>, keyword: &'a str) -> Option<Node<'a>> {
-        schema.get(keyword).filter(|_| self.dialect == Dialect::Draft2020)
     }
 }
 

@@ -65,6 +65,18 @@ impl<'a> Node<'a> {
         self.get(name).is_some_and(|node| node.value == true)
     }
 
+    /// Whether this schema allows `null` besides what its other keywords allow, as OpenAPI and Swagger say it.
+    pub fn is_nullable(&self) -> bool {
+        self.flag("nullable") || self.flag("x-nullable")
+    }
+
+    /// A member that is a list, or else one item on its own; none if it is absent.
+    pub fn one_or_many(&self, name: &str) -> Vec<Self> {
+        let Some(member) = self.get(name) else { return Vec::new() };
+        let items = member.value.as_array().map_or(std::slice::from_ref(member.value), Vec::as_slice);
+        items.iter().map(|item| self.at(item)).collect()
+    }
+
     /// This value, which must be a string.
     pub fn string(&self) -> Result<&'a str> {
         self.value.as_str().ok_or_else(|| self.malformed("a string"))
@@ -115,14 +127,13 @@ impl<'a> Node<'a> {
         self.get(name).map(count).transpose()
     }
 
-    /// Compiles a regular expression, and reports any error at this node.
+    /// A regular expression. One that is too long is an error at this node.
     pub fn pattern(&self, source: &str) -> Result<Pattern> {
         if source.len() > LONGEST_PATTERN {
             let message = format!("the pattern is longer than the limit of {} KiB", LONGEST_PATTERN >> 10);
             return Err(self.error(message).help("list the strings in an `enum`, or split the pattern"));
         }
-        Pattern::new(source)
-            .map_err(|cause| self.malformed(&format!("an ECMAScript regular expression ({cause})")))
+        Ok(Pattern::or_unchecked(source))
     }
 
     /// The docs and status of this schema or method.

@@ -13,7 +13,7 @@ use crate::contract::{Shape, TypeName, pointer_step};
 
 /// Keywords whose value can be an object. A group of definitions that has one is a schema, not a namespace.
 const KEYWORDS_WITH_OBJECTS: &str = "$defs additionalItems additionalProperties const contains default \
-    definitions dependencies dependentRequired dependentSchemas deprecated else if items not \
+    definitions dependencies dependentRequired dependentSchemas deprecated disallow else extends if items not nullable \
     patternProperties properties propertyNames readOnly then unevaluatedItems unevaluatedProperties \
     uniqueItems writeOnly";
 
@@ -74,6 +74,11 @@ impl<'a> Schemas<'a> {
             name
         });
         name.clone()
+    }
+
+    /// The names that have been given so far.
+    pub fn defined(&self) -> impl Iterator<Item = &TypeName> {
+        self.names.by_schema.values()
     }
 
     /// Whether the document defines a type of this name.

@@ -34,9 +34,10 @@ pub fn number(schema: &Node) -> Result<Number> {
     ] {
         number = number.and(Number { minimum, maximum, ..Number::default() });
     }
-    if let Some(divisor) = given("multipleOf")? {
+    for keyword in ["multipleOf", "divisibleBy"] {
+        let Some(divisor) = given(keyword)? else { continue };
         if divisor.as_f64().is_none_or(|divisor| divisor <= 0.0) {
-            return Err(schema.need("multipleOf")?.malformed("a number above 0"));
+            return Err(schema.need(keyword)?.malformed("a number above 0"));
         }
         number.multiple_of.push(divisor);
     }

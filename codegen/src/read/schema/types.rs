@@ -2,8 +2,6 @@
 
 use std::ops::{BitAnd, BitOr};
 
-use serde_json::Value;
-
 use super::{Node, Schemas, scalars};
 use crate::Result;
 use crate::contract::{Array, Number, Object, Shape, Text};
@@ -27,8 +25,16 @@ impl Types {
 
     /// What `type` says, if it is there.
     pub fn declared(schema: &Node) -> Result<Option<Self>> {
-        let Some(declared) = schema.get("type") else { return Ok(None) };
-        let named = |name: &Value| match name.as_str() {
+        let add = |types, name: &Node| Ok(types | Self::named(name)?);
+        match schema.get("type") {
+            Some(name) if !name.value.is_array() => Self::named(&name).map(Some),
+            Some(_) => schema.list("type")?.iter().try_fold(Self::NONE, add).map(Some),
+            None => Ok(None),
+        }
+    }
+
+    pub fn named(name: &Node) -> Result<Self> {
+        match name.value.as_str() {
             Some("object") => Ok(Self::OBJECT),
             Some("array") => Ok(Self::ARRAY),
             Some("string") => Ok(Self::STRING),
@@ -36,10 +42,8 @@ impl Types {
             Some("number") => Ok(Self::INTEGER | Self::FRACTION),
             Some("boolean") => Ok(Self::BOOLEAN),
             Some("null") => Ok(Self::NULL),
-            _ => Err(declared.malformed("object, array, string, integer, number, boolean or null")),
-        };
-        let names = declared.value.as_array().map_or(std::slice::from_ref(declared.value), Vec::as_slice);
-        names.iter().try_fold(Self::NONE, |types, name| Ok(types | named(name)?)).map(Some)
+            _ => Err(name.malformed("object, array, string, integer, number, boolean or null")),
+        }
     }
 
     pub fn has(self, other: Self) -> bool {
@@ -125,7 +129,8 @@ impl<'a> Schemas<'a> {
     }
 
     fn possible_types(&mut self, schema: &Node<'a>, depth: u8) -> Result<Types> {
-        match Types::declared(schema)? {
+        let null = if schema.is_nullable() { Types::NULL } else { Types::NONE };
+        let types = match Types::declared(schema)? {
             _ if depth == 0 => Ok(Types::ALL),
             // Whether keywords beside a reference count depends on the draft.
             _ if schema.has("$ref") => {
@@ -140,6 +145,7 @@ impl<'a> Schemas<'a> {
                 }
                 Ok(self.implied[&key])
             }
-        }
+        };
+        Ok(types? | null)
     }
 }

@@ -71,7 +71,7 @@ impl<'a> Schemas<'a> {
     fn branches(&mut self, schema: &Node<'a>, steps: &mut usize, depth: usize) -> Result<Branches<'a>> {
         *steps += 1;
         let is_unsupported =
-            ["dependentSchemas", "$dynamicRef", "$recursiveRef"].iter().any(|k| schema.has(k));
+            ["dependentSchemas", "extends", "$dynamicRef", "$recursiveRef"].iter().any(|k| schema.has(k));
         if *steps > MOST_STEPS || depth > 32 || is_unsupported {
             return Ok(None);
         }

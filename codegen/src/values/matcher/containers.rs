@@ -3,6 +3,7 @@
 use serde_json_borrow::Value as Borrowed;
 
 use super::index::address;
+use super::mismatch::Doubt;
 use super::{At, CheckResult, Closeness, Json, Matcher, Problem, ValuePath, each};
 use crate::contract::{Array, Object, Shape, first_repeat, is_count_within, same};
 
@@ -83,17 +84,27 @@ impl<'a> Matcher<'a> {
         if !matches!(object.keys, Shape::Any) {
             let key = Borrowed::Str(name.into());
             // Results are cached by address and `key` is a temporary, so a fresh matcher checks it.
-            if !Matcher::new(self.contract, self.form).accepts(&object.keys, &key) {
-                return self.refuse(Problem::Name, &object.keys, Some(&key), at);
+            match Matcher::new(self.contract, self.form).probe(&object.keys, &key) {
+                Ok(None) => {}
+                Ok(Some(doubt)) => self.leave_unchecked(doubt, &object.keys, at)?,
+                Err(_) => return self.refuse(Problem::Name, &object.keys, Some(&key), at),
             }
         }
         let named = position.map(|position| &object.members[position].shape);
-        let matched = object.patterns.iter().filter(|(pattern, _)| pattern.matches(name));
-        let mut shapes = named.into_iter().chain(matched.map(|(_, shape)| shape)).peekable();
-        match (shapes.peek(), &object.rest) {
-            (Some(_), _) => each(shapes, at, |shape| self.check(shape, value, at)),
-            (None, Some(rest)) => self.check(rest, value, at),
-            (None, None) => {
+        let mut verdict = named.map_or(Ok(()), |shape| self.check(shape, value, at));
+        let mut is_declared = named.is_some();
+        for (pattern, shape) in &object.patterns {
+            verdict = verdict.and(match pattern.test(name) {
+                Some(true) => self.check(shape, value, at),
+                Some(false) => continue,
+                None => self.leave_unchecked(Doubt::Pattern(pattern), shape, at),
+            });
+            is_declared = true;
+        }
+        match &object.rest {
+            _ if is_declared => verdict,
+            Some(rest) => self.check(rest, value, at),
+            None => {
                 self.has_undeclared_member |= at.is_some();
                 Ok(())
             }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
-use crate::contract::{Contract, Shape, TypeName, pointer_step};
+use crate::contract::{Contract, Pattern, Shape, TypeName, pointer_step};
 
 /// A path inside a value. Each step lives on the stack, so descending allocates nothing.
 ///
@@ -58,6 +58,27 @@ pub enum Problem {
     NoVariant,
     /// It fits more than one variant of a `oneOf`.
     Ambiguous,
+    /// Whether it fits depends on a constraint that cannot be checked.
+    Unchecked,
+}
+
+/// A constraint that cannot be checked.
+#[derive(Clone, Copy)]
+pub(super) enum Doubt<'a> {
+    Keyword(&'a str),
+    Pattern(&'a Pattern),
+}
+
+impl fmt::Display for Doubt<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Keyword(keyword) => write!(f, "`{keyword}`"),
+            Self::Pattern(pattern) if pattern.is_understood() => {
+                write!(f, "the pattern `{}` within its limit of steps", pattern.source())
+            }
+            Self::Pattern(pattern) => write!(f, "the pattern `{}`", pattern.source()),
+        }
+    }
 }
 
 /// One location at which a value does not match a shape.
@@ -71,6 +92,7 @@ pub struct Mismatch<'a> {
     /// Equal for mismatches that differ only in values, indexes and the keys of maps.
     pub(crate) group_key: u64,
     pub(super) pointer: String,
+    /// The value in brief, or the constraint that was not checked.
     pub(super) found: String,
 }
 
@@ -96,6 +118,7 @@ impl Mismatch<'_> {
             Problem::Name => format!("expected a name that is {expected}, found {found}"),
             Problem::Repeat => format!("expected {expected}, found {found} again"),
             Problem::NoVariant => format!("expected {expected}, found {found} that fits no variant"),
+            Problem::Unchecked => format!("wiredrift cannot check {found}"),
             Problem::Ambiguous => {
                 format!("expected exactly one variant to fit, found {found}, which fits more")
             }

@@ -2,6 +2,9 @@
 //!
 //! One walk does both. Given a [`ValuePath`] it continues after a mismatch and records each one. Without a path it is a
 //! probe, such as of a union's variant, which records nothing and stops at the first mismatch.
+//!
+//! A constraint that cannot be checked is neither met nor broken. The walk goes on as if it were met, and notes a
+//! doubt. So a failure is certain, and a success is certain only without a doubt.
 
 mod containers;
 mod index;
@@ -17,6 +20,7 @@ use foldhash::HashMap;
 use serde_json::Value;
 
 use self::index::{Index, address};
+use self::mismatch::Doubt;
 pub use self::mismatch::{Mismatch, Problem, ValuePath};
 use crate::contract::{Choice, Contract, Form, Json, Object, Shape, TypeName, View, same};
 
@@ -48,7 +52,7 @@ type CheckResult = Result<(), Closeness>;
 type At<'p> = Option<&'p ValuePath<'p>>;
 
 impl Contract {
-    /// Whether `value` has `shape`. An opaque constraint counts as not met.
+    /// Whether `value` is certain to have `shape`.
     pub fn accepts(&self, shape: &Shape, form: Form, value: &Value) -> bool {
         Matcher::new(self, form).accepts(shape, value)
     }
@@ -68,12 +72,14 @@ pub struct Matcher<'a> {
     within: Option<&'a TypeName>,
     references: usize,
     /// Cached results, by the addresses of a type and a value, and whether it was a probe.
-    verdicts: HashMap<(usize, usize, bool), (CheckResult, Option<&'a Shape>)>,
-    /// The last opaque constraint that this value met, which may be why a variant failed.
-    opaque: Option<&'a Shape>,
+    verdicts: HashMap<(usize, usize, bool), (CheckResult, Option<Doubt<'a>>)>,
+    /// A constraint that could not be checked, and on which the success so far depends.
+    doubt: Option<Doubt<'a>>,
     /// For each named member of each object that is being walked, whether the value has it.
     present: Vec<bool>,
     mismatches: Vec<Mismatch<'a>>,
+    /// Kept apart from `mismatches`, so that they cannot crowd those out.
+    unchecked: Vec<Mismatch<'a>>,
     /// The address of each object in the value, with each shape that it was validated against.
     applied: Vec<(usize, &'a Object)>,
     /// Whether an object had a member that one of those shapes does not declare.
@@ -90,9 +96,10 @@ impl<'a> Matcher<'a> {
             within: None,
             references: 0,
             verdicts: HashMap::default(),
-            opaque: None,
+            doubt: None,
             present: Vec::new(),
             mismatches: Vec::new(),
+            unchecked: Vec::new(),
             applied: Vec::new(),
             has_undeclared_member: false,
         }
@@ -100,14 +107,15 @@ impl<'a> Matcher<'a> {
 
     pub fn accepts(&mut self, shape: &'a Shape, value: &impl Json) -> bool {
         self.forget_value();
-        self.check(shape, value, None).is_ok()
+        self.check(shape, value, None).is_ok() && self.doubt.is_none()
     }
 
-    /// Every mismatch between `shape` and `value`, which is at `path`.
+    /// Every mismatch between `shape` and `value`, which is at `path`, and then each place that was not checked.
     pub fn mismatches(&mut self, shape: &'a Shape, value: &impl Json, path: &ValuePath) -> Vec<Mismatch<'a>> {
         self.forget_value();
         let verdict = self.check(shape, value, Some(path));
         debug_assert_eq!(verdict.is_ok(), self.mismatches.is_empty());
+        self.mismatches.append(&mut self.unchecked);
         std::mem::take(&mut self.mismatches)
     }
 
@@ -116,14 +124,17 @@ impl<'a> Matcher<'a> {
             self.verdicts = HashMap::default();
         }
         self.applied.clear();
-        (self.references, self.opaque, self.has_undeclared_member) = (0, None, false);
+        (self.references, self.doubt, self.has_undeclared_member) = (0, None, false);
     }
 
     fn check<J: Json>(&mut self, shape: &'a Shape, value: &J, at: At) -> CheckResult {
         let is_valid = match (shape, value.view()) {
             (Shape::Any, _) | (Shape::Null, View::Null) | (Shape::Boolean, View::Boolean(_)) => true,
             (Shape::Number(number), View::Number(n)) => number.contains(&n),
-            (Shape::String(text), View::String(s)) => text.contains(s),
+            (Shape::String(text), View::String(s)) => match text.test(s) {
+                Ok(is_valid) => is_valid,
+                Err(pattern) => return self.leave_unchecked(Doubt::Pattern(pattern), shape, at),
+            },
             (Shape::Enum(choices), _) => self.is_listed(choices, value),
             (Shape::Array(array), View::Array(items)) => return self.array(shape, array, value, items, at),
             (Shape::Object(object), View::Object(count)) => {
@@ -132,14 +143,33 @@ impl<'a> Matcher<'a> {
             (Shape::Ref(name), _) => return self.named(name, value, at),
             (Shape::Union(union), _) => return self.union(shape, union, value, at),
             (Shape::All(parts), _) => return each(parts, at, |part| self.check(part, value, at)),
-            (Shape::Not(inner), _) => self.check(inner, value, None).is_err(),
-            (Shape::Opaque(_), _) => {
-                self.opaque = Some(shape);
-                false
+            (Shape::Not(inner), _) => match self.probe(inner, value) {
+                Ok(Some(doubt)) => return self.leave_unchecked(doubt, shape, at),
+                verdict => verdict.is_err(),
+            },
+            (Shape::Opaque(opaque), _) => {
+                return self.leave_unchecked(Doubt::Keyword(&opaque.keyword), shape, at);
             }
             _ => false,
         };
         if is_valid { Ok(()) } else { self.refuse(Problem::Wrong, shape, Some(value), at) }
+    }
+
+    /// Checks without recording anything. A success comes with its doubt, if it has one.
+    fn probe(&mut self, shape: &'a Shape, value: &impl Json) -> Result<Option<Doubt<'a>>, Closeness> {
+        let outer = self.doubt.take();
+        let verdict = self.check(shape, value, None);
+        let doubt = std::mem::replace(&mut self.doubt, outer);
+        verdict.map(|()| doubt)
+    }
+
+    /// Succeeds with a doubt, and records that unless this is a probe.
+    fn leave_unchecked(&mut self, doubt: Doubt<'a>, expected: &'a Shape, at: At) -> CheckResult {
+        self.doubt = Some(doubt);
+        if let Some(path) = at {
+            self.record(Problem::Unchecked, expected, path, None, || doubt.to_string());
+        }
+        Ok(())
     }
 
     fn is_listed(&mut self, choices: &'a [Choice], value: &impl Json) -> bool {
@@ -153,16 +183,18 @@ impl<'a> Matcher<'a> {
         let shape = self.index.shape_of(self.contract, name, self.form);
         let key = (address(shape), address(value), at.is_none());
         self.references += 1;
-        if let Some(&(verdict, opaque)) = self.verdicts.get(&key) {
-            self.opaque = self.opaque.or(opaque);
+        if let Some(&(verdict, doubt)) = self.verdicts.get(&key) {
+            self.doubt = self.doubt.or(doubt);
             return verdict;
         }
-        let (outer, references) = (self.within.replace(name), self.references);
+        let (outer, outer_doubt, references) =
+            (self.within.replace(name), self.doubt.take(), self.references);
         let verdict = self.check(shape, value, at);
         self.within = outer;
         if self.references - references >= REFERENCES_WORTH_REMEMBERING {
-            self.verdicts.insert(key, (verdict, self.opaque));
+            self.verdicts.insert(key, (verdict, self.doubt));
         }
+        self.doubt = self.doubt.or(outer_doubt);
         verdict
     }
 
@@ -174,24 +206,42 @@ impl<'a> Matcher<'a> {
         found: Option<&impl Json>,
         at: At,
     ) -> CheckResult {
-        if let Some(path) = at.filter(|_| self.mismatches.len() < MOST_MISMATCHES) {
-            let pointer = path.to_string();
-            // Every part of an `allOf` may refuse the same value.
-            if self.mismatches.iter().all(|known| known.pointer != pointer) {
-                // The tag is part of the key, since each unknown tag is a different variant that the source lacks.
-                let tag = found.and_then(Json::text).filter(|_| problem == Problem::Tag);
-                let group_key = (path, problem, address(expected), tag);
-                self.mismatches.push(Mismatch {
-                    expected,
-                    within: self.within,
-                    problem,
-                    group_key: foldhash::quality::FixedState::default().hash_one(group_key),
-                    pointer,
-                    found: found.map_or_else(|| "no such member".to_owned(), Json::brief),
-                });
-            }
+        if let Some(path) = at {
+            // The tag is part of the key, since each unknown tag is a different variant that the source lacks.
+            let tag = found.and_then(Json::text).filter(|_| problem == Problem::Tag);
+            self.record(problem, expected, path, tag, || {
+                found.map_or_else(|| "no such member".to_owned(), Json::brief)
+            });
         }
         Err(Closeness::default())
+    }
+
+    fn record(
+        &mut self,
+        problem: Problem,
+        expected: &'a Shape,
+        path: &ValuePath,
+        tag: Option<&str>,
+        found: impl FnOnce() -> String,
+    ) {
+        let list = if problem == Problem::Unchecked { &mut self.unchecked } else { &mut self.mismatches };
+        if list.len() >= MOST_MISMATCHES {
+            return;
+        }
+        let pointer = path.to_string();
+        // Every part of an `allOf` may refuse the same value.
+        if list.iter().all(|known| known.pointer != pointer) {
+            let group_key =
+                foldhash::quality::FixedState::default().hash_one((path, problem, address(expected), tag));
+            list.push(Mismatch {
+                expected,
+                within: self.within,
+                problem,
+                group_key,
+                pointer,
+                found: found(),
+            });
+        }
     }
 }
 

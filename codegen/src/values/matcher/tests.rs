@@ -66,6 +66,39 @@ fn a_member_is_declared_by_any_shape_of_its_object() {
 }
 
 #[test]
+fn what_cannot_be_checked_is_never_taken_as_decided() {
+    let opaque = json!({"contains": {"const": 1}, "maxContains": 1});
+    for schema in [
+        json!({"not": opaque}),
+        json!({"not": {"not": opaque}}),
+        json!({"if": opaque, "then": false}),
+        json!({"if": opaque, "else": false}),
+        json!({"oneOf": [opaque, {"type": "array"}]}),
+        json!({"anyOf": [opaque, {"type": "string"}]}),
+    ] {
+        assert_eq!(
+            remarks(schema.clone(), json!([1])),
+            [": wiredrift cannot check `maxContains`"],
+            "{schema}"
+        );
+    }
+    let name = json!({"pattern": "\\G"});
+    for schema in [json!({"propertyNames": {"not": name}}), json!({"patternProperties": {"\\G": false}})] {
+        assert_eq!(remarks(schema, json!({"a": 1}))[0], r"/a: wiredrift cannot check the pattern `\G`");
+    }
+}
+
+#[test]
+fn what_cannot_be_checked_hides_nothing_that_can() {
+    let opaque = json!({"contains": {"const": 1}, "maxContains": 1});
+    let list = json!({"type": "array"});
+    assert_eq!(remarks(json!({"anyOf": [opaque, list]}), json!([1])), [""; 0]);
+    assert_eq!(remarks(json!({"not": {"allOf": [opaque, {"minItems": 2}]}}), json!([1])), [""; 0]);
+    assert!(remarks(json!({"oneOf": [opaque, list, list]}), json!([1]))[0].contains("exactly one"));
+    assert!(remarks(json!({"allOf": [opaque, {"minItems": 2}]}), json!([1]))[0].starts_with(": expected"));
+}
+
+#[test]
 fn a_repeat_is_found_in_a_long_array() {
     let mut items: Vec<_> = (0..50_000_u64).map(|n| json!({"n": u64::MAX - n, "m": 1})).collect();
     items.push(json!({"m": 1.0, "n": u64::MAX - 7}));

@@ -42,7 +42,8 @@ impl Matcher<'_> {
         let has_names = self.applied[start..end].iter().any(|(_, object)| !object.members.is_empty());
         for (name, inner) in value.members() {
             let is_entry = self.applied[start..end].iter().any(|(_, object)| {
-                object.rest.is_some() || object.patterns.iter().any(|(pattern, _)| pattern.matches(name))
+                object.rest.is_some()
+                    || object.patterns.iter().any(|(pattern, _)| pattern.test(name) != Some(false))
             });
             if (start..end).any(|index| self.position(self.applied[index].1, name).is_some()) {
                 self.find_undeclared(inner, &ValuePath::Member(path, name), found);

@@ -1,11 +1,14 @@
 //! Unions: which variants a value can be, and which one it was meant to be when it fits none.
 
+use super::mismatch::Doubt;
 use super::{At, CheckResult, Closeness, Json, Matcher, Problem, ValuePath, View};
 use crate::contract::{Shape, Union, Variant};
 
 #[derive(Default)]
 struct VariantResults<'a> {
     fitting: usize,
+    /// A variant that fits unless a constraint that cannot be checked rules it out.
+    doubted: Option<(&'a Shape, Doubt<'a>)>,
     /// The failed variant that came closest.
     closest: Option<(Closeness, &'a Shape)>,
     is_tied: bool,
@@ -33,12 +36,18 @@ impl<'a> Matcher<'a> {
         if let (Some(only), None, None) = (first_two.next(), first_two.next(), bad_tag) {
             return self.check(only, value, at);
         }
-        let earlier_opaque = self.opaque.take();
         let results = self.try_variants(union, candidates, value, at);
-        let opaque = self.opaque;
-        self.opaque = opaque.or(earlier_opaque);
         if results.fitting > 1 && union.exclusive {
             return self.refuse(Problem::Ambiguous, shape, Some(value), at);
+        } else if let Some((doubted, doubt)) =
+            results.doubted.filter(|_| results.fitting == 0 || union.exclusive)
+        {
+            // Walking the variant again records where the doubt is, and the members that it declares.
+            return if at.is_some() {
+                self.check(doubted, value, at)
+            } else {
+                self.leave_unchecked(doubt, shape, at)
+            };
         } else if results.fitting > 0 {
             return Ok(());
         }
@@ -47,11 +56,10 @@ impl<'a> Matcher<'a> {
         let closeness = closeness.unwrap_or_default();
         let stands_out =
             closeness.known > 0 || (closeness.depth > 0 && !results.is_tied && bad_tag.is_none());
-        match (opaque, tagged.or(closest.filter(|_| stands_out)), bad_tag) {
+        match (tagged.or(closest.filter(|_| stands_out)), bad_tag) {
             _ if at.is_none() => Err(closeness),
-            (Some(opaque), ..) => self.refuse(Problem::Wrong, opaque, Some(value), at),
-            (_, Some(meant), _) => self.check(meant, value, at),
-            (_, _, Some(tag)) => self.refuse(
+            (Some(meant), _) => self.check(meant, value, at),
+            (_, Some(tag)) => self.refuse(
                 Problem::Tag,
                 shape,
                 tag_value,
@@ -81,8 +89,9 @@ impl<'a> Matcher<'a> {
         let wants_all = at.is_some() && matches!(value.view(), View::Array(_) | View::Object(_));
         let mut results = VariantResults::default();
         for variant in candidates {
-            match (self.check(variant, value, None), results.closest) {
-                (Ok(()), _) => {
+            match (self.probe(variant, value), results.closest) {
+                (Ok(Some(doubt)), _) => results.doubted = Some((variant, doubt)),
+                (Ok(None), _) => {
                     results.fitting += 1;
                     if wants_all {
                         let again = self.check(variant, value, at);

@@ -217,6 +217,8 @@ impl Search<'_> {
 
     fn pick_listed(&mut self, case: &Case, values: &[Value]) -> SearchResult {
         let mut left: Vec<_> = values.iter().collect();
+        // The values that only a pattern which cannot decide might rule out.
+        let mut doubted = Vec::new();
         for (node, keep) in
             case.required.iter().map(|(_, n)| (n, true)).chain(case.refused.iter().map(|n| (n, false)))
         {
@@ -232,7 +234,13 @@ impl Search<'_> {
                     left.retain(|v| v.as_number().is_some_and(|n| number.contains(n)) == keep)
                 }
                 SearchNode::Text(text) => {
-                    left.retain(|v| v.as_str().is_some_and(|s| text.contains(s)) == keep)
+                    left.retain(|&value| match value.as_str().map_or(Ok(false), |s| text.test(s)) {
+                        Ok(is_in) => is_in == keep,
+                        Err(pattern) => {
+                            doubted.push((value, pattern));
+                            true
+                        }
+                    })
                 }
                 _ => left.retain(|_| !keep),
             }
@@ -240,7 +248,14 @@ impl Search<'_> {
                 return outcome;
             }
         }
-        left.first().map_or(SearchResult::Empty, |value| SearchResult::scalar(Value::clone(value)))
+        let mut best = SearchResult::Empty;
+        for value in left {
+            match doubted.iter().find(|(other, _)| std::ptr::eq(*other, value)) {
+                Some((_, pattern)) => best = SearchResult::undecided(pattern),
+                None => return SearchResult::scalar(value.clone()),
+            }
+        }
+        best
     }
 }
 

@@ -45,6 +45,13 @@ impl Search<'_> {
         mut refused: Vec<&ObjectNode>,
     ) -> SearchResult {
         let required = RequiredObjects(required);
+        let objects = || required.all().chain(refused.iter().copied());
+        for (pattern, _) in objects().flat_map(|object| &object.patterns) {
+            if objects().flat_map(|object| &object.members).any(|member| pattern.test(&member.name).is_none())
+            {
+                return SearchResult::undecided(pattern);
+            }
+        }
         let mut unknown_reason = None;
         refused.retain(|object| !self.refuses_anyway(required, object));
         let named = required.all().chain(refused.iter().copied()).flat_map(|object| &object.members);

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use serde_json::Value;
 
 use super::DEEPEST_VALUE;
+use crate::contract::Pattern;
 
 /// The number of parts in the largest example that is built.
 pub const LARGEST_EXAMPLE: u64 = 200_000;
@@ -68,6 +69,10 @@ impl SearchResult {
             None if size > LARGEST_EXAMPLE || depth > DEEPEST_VALUE => Self::too_large(),
             None => Self::Found(Rc::new(Example { value: OnceCell::new(), names, parts, size, depth })),
         }
+    }
+
+    pub(super) fn undecided(pattern: &Pattern) -> Self {
+        Self::Unknown(format!("it depends on the `pattern` {}", pattern.source()).into())
     }
 
     pub(super) fn too_large() -> Self {

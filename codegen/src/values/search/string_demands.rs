@@ -13,9 +13,20 @@ pub struct StringDemands<'t> {
 
 impl StringDemands<'_> {
     pub fn is_met_by(&self, text: &str) -> bool {
-        !self.listed.contains(text)
-            && self.required.iter().all(|required| required.contains(text))
-            && !self.refused.iter().any(|refused| refused.contains(text))
+        self.test(text) == Some(true)
+    }
+
+    /// `None` if it depends on a pattern that cannot decide.
+    pub fn test(&self, text: &str) -> Option<bool> {
+        let mut verdict = Some(true);
+        for (index, shape) in self.texts().enumerate() {
+            match shape.test(text) {
+                Ok(is_in) if is_in != (index < self.required.len()) => return Some(false),
+                Ok(_) => {}
+                Err(_) => verdict = None,
+            }
+        }
+        if self.listed.contains(text) { Some(false) } else { verdict }
     }
 
     pub fn texts(&self) -> impl Iterator<Item = &Text> {

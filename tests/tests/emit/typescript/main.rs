@@ -7,6 +7,7 @@ mod hostile;
 mod large;
 mod output;
 mod parse;
+mod patterns;
 mod project;
 mod properties;
 mod types;

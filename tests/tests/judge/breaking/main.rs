@@ -7,6 +7,7 @@ mod generated;
 mod limits;
 mod methods;
 mod properties;
+mod schemas;
 
 use serde_json::Value;
 use wiredrift::Finding;

@@ -18,6 +18,42 @@ fn invalid_json_has_its_line_and_column() {
 }
 
 #[test]
+fn a_document_that_is_no_schema_is_refused_by_its_format() {
+    for (document, format) in [
+        (json!({"openapi": "3.0.0", "components": {"schemas": {}}}), "OpenAPI"),
+        (json!({"swagger": "2.0", "definitions": {"A": {}}}), "Swagger"),
+        (json!({"asyncapi": "3.0.0"}), "AsyncAPI"),
+        (json!({"metaData": {}, "requests": []}), "Language Server Protocol"),
+        (json!({"type": "record", "name": "A", "fields": []}), "Avro"),
+        (json!({"name": "a", "version": "1.0.0", "type": "module", "dependencies": {}}), "package.json"),
+        (json!({"from": "client", "message": {}}), "a recording"),
+        (json!({"requests": [{"method": "a"}]}), "neither"),
+        (json!({"title": "Calls", "calls": []}), "neither"),
+        (json!({"methods": [{"name": "a"}], "definitions": {}}), "neither"),
+        (json!({"$schema": "https://example.com/config.json", "port": 1}), "neither"),
+    ] {
+        refused(document, &[format, "not a source that wiredrift reads", "--kind plain"]);
+    }
+    refused("{\"from\": \"client\", \"message\": {}}\n".repeat(2), &["a recording", "validate"]);
+}
+
+#[test]
+fn a_schema_may_say_nothing_and_any_object_can_be_read_as_one() {
+    let named = json!({"name": "a", "version": "1", "type": "object"});
+    for schema in [json!({}), json!(true), json!({"title": "A", "$comment": "", "x-a": {}}), named] {
+        assert!(read::from_value(&schema).is_ok(), "{schema}");
+    }
+    let forced = read::Source { path: "a.json".into(), kind: read::Reader::of_kind("plain").ok() };
+    assert!(forced.parse(br#"{"requests": []}"#).is_ok());
+}
+
+#[test]
+fn a_protocol_whose_methods_are_not_found_is_refused() {
+    refused(json!({"openrpc": "1.3.2", "method": [{"name": "a"}]}), &["no methods"]);
+    refused(json!({"definitions": {"ClientRequest": {"type": "object"}}}), &["no methods", "--kind plain"]);
+}
+
+#[test]
 fn references_must_lead_somewhere_in_the_document() {
     refused(json!({"items": {"$ref": "#/$defs/Gone"}}), &["dangling", "#/$defs/Gone", "#/items"]);
     refused(json!({"items": {"$ref": "https://example.com/a.json"}}), &["another document", "#/items"]);
@@ -44,7 +80,7 @@ fn an_endless_chain_of_aliases_is_refused() {
 fn a_malformed_keyword_has_its_pointer() {
     refused(json!({"properties": {"a/b": {"type": "text"}}}), &["#/properties/a~1b/type", "\"text\""]);
     refused(json!({"minLength": -1}), &["#/minLength"]);
-    refused(json!({"pattern": "("}), &["#/pattern", "regular expression"]);
+    refused(json!({"pattern": 1}), &["#/pattern", "a string"]);
     refused(json!({"anyOf": [1]}), &["#/anyOf/0"]);
 }
 

@@ -1,6 +1,8 @@
 //! Reading sources into the contract, and writing it back as JSON Schema.
 
+mod conditions;
 #[cfg(feature = "corpus")]
 mod corpus;
+mod dialects;
 mod errors;
 mod reading;

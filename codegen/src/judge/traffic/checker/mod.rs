@@ -150,15 +150,11 @@ impl<'c> Checker<'c> {
     fn validate(&mut self, frame: &Frame, shape: &'c Shape, subject: FrameInfo, sink: Sink) {
         let contract = self.frames.contract;
         for mismatch in self.matcher.mismatches(shape, frame.value, frame.path) {
-            let (rule, words): (_, &dyn Fn() -> String) = match (mismatch.problem, mismatch.expected) {
-                (Problem::Wrong, Shape::Opaque(opaque)) => {
-                    (TrafficRule::NotChecked, &|| format!("wiredrift cannot check `{}`", opaque.keyword))
-                }
-                _ => (TrafficRule::InvalidMessage, &|| mismatch.describe(contract)),
-            };
+            let is_unchecked = mismatch.problem == Problem::Unchecked;
+            let rule = if is_unchecked { TrafficRule::NotChecked } else { TrafficRule::InvalidMessage };
             sink(LazyFinding::new(rule, (subject, mismatch.group_key), &|finding| Finding {
                 help: mismatch.within.map(|name| format!("the source describes this in `{name}`")),
-                ..subject.complete(finding, mismatch.pointer(), &words())
+                ..subject.complete(finding, mismatch.pointer(), &mismatch.describe(contract))
             }));
         }
         self.matcher.undeclared(frame.value, frame.path, &mut |path| {
