@@ -126,6 +126,22 @@ fn thousands_of_references_in_an_all_of_are_one_struct() {
 }
 
 #[test]
+fn a_hundred_nested_conditions_give_short_bindings() {
+    for keyword in ["if", "then", "else"] {
+        let nested = (0..100).fold(json!(true), |inner, n| {
+            let mut outer =
+                json!({"if": {"required": [format!("a{n}")]}, "then": {"required": [format!("b{n}")]}});
+            outer[keyword] = inner;
+            outer
+        });
+        let project = with_source(nested);
+        project.run("generate source.json --rust r").exits(0);
+        let text = project.read("r/mod.rs");
+        assert!(text.contains("nested `if`s") && text.len() < 500_000, "{keyword}: {}", text.len());
+    }
+}
+
+#[test]
 fn a_pattern_that_is_not_understood_is_a_note() {
     let project = with_source(json!({"type": "string", "pattern": "(?R)"}));
     let output = project.run("generate source.json --schema s --typescript t --rust r").exits(0).stdout;

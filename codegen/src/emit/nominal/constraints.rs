@@ -10,6 +10,8 @@ use crate::emit::docs::{code, text_constraints};
 /// Words for an intersection that could not be made into one type.
 pub const ALL_PARTS: &str = "valid by each part of the schema's `allOf`";
 
+pub const NESTED_IFS: &str = "valid by the schema's nested `if`s";
+
 pub fn number(number: &Number, unchecked: &mut Vec<String>) -> Type {
     let integer = number.integer.then(|| integer_width(number));
     unchecked.extend(words::range(number, integer));

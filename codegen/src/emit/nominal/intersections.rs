@@ -5,11 +5,41 @@ use foldhash::HashSet;
 use super::constraints;
 use super::lowering::{Lowering, Site};
 use super::model::Type;
-use crate::contract::{Contract, Member, Object, Shape};
+use crate::contract::{Contract, Member, Object, Shape, Variant};
 
 /// Merging opens references, which never ends in a recursive type. Past these limits the type is `Any`.
 const DEEPEST_MERGE: usize = 12;
 const MOST_MERGES_IN_A_TYPE: usize = 1 << 14;
+
+/// Each level of `if` inside `if` multiplies the variants. Past this depth the whole is one unchecked condition.
+const DEEPEST_IF: usize = 8;
+const MOST_VISITS: usize = 4096;
+
+/// Whether `shape` is a union with too many levels of `if`.
+pub fn has_deep_conditions(contract: &Contract, shape: &Shape) -> bool {
+    let is_negation = |shape: &Shape| matches!(shape, Shape::Not(_));
+    let is_else = |variant: &Variant| match &variant.shape {
+        Shape::All(parts) => parts.iter().any(is_negation),
+        shape => is_negation(shape),
+    };
+    if !matches!(contract.resolve(shape), Shape::Union(union) if union.variants.iter().any(is_else)) {
+        return false;
+    }
+    let mut pending = vec![(shape, 0)];
+    for _ in 0..MOST_VISITS {
+        let Some((shape, depth)) = pending.pop() else { break };
+        match contract.resolve(shape) {
+            _ if depth > DEEPEST_IF => return true,
+            Shape::All(parts) => pending.extend(parts.iter().map(|part| (part, depth))),
+            Shape::Union(union) => {
+                let depth = depth + usize::from(union.variants.iter().any(is_else));
+                pending.extend(union.variants.iter().map(|variant| (&variant.shape, depth)));
+            }
+            _ => {}
+        }
+    }
+    false
+}
 
 impl Lowering<'_> {
     pub(super) fn intersection(&mut self, parts: &[Shape], site: &Site, unchecked: &mut Vec<String>) -> Type {
@@ -18,8 +48,11 @@ impl Lowering<'_> {
             unchecked.push(constraints::ALL_PARTS.to_owned());
             return Type::Any;
         }
+        let (deep, parts): (Vec<_>, Vec<_>) =
+            parts.iter().partition(|part| has_deep_conditions(self.contract, part));
+        unchecked.extend((!deep.is_empty()).then(|| constraints::NESTED_IFS.to_owned()));
         let mut merges_left = MOST_MERGES_IN_A_TYPE - self.current.merges;
-        let (conditions, shapes) = split(self.contract, parts, &mut merges_left);
+        let (conditions, shapes) = split(self.contract, &parts, &mut merges_left);
         self.current.merges = MOST_MERGES_IN_A_TYPE - merges_left;
         unchecked.extend(conditions.iter().map(constraints::condition));
         let [shape] = shapes.as_slice() else {
@@ -32,7 +65,7 @@ impl Lowering<'_> {
                 same_named.push((member.shape.clone(), site.name.clone()));
             }
         }
-        let is_open = site.is_open || conditions.iter().any(is_opaque);
+        let is_open = site.is_open || !deep.is_empty() || conditions.iter().any(is_opaque);
         self.current.merge_depth += 1;
         let ty = self.lower(shape, &Site { is_open, ..site.clone() }, unchecked);
         self.current.merge_depth -= 1;
@@ -41,13 +74,13 @@ impl Lowering<'_> {
 }
 
 /// The conditions, and the other parts merged into as few as can be.
-fn split(contract: &Contract, parts: &[Shape], merges_left: &mut usize) -> (Vec<Shape>, Vec<Shape>) {
+fn split(contract: &Contract, parts: &[&Shape], merges_left: &mut usize) -> (Vec<Shape>, Vec<Shape>) {
     let structs = parts.iter().flat_map(|part| objects(contract, part)).map(|object| &object.members);
     let typed = structs.filter(|members| members.iter().any(is_typed));
     let declared: HashSet<_> = typed.flatten().map(|member| member.name.as_str()).collect();
     let is_condition = |part: &Shape| matches!(part, Shape::Not(_) | Shape::Opaque(_));
     let (mut conditions, mut shapes): (Vec<_>, Vec<_>) =
-        parts.iter().cloned().partition(|part| is_condition(part) || only_requires(part, &declared));
+        parts.iter().copied().cloned().partition(|part| is_condition(part) || only_requires(part, &declared));
     // A reference with only conditions beside it stays one, unless those may declare more members.
     if shapes.len() <= 1 && !conditions.iter().any(is_opaque) {
         return (conditions, shapes);

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use foldhash::HashMap;
 
 use super::constraints;
+use super::intersections::has_deep_conditions;
 use super::model::{Body, Docs, Item, ItemId, Model, Module, ModuleId, Payloads, ROOT, Type};
 use super::names::{self, Reserved};
 use crate::contract::{Channel, Contract, Definition, Discriminators, Member, Method, Shape, TypeName};
@@ -186,6 +187,10 @@ impl<'c> Lowering<'c> {
             Shape::Object(object) => self.object(shape, object, site, unchecked),
             // The unions of frames are not items.
             Shape::Ref(name) => self.named.get(name).map_or(Type::Any, |&id| Type::Item(id)),
+            Shape::Union(_) if has_deep_conditions(self.contract, shape) => {
+                unchecked.push(constraints::NESTED_IFS.to_owned());
+                Type::Any
+            }
             Shape::Union(union) => self.union(shape, union, site, unchecked),
             Shape::All(parts) => self.intersection(parts, site, unchecked),
             Shape::Never | Shape::Not(_) | Shape::Opaque(_) => {

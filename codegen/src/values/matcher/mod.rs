@@ -57,6 +57,11 @@ impl Contract {
         Matcher::new(self, form).accepts(shape, value)
     }
 
+    /// Like [`accepts`](Self::accepts), but a constraint that cannot be checked does not count against the value.
+    pub fn may_accept(&self, shape: &Shape, form: Form, value: &Value) -> bool {
+        Matcher::new(self, form).probe(shape, value).is_ok()
+    }
+
     /// Like [`accepts`](Self::accepts), but returns the first mismatch.
     pub fn check<'a>(&'a self, shape: &'a Shape, form: Form, value: &Value) -> Result<(), Mismatch<'a>> {
         let mismatches = Matcher::new(self, form).mismatches(shape, value, &ValuePath::Root);

@@ -69,13 +69,18 @@ fn walk(
     let mut prefixes = vec![(0, '\0')];
     let mut queue = VecDeque::from([(first, 0)]);
     let mut guesses = 0;
+    // A string that need not be refused anywhere only completes an example. A pattern that is not understood is
+    // taken to match it, so that the pattern does not hide a change to some other member.
+    let is_filler = wanted.refused.is_empty()
+        && wanted.listed.is_empty()
+        && wanted.texts().flat_map(|text| &text.patterns).any(|pattern| !pattern.is_understood());
     while let Some((state, index)) = queue.pop_front() {
         if may_end(&state, wanted, automata)? {
             let indexes =
                 std::iter::successors(Some(index), |at| Some(prefixes[*at].0)).take_while(|at| *at != 0);
             let text: String =
                 indexes.map(|at| prefixes[at].1).collect::<Vec<_>>().into_iter().rev().collect();
-            if wanted.test(&text)? {
+            if wanted.test(&text).or(is_filler.then_some(true))? {
                 return Some(SearchResult::scalar(text));
             }
             guesses += 1;

@@ -136,18 +136,12 @@ impl Search<'_> {
 
     /// The variants that remain possible, given the tag that the case already requires.
     fn possible_variants(&mut self, case: &Case, union: &UnionNode) -> Vec<Id> {
-        let tags =
-            union.tag.iter().flat_map(|tag| case.objects().filter_map(|(_, object)| object.member(tag)));
-        for tag in tags {
-            let value = self.nodes.open(tag.value);
-            if let SearchNode::Scalars(values) = &*self.nodes.get(value) {
-                let find = |tag| union.tagged.binary_search_by(|(known, _)| known.as_str().cmp(tag)).ok();
-                let mut found: Vec<_> =
-                    values.iter().filter_map(|v| Some(union.tagged[find(v.as_str()?)?].1)).collect();
-                found.sort_unstable();
-                found.dedup();
-                return [found, union.fallbacks.clone()].concat();
-            }
+        if let Some(variants) = self.variants_by_tag(case.objects().map(|(_, object)| object), union) {
+            return variants;
+        }
+        if union.tag.is_some() && !case.required.is_empty() && case.objects().next().is_none() {
+            // Only an object has a tag.
+            return union.fallbacks.clone();
         }
         union.variants.clone()
     }

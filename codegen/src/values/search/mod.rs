@@ -13,6 +13,7 @@ mod plan;
 mod result;
 mod string_demands;
 mod strings;
+mod tags;
 
 use std::rc::Rc;
 

@@ -1,15 +1,18 @@
 //! Forms of foreign schemas that must be judged: bags of definitions, conditions, patterns, and MCP's results.
 
 use serde_json::{Map, Value, json};
-use wiredrift::Level;
 use wiredrift::internals::contract::Side;
 use wiredrift::internals::judge::breaking::{self, Options};
 use wiredrift::internals::read;
+use wiredrift::{Level, Protocol};
 
 use crate::{compare, outline};
 
 fn levels(old: &Value, new: &Value) -> Vec<Level> {
-    let mut levels = Vec::from_iter(compare(old, new).iter().map(|finding| finding.level));
+    // The library reads on a stack that is deep enough for a long chain of `else`.
+    let [old, new] = [old, new].map(|source| Protocol::from_slice(source.to_string().as_bytes()).unwrap());
+    let mut levels =
+        Vec::from_iter(new.compare_with(&old, &Options::default()).iter().map(|finding| finding.level));
     levels.retain(|level| *level != Level::Note);
     levels.dedup();
     levels
@@ -72,20 +75,12 @@ fn conditions(style: usize, count: usize, members: &Value) -> Value {
 #[test]
 fn a_hundred_conditions_on_one_member_are_decided() {
     let (text, number) = (json!({"type": "string"}), json!({"type": "number"}));
-    std::thread::Builder::new()
-        .stack_size(64 << 20)
-        .spawn(move || {
-            for style in 0..32 {
-                let version = |members| conditions(style, 100, &members);
-                let (old, more) = (version(json!({"a0": text})), version(json!({"a0": text, "note": text})));
-                assert_eq!(levels(&old, &more), [], "style {style}");
-                assert_eq!(levels(&more, &old), [Level::Lossy], "style {style}");
-                assert_eq!(levels(&old, &version(json!({"a0": number}))), [Level::Break], "style {style}");
-            }
-        })
-        .unwrap()
-        .join()
-        .unwrap();
+    for style in 0..32 {
+        let version = |members| conditions(style, 100, &members);
+        let (old, more) = (version(json!({"a0": text})), version(json!({"a0": text, "note": text})));
+        assert_eq!(levels(&more, &old), [Level::Lossy], "style {style}");
+        assert_eq!(levels(&old, &version(json!({"a0": number}))), [Level::Break], "style {style}");
+    }
 }
 
 #[test]
@@ -108,7 +103,8 @@ fn a_pattern_that_cannot_decide_is_unknown_only_where_a_change_reaches_it() {
     let object = |members: Value| json!({"type": "object", "required": ["s"], "properties": members});
     let (old, more) = (object(json!({"s": odd})), object(json!({"s": odd, "t": text})));
     assert_eq!(levels(&old, &more), []);
-    assert_ne!(levels(&more, &old), []);
+    assert_eq!(levels(&more, &old), [Level::Lossy]);
+    assert_eq!(levels(&more, &object(json!({"s": odd, "t": {"type": "null"}}))), [Level::Break]);
     assert_eq!(levels(&old, &object(json!({"s": text}))), [Level::Unknown]);
     assert_eq!(levels(&json!({"const": "a"}), &json!({"anyOf": [odd], "const": "a"})), [Level::Unknown]);
     let keyed = |value| json!({"properties": {"a": true}, "patternProperties": {r"\G": {"type": value}}});

@@ -269,7 +269,7 @@ impl<'a> Blame<'a> {
     }
 
     pub fn accepts(&self, view: ContractIndex, shape: &Shape, value: &Value) -> bool {
-        self.views[view].accepts(shape, Form::Published, value)
+        self.views[view].may_accept(shape, Form::Published, value)
     }
 
     pub fn by_writer<T>(&self, if_new: T, if_old: T) -> T {
