@@ -51,5 +51,11 @@ pub fn tag_results(contract: &mut Contract) {
         if name.name != "Result" {
             tag.shape = Shape::constant("complete");
         }
+        // The specification's own example has neither hint. It fitted the schema only as an `InputRequiredResult`.
+        if name.name == "ReadResourceResult" {
+            let hints =
+                object.members.iter_mut().filter(|member| ["cacheScope", "ttlMs"].contains(&&*member.name));
+            hints.for_each(|hint| hint.required = false);
+        }
     }
 }

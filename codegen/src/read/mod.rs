@@ -5,6 +5,7 @@ mod codex;
 pub(crate) mod contract_file;
 mod file;
 mod finish;
+mod first_release;
 mod formats;
 mod mcp;
 mod openrpc;

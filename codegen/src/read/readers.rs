@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::formats::foreign_format;
-use super::{acp, codex, contract_file, file, finish, mcp, openrpc, plain, unions};
+use super::{acp, codex, contract_file, file, finish, first_release, mcp, openrpc, plain, unions};
 use crate::contract::{Contract, SourceKind};
 use crate::{Error, Result};
 
@@ -20,12 +20,14 @@ pub struct Reader {
     read: fn(&Value) -> Result<Contract>,
 }
 
+const CONTRACT_FILE: &str = "contract file";
+
 /// Every reader of a file. The first that recognises a document reads it.
 pub const READERS: &[Reader] = &[
     Reader {
         kind: "contract",
         name: "a contract file",
-        label: "contract file",
+        label: CONTRACT_FILE,
         recognises: contract_file::recognises,
         read: contract_file::read,
     },
@@ -79,8 +81,27 @@ pub struct Source {
 
 impl Source {
     pub fn read(&self) -> Result<Contract> {
+        self.read_edited(|_| {})
+    }
+
+    /// Reads it again without the keywords that `old` could not hold, if that is a contract file of wiredrift 0.1. A
+    /// pipe cannot be read twice, and gives `None` too.
+    pub fn read_like(&self, old: &Contract) -> Result<Option<Contract>> {
+        let is_needed = old.lacks_newer_facts && old.source_kind.0 == CONTRACT_FILE;
+        let can_read_again = self.path.is_file() || self.path.is_dir();
+        (is_needed && can_read_again)
+            .then(|| self.read_edited(first_release::drop_ignored_keywords))
+            .transpose()
+    }
+
+    fn read_edited(&self, edit: fn(&mut Value)) -> Result<Contract> {
         let path = file::locate(&self.path)?;
-        file::load(&path).and_then(|bytes| self.parse(&bytes)).map_err(|error| error.at(path.display()))
+        let read = || {
+            let mut document = file::parse(&file::load(&path)?)?;
+            edit(&mut document);
+            read_as(&document, self.kind)
+        };
+        read().map_err(|error| error.at(path.display()))
     }
 
     /// Reads it from bytes that came from elsewhere, such as an earlier commit.

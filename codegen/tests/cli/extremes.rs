@@ -119,7 +119,7 @@ fn thousands_of_names_that_want_one_identifier_each_get_their_own() {
 #[test]
 fn thousands_of_references_in_an_all_of_are_one_struct() {
     let parts = (0..10_000).map(|n| (format!("P{n}"), object(json!({format!("m{n}"): {"type": "string"}}))));
-    let references = Vec::from_iter((0..10_000).map(|n| reference(&format!("P{n}"))));
+    let references = Vec::from_iter((0..10_000).map(|n| reference(format!("P{n}"))));
     let project = with_source(json!({"allOf": references, "definitions": Map::from_iter(parts)}));
     project.run("generate source.json --rust r").exits(0);
     assert_eq!(project.read("r/mod.rs").matches("pub m9999:").count(), 2);

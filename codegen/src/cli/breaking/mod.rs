@@ -204,6 +204,9 @@ impl Comparison {
     fn judge(&self, protocol: &ProtocolConfig, exports: &Exports<'_>) -> Result<Option<Judged>> {
         let (new, old) = threads::both(|| exports.contract(protocol), || self.baseline.old(protocol));
         let (mut new, Some(Old { contract: mut old, path })) = (new?, old?) else { return Ok(None) };
+        if let Some(source) = protocol.source() {
+            new = source.read_like(&old)?.unwrap_or(new);
+        }
         let ProtocolConfig { selection, policy, .. } = protocol;
         selection.verify(&[&old, &new])?;
         selection.name_results(&mut new)?;

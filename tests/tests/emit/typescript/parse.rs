@@ -142,3 +142,18 @@ fn values_that_json_cannot_carry() {
     let expected = "true false false false false\ntrue false\ntrue /id|an integer (uint32)|a bigint\n";
     assert_eq!(node::run(project.path(), script), expected);
 }
+
+#[test]
+fn lenient_mode_checks_a_variant_whose_tag_may_be_absent() {
+    let variant = |tag, required| json!({"type": "object", "required": [required], "properties": {"type": {"const": tag}}});
+    let project = Project::of(&contract(
+        &json!({"anyOf": [variant("waiting", "type"), variant("complete", "content")]}),
+    ));
+    project.compile(&[]);
+    let values = [json!({"content": 1}), json!({"type": "later"}), json!({"type": "complete"}), json!({})];
+    let answers = project.ask(&values.map(|value| Question::new("generated", "Root", value)));
+    assert_eq!(
+        Vec::from_iter(answers.iter().map(|answer| answer.lenient.is_none())),
+        [true, true, false, false]
+    );
+}

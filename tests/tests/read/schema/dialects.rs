@@ -45,6 +45,23 @@ fn each_keyword_takes_one_value_and_refuses_another() {
 }
 
 #[test]
+fn against_a_contract_file_of_the_first_release_those_keywords_are_ignored_as_it_did() {
+    let members = json!({"nullable": {"$ref": "#/definitions/A", "maxLength": 1}, "b": {"type": "array", "prefixItems": [false]}});
+    let source = json!({"type": "object", "nullable": true, "properties": members, "definitions": {"A": {"type": "string"}}});
+    let members = json!({"nullable": {"$ref": "#/definitions/A"}, "b": {"type": "array"}});
+    let types = json!({"A": {"type": "string"}, "Root": {"type": "object", "properties": members}});
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, source.to_string()).unwrap();
+    let source = read::Source { path: file.path().into(), kind: None };
+    let old = |version| {
+        let root = json!({"$ref": "#/definitions/Root"});
+        read::from_value(&json!({"wiredrift": version, "root": root, "definitions": types})).unwrap()
+    };
+    assert_eq!(source.read_like(&old(1)).unwrap().unwrap().types, old(1).types);
+    assert_eq!(source.read_like(&old(2)).unwrap(), None);
+}
+
+#[test]
 fn only_a_named_old_draft_ignores_what_is_beside_a_reference() {
     let mut source =
         json!({"$ref": "#/definitions/A", "maxLength": 1, "definitions": {"A": {"type": "string"}}});

@@ -11,6 +11,8 @@ use super::{Expr, classes};
 
 /// How deep groups may nest. It bounds the stack.
 const DEEPEST_GROUP: usize = 100;
+/// Ignoring case takes a step for each character of a set, and one range can have a million.
+const MOST_FOLDED_CHARACTERS: usize = 1 << 23;
 
 /// The expression, and whether every JavaScript engine reads the source as it stands.
 pub fn parse(source: &str) -> Option<(Expr, bool)> {
@@ -54,6 +56,7 @@ struct Parser<'s> {
     is_foreign: bool,
     flags: Flags,
     depth: usize,
+    folded_characters: usize,
     is_behind: bool,
     groups: Vec<Group<'s>>,
     /// All groups, in the second pass.
@@ -84,7 +87,7 @@ impl<'s> Parser<'s> {
     }
 
     fn whole(&mut self) -> Option<Expr> {
-        self.either().filter(|_| self.rest.is_empty())
+        self.either().filter(|_| self.rest.is_empty() && self.folded_characters <= MOST_FOLDED_CHARACTERS)
     }
 
     fn either(&mut self) -> Option<Expr> {
@@ -197,12 +200,14 @@ impl<'s> Parser<'s> {
         classes::negated_if(true, classes::of(ends))
     }
 
-    fn literal(&self, code_point: u32) -> Expr {
+    fn literal(&mut self, code_point: u32) -> Expr {
         Expr::Class(self.folded(classes::between(code_point, code_point)))
     }
 
-    fn folded(&self, mut class: ClassUnicode) -> ClassUnicode {
-        if self.flags.ignores_case {
+    /// `class` with the other cases of its letters, if case is ignored.
+    fn folded(&mut self, mut class: ClassUnicode) -> ClassUnicode {
+        if self.flags.ignores_case && self.folded_characters <= MOST_FOLDED_CHARACTERS {
+            self.folded_characters += class.iter().map(|range| range.len()).sum::<usize>();
             class.case_fold_simple();
         }
         class
