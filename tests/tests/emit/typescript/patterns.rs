@@ -53,8 +53,9 @@ fn all_engines_agree_with_regexp() {
         let source = if rng.bool() { format!("^(?:{source})$") } else { source };
         let text = |_| String::from_iter((0..rng.u8(..7)).filter_map(|_| rng.choice(LETTERS)));
         let texts = Vec::from_iter((0..25).map(text));
-        // Only a reference to a missing group is refused.
-        cases.extend(Pattern::new(&source).ok().map(|pattern| (pattern, texts)));
+        // ECMAScript refuses a reference to a missing group.
+        let pattern = Pattern::new(&source).ok().filter(|pattern| pattern.ecmascript().unwrap() == source);
+        cases.extend(pattern.map(|pattern| (pattern, texts)));
     }
     let project = Project::of(&contract(&with_patterns(cases.iter().map(|(pattern, _)| pattern.source()))));
     project.compile(STRICTEST);
