@@ -129,7 +129,8 @@ impl Automaton {
             let (waiting, accepted) =
                 self.advance(*earlier.unwrap_or(&FAILED), Some(look.start), &mut position)?;
             let holds = if look.is_behind {
-                behind.push(self.set(waiting));
+                // All its paths are kept, since it must match anew at each position.
+                behind.push(self.number(waiting));
                 accepted
             } else {
                 [waiting, accepted].concat()
@@ -144,10 +145,12 @@ impl Automaton {
         Some(to)
     }
 
-    fn set(&mut self, mut paths: Vec<Path>) -> SetId {
-        if paths.contains(&Path::new(ACCEPT)) {
-            return MATCHED;
-        }
+    /// The set of paths, of which one has to match once.
+    fn set(&mut self, paths: Vec<Path>) -> SetId {
+        if paths.contains(&Path::new(ACCEPT)) { MATCHED } else { self.number(paths) }
+    }
+
+    fn number(&mut self, mut paths: Vec<Path>) -> SetId {
         paths.sort_unstable();
         paths.dedup();
         self.sets.number(paths)

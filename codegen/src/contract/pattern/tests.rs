@@ -1,6 +1,6 @@
 use regex_automata::meta::Regex;
 
-use super::Pattern;
+use super::{Automaton, Pattern};
 
 #[test]
 fn another_dialect_means_what_it_does_to_rusts_regex() {
@@ -44,6 +44,13 @@ fn what_only_pcre_has_means_what_it_does_there() {
     for source in ["(", "[", "*", r"\G", "(?R)", r"\1", r"\p{Nothing}", r"(?i)(a)\1", &"(".repeat(10_000)] {
         assert_eq!(Pattern::or_unchecked(source).test(""), None, "{source}");
     }
+}
+
+#[test]
+fn a_look_behind_that_has_matched_can_match_again() {
+    let mut automaton = Pattern::new("(?<=aa)c").unwrap().automaton().unwrap();
+    let end = "aaac".chars().try_fold(Automaton::START, |state, c| automaton.next(state, c)).unwrap();
+    assert_eq!(automaton.matches(end), Some(true));
 }
 
 #[test]
