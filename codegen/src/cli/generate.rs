@@ -183,6 +183,7 @@ fn emit_all(protocol: &ProtocolConfig, mode: Mode, exports: &Exports<'_>) -> Res
     });
     let mut findings = trials.entries(&protocol.name, judged.as_ref().unwrap_or(&contract), &mut coverage);
     findings.extend(untyped_results(&contract, &protocol.name));
+    findings.extend(unchecked_patterns(&contract, &protocol.name));
     // The process is about to end, which frees it far quicker.
     std::mem::forget(contract);
     Ok(Made { findings, coverage, emitted })
@@ -213,6 +214,20 @@ fn emit_one(
         _ => {}
     }
     Ok(emitted)
+}
+
+fn unchecked_patterns(contract: &Contract, protocol: &str) -> Vec<Entry> {
+    let notes = contract.unchecked_patterns().into_iter().map(|(name, pattern)| {
+        let message =
+            format!("the pattern `{}` in `{name}` is not understood, so it is not checked", pattern.source());
+        let finding = Finding {
+            type_name: Some(name.to_string()),
+            help: Some("write it as an ECMAScript regular expression".into()),
+            ..Finding::new(Level::Note, "pattern-unchecked", message)
+        };
+        Entry { protocol: protocol.into(), ..finding.into() }
+    });
+    notes.collect()
 }
 
 fn untyped_results(contract: &Contract, protocol: &str) -> Vec<Entry> {

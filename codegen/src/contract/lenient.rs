@@ -153,7 +153,9 @@ impl Opener<'_> {
         let goes_by_key = !keys.is_empty() && BTreeSet::from_iter(inline_keys).len() == keys.len();
         let unknown = match &kind {
             UnionKind::Tagged(tag) => {
-                self.unknown_tag(union, tag, union.variants.iter().flat_map(|v| &v.tags))
+                let optional: Vec<_> =
+                    union.variants.iter().flat_map(|v| self.contract.optional_tags(v, tag)).collect();
+                self.unknown_tag(union, tag, union.variants.iter().flat_map(|v| &v.tags).chain(&optional))
             }
             UnionKind::SharedTag(tag, tags) => self.unknown_tag(union, tag, tags.iter().flatten()),
             _ if goes_by_key => {

@@ -5,6 +5,8 @@ mod codex;
 pub(crate) mod contract_file;
 mod file;
 mod finish;
+mod first_release;
+mod formats;
 mod mcp;
 mod openrpc;
 mod openrpc_errors;

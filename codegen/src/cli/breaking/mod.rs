@@ -245,6 +245,9 @@ impl Comparison {
             coverage.not_judged(NO_BASELINE, 1);
             return Ok(Judged { findings: Vec::new(), trial_findings: Vec::new(), coverage, new, old: None });
         };
+        if let Some(source) = protocol.source() {
+            new = source.read_like(&old.contract)?.unwrap_or(new);
+        }
         let ProtocolConfig { selection, policy, .. } = protocol;
         selection.verify(&[&old.contract, &new])?;
         selection.name_results(&mut new)?;

@@ -1,5 +1,6 @@
 //! Arrays and objects.
 
+use super::mismatch::Doubt;
 use super::{At, CheckResult, Closeness, Json, Matcher, Problem, ValuePath, each};
 use crate::contract::{Array, Object, Shape, first_repeat, is_count_within, same};
 
@@ -77,19 +78,29 @@ impl<'a> Matcher<'a> {
         let path = at.map(|outer| step(outer, name));
         let at = path.as_ref();
 
-        // Results are cached by the identity of a value, and a name has none, so a fresh matcher checks it.
-        if !matches!(object.keys, Shape::Any)
-            && !Matcher::new(self.contract, self.form).accepts(&object.keys, name)
-        {
-            return self.refuse(Problem::Name, &object.keys, Some(name), at);
+        if !matches!(object.keys, Shape::Any) {
+            // Results are cached by the identity of a value, and a name has none, so a fresh matcher checks it.
+            match Matcher::new(self.contract, self.form).probe(&object.keys, name) {
+                Ok(None) => {}
+                Ok(Some(doubt)) => self.leave_unchecked(doubt, &object.keys, at)?,
+                Err(_) => return self.refuse(Problem::Name, &object.keys, Some(name), at),
+            }
         }
         let named = position.map(|position| &object.members[position].shape);
-        let matched = object.patterns.iter().filter(|(pattern, _)| pattern.matches(name));
-        let mut shapes = named.into_iter().chain(matched.map(|(_, shape)| shape)).peekable();
-        match (shapes.peek(), &object.rest) {
-            (Some(_), _) => each(shapes, at, |shape| self.check(shape, value, at)),
-            (None, Some(rest)) => self.check(rest, value, at),
-            (None, None) => {
+        let mut verdict = named.map_or(Ok(()), |shape| self.check(shape, value, at));
+        let mut is_declared = named.is_some();
+        for (pattern, shape) in &object.patterns {
+            verdict = verdict.and(match pattern.test(name) {
+                Some(true) => self.check(shape, value, at),
+                Some(false) => continue,
+                None => self.leave_unchecked(Doubt::Pattern(pattern), shape, at),
+            });
+            is_declared = true;
+        }
+        match &object.rest {
+            _ if is_declared => verdict,
+            Some(rest) => self.check(rest, value, at),
+            None => {
                 self.has_undeclared_member |= at.is_some();
                 Ok(())
             }

@@ -140,18 +140,12 @@ impl Search<'_> {
 
     /// The variants that remain possible, given the tag or the members that the case already has.
     fn possible_variants(&mut self, case: &Case, demand: Demand, union: &UnionNode) -> Vec<Id> {
-        let tags =
-            union.tag.iter().flat_map(|tag| case.objects().filter_map(|(_, object)| object.member(tag)));
-        for tag in tags {
-            let value = self.nodes.open(tag.value);
-            if let SearchNode::Scalars(values) = &*self.nodes.get(value) {
-                let find = |tag| union.tagged.binary_search_by(|(known, _)| known.as_str().cmp(tag)).ok();
-                let mut found: Vec<_> =
-                    values.iter().filter_map(|v| Some(union.tagged[find(v.as_str()?)?].1)).collect();
-                found.sort_unstable();
-                found.dedup();
-                return [found, union.fallbacks.clone()].concat();
-            }
+        if let Some(variants) = self.variants_by_tag(case.objects().map(|(_, object)| object), union) {
+            return variants;
+        }
+        if union.tag.is_some() && !case.required.is_empty() && case.objects().next().is_none() {
+            // Only an object has a tag.
+            return union.fallbacks.clone();
         }
         if union.keyed.len() <= FEW_VARIANTS {
             return union.variants.clone();
@@ -229,6 +223,8 @@ impl Search<'_> {
 
     fn pick_listed(&mut self, case: &Case, values: &[Value]) -> SearchResult {
         let mut left: Vec<_> = values.iter().collect();
+        // The values that only a pattern which cannot decide might rule out.
+        let mut doubted = Vec::new();
         for (node, keep) in
             case.required.iter().map(|(_, n)| (n, true)).chain(case.refused.iter().map(|n| (n, false)))
         {
@@ -244,7 +240,13 @@ impl Search<'_> {
                     left.retain(|v| v.as_number().is_some_and(|n| number.contains(n)) == keep)
                 }
                 SearchNode::Text(text) => {
-                    left.retain(|v| v.as_str().is_some_and(|s| text.contains(s)) == keep)
+                    left.retain(|&value| match value.as_str().map_or(Ok(false), |s| text.test(s)) {
+                        Ok(is_in) => is_in == keep,
+                        Err(pattern) => {
+                            doubted.push((value, pattern));
+                            true
+                        }
+                    })
                 }
                 _ => left.retain(|_| !keep),
             }
@@ -252,7 +254,14 @@ impl Search<'_> {
                 return outcome;
             }
         }
-        left.first().map_or(SearchResult::Empty, |value| SearchResult::scalar(Value::clone(value)))
+        let mut best = SearchResult::Empty;
+        for value in left {
+            match doubted.iter().find(|(other, _)| std::ptr::eq(*other, value)) {
+                Some((_, pattern)) => best = SearchResult::undecided(pattern),
+                None => return SearchResult::scalar(value.clone()),
+            }
+        }
+        best
     }
 }
 

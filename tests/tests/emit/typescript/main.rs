@@ -8,6 +8,7 @@ mod large;
 mod lenient;
 mod output;
 mod parse;
+mod patterns;
 mod project;
 mod properties;
 mod types;

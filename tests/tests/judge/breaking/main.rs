@@ -8,6 +8,7 @@ mod limits;
 mod methods;
 mod openrpc;
 mod properties;
+mod schemas;
 mod variants;
 
 use serde_json::Value;

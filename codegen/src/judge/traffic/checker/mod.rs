@@ -176,6 +176,7 @@ impl<'c> Checker<'c> {
         let (contract, quoting) = (self.frames.contract, self.quoting);
         for mismatch in self.matcher.mismatches(shape, frame.value, frame.path) {
             let describe = || match mismatch.problem {
+                Problem::Unchecked => mismatch.describe(contract),
                 _ if quoting.shows_values() => mismatch.describe(contract),
                 Problem::Name => mismatch.describe_as(contract, "another"),
                 _ => {
@@ -184,16 +185,12 @@ impl<'c> Checker<'c> {
                     mismatch.describe_as(contract, found.as_deref().unwrap_or("no such member"))
                 }
             };
-            let (rule, words): (_, &dyn Fn() -> String) = match (mismatch.problem, mismatch.expected) {
-                (Problem::Wrong, Shape::Opaque(opaque)) => {
-                    self.tally.unchecked_values += 1;
-                    (TrafficRule::NotChecked, &|| format!("wiredrift cannot check `{}`", opaque.keyword))
-                }
-                _ => (TrafficRule::InvalidMessage, &describe),
-            };
+            let is_unchecked = mismatch.problem == Problem::Unchecked;
+            self.tally.unchecked_values += usize::from(is_unchecked);
+            let rule = if is_unchecked { TrafficRule::NotChecked } else { TrafficRule::InvalidMessage };
             sink(LazyFinding::new(rule, (subject, mismatch.group_key), &|finding| Finding {
                 help: mismatch.within.map(|name| format!("the source describes this in `{name}`")),
-                ..subject.complete(finding, quoting.pointer(frame.message, mismatch.pointer()), &words())
+                ..subject.complete(finding, quoting.pointer(frame.message, mismatch.pointer()), &describe())
             }));
         }
         self.matcher.undeclared(frame.value, frame.path, &mut |path| {

@@ -51,14 +51,14 @@ fn widest(found: &[&'static Syntax]) -> Vec<&'static Syntax> {
 impl<'a> Prober<'a> {
     pub fn probe_string(&mut self, shape: &'a Shape, text: &'a Text, site: &Site<'a>) {
         let plain = "x".repeat(text.min_length.clamp(1, 1 << 10) as usize);
-        if !text.contains(&plain) {
+        if text.test(&plain) != Ok(true) {
             return;
         }
         if *site.value() != plain && self.try_valid(site, plain.into()).is_err() {
             let Syntaxes { read, written } = self.string_syntaxes(site);
             self.set_syntaxes(shape, read);
             self.written_shapes(site).into_iter().for_each(|shape| self.set_syntaxes(shape, written.clone()));
-        } else if text.contains("") && self.try_valid(site, "".into()).is_err() {
+        } else if text.test("") == Ok(true) && self.try_valid(site, "".into()).is_err() {
             self.set_syntaxes(shape, vec![NOT_EMPTY]);
         }
     }
