@@ -138,11 +138,12 @@ impl<'c> Sides<'c> {
             for channel in [true, false].map(|is_request| Channel::new(affected.sender, is_request)) {
                 let payload = |contract: &Contract| {
                     let method = contract.method(channel, &affected.method)?;
-                    let is_result = affected.part == Part::Result;
-                    Some(if is_result {
-                        method.result.clone().unwrap_or(Shape::Never)
-                    } else {
-                        contract.frame(method)
+                    Some(match affected.part {
+                        Part::Result => method.result.clone().unwrap_or(Shape::Never),
+                        Part::Error => {
+                            Shape::any_of(method.errors.iter().filter_map(|error| error.data.clone()))
+                        }
+                        _ => contract.frame(method),
                     })
                 };
                 pairs.extend(payload(writer).zip(payload(reader)));

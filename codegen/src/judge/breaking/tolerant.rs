@@ -30,7 +30,7 @@ pub fn take_tolerated(
             !readers.is_empty() && ours.contract.methods.is_empty() && reading.methods.is_empty()
         }
     };
-    take_accepted(confirmed, ours, reading, is_lenient, || Some(reading.lenient()))
+    take_accepted(confirmed, ours, Form::Written, reading, is_lenient, || Some(reading.lenient()))
 }
 
 /// Removes and returns the breaks that a Rust reader hides, by dropping the value. TypeScript clients do not.
@@ -45,14 +45,15 @@ pub fn take_dropped(
         Message::Standalone(_) => true,
     };
     let tolerant = || Some(reading.with_errors_dropped()?.in_form(Form::Read).into_owned());
-    take_accepted(confirmed, ours, reading, is_read_by_rust, tolerant)
+    take_accepted(confirmed, ours, Form::Read, reading, is_read_by_rust, tolerant)
 }
 
-/// Judges the chosen messages again, against a more lenient reader. Each break that may be behind one of its refusals
+/// Judges the chosen messages that are also in `form` again, against a more lenient reader. Each break that may be behind one of its refusals
 /// stays.
 fn take_accepted(
     confirmed: &mut Vec<Confirmed>,
     ours: &Views,
+    form: Form,
     reading: &Contract,
     is_chosen: impl Fn(&Message) -> bool,
     lenient: impl FnOnce() -> Option<Contract>,
@@ -62,7 +63,7 @@ fn take_accepted(
     let Some(first) = confirmed.iter().find(|found| has_lenient_reader(found)) else { return Vec::new() };
     let Some(lenient) = lenient() else { return Vec::new() };
     let (writer, writing) = (first.writer, &*ours.contract);
-    let refused = refusals(writer, ours, [Form::Written; 2], &Views::new(&lenient));
+    let refused = refusals(writer, ours, [Form::Written, form], &Views::new(&lenient));
     let (causes, refused) = (by_subject(confirmed), by_subject(&refused));
 
     let mut are_tolerated: Vec<_> = confirmed.iter().map(has_lenient_reader).collect();

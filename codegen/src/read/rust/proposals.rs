@@ -19,6 +19,8 @@ pub struct Proposals {
     pub aliases: BTreeSet<String>,
     /// The value of each `tag = ".."`.
     pub tags: BTreeSet<String>,
+    /// The value of each `content = ".."`.
+    pub contents: BTreeSet<String>,
     /// The types marked `transparent` that mention themselves, on which schemars never ends.
     pub recursive_transparent: BTreeSet<String>,
     /// Fields that a function of the user's reads, as [`folded`] names.
@@ -75,6 +77,7 @@ impl Proposals {
                     match (key.to_string().as_str(), string(value)) {
                         ("alias", Some(name)) => _ = self.aliases.insert(name),
                         ("tag", Some(name)) => _ = self.tags.insert(name),
+                        ("content", Some(name)) => _ = self.contents.insert(name),
                         ("alias" | "tag", None) => self.has_macro_arguments |= is(value, '$'),
                         ("rename" | "serialize" | "deserialize", Some(name)) => seen.names.push(name),
                         ("with" | "deserialize_with" | "as" | "deserialize_as", _) => {

@@ -79,7 +79,8 @@ impl<'a> Matcher<'a> {
         let has_names = shapes.clone().any(|object| !object.members.is_empty());
         for (name, inner) in value.members() {
             let has_entry = |object: &Object| {
-                object.rest.is_some() || object.patterns.iter().any(|(pattern, _)| pattern.test(name) != Some(false))
+                object.rest.is_some()
+                    || object.patterns.iter().any(|(pattern, _)| pattern.test(name) != Some(false))
             };
             if shapes.clone().any(|object| self.position(object, name).is_some()) {
                 self.find_undeclared(applied, inner, &ValuePath::Member(path, name), found);

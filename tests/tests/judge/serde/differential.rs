@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
-use std::ops::Range;
 use std::process::Command;
 
 use serde_json::Value;
@@ -41,18 +40,17 @@ use support::*;
 
 #[test]
 fn no_pair_that_serde_breaks_passes_and_serde_refuses_every_example() {
-    // CONTRIBUTING.md says how to run more.
-    let numbers = std::env::var("WIREDRIFT_PAIRS").map_or(0..PAIRS_PER_CRATE, |range| {
-        let (start, end) = range.split_once("..").unwrap();
-        start.parse().unwrap()..end.parse().unwrap()
-    });
+    // CONTRIBUTING.md says how to run more. A list of numbers runs only those.
+    let chosen = std::env::var("WIREDRIFT_PAIRS").unwrap_or(format!("0..{PAIRS_PER_CRATE}"));
+    let numbers: Vec<usize> = match chosen.split_once("..") {
+        Some((start, end)) => (start.parse().unwrap()..end.parse().unwrap()).collect(),
+        None => chosen.split(',').map(|number| number.parse().unwrap()).collect(),
+    };
     let mut tally = Tally::default();
-    for start in numbers.clone().step_by(PAIRS_PER_CRATE) {
-        tally.add(start..numbers.end.min(start + PAIRS_PER_CRATE));
-    }
-    let Tally { broken, lying, examples, arrays, values, faults } = tally;
+    numbers.chunks(PAIRS_PER_CRATE).for_each(|numbers| tally.add(numbers));
+    let Tally { broken, lying, untried, examples, respelled, values, faults } = tally;
     println!(
-        "{} pairs, {lying} lie, serde breaks {broken}; {values} values, {examples} examples, {arrays} read as structs",
+        "{} pairs, {lying} lie, {untried} not fully tried, serde breaks {broken}; {values} values, {examples} examples, {respelled} read in another spelling",
         numbers.len()
     );
     for (number, fault) in &faults {
@@ -67,36 +65,38 @@ fn no_pair_that_serde_breaks_passes_and_serde_refuses_every_example() {
 struct Tally {
     broken: usize,
     lying: usize,
+    untried: usize,
     examples: usize,
-    /// The examples that serde reads, by taking an array for a struct.
-    arrays: usize,
+    /// The examples that serde reads, in a spelling that it never writes.
+    respelled: usize,
     values: usize,
     faults: Vec<(usize, String)>,
 }
 
 impl Tally {
-    fn add(&mut self, numbers: Range<usize>) {
-        let project = write_crate(numbers.clone());
+    fn add(&mut self, numbers: &[usize]) {
+        let project = write_crate(numbers);
         let export = project.export(ExportOptions::default()).unwrap_or_else(|error| panic!("{error}"));
         let tables = ["old", "new"].map(|name| export.table(Some(name), "").unwrap());
         let tried = tables.map(|table| table.try_types("pairs", &Examples::new()).unwrap());
         let findings = compare(&tried[0].contract, &tried[1].contract, &Options::default());
         let written = written_values(&project);
-        for number in numbers {
+        for &number in numbers {
             let lies = pairs::pair(number).map(|version| version.lies);
             let written: Vec<_> = written.iter().filter(|written| written.pair == number).collect();
-            let mut is_honest = true;
+            let (mut is_honest, mut is_tried) = (true, true);
             for (side, tried) in tried.iter().enumerate() {
                 let mut noted = tried.findings.iter().filter(|finding| is_about(finding, number));
                 let error = noted.clone().find(|finding| finding.level == Level::Error);
-                let is_excused = lies[side] && noted.any(|finding| finding.rule == NOT_TRIED);
+                let is_untried = noted.any(|finding| finding.rule == NOT_TRIED);
+                is_tried &= !is_untried;
                 let own = written.iter().filter(|written| written.is_by_old == (side == 0));
                 let unfit = own.map(|own| &own.value).find(|own| !fits(&tried.contract, number, own));
                 match (error, unfit) {
                     (Some(error), None) if !lies[side] => {
                         self.faults.push((number, format!("no lie: {error:?}")))
                     }
-                    (None, Some(value)) if !is_excused => {
+                    (None, Some(value)) if !(lies[side] && is_untried) => {
                         self.faults.push((number, format!("the schema refuses {value}")));
                     }
                     _ => {}
@@ -105,15 +105,16 @@ impl Tally {
             }
             if is_honest {
                 let findings: Vec<_> = findings.iter().filter(|finding| is_about(finding, number)).collect();
-                self.judge_verdict(number, &written, &findings);
+                self.judge_verdict(number, &written, &findings, is_tried);
                 findings.iter().for_each(|finding| self.judge_example(number, tables, finding));
             }
             self.lying += usize::from(!is_honest);
+            self.untried += usize::from(!is_tried);
             self.values += written.len();
         }
     }
 
-    fn judge_verdict(&mut self, number: usize, written: &[&Written], findings: &[&Finding]) {
+    fn judge_verdict(&mut self, number: usize, written: &[&Written], findings: &[&Finding], is_tried: bool) {
         let reads = |value: &Written, is_old| if is_old { value.old_reads } else { value.new_reads };
         let mut is_broken = false;
         for (writer, is_old) in [(Version::Old, true), (Version::New, false)] {
@@ -125,7 +126,9 @@ impl Tally {
                 continue;
             };
             is_broken = true;
-            if !findings.iter().any(|f| f.level <= Level::Unknown && f.writer == Some(writer)) {
+            // The pair must fail. If all its types were tried, it must fail for this writer.
+            if !findings.iter().any(|f| f.level <= Level::Unknown && (f.writer == Some(writer) || !is_tried))
+            {
                 self.faults.push((number, format!("passes, but {writer} writes {}", refused.value)));
             }
         }
@@ -140,17 +143,15 @@ impl Tally {
         let (reader, value) = (writer.other(), if is_result(number) { &example["result"] } else { example });
         let table = tables[usize::from(reader == Version::New)];
         let index = table.index_of(&format!("pairs::{reader}::P{number}")).unwrap();
-        // A stored type's example is of the innermost named type, so only that of the root can be tried.
-        if is_result(number) || finding.type_name == Some(format!("P{number}")) {
-            self.examples += 1;
-            if !matches!(table.try_value(index, value, false).unwrap(), TrialResult::Refused { .. }) {
-                // serde reads a struct from an array too, which the contract leaves out on purpose.
-                let has = |words| finding.message.contains(words);
-                if finding.rule == "type-changed" && has("an array") && has("an object") {
-                    return self.arrays += 1;
-                }
-                self.faults.push((number, format!("{reader} reads {value}: {}", finding.message)));
-            }
+        self.examples += 1;
+        // serde may read a struct from an array, and `()` from `{}`. The contract leaves those out on purpose.
+        let has = |words| finding.message.contains(words);
+        let may_be_respelled =
+            finding.rule == "type-changed" && has("an object") && (has("an array") || has("be null"));
+        match table.try_value(index, value, false).unwrap() {
+            TrialResult::Refused { .. } => {}
+            _ if may_be_respelled => self.respelled += 1,
+            _ => self.faults.push((number, format!("{reader} reads {value}: {}", finding.message))),
         }
     }
 }
@@ -164,7 +165,9 @@ fn is_about(finding: &Finding, number: usize) -> bool {
     let root = finding.type_name.as_deref().and_then(|name| name.split('x').next());
     let mut methods = finding.affects.iter().flatten().map(|affected| affected.method.as_str());
     let name = format!("P{number}");
-    root == Some(&name) || methods.any(|method| method == name)
+    root == Some(&name)
+        || methods.any(|method| method == name)
+        || finding.message.contains(&format!("`{name}`"))
 }
 
 fn fits(contract: &Contract, number: usize, value: &Value) -> bool {
@@ -181,11 +184,11 @@ fn declarations(source: &str) -> String {
 }
 
 /// The crate is in the target folder, so that a second run has nothing to build.
-fn write_crate(numbers: Range<usize>) -> Crate {
+fn write_crate(numbers: &[usize]) -> Crate {
     let (mut text, mut judged) = (IMPORTS.to_owned(), String::new());
     for (side, name) in ["old", "new"].into_iter().enumerate() {
         let (mut items, mut methods, mut stored) = (String::new(), String::new(), String::new());
-        for n in numbers.clone() {
+        for &n in numbers {
             items += &pairs::pair(n)[side].source;
             match is_result(n) {
                 true => write!(methods, "M{n} = \"P{n}\" -> P{n}; ").unwrap(),
@@ -196,7 +199,7 @@ fn write_crate(numbers: Range<usize>) -> Crate {
         writeln!(text, "mod {name} {{\nuse super::*;\n{items}wiredrift_rpc::protocol! {{ {table} }}\n}}")
             .unwrap();
     }
-    numbers.for_each(|n| writeln!(judged, "judge::<old::P{n}, new::P{n}>({n});").unwrap());
+    numbers.iter().for_each(|n| writeln!(judged, "judge::<old::P{n}, new::P{n}>({n});").unwrap());
     let export = r#"wiredrift_rpc::export::main(&[("old", old::export()), ("new", new::export())])"#;
     let judge = format!("if std::env::var_os(\"JUDGE\").is_some() {{\n{judged}return 0.into();\n}}");
     writeln!(text, "fn main() -> std::process::ExitCode {{\n{judge}\n{export}\n}}").unwrap();

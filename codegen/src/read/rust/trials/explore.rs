@@ -100,6 +100,9 @@ impl<'a> Prober<'a> {
             }
             (Shape::Object(object), Value::Object(_)) => self.visit_object(shape, object, site, within),
             (Shape::Array(array), Value::Array(_)) => self.visit_array(shape, array, site),
+            (Shape::String(text), Value::String(_)) if site.written().is_some() => {
+                self.watching(site, |this| this.probe_string(shape, text, site));
+            }
             (Shape::String(text), Value::String(_)) => self.probe_string(shape, text, site),
             (Shape::Number(number), Value::Number(_)) => self.probe_number(shape, number, site),
             (Shape::Boolean, Value::Bool(truth)) => _ = self.try_valid(site, (!truth).into()),
@@ -174,11 +177,20 @@ impl<'a> Prober<'a> {
                 .then(|| Shape::All(earlier.chain([variant.shape.clone()]).collect()));
             let distinct = distinct.map(|distinct| self.samples.smallest(&distinct));
             let is_shadowed = distinct == Some(None);
-            let Some(value) = distinct.flatten().or_else(|| self.sample(&variant.shape)) else {
+            let Some(mut value) = distinct.flatten().or_else(|| self.sample(&variant.shape)) else {
                 self.skip(site, || format!("no value could be made up for {part}"));
                 continue;
             };
-            if is_shadowed && value.as_object().is_some_and(|members| !members.is_empty()) {
+            // serde buffers content that comes before its tag, and then reads no integer keys in it.
+            if let (Some(tag), Value::Object(members)) = (&union.tag, &mut value)
+                && let Some(name) = members.shift_remove(tag)
+            {
+                members.shift_insert(0, tag.clone(), name);
+            }
+            if is_shadowed
+                && value.as_object().is_some_and(|members| !members.is_empty())
+                && self.enter_own(site, &variant.shape, value.clone()).is_err()
+            {
                 self.skip(site, || format!("an earlier variant takes every value of {part}"));
                 continue;
             }
@@ -232,6 +244,10 @@ impl<'a> Prober<'a> {
         let mut items = site.value().as_array().cloned().unwrap_or_default();
         let mut shortest = site.clone();
         let length = |site: &Site| site.written().and_then(Value::as_array).map_or(usize::MAX, Vec::len);
+        let or_null = |(index, item): (usize, &Value)| {
+            if self.allows(array.item(index), &Value::Null) { Value::Null } else { item.clone() }
+        };
+        _ = self.try_valid(site, items.iter().enumerate().map(or_null).collect());
         while let Some(last) = items.len().checked_sub(1) {
             if self.allows(array.item(last), &Value::Null) {
                 items[last] = Value::Null;

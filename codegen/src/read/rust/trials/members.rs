@@ -259,7 +259,7 @@ impl<'a> Prober<'a> {
 
     /// A function such as serde_with's `VecSkipError` reads what the schema refuses, by dropping it.
     fn probe_on_error(&mut self, shape: &'a Shape, member: &'a Member, site: &Site<'a>) {
-        if site.may_fall_back || !self.proposals().may_have_function(&member.name) {
+        if !self.proposals().may_have_function(&member.name) {
             return;
         }
         let wrong = [json!(UNKNOWN_NAME), json!(-0.5), json!([[UNKNOWN_NAME]]), json!({ UNKNOWN_NAME: [] })];
@@ -271,7 +271,9 @@ impl<'a> Prober<'a> {
                 .collect();
             refused.len() > 1
                 && refused.into_iter().all(|value| {
-                    self.probe(site, value.clone()).is_ok_and(|read| read.written() != Some(&value))
+                    let is_own = |read: &Site| !site.may_fall_back || read.written().is_some();
+                    self.probe(site, value.clone())
+                        .is_ok_and(|read| is_own(&read) && read.written() != Some(&value))
                 })
         };
         let on_error = match site.value() {

@@ -161,13 +161,16 @@ impl<'a> Prober<'a> {
             }
             _ => None,
         });
-        let Some(content) = others.next().filter(|_| only.name == *tag) else { return };
-        let with = |value: Value| site.edited(|members| drop(members.insert(content.name.clone(), value)));
-        let (with_null, with_other) =
-            (self.probe(site, with(Value::Null)), self.probe(site, with(true.into())));
-        if site.is_read_like(&with_null) && !site.is_read_like(&with_other) {
-            let content = Member::new(&content.name, Shape::Null, false);
-            self.facts.edit_object(shape, |object| object.members.push(content));
+        let proposed =
+            others.next().map_or_else(|| Vec::from_iter(&self.proposals().contents), |own| vec![&own.name]);
+        for content in proposed.into_iter().filter(|content| only.name == *tag && *content != tag) {
+            let with = |value: Value| site.edited(|members| drop(members.insert(content.clone(), value)));
+            let (with_null, with_other) =
+                (self.probe(site, with(Value::Null)), self.probe(site, with(true.into())));
+            if site.is_read_like(&with_null) && !site.is_read_like(&with_other) {
+                let content = Member::new(content, Shape::Null, false);
+                self.facts.edit_object(shape, |object| object.members.push(content));
+            }
         }
     }
 

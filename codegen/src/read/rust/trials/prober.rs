@@ -38,6 +38,8 @@ pub struct Prober<'a> {
     pub repairs: HashMap<usize, Option<Value>>,
     /// Whether a repair may change only the content of strings and numbers, and only within the schema.
     pub changes_only_content: bool,
+    /// Where the output must keep what the input has. Otherwise another untagged variant has read the message.
+    pub watched: Option<String>,
     pub visited: HashSet<&'a TypeName>,
     pub finite: Option<&'a Finite>,
     /// What stopped the trials. After that, every value counts as refused.
@@ -83,7 +85,7 @@ impl<'a> Prober<'a> {
         types: &'a [PayloadType],
         known_values: Vec<Value>,
     ) -> Self {
-        let (facts, outputs, untried, queue, repairs, visited, finite) = Default::default();
+        let (facts, outputs, untried, queue, repairs, watched, visited, finite) = Default::default();
         let (samples, changes_only_content, failure) = (Samples::new(read), false, None);
         Self {
             table,
@@ -97,6 +99,7 @@ impl<'a> Prober<'a> {
             known_values,
             repairs,
             changes_only_content,
+            watched,
             visited,
             finite,
             failure,
@@ -115,7 +118,13 @@ impl<'a> Prober<'a> {
         };
         match result {
             Ok(TrialResult::Written { written } | TrialResult::NotReadBack { written, .. }) => {
-                Ok(serde_json::from_str(&written).map(Rc::new).map_err(|error| error.to_string()))
+                let output = serde_json::from_str(&written).map(Rc::new).map_err(|error| error.to_string());
+                match (&self.watched, &output) {
+                    (Some(at), Ok(output)) if !keeps(message.pointer(at), Value::pointer(output, at)) => {
+                        Err(Refusal { pointer: String::new(), error: "another variant reads it".into() })
+                    }
+                    _ => Ok(output),
+                }
             }
             Ok(TrialResult::NotWritten { error }) => Ok(Err(error)),
             Ok(TrialResult::Refused { path, error }) => Err(Refusal { pointer: path, error }),
@@ -125,6 +134,14 @@ impl<'a> Prober<'a> {
                 Err(Refusal { pointer: String::new(), error: String::new() })
             }
         }
+    }
+
+    /// Runs `trials` so that a value which falls to another variant counts as refused.
+    pub fn watching<T>(&mut self, site: &Site<'a>, trials: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.watched, site.may_fall_back.then(|| site.pointer.clone()));
+        let result = trials(self);
+        self.watched = outer;
+        result
     }
 
     /// Tries `value` at the site. The result is the site in the changed message.
@@ -165,6 +182,18 @@ impl<'a> Prober<'a> {
         if let Some(owner) = site.owner {
             self.untried.entry(owner.clone()).or_insert_with(why);
         }
+    }
+}
+
+/// Whether `output` has every part of `input`, apart from those that a type may skip for being empty.
+fn keeps(input: Option<&Value>, output: Option<&Value>) -> bool {
+    match input {
+        None | Some(Value::Null) => true,
+        Some(Value::Object(members)) => {
+            members.iter().all(|(name, member)| keeps(Some(member), output.and_then(|o| o.get(name))))
+        }
+        Some(Value::Array(items)) if items.is_empty() => true,
+        Some(_) => output.is_some(),
     }
 }
 

@@ -25,6 +25,22 @@ pub struct Position<'a> {
 impl<'a> Prober<'a> {
     /// Puts `value`, made for `shape`, at the site, repaired if need be. What the type then writes must fit the schema.
     pub fn enter(&mut self, site: &Site<'a>, shape: &'a Shape, value: Value) -> Result<Site<'a>, Refusal> {
+        let own = site.may_fall_back.then(|| self.enter_own(site, shape, value.clone()).ok());
+        // A type need not write all that it reads.
+        own.flatten().map_or_else(|| self.enter_any(site, shape, value), Ok)
+    }
+
+    /// Like `enter`, but fails if another untagged variant reads the value.
+    pub fn enter_own(
+        &mut self,
+        site: &Site<'a>,
+        shape: &'a Shape,
+        value: Value,
+    ) -> Result<Site<'a>, Refusal> {
+        self.watching(site, |this| this.enter_any(site, shape, value))
+    }
+
+    fn enter_any(&mut self, site: &Site<'a>, shape: &'a Shape, value: Value) -> Result<Site<'a>, Refusal> {
         let scope = Position { pointer: site.pointer.clone(), shape };
         let (message, output) = self.repaired(site.payload, site.message_with(value), &scope)?;
         let site = Site { message: Rc::new(message), output, ..site.clone() };
