@@ -3,10 +3,13 @@
 //! These facts are close to the truth, but not exact: a URL's grammar is more than a pattern. So they serve
 //! `breaking` and `roundtrip`, and no output publishes them.
 
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 use strum_macros::{Display, EnumString};
 
-use super::{Array, Contract, Definition, Form, Number, Shape, Text};
+use super::{Array, Contract, Definition, Form, Member, Number, Shape, Text};
 
 /// What a reader does with a member that it cannot read, where it does not fail.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Display, EnumString)]
@@ -18,6 +21,15 @@ pub enum OnError {
     Skip,
 }
 
+/// The members of a flattened `Option` are read together. If one is wrong or missing, all are read as absent.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Group {
+    /// The name of one of its members, which is the same for all.
+    pub of: String,
+    /// Whether the group needs this member.
+    pub required: bool,
+}
+
 impl Shape {
     /// Whether it has any of these facts.
     pub fn has_enforced(&self) -> bool {
@@ -26,7 +38,9 @@ impl Shape {
             found |= match shape {
                 Self::String(text) => !text.syntaxes.is_empty(),
                 Self::Number(number) => number.enforced.is_some(),
-                Self::Object(object) => object.members.iter().any(|member| member.on_error.is_some()),
+                Self::Object(object) => {
+                    object.members.iter().any(|member| member.on_error.is_some() || member.group.is_some())
+                }
                 _ => false,
             }
         });
@@ -39,7 +53,7 @@ impl Shape {
             Self::String(text) => text.syntaxes.clear(),
             Self::Number(number) => number.enforced = None,
             Self::Object(object) => {
-                object.members.iter_mut().for_each(|member| member.on_error = None);
+                object.members.iter_mut().for_each(|member| (member.on_error, member.group) = (None, None));
                 if object.keys.has_enforced() {
                     object.keys = Self::Any;
                 }
@@ -49,7 +63,7 @@ impl Shape {
         self.edit_children(&mut Self::drop_enforced);
     }
 
-    /// Turns syntaxes and ranges into ordinary constraints, which the matcher and the search understand.
+    /// Turns syntaxes, ranges and groups into ordinary constraints, which the matcher and the search understand.
     pub(super) fn apply_enforced(&mut self) {
         self.edit(&mut |shape| match shape {
             Self::String(text) if !text.syntaxes.is_empty() => {
@@ -64,6 +78,17 @@ impl Shape {
                 if let Some(range) = number.enforced.take() {
                     **number = Number::clone(number).and(*range);
                 }
+            }
+            Self::Object(object) if object.members.iter().any(|member| member.group.is_some()) => {
+                let mut groups = BTreeMap::<_, Vec<_>>::new();
+                for mut member in object.members.extract_if(.., |member| member.group.is_some()) {
+                    let Some(group) = member.group.take() else { continue };
+                    groups.entry(group.of).or_default().push(Member { required: group.required, ..member });
+                }
+                let or_none = |members| Self::any_of([Self::object(members), Self::object([])]);
+                *shape = Self::All(
+                    [std::mem::take(shape)].into_iter().chain(groups.into_values().map(or_none)).collect(),
+                );
             }
             _ => {}
         });

@@ -27,7 +27,7 @@ pub(crate) mod words;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use conventions::{Cancellation, Conventions};
-pub use enforced::OnError;
+pub use enforced::{Group, OnError};
 pub use json::{Json, View, fingerprint, first_repeat, pointer_step, same, same_value};
 pub use method::{Channel, DeclaredError, Method, Side};
 pub use name::TypeName;

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{About, Number, OnError, Pattern, Syntax, TypeName};
+use super::{About, Group, Number, OnError, Pattern, Syntax, TypeName};
 
 /// A set of JSON values. `Number`, `String`, `Array` and `Object` contain only values of that JSON type.
 ///
@@ -156,6 +156,8 @@ pub struct Member {
     pub default: Option<Value>,
     /// What a Rust type does with a wrong value, if it does not fail. See `enforced.rs`.
     pub on_error: Option<OnError>,
+    /// The flattened `Option` of a Rust type that it belongs to.
+    pub group: Option<Box<Group>>,
     pub about: About,
 }
 

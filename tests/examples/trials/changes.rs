@@ -16,6 +16,8 @@ macro_rules! release {
                 E = "skips-none" -> SkipsNone;
                 F = "tolerant" -> Tolerant;
                 G = "wider" -> Wider;
+                H = "flattened" -> Flattened;
+                I = "adjacent" -> Adjacent;
             }
         }
     };
@@ -29,6 +31,9 @@ pub mod old {
         pub struct Keys { counts: BTreeMap<u8, bool> }
         pub struct Tolerant { #[serde_as(deserialize_as = "serde_with::VecSkipError<_>")] kinds: Vec<Kind> }
         pub enum Kind { A }
+        pub struct Flattened { id: u8, #[serde(flatten)] at: Option<Point> }
+        pub struct Point { x: u8 }
+        #[serde(tag = "t", content = "c")] pub enum Adjacent { A, #[serde(other)] Other }
         pub struct Wider { at: chrono::DateTime<chrono::Utc> }
     }
 
@@ -48,6 +53,9 @@ pub mod new {
         pub struct SkipsNone { #[serde(default)] v: u8 }
         pub struct Tolerant { #[serde_as(deserialize_as = "serde_with::VecSkipError<_>")] kinds: Vec<Kind> }
         pub enum Kind { A, B }
+        pub struct Flattened { id: u8, #[serde(flatten)] at: Option<Point> }
+        pub struct Point { x: u8, y: u8 }
+        #[serde(tag = "t", content = "c")] pub enum Adjacent { A, B, #[serde(other)] Other }
         pub struct Wider { at: chrono::DateTime<chrono::FixedOffset> }
     }
 }

@@ -98,6 +98,7 @@ impl SchemaWriter<'_> {
         let mut notes = annotations(&member.about);
         set(&mut notes, "default", member.default.clone());
         set(&mut notes, "x-on-error", member.on_error.map(|on_error| on_error.to_string()));
+        set(&mut notes, "x-group", member.group.as_ref().map(|group| serde_json::json!(group)));
         if notes.is_empty() {
             self.schema(&member.shape)
         } else {

@@ -23,6 +23,8 @@ pub struct Proposals {
     pub contents: BTreeSet<String>,
     /// The types marked `transparent` that mention themselves, on which schemars never ends.
     pub recursive_transparent: BTreeSet<String>,
+    /// Whether any `Option` is flattened.
+    pub has_flattened_option: bool,
     /// Fields that a function of the user's reads, as [`folded`] names.
     with_functions: BTreeSet<String>,
     /// Fields whose `Some(None)` no input can produce, though it is written as `null`.
@@ -98,13 +100,16 @@ impl Proposals {
                 [Ident(word), _, Ident(name), ..] if word == "macro_rules" => {
                     _ = self.macros.insert(name.to_string())
                 }
+                [Ident(word), ..] if word == "flatten" => seen.is_flattened = true,
                 [Ident(word), ..] if word == "transparent" => seen.is_transparent = true,
                 [Ident(field), Punct(colon), ty @ ..]
                     if colon.as_char() == ':' && colon.spacing() == proc_macro2::Spacing::Alone =>
                 {
-                    let Attributes { names, has_function, .. } = std::mem::take(seen);
+                    let Attributes { names, has_function, is_flattened, .. } = std::mem::take(seen);
                     let names = names.into_iter().chain([field.to_string()]).map(|name| folded(&name));
                     let is_option = |token: &TokenTree| matches!(token, Ident(name) if name == "Option");
+                    self.has_flattened_option |=
+                        is_flattened && ty.iter().take_while(|token| !is(token, ',')).any(is_option);
                     if has_function {
                         self.with_functions.extend(names);
                     } else if matches!(ty, [outer, _, inner, ..] if is_option(outer) && is_option(inner)) {
@@ -138,6 +143,7 @@ impl Proposals {
 struct Attributes {
     names: Vec<String>,
     has_function: bool,
+    is_flattened: bool,
     is_transparent: bool,
 }
 

@@ -52,6 +52,7 @@ impl<'a> Schemas<'a> {
         Ok(Member {
             default: schema.get("default").map(|default| default.value.clone()),
             on_error: schema.text("x-on-error").and_then(|name| name.parse().ok()),
+            group: schema.get("x-group").and_then(|group| serde::Deserialize::deserialize(group.value).ok()),
             about: schema.about(),
             ..Member::new(name, self.shape(schema)?, required)
         })

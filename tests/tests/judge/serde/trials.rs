@@ -148,6 +148,7 @@ fn changes_are_judged_by_what_serde_does() {
         "constraint-tightened Date by old",
         "constraint-tightened Id by old",
         "member-made-optional Omitted by new",
+        "variant-lost Flattened by old",
     ];
     assert_eq!(Vec::from_iter(&for_rust), expected);
     let for_typescript = failures(&Options { typescript_clients: true, ..Options::default() });

@@ -80,6 +80,7 @@ impl Blame<'_> {
                     (rules::REQUIRED_MEMBER_REMOVED, "was required, and is no longer written"),
                     (rules::REQUIRED_MEMBER_ADDED, "was added as required"),
                 ),
+                None if wanted.shape == Shape::Null => continue,
                 None if self.is_only_read_now(location, &wanted.name) && !is_name_denied => {
                     (rules::MEMBER_NOT_WRITTEN, "is no longer written")
                 }
@@ -108,10 +109,7 @@ impl Blame<'_> {
             };
             let wrapper = Wrapper::Member(base.clone(), name.to_owned());
             let change = match read.shape_for(name) {
-                Some(Shape::Never) if step == "*" && !read.patterns.is_empty() => self.by_writer(
-                    (rules::CONSTRAINT_LOOSENED, "can now have a key that used to be refused"),
-                    (rules::CONSTRAINT_TIGHTENED, "could have a key that is now refused"),
-                ),
+                Some(Shape::Never) if step == "*" && !read.patterns.is_empty() => self.about_keys(),
                 Some(Shape::Never) => {
                     (rules::UNKNOWN_MEMBER_DENIED, self.by_writer("was added", "is now denied"))
                 }

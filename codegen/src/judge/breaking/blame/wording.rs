@@ -58,6 +58,14 @@ impl Blame<'_> {
         ))
     }
 
+    /// The rule and the change for a key that the reader refuses.
+    pub(super) fn about_keys(&self) -> (&'static Rule, &'static str) {
+        self.by_writer(
+            (rules::CONSTRAINT_LOOSENED, "can now have a key that used to be refused"),
+            (rules::CONSTRAINT_TIGHTENED, "could have a key that is now refused"),
+        )
+    }
+
     /// The rule and the change, given a value that `written` accepts and `read` refuses.
     pub(super) fn describe(&self, written: &Shape, read: &Shape, example: &Value) -> (&'static Rule, String) {
         let (writing, reading) = (self.views[WRITTEN], self.views[READ]);
@@ -103,6 +111,12 @@ impl Blame<'_> {
             (Shape::String(_), Shape::Enum(choices)) => choices.iter().any(|choice| choice.value.is_string()),
             _ => discriminant(ours) == discriminant(theirs),
         });
+        if let (Shape::Object(map), Value::Object(entries)) = (theirs, example)
+            && entries.keys().any(|key| !self.accepts(READ, &map.keys, &key.as_str().into()))
+        {
+            let (rule, change) = self.about_keys();
+            return (rule, change.to_owned());
+        }
         let (ours, theirs) = (writing.summary(ours), reading.summary(theirs));
         let rule = if is_same_kind {
             self.by_writer(rules::CONSTRAINT_LOOSENED, rules::CONSTRAINT_TIGHTENED)

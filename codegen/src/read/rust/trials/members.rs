@@ -8,7 +8,7 @@ use super::explore::InUnion;
 use super::facts::{alias_docs, first_object};
 use super::names::variant_key;
 use super::prober::{Prober, Site, UNKNOWN_NAME};
-use crate::contract::{Form, Member, Object, OnError, Shape, Width};
+use crate::contract::{Member, Object, Shape, Width};
 
 impl<'a> Prober<'a> {
     pub fn visit_object(
@@ -45,6 +45,7 @@ impl<'a> Prober<'a> {
         self.probe_presence(shape, object, site);
         self.probe_nulls(shape, object, site);
         self.probe_written_members(object, site, &full);
+        self.probe_groups(shape, object, &full);
         self.probe_unit_content(shape, object, site, within);
         if !object.is_struct() {
             self.visit_map(shape, object, site);
@@ -256,39 +257,6 @@ impl<'a> Prober<'a> {
         }
         found
     }
-
-    /// A function such as serde_with's `VecSkipError` reads what the schema refuses, by dropping it.
-    fn probe_on_error(&mut self, shape: &'a Shape, member: &'a Member, site: &Site<'a>) {
-        if !self.proposals().may_have_function(&member.name) {
-            return;
-        }
-        let wrong = [json!(UNKNOWN_NAME), json!(-0.5), json!([[UNKNOWN_NAME]]), json!({ UNKNOWN_NAME: [] })];
-        let mut drops_all = |wrap: &dyn Fn(&Value) -> Value| {
-            let refused: Vec<_> = wrong
-                .iter()
-                .map(wrap)
-                .filter(|value| !self.contract.accepts(&member.shape, Form::Read, value))
-                .collect();
-            refused.len() > 1
-                && refused.into_iter().all(|value| {
-                    let is_own = |read: &Site| !site.may_fall_back || read.written().is_some();
-                    self.probe(site, value.clone())
-                        .is_ok_and(|read| is_own(&read) && read.written() != Some(&value))
-                })
-        };
-        let on_error = match site.value() {
-            _ if drops_all(&Value::clone) => OnError::Default,
-            Value::Array(_) if drops_all(&|item| json!([item])) => OnError::Skip,
-            Value::Object(_)
-                if matches!(member.shape.non_null().as_ref().unwrap_or(&member.shape), Shape::Object(map) if !map.is_struct())
-                    && drops_all(&|entry| json!({ "0": entry })) =>
-            {
-                OnError::Skip
-            }
-            _ => return,
-        };
-        self.facts.edit_member(shape, &member.name, move |member| member.on_error = Some(on_error));
-    }
 }
 
 /// The site's object with one member under another name.
@@ -316,6 +284,7 @@ fn drop_null(member: &mut Member) {
 fn add_aliases(shape: &mut Shape, name: &str, aliases: &[String], is_exclusive: bool) {
     let Some(object) = first_object(shape) else { return };
     let Some(member) = object.members.iter_mut().find(|member| member.name == name) else { return };
+    member.group.iter_mut().for_each(|group| group.required = false);
     let (was_required, mut copy) = (std::mem::take(&mut member.required), member.clone());
     (copy.default, copy.about.docs) = (None, alias_docs(name));
     object.members.extend(aliases.iter().map(|alias| Member { name: alias.clone(), ..copy.clone() }));

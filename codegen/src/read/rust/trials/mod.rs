@@ -1,9 +1,10 @@
 //! Tries a crate's real `Deserialize` and `Serialize`, to correct what schemars says of its types.
 //!
 //! `explore` visits every part of every type inside a message that the real type reads, which `repair` helps to find.
-//! There the probes of `members`, `names`, `maps` and `scalars` change one thing at a time, and record what they learn
+//! There the probes of `members`, `names`, `maps`, `scalars` and `dropped` change one thing at a time, and record what they learn
 //! in `facts`. At the end, all that the types wrote is validated against the corrected contract.
 
+mod dropped;
 mod explore;
 mod facts;
 mod faults;
