@@ -104,7 +104,8 @@ impl Contract {
     /// This contract with a read form that also has all that a reader drops without an error, if there is any such.
     pub fn with_errors_dropped(&self) -> Option<Self> {
         let (mut tolerant, mut is_changed) = (self.has_enforced().then(|| self.clone())?, false);
-        for forms in tolerant.types.values_mut().filter_map(|definition| definition.forms.as_mut()) {
+        for definition in tolerant.types.values_mut() {
+            let Some(mut forms) = definition.forms.take() else { continue };
             forms.read.edit(&mut |shape| {
                 let Shape::Object(object) = shape else { return };
                 for member in &mut object.members {
@@ -120,6 +121,7 @@ impl Contract {
                     is_changed = true;
                 }
             });
+            *definition = Definition::with_forms(forms.written, forms.read, definition.about.clone());
         }
         tolerant.index_unions();
         is_changed.then_some(tolerant)

@@ -6,11 +6,11 @@ use foldhash::HashMap;
 
 use super::Options;
 use super::blame::Cause;
-use super::confirm::{Compared, Confirmed, Message, messages, refusals};
+use super::confirm::{self, Compared, Confirmed, Message, messages, refusals};
 use super::rules::{self, Rule};
 use super::views::Views;
 use crate::contract::{Contract, Form, Shape, Side};
-use crate::finding::Level;
+use crate::finding::{Level, Version};
 use crate::values::{Matcher, ValuePath};
 
 const UNKNOWN_CHOICES: [&Rule; 4] =
@@ -30,7 +30,8 @@ pub fn take_tolerated(
             !readers.is_empty() && ours.contract.methods.is_empty() && reading.methods.is_empty()
         }
     };
-    take_accepted(confirmed, ours, Form::Written, reading, is_lenient, || Some(reading.lenient()))
+    let judge = |writer, theirs: &Views| refusals(writer, ours, [Form::Written; 2], theirs);
+    take_accepted(confirmed, ours, reading, is_lenient, judge, || Some(reading.lenient()))
 }
 
 /// Removes and returns the breaks that a Rust reader hides, by dropping the value. TypeScript clients do not.
@@ -44,18 +45,18 @@ pub fn take_dropped(
         Message::Method(affected, _) => affected.written_by() == Side::Client || !options.typescript_clients,
         Message::Standalone(_) => true,
     };
-    let tolerant = || Some(reading.with_errors_dropped()?.in_form(Form::Read).into_owned());
-    take_accepted(confirmed, ours, Form::Read, reading, is_read_by_rust, tolerant)
+    let judge = |writer, theirs: &Views| confirm::judge(writer, ours, theirs);
+    take_accepted(confirmed, ours, reading, is_read_by_rust, judge, || reading.with_errors_dropped())
 }
 
-/// Judges the chosen messages that are also in `form` again, against a more lenient reader. Each break that may be behind one of its refusals
+/// Judges the chosen messages again, against a more lenient reader. Each break that may be behind one of its refusals
 /// stays.
 fn take_accepted(
     confirmed: &mut Vec<Confirmed>,
     ours: &Views,
-    form: Form,
     reading: &Contract,
     is_chosen: impl Fn(&Message) -> bool,
+    judge: impl FnOnce(Version, &Views) -> Vec<Confirmed>,
     lenient: impl FnOnce() -> Option<Contract>,
 ) -> Vec<Confirmed> {
     let has_lenient_reader =
@@ -63,24 +64,25 @@ fn take_accepted(
     let Some(first) = confirmed.iter().find(|found| has_lenient_reader(found)) else { return Vec::new() };
     let Some(lenient) = lenient() else { return Vec::new() };
     let (writer, writing) = (first.writer, &*ours.contract);
-    let refused = refusals(writer, ours, [Form::Written, form], &Views::new(&lenient));
+    let lenient = Views::new(&lenient);
+    let (refused, lenient) = (judge(writer, &lenient), lenient.get(Form::Read));
     let (causes, refused) = (by_subject(confirmed), by_subject(&refused));
 
     let mut are_tolerated: Vec<_> = confirmed.iter().map(has_lenient_reader).collect();
     let mut better_examples = Vec::new();
     for Compared { subject, wanted, .. } in messages(writer, writing, reading) {
-        let (Some(causes), Some(refused)) = (causes.get(&subject), refused.get(&subject)) else { continue };
+        let Some(causes) = causes.get(&subject) else { continue };
         let is_refused_by = |reader: &Contract, form, found: &Confirmed| {
             found.example.as_ref().is_some_and(|example| !reader.accepts(&wanted, form, &example.value()))
         };
         let mut unexplained = Vec::new();
-        for (_, refusal) in refused {
+        for (_, refusal) in refused.get(&subject).into_iter().flatten() {
             let same = same_causes(&refusal.cause, causes);
             unexplained.extend(same.is_empty().then_some(*refusal));
             for at in same {
                 // A break must show a message that this reader refuses.
                 are_tolerated[at] = false;
-                if !is_refused_by(&lenient, Form::Published, &confirmed[at])
+                if !is_refused_by(lenient, Form::Published, &confirmed[at])
                     && is_refused_by(reading, Form::Read, refusal)
                 {
                     better_examples.push((at, refusal.example.clone()));
@@ -90,7 +92,7 @@ fn take_accepted(
         // An unknown value's example may be refused only for another cause, if every message of the writer has that.
         let is_refused = |found: &Confirmed| {
             (!unexplained.is_empty() || !UNKNOWN_CHOICES.contains(&found.cause.rule))
-                && is_refused_by(&lenient, Form::Published, found)
+                && is_refused_by(lenient, Form::Published, found)
         };
         causes.iter().filter(|(_, found)| is_refused(found)).for_each(|(at, _)| are_tolerated[*at] = false);
         for refusal in &unexplained {

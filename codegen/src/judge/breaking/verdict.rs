@@ -43,16 +43,16 @@ struct Matchers<'m> {
 
 impl Matchers<'_> {
     fn is_written(&mut self, value: &Value) -> bool {
-        self.views[WRITTEN].accepts(&self.message.sent, value)
+        self.views[WRITTEN].may_accept(&self.message.sent, value)
     }
 
     fn is_read(&mut self, value: &Value) -> bool {
-        self.views[READ].accepts(&self.message.wanted, value)
+        self.views[READ].may_accept(&self.message.wanted, value)
     }
 
     fn breaks(&mut self, value: &Value) -> bool {
         self.is_written(value)
-            && self.views[READ_BACK].accepts(&self.message.sent, value)
+            && self.views[READ_BACK].may_accept(&self.message.sent, value)
             && !self.is_read(value)
     }
 }

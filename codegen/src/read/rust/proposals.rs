@@ -6,6 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
+use heck::{ToKebabCase, ToLowerCamelCase, ToShoutyKebabCase, ToShoutySnakeCase, ToSnakeCase};
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
 use crate::threads;
@@ -23,6 +24,8 @@ pub struct Proposals {
     pub contents: BTreeSet<String>,
     /// The types marked `transparent` that mention themselves, on which schemars never ends.
     pub recursive_transparent: BTreeSet<String>,
+    /// The variants of the enums that have no content, and the strings in their attributes.
+    variants: BTreeSet<String>,
     /// Whether any `Option` is flattened.
     pub has_flattened_option: bool,
     /// Fields that a function of the user's reads, as [`folded`] names.
@@ -62,6 +65,24 @@ impl Proposals {
         self.double_options.contains(&folded(member))
     }
 
+    /// Every name that a key of a map may have, if its type is an enum.
+    pub fn key_names(&self) -> BTreeSet<String> {
+        let spellings = |name: &String| {
+            let cases = [
+                str::to_lowercase,
+                str::to_uppercase,
+                str::to_lower_camel_case,
+                str::to_snake_case,
+                str::to_shouty_snake_case,
+                str::to_kebab_case,
+                str::to_shouty_kebab_case,
+                str::to_owned,
+            ];
+            cases.map(|case| case(name))
+        };
+        self.variants.iter().flat_map(spellings).chain(self.aliases.iter().cloned()).collect()
+    }
+
     fn read<'t>(&mut self, texts: impl Iterator<Item = &'t String>) {
         for tokens in texts.filter_map(|text| text.trim_start_matches('\u{feff}').parse().ok()) {
             self.visit(tokens, None, &mut Attributes::default());
@@ -96,6 +117,9 @@ impl Proposals {
                     {
                         self.recursive_transparent.insert(name.to_string());
                     }
+                }
+                [Ident(word), _, Group(body), ..] if word == "enum" => {
+                    self.variants.extend(unit_variants(body.stream()))
                 }
                 [Ident(word), _, Ident(name), ..] if word == "macro_rules" => {
                     _ = self.macros.insert(name.to_string())
@@ -150,6 +174,24 @@ struct Attributes {
 fn string(token: &TokenTree) -> Option<String> {
     let TokenTree::Literal(literal) = token else { return None };
     if let syn::Lit::Str(text) = syn::Lit::new(literal.clone()) { Some(text.value()) } else { None }
+}
+
+fn unit_variants(body: TokenStream) -> Vec<String> {
+    let mut names = Vec::new();
+    for token in body {
+        match token {
+            TokenTree::Ident(name) => names.push(name.to_string()),
+            TokenTree::Group(attribute) if attribute.delimiter() == Delimiter::Bracket => {
+                let text = attribute.to_string();
+                names.extend(
+                    text.split('"').skip(1).step_by(2).filter(|_| text.contains("serde")).map(str::to_owned),
+                );
+            }
+            TokenTree::Group(_) => return Vec::new(),
+            _ => {}
+        }
+    }
+    names
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {

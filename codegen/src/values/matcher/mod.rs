@@ -62,7 +62,7 @@ impl Contract {
 
     /// Like [`accepts`](Self::accepts), but a constraint that cannot be checked does not count against the value.
     pub fn may_accept(&self, shape: &Shape, form: Form, value: &Value) -> bool {
-        Matcher::new(self, form).probe(shape, value).is_ok()
+        Matcher::new(self, form).may_accept(shape, value)
     }
 
     /// Like [`accepts`](Self::accepts), but returns the first mismatch.
@@ -115,6 +115,11 @@ impl<'a> Matcher<'a> {
     pub fn accepts(&mut self, shape: &'a Shape, value: impl Json) -> bool {
         self.forget_value();
         self.check(shape, value, None).is_ok() && self.doubt.is_none()
+    }
+
+    pub fn may_accept(&mut self, shape: &'a Shape, value: impl Json) -> bool {
+        self.forget_value();
+        self.check(shape, value, None).is_ok()
     }
 
     /// Every mismatch between `shape` and `value`, which is at `path`, and then each place that was not checked.

@@ -96,7 +96,7 @@ impl Tally {
                     (Some(error), None) if !lies[side] => {
                         self.faults.push((number, format!("no lie: {error:?}")))
                     }
-                    (None, Some(value)) if !(lies[side] && is_untried) => {
+                    (None, Some(value)) if !is_untried => {
                         self.faults.push((number, format!("the schema refuses {value}")));
                     }
                     _ => {}
@@ -157,8 +157,11 @@ impl Tally {
 }
 
 /// Whether the pair's type is the result of a method. The others are stored types.
+///
+/// A stored type is known by its name, and a transparent one has none of its own.
 fn is_result(number: usize) -> bool {
-    !number.is_multiple_of(4)
+    let is_transparent = |version: &pairs::Version| version.source.contains("transparent");
+    !number.is_multiple_of(4) || pairs::pair(number).iter().any(is_transparent)
 }
 
 fn is_about(finding: &Finding, number: usize) -> bool {

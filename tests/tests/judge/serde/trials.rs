@@ -76,10 +76,10 @@ fn each_lie_is_found_or_its_type_is_reported() {
         format!("{} {}{}", f.rule, f.type_name.as_ref().unwrap(), f.path.as_deref().unwrap_or_default())
     };
     let expected = [
-        "type-not-tried BehindPattern",
         "type-not-tried BehindSecret",
         "type-not-tried Secret",
         "writes-invalid BehindDate/n",
+        "writes-invalid BehindPattern/n",
         "writes-invalid Deep/0",
         "writes-invalid Numbered",
         "writes-invalid Timestamp/at",

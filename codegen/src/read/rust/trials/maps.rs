@@ -10,6 +10,8 @@ use super::scalars::Syntaxes;
 use crate::contract::syntax::{CUSTOM, KNOWN};
 use crate::contract::{About, Member, Object, Shape, Syntax, Text};
 
+const MOST_KEY_TRIALS: usize = 4096;
+
 impl<'a> Prober<'a> {
     pub fn visit_map(&mut self, shape: &'a Shape, object: &'a Object, site: &Site<'a>) {
         let Some(values) = object.patterns.iter().map(|(_, shape)| shape).chain(&object.rest).next() else {
@@ -17,7 +19,7 @@ impl<'a> Prober<'a> {
         };
         let Some(value) = self.sample(values) else { return };
         let unknown = self.probe(site, with_entry(site, UNKNOWN_NAME, &value));
-        let names = unknown.as_ref().err().and_then(Refusal::expected_names);
+        let mut names = unknown.as_ref().err().and_then(Refusal::expected_names);
         let examples = self.known_values.iter().filter_map(Value::as_str);
         let keys =
             examples.chain(["1"]).chain(KNOWN.iter().map(|syntax| syntax.samples[0])).map(str::to_owned);
@@ -27,7 +29,12 @@ impl<'a> Prober<'a> {
             object.member(key).is_none() && object.shapes_for(key).iter().all(|shape| **shape != Shape::Never)
         });
 
-        let Some((key, entry)) = self.enter_entry(site, &keys, values, &value) else {
+        let mut entered = self.enter_entry(site, &keys, values, &value);
+        if entered.is_none() && site.may_fall_back && object.patterns.is_empty() {
+            names = self.confirmed_key_names(site, &value);
+            entered = names.as_ref().and_then(|names| self.enter_entry(site, names, values, &value));
+        }
+        let Some((key, entry)) = entered else {
             let refusal =
                 self.probe(site, with_entry(site, keys.first().map_or("", |key| key), &value)).err();
             refusal.iter().for_each(|refusal| self.skip_refused(site, "an entry of a map", refusal));
@@ -61,6 +68,18 @@ impl<'a> Prober<'a> {
                     .for_each(|shape| self.set_key_syntaxes(shape, written.clone()));
             }
         }
+    }
+
+    /// Inside an untagged enum serde offers no names, so those of the source are tried.
+    fn confirmed_key_names(&mut self, site: &Site<'a>, value: &Value) -> Option<Vec<String>> {
+        let (names, mut values) = (self.proposals().key_names(), vec![value.clone()]);
+        if value.is_string() {
+            values.extend(KNOWN.iter().map(|syntax| syntax.samples[0].into()));
+        }
+        values.iter().take(MOST_KEY_TRIALS.div_ceil(names.len().max(1))).find_map(|value| {
+            let is_read = |name: &&String| self.probe(site, with_entry(site, name, value)).is_ok();
+            Some(Vec::from_iter(names.iter().filter(is_read).cloned())).filter(|names| !names.is_empty())
+        })
     }
 
     /// The first of `keys` under which the type reads an entry, and the site of that entry's value.

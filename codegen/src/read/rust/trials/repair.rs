@@ -141,13 +141,22 @@ impl<'a> Prober<'a> {
             candidates
                 .extend(union.variants.iter().filter_map(|variant| self.samples.smallest(&variant.shape)));
         }
+        // The items of a list are refused together, where serde does not say which.
+        let outer = position.pointer.rsplit_once('/').map_or("", |(outer, _)| outer);
+        let mut pointers = vec![position.pointer.clone()];
+        if !is_exact && message.pointer(outer).is_some_and(Value::is_array) {
+            let all = self.positions(message, &self.whole(payload)).into_iter();
+            let alike =
+                all.filter(|other| ptr::eq(other.shape, position.shape) && is_under(&other.pointer, outer));
+            pointers.extend(alike.map(|other| other.pointer));
+        }
         let mut next = 0;
         while let Some(candidate) = candidates.get(next).filter(|_| next < MOST_CANDIDATES).cloned() {
             next += 1;
             if candidate == *current {
                 continue;
             }
-            match self.run(payload, &with(trial, &position.pointer, candidate.clone())) {
+            match self.run(payload, &with(trial, &pointers, &candidate)) {
                 Err(again) if !is_progress(&again) => {
                     // An enum of integers lists its values only once it is given an integer.
                     let listed =
@@ -158,7 +167,7 @@ impl<'a> Prober<'a> {
                 }
                 _ => {
                     self.repairs.insert(address, Some(candidate.clone()));
-                    return Some(with(message, &position.pointer, candidate));
+                    return Some(with(message, &pointers, &candidate));
                 }
             }
         }
@@ -303,9 +312,11 @@ fn is_leaf(value: &Value) -> bool {
     value.as_array().is_none_or(Vec::is_empty) && value.as_object().is_none_or(|members| members.is_empty())
 }
 
-fn with(message: &Value, pointer: &str, value: Value) -> Value {
+fn with(message: &Value, pointers: &[String], value: &Value) -> Value {
     let mut message = message.clone();
-    message.pointer_mut(pointer).into_iter().for_each(|slot| slot.clone_from(&value));
+    for pointer in pointers {
+        message.pointer_mut(pointer).into_iter().for_each(|slot| slot.clone_from(value));
+    }
     message
 }
 
