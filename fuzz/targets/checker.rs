@@ -2,10 +2,10 @@
 
 #![no_main]
 
-use wiredrift::internals::judge::breaking::{Options, compare};
 use wiredrift::internals::contract::{Contract, Form, Shape};
-use wiredrift::{Level, Version};
+use wiredrift::internals::judge::breaking::{Options, compare};
 use wiredrift::internals::read;
+use wiredrift::{Level, Version};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let Some((old, new)) = text.split_once('\n') else { return };
