@@ -32,6 +32,11 @@ pub struct Args {
 
 pub fn run(args: Args, global: &Global, report: &mut Report) -> Result<()> {
     let contract = args.reading.source(&args.source).read()?;
+    if contract.root.is_some() && contract.standalone.len() > 1 {
+        return Err(Error::new("the schema has only definitions, so it does not say what a message must be")
+            .at(args.source.display())
+            .help("give it a root, such as `\"$ref\": \"#/definitions/Message\"`"));
+    }
     let frames = Frames::of(&contract);
     let quoting =
         if global.format.is_published() { Quoting::only_names_of(&contract) } else { Quoting::Everything };

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::formats::foreign_format;
 use super::schema::{Dialect, Node, Schemas};
 use crate::Result;
-use crate::contract::{Contract, Form, Shape, TypeName};
+use crate::contract::{Contract, Form, Shape, TypeName, pointer_step};
 
 /// The keywords that constrain a value.
 const CONSTRAINTS: &str = "$dynamicRef $recursiveRef $ref additionalItems additionalProperties allOf anyOf const \
@@ -44,6 +44,17 @@ pub fn read(document: &Value) -> Result<Contract> {
     let root = Node::root(document);
     let title = root.text("title").filter(|title| !title.is_empty());
     let mut schemas = Schemas::new(document, Dialect::of(document));
+    // A root that says nothing leaves the definitions as all that there is to judge.
+    let says_nothing = |(keyword, value): (&String, &Value)| match keyword.as_str() {
+        "type" => value == "object",
+        "additionalProperties" => value == true,
+        keyword => CONSTRAINTS.split(' ').all(|constraint| constraint != keyword),
+    };
+    let is_bag = document.as_object().is_some_and(|members| members.iter().all(says_nothing));
+    if is_bag {
+        schemas.define_all("/components/schemas");
+        containers_in(document, "").iter().for_each(|pointer| schemas.define_all(pointer));
+    }
     let definitions: Vec<_> = schemas.defined().cloned().collect();
     let mut name = schemas.define(TypeName::root(title.unwrap_or("Root")), root);
     let mut contract = schemas.into_contract(|_| false)?;
@@ -57,10 +68,23 @@ pub fn read(document: &Value) -> Result<Contract> {
         contract.types.remove(&name);
         name = target;
     }
-    // A root that says nothing leaves the definitions as all that there is to judge.
-    if [Shape::Any, Shape::object([])].contains(contract.shape_of(&name, Form::Published)) {
+    if is_bag || [Shape::Any, Shape::object([])].contains(contract.shape_of(&name, Form::Published)) {
         contract.standalone.extend(definitions);
     }
     contract.standalone.insert(name.clone());
     Ok(Contract { name: name.name.clone(), root: Some(name), ..contract })
+}
+
+/// The pointer of each list of definitions in the schema at `pointer`, and in those definitions.
+fn containers_in(schema: &Value, pointer: &str) -> Vec<String> {
+    let mut found = Vec::new();
+    for keyword in ["definitions", "$defs"] {
+        let Some(definitions) = schema[keyword].as_object() else { continue };
+        let container = format!("{pointer}/{keyword}");
+        let inner = definitions
+            .iter()
+            .flat_map(|(name, inner)| containers_in(inner, &format!("{container}/{}", pointer_step(name))));
+        found.extend([container.clone()].into_iter().chain(inner));
+    }
+    found
 }

@@ -28,6 +28,13 @@ use crate::threads;
 const LONG_REPORT: usize = 6;
 
 const NO_BASELINE: Gap = Gap("new_protocols", "protocol with no baseline", "protocols with no baseline");
+const OLDER_BASELINE: Gap = Gap(
+    "older_baselines",
+    "baseline from before the newest checks",
+    "baselines from before the newest checks",
+);
+const STORED_TYPES_GONE: Gap =
+    Gap("removed_stored_types", "stored type that is gone", "stored types that are gone");
 
 /// The arguments of the command.
 #[derive(clap::Args)]
@@ -273,6 +280,11 @@ impl Comparison {
                 &protocol.breaking_options(),
             );
         }
+        coverage.not_judged(
+            OLDER_BASELINE,
+            usize::from(old.contract.lacks_newer_facts && !new.lacks_newer_facts),
+        );
+        coverage.not_judged(STORED_TYPES_GONE, breaking::unpaired_stored_types(&old.contract, &new));
         let trial_findings = trials.entries(&protocol.name, &new, &mut coverage);
         Ok(Judged { findings, trial_findings, coverage, new, old: Some(old) })
     }

@@ -1,5 +1,6 @@
 //! Checks every message of one version against the other.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use serde_json::{Map, Value};
@@ -153,6 +154,12 @@ fn standalone_pairs<'a>(ours: &'a Contract, theirs: &'a Contract) -> Vec<(&'a Ty
         pairs.push((ours, theirs));
     }
     pairs
+}
+
+/// How many stored types of `old` have nothing in `new` to be compared with.
+pub fn unpaired_stored_types(old: &Contract, new: &Contract) -> usize {
+    let paired: BTreeSet<_> = standalone_pairs(old, new).into_iter().map(|(old, _)| old).collect();
+    old.standalone.iter().filter(|name| !paired.contains(name)).count()
 }
 
 /// The frames of a method, without `id`, `jsonrpc` and the members that only the writer's envelope has.

@@ -20,7 +20,7 @@ pub fn fingerprint(finding: &Finding, old: &Contract, new: &Contract) -> Option<
     let lists_values = is_of(&[rules::ENUM_VALUE_ADDED, rules::ENUM_VALUE_REMOVED]);
     let is_decided = lists_values
         || is_of(&[rules::TYPE_CHANGED, rules::CONSTRAINT_LOOSENED, rules::CONSTRAINT_TIGHTENED]);
-    if !is_decided && !is_of(&[rules::UNDECIDED]) {
+    if !is_decided && !is_of(&[rules::UNDECIDED, rules::VARIANT_LOST]) {
         return None;
     }
     let is_writer_new = finding.writer == Some(Version::New);

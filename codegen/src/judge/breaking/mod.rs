@@ -20,6 +20,7 @@ mod tolerant;
 mod verdict;
 mod views;
 
+pub use confirm::unpaired_stored_types;
 pub use fingerprint::fingerprint;
 pub use older_files::drop_due_to_trials;
 pub use rules::Rule;

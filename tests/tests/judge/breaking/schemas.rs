@@ -19,6 +19,20 @@ fn levels(old: &Value, new: &Value) -> Vec<Level> {
 }
 
 #[test]
+fn definitions_inside_definitions_are_judged_too() {
+    let places: [fn(Value) -> Value; 4] = [
+        |types| json!({"$defs": {"v2": {"$defs": types}}}),
+        |types| json!({"definitions": {"Outer": {"type": "object", "definitions": types}}}),
+        |types| json!({"definitions": {}, "components": {"schemas": types}}),
+        |types| json!({"type": "object", "additionalProperties": true, "definitions": types}),
+    ];
+    for place in places {
+        let [old, new] = ["string", "integer"].map(|kind| place(json!({"A": {"type": kind}})));
+        assert_eq!(levels(&old, &new), [Level::Break; 2], "{old}");
+    }
+}
+
+#[test]
 fn with_no_root_and_no_methods_every_definition_is_judged() {
     let versions: [fn(Value) -> Value; 3] = [
         |types| json!({"definitions": types}),

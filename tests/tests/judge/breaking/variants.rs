@@ -73,6 +73,26 @@ fn a_changed_variant_that_fits_only_the_catch_all_is_lost_at_any_depth() {
 }
 
 #[test]
+fn a_variant_is_lost_however_its_tag_is_spelt() {
+    let tags = [
+        json!({"const": 1}),
+        json!({"const": true}),
+        json!({"enum": ["a", "b"]}),
+        json!({"type": "string", "pattern": "^a$"}),
+    ];
+    for (tag, is_nested) in tags.iter().map(|tag| (tag, false)).chain([(&json!({"const": "a"}), true)]) {
+        let version = |kind| {
+            let own = object(json!({"k": tag, "n": of(kind)}));
+            let own =
+                if is_nested { json!({"oneOf": [own, object(json!({"k": {"const": "z"}}))]}) } else { own };
+            json!({"anyOf": [own, object(json!({"k": true}))]})
+        };
+        let findings = compare(&version("integer"), &version("string"));
+        assert_eq!(Vec::from_iter(findings.iter().map(|finding| finding.rule)), ["variant-lost"; 2], "{tag}");
+    }
+}
+
+#[test]
 fn a_catch_all_is_for_new_variants_and_not_for_removed_ones() {
     let one = with_catch_all(vec![call("add", "null")]);
     let two = with_catch_all(vec![call("add", "null"), call("sub", "null")]);

@@ -5,7 +5,7 @@ use std::hash::Hash;
 use foldhash::HashMap;
 
 use super::Blame;
-use crate::contract::{Contract, Shape, TypeName, Union, UnionKind, Variant};
+use crate::contract::{Choice, Contract, Member, Object, Shape, TypeName, Union, UnionKind, Variant};
 use crate::values::search::{ContractIndex, Id};
 
 /// A variant that is not itself a union. Each value of an enum is one.
@@ -171,13 +171,15 @@ impl Blame<'_> {
                 }
                 (Shape::Enum(choices), ..) => {
                     let leaves = choices.iter().map(|choice| {
-                        let text = choice.value.as_str().map_or_else(|| choice.value.to_string(), Into::into);
-                        (Shape::constant(choice.value.clone()), Selector::External, vec![text])
+                        (Shape::constant(choice.value.clone()), Selector::External, vec![as_name(choice)])
                     });
                     (leaves.collect(), name.or(owner))
                 }
                 (_, Some(tag), _) if !tags.is_empty() => whole(Selector::Tag(tag.clone()), tags.clone()),
                 (.., Some(key)) => whole(Selector::External, vec![key.name.clone()]),
+                (Shape::Object(object), ..) if labels.is_empty() && !self.first_variant_wins => {
+                    whole(Selector::Shape, loose_tags(object))
+                }
                 _ => whole(Selector::Shape, Vec::new()),
             };
             all.extend(leaves.into_iter().map(|(shape, selector, wire_names)| Leaf {
@@ -190,6 +192,20 @@ impl Blame<'_> {
             }));
         }
     }
+}
+
+/// What stands for a tag in an object that has none: the values or the pattern of its first member that has such.
+fn loose_tags(object: &Object) -> Vec<String> {
+    let names = |member: &Member| match &member.shape {
+        Shape::Enum(choices) => Some(choices.iter().map(as_name).collect()),
+        Shape::String(text) => Some(vec![text.patterns.first()?.source().to_owned()]),
+        _ => None,
+    };
+    object.members.iter().find_map(names).unwrap_or_default()
+}
+
+fn as_name(choice: &Choice) -> String {
+    choice.value.as_str().map_or_else(|| choice.value.to_string(), Into::into)
 }
 
 /// Also counts a variant that takes any value wherever it stands, and a flattened `None`.

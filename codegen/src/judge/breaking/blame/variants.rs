@@ -1,5 +1,6 @@
 //! Values that a reader accepts, but as another variant than the writer's. They are lost without an error.
 
+use foldhash::HashSet;
 use serde_json::Value;
 
 use super::leaves::{Identity, Leaf, Leaves, is_absence};
@@ -25,8 +26,11 @@ impl Blame<'_> {
         }
         let ours = self.leaves(WRITTEN, written);
         let own = self.read_back_leaves(written, &ours);
-        let is_known: Vec<_> =
-            theirs.all.iter().map(|l| !own.identified_by(&l.identity).is_empty()).collect();
+        let unchanged: HashSet<_> =
+            own.all.iter().filter(|leaf| leaf.identity.is_none()).map(|leaf| leaf.node).collect();
+        let is_known =
+            |leaf: &Leaf| unchanged.contains(&leaf.node) || !own.identified_by(&leaf.identity).is_empty();
+        let is_known: Vec<_> = theirs.all.iter().map(is_known).collect();
         let mut differences = Vec::new();
         for leaf in ours.all.iter().filter(|leaf| !leaf.is_catch_all) {
             if self.is_out_of_budget() {
