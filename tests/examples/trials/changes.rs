@@ -18,6 +18,7 @@ macro_rules! release {
                 G = "wider" -> Wider;
                 H = "flattened" -> Flattened;
                 I = "adjacent" -> Adjacent;
+                J = "unread" -> Unread;
             }
         }
     };
@@ -33,6 +34,7 @@ pub mod old {
         pub enum Kind { A }
         pub struct Flattened { id: u8, #[serde(flatten)] at: Option<Point> }
         pub struct Point { x: u8 }
+        pub struct Unread { #[serde(skip_deserializing)] n: u8 }
         #[serde(tag = "t", content = "c")] pub enum Adjacent { A, #[serde(other)] Other }
         pub struct Wider { at: chrono::DateTime<chrono::Utc> }
     }
@@ -55,6 +57,7 @@ pub mod new {
         pub enum Kind { A, B }
         pub struct Flattened { id: u8, #[serde(flatten)] at: Option<Point> }
         pub struct Point { x: u8, y: u8 }
+        pub struct Unread { #[serde(skip_deserializing)] n: String }
         #[serde(tag = "t", content = "c")] pub enum Adjacent { A, B, #[serde(other)] Other }
         pub struct Wider { at: chrono::DateTime<chrono::FixedOffset> }
     }

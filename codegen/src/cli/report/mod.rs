@@ -122,11 +122,12 @@ impl Report {
 
     pub fn add(&mut self, entry: impl Into<Entry>) {
         let entry = entry.into();
+        self.fails |= entry.fails;
         let printed = match self.format {
             Format::Text if self.is_brief && entry.finding.level == Level::Note => String::new(),
             Format::Text if self.is_brief || text::is_one_line(&entry) => {
                 self.is_in_list = true;
-                text::line(&entry, self.has_colour)
+                text::brief_line(entry, self.has_colour)
             }
             Format::Text => self.end_list() + &text::entry(&entry, self.has_colour),
             Format::Github => github::annotation(&entry),
@@ -141,7 +142,6 @@ impl Report {
         };
         self.print(&printed);
         self.entries += 1;
-        self.fails |= entry.fails;
     }
 
     /// Prints one line for people, such as a summary. The JSON report leaves it out.

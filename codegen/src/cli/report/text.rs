@@ -33,6 +33,14 @@ pub fn is_one_line(Entry { finding, accepted, .. }: &Entry) -> bool {
     finding.level == Level::Note && !has_details && accepted.is_none()
 }
 
+/// Like `line`, for a brief report. A break's message names its place, and an error's does not.
+pub fn brief_line(mut entry: Entry, has_colour: bool) -> String {
+    if let Some(place) = place(&entry.finding).filter(|_| entry.finding.level == Level::Error) {
+        entry.finding.message.insert_str(0, &(place + ": "));
+    }
+    line(&entry, has_colour)
+}
+
 pub fn line(entry: &Entry, has_colour: bool) -> String {
     let Finding { level, rule, message, .. } = &entry.finding;
     let mut page = Page { text: String::new(), has_colour };

@@ -84,8 +84,12 @@ pub fn judge(writer: Version, ours: &Views, theirs: &Views) -> Vec<Confirmed> {
             !known.iter().any(|known| known.is_same_place(&more.cause.location))
                 && more.example.as_ref().is_some_and(|example| !is_read_back(example))
         };
-        let more =
+        let mut more: Vec<_> =
             if known.is_empty() { more.into_all() } else { more.causes.into_iter().filter(is_new).collect() };
+        // The published form also has the members that Rust only writes.
+        let is_read =
+            |example: &Example| theirs.get(Form::Read).accepts(&message.wanted, Form::Read, &example.value());
+        more.retain(|more| !more.example.as_ref().is_some_and(is_read));
         found.extend(causes.into_iter().chain(more));
     }
     found

@@ -1,4 +1,4 @@
-//! Peers that run generated code, which writes more than the types behind the contract do.
+//! Peers that run generated code, which writes and reads more than the types behind the contract do.
 
 use foldhash::HashSet;
 
@@ -15,12 +15,29 @@ pub fn from_typescript(writer: Version, ours: &Views, theirs: &Views, known: &[C
     if writer == Version::New || !ours.has_two_forms() {
         return Vec::new();
     }
+    other_causes(refusals(writer, ours, [Form::Published, Form::Read], theirs), Side::Client, known)
+}
+
+/// What only a TypeScript client refuses, besides the `known` causes. It also reads the members that Rust only writes.
+pub fn to_typescript(writer: Version, ours: &Views, theirs: &Views, known: &[Confirmed]) -> Vec<Confirmed> {
+    if !theirs.has_two_forms() {
+        return Vec::new();
+    }
+    let published = theirs.contract.in_form(Form::Published);
+    other_causes(
+        refusals(writer, ours, [Form::Written, Form::Read], &Views::new(&published)),
+        Side::Server,
+        known,
+    )
+}
+
+/// Those of `found` that are in a message from `sender`, and not at the place of a `known` cause.
+fn other_causes(mut found: Vec<Confirmed>, sender: Side, known: &[Confirmed]) -> Vec<Confirmed> {
     let known: HashSet<_> =
-        known.iter().filter(|found| found.may_refuse()).map(|f| (&f.subject, &f.cause.location)).collect();
-    let mut confirmed = refusals(writer, ours, [Form::Published, Form::Read], theirs);
-    confirmed.retain(|found| {
-        matches!(&*found.subject, Message::Method(affected, _) if affected.written_by() == Side::Client)
+        known.iter().filter(|f| f.may_refuse()).map(|f| (&f.subject, &f.cause.location)).collect();
+    found.retain(|found| {
+        matches!(&*found.subject, Message::Method(affected, _) if affected.written_by() == sender)
             && !known.contains(&(&found.subject, &found.cause.location))
     });
-    confirmed
+    found
 }

@@ -57,6 +57,9 @@ pub fn compare(old: &Contract, new: &Contract, options: &Options) -> Vec<Finding
     let judged = |writer, ours: &Views, theirs: &Views| {
         let (writing, reading) = (&*ours.contract, &*theirs.contract);
         let mut refused = confirm::judge(writer, ours, theirs);
+        if options.typescript_clients {
+            refused.append(&mut generated::to_typescript(writer, ours, theirs, &refused));
+        }
         let from_typescript = match options.typescript_clients {
             true => generated::from_typescript(writer, ours, theirs, &refused),
             false => Vec::new(),

@@ -28,7 +28,7 @@ fn definitions_inside_definitions_are_judged_too() {
     ];
     for place in places {
         let [old, new] = ["string", "integer"].map(|kind| place(json!({"A": {"type": kind}})));
-        assert_eq!(levels(&old, &new), [Level::Break; 2], "{old}");
+        assert_eq!(levels(&old, &new), [Level::Break], "{old}");
     }
 }
 

@@ -68,15 +68,10 @@ fn a_type_that_refuses_made_up_values_fails_nothing_but_roundtrip() {
     let report = scratch.expect(0, "", "wiredrift generate").stdout;
     assert!(report.ends_with("not covered: 1 type that was not fully tried\n"), "{report}");
 
-    assert_eq!(
-        scratch
-            .expect(1, "", "wiredrift roundtrip --brief")
-            .stdout
-            .trim()
-            .lines()
-            .filter(|l| !l.is_empty())
-            .count(),
-        2
+    let report = scratch.expect(1, "", "wiredrift roundtrip --brief").stdout;
+    assert!(
+        report.starts_with("error[refuses-valid]: Note at /key: serde refuses") && !report.contains("help"),
+        "{report}"
     );
     let report = scratch
         .expect(0, "", "wiredrift roundtrip --accept 'It is a secret.'; wiredrift roundtrip --brief")

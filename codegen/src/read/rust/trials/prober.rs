@@ -193,7 +193,7 @@ fn keeps(input: Option<&Value>, output: Option<&Value>) -> bool {
             members.iter().all(|(name, member)| keeps(Some(member), output.and_then(|o| o.get(name))))
         }
         Some(Value::Array(items)) if items.is_empty() => true,
-        Some(_) => output.is_some(),
+        Some(other) => other == "" || output.is_some(),
     }
 }
 
