@@ -120,7 +120,7 @@ impl<'a> Prober<'a> {
             Ok(TrialResult::Written { written } | TrialResult::NotReadBack { written, .. }) => {
                 let output = serde_json::from_str(&written).map(Rc::new).map_err(|error| error.to_string());
                 match (&self.watched, &output) {
-                    (Some(at), Ok(output)) if !keeps(message.pointer(at), Value::pointer(output, at)) => {
+                    (Some(at), Ok(output)) if !keeps_at(message, output, at) => {
                         Err(Refusal { pointer: String::new(), error: "another variant reads it".into() })
                     }
                     _ => Ok(output),
@@ -185,6 +185,18 @@ impl<'a> Prober<'a> {
     }
 }
 
+/// A type may skip an empty string, so the members beside it tell which variant has read it.
+fn keeps_at(input: &Value, output: &Value, pointer: &str) -> bool {
+    let outer = pointer.rsplit_once('/').map_or("", |(outer, _)| outer);
+    match (input.pointer(pointer), input.pointer(outer), output.pointer(outer)) {
+        (Some(value), Some(Value::Object(members)), Some(written)) if value == "" && members.len() > 1 => {
+            let mut others = members.iter().filter(|(_, other)| !std::ptr::eq(*other, value));
+            others.all(|(name, other)| keeps(Some(other), written.get(name)))
+        }
+        (value, ..) => keeps(value, output.pointer(pointer)),
+    }
+}
+
 /// Whether `output` has every part of `input`, apart from those that a type may skip for being empty.
 fn keeps(input: Option<&Value>, output: Option<&Value>) -> bool {
     match input {
@@ -193,7 +205,7 @@ fn keeps(input: Option<&Value>, output: Option<&Value>) -> bool {
             members.iter().all(|(name, member)| keeps(Some(member), output.and_then(|o| o.get(name))))
         }
         Some(Value::Array(items)) if items.is_empty() => true,
-        Some(other) => other == "" || output.is_some(),
+        Some(_) => output.is_some(),
     }
 }
 
