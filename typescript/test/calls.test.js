@@ -130,3 +130,12 @@ test("the frame limit counts bytes, and holds both ways", async () => {
   await say({ id: 2, result: "é".repeat(100) });
   await call;
 });
+
+test("a null result is empty if nothing in it is required", async () => {
+  const { client, say } = scripted();
+  const interrupted = client.request("turn/interrupt", { threadId: "a", turnId: "b" });
+  const refused = assert.rejects(client.request("initialize", hello), /null/);
+  await say({ id: 1, result: null }, { id: 2, result: null });
+  assert.deepEqual(await interrupted, {});
+  await refused;
+});

@@ -23,6 +23,9 @@ pub struct Conventions {
     /// Whether a reader takes a value as the first variant that fits, as serde does. Titles then name the variants.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub first_variant_wins: bool,
+    /// Whether `null` may be sent for a result that can be `{}`, as ACP's prose shows it. The runtimes always take that.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub null_results_are_empty: bool,
     /// How each side cancels a request of its own.
     pub cancellation: BTreeMap<Side, Cancellation>,
 }
@@ -59,6 +62,7 @@ impl Contract {
         let has_forms = self.distinct_forms().len() > 1;
         let cancellation = |side| Some((side, self.known_cancellation(side)?));
         Conventions {
+            null_results_are_empty: false,
             envelopes: self.conventions.envelopes.clone(),
             absent_params_are_empty: has_forms,
             open_objects_are_maps: has_forms,

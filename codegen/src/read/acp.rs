@@ -47,9 +47,10 @@ pub fn read(document: &Value) -> Result<Contract> {
     Ok(Contract {
         name: Node::root(document).text("title").unwrap_or_default().to_owned(),
         methods,
-        conventions: Conventions::with_envelopes(
-            Channel::ALL.map(|channel| (channel, channel.plain_envelope(true))),
-        ),
+        conventions: Conventions {
+            null_results_are_empty: true,
+            ..Conventions::with_envelopes(Channel::ALL.map(|channel| (channel, channel.plain_envelope(true))))
+        },
         ..schemas.into_contract(|name| name.channel().is_some())?
     })
 }

@@ -117,8 +117,11 @@ impl<R: Payload> Future for Call<R> {
     }
 }
 
+/// Some servers send `null` for a result with no required member.
 fn decode<R: Payload>(method: &str, result: &str) -> Result<R, Error> {
-    payload::read(&mut serde_json::Deserializer::from_str(result), "result", method)
+    let read = |text| payload::read(&mut serde_json::Deserializer::from_str(text), "result", method);
+    read(result)
+        .or_else(|error| if result == "null" { read("{}").map_err(|_| error) } else { Err(error) })
         .map_err(|error| Error::InvalidReply(payload::without_position(&error)))
 }
 

@@ -156,3 +156,14 @@ async fn a_batch_travels_as_one_frame() {
     peer.batch().send().await.unwrap();
     assert_eq!(remote.receive().await, None);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_null_result_is_empty_if_nothing_in_it_is_required() {
+    let (peer, _, mut remote) = by_hand(Limits::default());
+    let (counts, echo) =
+        (peer.start::<client::Counts>(&()).unwrap(), peer.start::<client::Echo>(&text("")).unwrap());
+    remote.send(json!({"id": counts.id(), "result": null})).await;
+    remote.send(json!({"id": echo.id(), "result": null})).await;
+    assert!(counts.await.unwrap().is_empty());
+    assert!(matches!(echo.await, Err(Error::InvalidReply(message)) if message.contains("null")));
+}

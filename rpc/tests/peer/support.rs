@@ -22,6 +22,7 @@ wiredrift_rpc::protocol! {
     client requests {
         Echo = "echo" (Text) -> Text;
         Ping = "ping" -> ();
+        Counts = "counts" -> std::collections::BTreeMap<String, u8>;
         Wait = "wait" -> ();
     }
     client notifications {

@@ -1,8 +1,9 @@
 //! Each method's frames, ready to look up by name. `jsonrpc` is optional in them, since real peers leave it out.
 
 use foldhash::HashMap;
+use serde_json::json;
 
-use crate::contract::{Channel, Contract, Method, Shape, Side};
+use crate::contract::{Channel, Contract, Form, Method, Shape, Side};
 
 /// The shape of every frame that a contract allows.
 pub struct Frames<'c> {
@@ -29,7 +30,13 @@ impl<'c> Frames<'c> {
             if let Shape::Object(frame) = &mut call {
                 frame.members.iter_mut().filter(|m| m.name == "jsonrpc").for_each(|m| m.required = false);
             }
-            MethodFrames { method, call, reply: Shape::reply(method.result.clone().unwrap_or_default()) }
+            let mut result = method.result.clone().unwrap_or_default();
+            if contract.conventions.null_results_are_empty
+                && contract.accepts(&result, Form::Published, &json!({}))
+            {
+                result = Shape::any_of([result, Shape::Null]);
+            }
+            MethodFrames { method, call, reply: Shape::reply(result) }
         };
         let keys = contract.methods.iter().map(|method| (method.channel, method.name.as_str()));
         Self {

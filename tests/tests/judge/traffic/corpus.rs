@@ -94,3 +94,22 @@ async fn a_turn_with_the_real_server_is_recorded_and_valid() {
         [Value::Null; 0]
     );
 }
+
+#[test]
+fn acp_may_send_null_only_for_a_result_with_no_required_member() {
+    let folder = tempfile::tempdir().unwrap();
+    let errors = |method: &str| {
+        let params = serde_json::json!({"sessionId": "s", "cwd": "/", "mcpServers": []});
+        let call =
+            serde_json::json!({"from": "client", "message": {"id": 1, "method": method, "params": params}});
+        let recording = folder.path().join("null.jsonl");
+        fs::write(
+            &recording,
+            format!("{call}\n{}\n", r#"{"from":"server","message":{"id":1,"result":null}}"#),
+        )
+        .unwrap();
+        let findings = crate::findings(&shared("corpus/acp/1.21.0/schema.json"), &[recording]);
+        findings.iter().filter(|finding| finding["level"] == "error").count()
+    };
+    assert_eq!((errors("session/load"), errors("session/new")), (0, 1));
+}

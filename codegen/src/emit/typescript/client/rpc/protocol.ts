@@ -79,6 +79,12 @@ export function read(parse: Parser, method: string, part: "params" | "result", p
   try {
     return parse(payload, LENIENT);
   } catch (error) {
+    try {
+      // Some servers send `null` for a result with no required member.
+      if (part === "result" && payload === null) return parse({}, LENIENT);
+    } catch {
+      // The first error names what was sent.
+    }
     throw error instanceof MismatchError ? new InvalidPayloadError(method, part, payload, error) : error;
   }
 }
