@@ -62,7 +62,7 @@ impl Contract {
         let has_forms = self.distinct_forms().len() > 1;
         let cancellation = |side| Some((side, self.known_cancellation(side)?));
         Conventions {
-            null_results_are_empty: self.conventions.null_results_are_empty,
+            null_results_are_empty: false,
             envelopes: self.conventions.envelopes.clone(),
             absent_params_are_empty: has_forms,
             open_objects_are_maps: has_forms,

@@ -43,6 +43,7 @@ pub fn finish(mut contract: Contract, document: &Value) -> Result<Contract> {
 /// The conventions that one of our own files states, or else those that the contract implies.
 fn conventions(contract: &Contract, root: Node) -> Result<Conventions> {
     let mut implied = contract.implied_conventions();
+    implied.null_results_are_empty = contract.conventions.null_results_are_empty;
     let Some(stated) =
         root.get("x-conventions").or(root.get("conventions").filter(|_| root.has("wiredrift")))
     else {
