@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::prober::{Prober, Site, UNKNOWN_NAME};
-use crate::contract::{Form, Group, Member, Object, OnError, Shape};
+use crate::contract::{Group, Member, Object, OnError, Shape};
 
 /// No type but `Value` reads more than one of these.
 fn wrong_values() -> [Value; 4] {
@@ -18,11 +18,8 @@ impl<'a> Prober<'a> {
         }
         let wrong = wrong_values();
         let mut drops_all = |wrap: &dyn Fn(&Value) -> Value| {
-            let refused: Vec<_> = wrong
-                .iter()
-                .map(wrap)
-                .filter(|value| !self.contract.accepts(&member.shape, Form::Read, value))
-                .collect();
+            let refused: Vec<_> =
+                wrong.iter().map(wrap).filter(|value| !self.allows(&member.shape, value)).collect();
             refused.len() > 1
                 && refused.into_iter().all(|value| {
                     let is_own = |read: &Site| !site.may_fall_back || read.written().is_some();
@@ -46,23 +43,20 @@ impl<'a> Prober<'a> {
 
     /// schemars makes the members of a flattened `Option` optional, each on its own. `full` has them all.
     pub fn probe_groups(&mut self, shape: &'a Shape, object: &'a Object, full: &Site<'a>) {
-        if full.may_fall_back || !self.proposals().has_flattened_option || !object.is_struct() {
+        let proposals = self.proposals();
+        if full.may_fall_back || !proposals.has_flattened_option || !object.is_struct() {
             return;
         }
         let is_written =
             |site: &Site, name: &str| site.written().is_some_and(|output| output.get(name).is_some());
         let optional: Vec<_> =
             object.members.iter().filter(|m| !m.required && is_written(full, &m.name)).collect();
-        for member in optional
-            .iter()
-            .filter(|member| !self.proposals().may_have_function(&member.name))
-            .collect::<Vec<_>>()
-        {
+        for member in optional.iter().filter(|member| !proposals.may_have_function(&member.name)) {
             let Some(wrong) = wrong_values().into_iter().find(|value| !self.allows(&member.shape, value))
             else {
                 continue;
             };
-            let with_wrong = full.edited(|members| _ = members.insert(member.name.clone(), wrong));
+            let with_wrong = full.with_member(&member.name, wrong);
             let Ok(with_wrong) = self.probe(full, with_wrong) else { continue };
             let lost: Vec<_> =
                 optional.iter().map(|m| &m.name).filter(|name| !is_written(&with_wrong, name)).collect();

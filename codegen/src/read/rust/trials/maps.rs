@@ -1,8 +1,6 @@
 //! Probes for the keys of a map. schemars says only that they are strings or digits, or lists an enum's names if
 //! none has docs.
 
-use std::rc::Rc;
-
 use serde_json::Value;
 
 use super::prober::{Prober, Refusal, Site, UNKNOWN_NAME};
@@ -18,7 +16,7 @@ impl<'a> Prober<'a> {
             return;
         };
         let Some(value) = self.sample(values) else { return };
-        let unknown = self.probe(site, with_entry(site, UNKNOWN_NAME, &value));
+        let unknown = self.probe(site, site.with_member(UNKNOWN_NAME, value.clone()));
         let mut names = unknown.as_ref().err().and_then(Refusal::expected_names);
         let examples = self.known_values.iter().filter_map(Value::as_str);
         let keys =
@@ -35,15 +33,14 @@ impl<'a> Prober<'a> {
             entered = names.as_ref().and_then(|names| self.enter_entry(site, names, values, &value));
         }
         let Some((key, entry)) = entered else {
-            let refusal =
-                self.probe(site, with_entry(site, keys.first().map_or("", |key| key), &value)).err();
+            let refusal = self.probe(site, site.with_member(keys.first().map_or("", |key| key), value)).err();
             refusal.iter().for_each(|refusal| self.skip_refused(site, "an entry of a map", refusal));
             return;
         };
         self.visit(values, &entry, None);
         // The key that is written for a key.
         let mut try_key = |key: &str| {
-            let tried = self.probe(site, with_entry(site, key, entry.value())).ok()?;
+            let tried = self.probe(site, site.with_member(key, entry.value().clone())).ok()?;
             let is_new = |key: &&String| site.written().is_some_and(|before| before.get(key).is_none());
             Some(
                 tried
@@ -77,7 +74,7 @@ impl<'a> Prober<'a> {
             values.extend(KNOWN.iter().map(|syntax| syntax.samples[0].into()));
         }
         values.iter().take(MOST_KEY_TRIALS.div_ceil(names.len().max(1))).find_map(|value| {
-            let is_read = |name: &&String| self.probe(site, with_entry(site, name, value)).is_ok();
+            let is_read = |name: &&String| self.probe(site, site.with_member(name, value.clone())).is_ok();
             Some(Vec::from_iter(names.iter().filter(is_read).cloned())).filter(|names| !names.is_empty())
         })
     }
@@ -90,10 +87,7 @@ impl<'a> Prober<'a> {
         shape: &'a Shape,
         value: &Value,
     ) -> Option<(String, Site<'a>)> {
-        let slot = |key: &str| Site {
-            message: Rc::new(site.message_with(with_entry(site, key, value))),
-            ..site.inside(key)
-        };
+        let slot = |key: &str| site.with_slot(key, value.clone());
         // A repair is costly, so at first it is kept for a refusal that is known to be about the value.
         let is_worth_it = |this: &mut Self, slot: &Site<'a>| {
             this.probe(slot, value.clone())
@@ -139,8 +133,4 @@ impl<'a> Prober<'a> {
             map.members = names.into_iter().map(member).collect();
         });
     }
-}
-
-fn with_entry(site: &Site, key: &str, value: &Value) -> Value {
-    site.edited(|entries| drop(entries.insert(key.to_owned(), value.clone())))
 }

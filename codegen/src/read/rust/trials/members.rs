@@ -33,8 +33,7 @@ impl<'a> Prober<'a> {
                 shape => self.visit(shape, &entered, None),
             }
             self.probe_on_error(shape, member, &entered);
-            let value =
-                full.edited(|members| drop(members.insert(member.name.clone(), entered.value().clone())));
+            let value = full.with_member(&member.name, entered.value().clone());
             full.message = Rc::new(full.message_with(value));
         }
         let full = if full.message == site.message {
@@ -65,9 +64,7 @@ impl<'a> Prober<'a> {
             self.skip(site, || format!("no value could be made up for {part}"));
             return None;
         };
-        let with_slot =
-            site.message_with(site.edited(|members| drop(members.insert(member.name.clone(), Value::Null))));
-        let slot = Site { message: Rc::new(with_slot), ..site.inside(&member.name) };
+        let slot = site.with_slot(&member.name, Value::Null);
         self.enter(&slot, &member.shape, value)
             .inspect_err(|refusal| self.skip_refused(site, &part, refusal))
             .ok()
@@ -213,8 +210,7 @@ impl<'a> Prober<'a> {
                         self.facts.edit_object(shape, |object| object.rest = Some(Shape::Any));
                     }
                 } else if is_whole && object.rest.is_some() {
-                    let with_odd =
-                        full.edited(|members| _ = members.insert(UNKNOWN_NAME.into(), json!([[-0.5]])));
+                    let with_odd = full.with_member(UNKNOWN_NAME, json!([[-0.5]]));
                     let is_map = !full.is_read_like(&self.probe(full, with_odd));
                     let rest = entry.filter(|_| is_map).map(|(member, _)| member.shape.clone());
                     self.facts.edit_object(shape, |object| object.rest = rest);
@@ -249,8 +245,7 @@ impl<'a> Prober<'a> {
             let aliases: Vec<_> = aliases.collect();
             let Some(first) = aliases.first() else { continue };
             // A map whose keys are an enum takes a name and its alias together.
-            let both =
-                self.probe(full, full.edited(|members| drop(members.insert(first.clone(), value.clone()))));
+            let both = self.probe(full, full.with_member(first, value.clone()));
             let (name, is_exclusive) = (member.name.clone(), !full.is_read_like(&both));
             found.extend(aliases.iter().cloned());
             self.facts.edit(shape, move |shape| add_aliases(shape, &name, &aliases, is_exclusive));

@@ -164,7 +164,7 @@ impl<'a> Prober<'a> {
         let proposed =
             others.next().map_or_else(|| Vec::from_iter(&self.proposals().contents), |own| vec![&own.name]);
         for content in proposed.into_iter().filter(|content| only.name == *tag && *content != tag) {
-            let with = |value: Value| site.edited(|members| drop(members.insert(content.clone(), value)));
+            let with = |value: Value| site.with_member(content, value);
             let (with_null, with_other) =
                 (self.probe(site, with(Value::Null)), self.probe(site, with(true.into())));
             if site.is_read_like(&with_null) && !site.is_read_like(&with_other) {

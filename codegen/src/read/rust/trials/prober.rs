@@ -231,6 +231,16 @@ impl Site<'_> {
         members.into()
     }
 
+    /// The object here, with `value` as its member `name`.
+    pub fn with_member(&self, name: &str, value: Value) -> Value {
+        self.edited(|members| _ = members.insert(name.to_owned(), value))
+    }
+
+    /// The site of the member `name`, in a message that has `value` there and has not been tried yet.
+    pub fn with_slot(&self, name: &str, value: Value) -> Self {
+        Self { message: Rc::new(self.message_with(self.with_member(name, value))), ..self.inside(name) }
+    }
+
     pub fn message_with(&self, mut value: Value) -> Value {
         if let (Value::Object(members), Some(beside)) = (&mut value, &self.beside) {
             beside.iter().for_each(|(name, other)| _ = members.entry(name).or_insert_with(|| other.clone()));
