@@ -103,7 +103,14 @@ impl Contract {
 
     /// This contract with a read form that also has all that a reader drops without an error, if there is any such.
     pub fn with_errors_dropped(&self) -> Option<Self> {
-        let (mut tolerant, mut is_changed) = (self.has_enforced().then(|| self.clone())?, false);
+        let mut drops_errors = false;
+        for forms in self.types.values().filter_map(|definition| definition.forms.as_ref()) {
+            forms.read.walk(&mut |shape| {
+                drops_errors |=
+                    matches!(shape, Shape::Object(o) if o.members.iter().any(|m| m.on_error.is_some()));
+            });
+        }
+        let mut tolerant = drops_errors.then(|| self.clone())?;
         for definition in tolerant.types.values_mut() {
             let Some(mut forms) = definition.forms.take() else { continue };
             forms.read.edit(&mut |shape| {
@@ -118,13 +125,12 @@ impl Contract {
                         }
                         OnError::Skip => Shape::any_of([own, Shape::object([])]),
                     };
-                    is_changed = true;
                 }
             });
             *definition = Definition::with_forms(forms.written, forms.read, definition.about.clone());
         }
         tolerant.index_unions();
-        is_changed.then_some(tolerant)
+        Some(tolerant)
     }
 
     /// Removes them from every type.
