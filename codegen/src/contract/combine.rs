@@ -265,7 +265,7 @@ fn gather_enums(variants: &mut Vec<Variant>, exclusive: bool) {
     for variant in variants.iter() {
         let Shape::Enum(choices) = &variant.shape else { continue };
         let docs = variant.about.docs.clone().filter(|_| choices.len() == 1);
-        let shared = About { docs, ..variant.about };
+        let shared = About { docs, ..variant.about.clone() };
         for choice in choices {
             let alike = seen.entry(fingerprint(&choice.value, &hasher)).or_default();
             if !alike.iter().any(|known| same_value(known, &choice.value)) {
@@ -310,6 +310,7 @@ fn both_arrays(a: Array, b: Array) -> Shape {
         min_items: a.min_items.max(b.min_items),
         max_items: least(a.max_items, b.max_items),
         unique: a.unique || b.unique,
+        defaults: Vec::new(),
     })
 }
 

@@ -6,6 +6,7 @@ mod combine;
 mod conditions;
 mod conventions;
 mod enforced;
+mod faces;
 mod frames;
 mod json;
 mod lenient;
@@ -28,6 +29,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 pub use conventions::{Cancellation, Conventions};
 pub use enforced::{Group, OnError};
+pub use faces::{Absent, Faces, Fill, MemberFill};
 pub use json::{Json, View, fingerprint, first_repeat, pointer_step, same, same_value};
 pub use method::{Channel, DeclaredError, Method, Side};
 pub use name::TypeName;
@@ -107,6 +109,8 @@ pub struct About {
     pub deprecated: bool,
     /// Whether it may change without notice.
     pub experimental: bool,
+    /// For a member, value or catch-all that a Rust type reads: the name that it writes instead. See `faces/`.
+    pub written_as: Option<String>,
 }
 
 impl About {
@@ -116,6 +120,7 @@ impl About {
             docs: self.docs.or_else(|| other.docs.clone()),
             deprecated: self.deprecated || other.deprecated,
             experimental: self.experimental || other.experimental,
+            written_as: self.written_as.or_else(|| other.written_as.clone()),
         }
     }
 }

@@ -20,7 +20,8 @@ impl Definition {
             }
             form
         });
-        let shape = join(&declared_written, &declared_read);
+        let mut shape = join(&declared_written, &declared_read);
+        shape.drop_fill_facts();
         Self { shape, forms: Some(Box::new(Forms { written, read })), about }
     }
 }
@@ -38,7 +39,7 @@ impl Contract {
 }
 
 /// A shape that contains the values of both.
-fn join(written: &Shape, read: &Shape) -> Shape {
+pub(super) fn join(written: &Shape, read: &Shape) -> Shape {
     let joined = match (written, read) {
         _ if written == read => Some(read.clone()),
         (Shape::Any, _) | (_, Shape::Any) => Some(Shape::Any),
@@ -138,7 +139,7 @@ fn is_about_presence(shape: &Shape) -> bool {
 }
 
 /// The members of an object that requires them and says nothing else.
-fn required_names(shape: &Shape) -> Option<&[Member]> {
+pub(super) fn required_names(shape: &Shape) -> Option<&[Member]> {
     let Shape::Object(object) = shape else { return None };
     let is_bare = |member: &Member| member.required && member.shape == Shape::Any;
     (object.rest.is_none() && object.members.iter().all(is_bare)).then_some(&object.members)
@@ -164,7 +165,13 @@ fn join_objects(written: &Object, read: &Object) -> Option<Shape> {
         return None;
     }
     let alone = |member: &Member, other: &Object| {
-        let as_map_entry = other.shapes_for(&member.name).into_iter().filter(|shape| **shape != Shape::Never);
+        // An alias is refused beside its member, so it is no map entry where that member is always written.
+        let own_name = member.about.written_as.as_ref().and_then(|name| other.member(name));
+        let may_be_entry = own_name.is_none_or(|own| !own.required);
+        let as_map_entry = other
+            .shapes_for(&member.name)
+            .into_iter()
+            .filter(|shape| may_be_entry && **shape != Shape::Never);
         let shape =
             as_map_entry.filter(|shape| **shape != Shape::Any).fold(member.shape.clone(), |a, b| join(&a, b));
         Member { shape, required: false, ..member.clone() }
@@ -210,6 +217,7 @@ fn join_arrays(written: &Array, read: &Array) -> Option<Shape> {
             min_items: written.min_items.min(read.min_items),
             max_items: greatest(written.max_items, read.max_items),
             unique: written.unique && read.unique,
+            defaults: Vec::new(),
         })
     })
 }

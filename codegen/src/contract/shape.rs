@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{About, Group, Number, OnError, Pattern, Syntax, TypeName};
+use super::{About, Absent, Group, Number, OnError, Pattern, Syntax, TypeName};
 
 /// A set of JSON values. `Number`, `String`, `Array` and `Object` contain only values of that JSON type.
 ///
@@ -90,6 +90,8 @@ pub struct Array {
     pub max_items: Option<u64>,
     /// Whether no two items may be equal.
     pub unique: bool,
+    /// What a Rust tuple has for the last items of `prefix` if they are absent. See `faces/`.
+    pub defaults: Vec<Value>,
 }
 
 impl Array {
@@ -154,6 +156,10 @@ pub struct Member {
     pub required: bool,
     /// What a reader assumes when it is absent. The source may give one that does not fit `shape`.
     pub default: Option<Value>,
+    /// What a Rust type has when it is absent, where `default` does not say. See `faces/`.
+    pub when_absent: Option<Absent>,
+    /// Whether a Rust type that reads `null` here then leaves the member out. See `faces/`.
+    pub drops_null: bool,
     /// What a Rust type does with a wrong value, if it does not fail. See `enforced.rs`.
     pub on_error: Option<OnError>,
     /// The flattened `Option` of a Rust type that it belongs to.

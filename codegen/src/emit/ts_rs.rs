@@ -6,6 +6,7 @@ use std::path::{MAIN_SEPARATOR, Path};
 
 use super::Files;
 use super::names::{Scope, ascii_identifier};
+use super::typescript::exports::{ExportKind, Face};
 use super::typescript::names::Names;
 use super::typescript::syntax::{marked, string};
 use crate::contract::{Contract, TypeName};
@@ -128,9 +129,10 @@ fn agreement(contract: &Contract, needed: &Needed, paths: &Paths, typescript_pat
     for (twin, (path, declared)) in pairs.collect::<BTreeMap<_, _>>() {
         let declared = format!("import({}).{declared}", string(&format!("./{path}.js")));
         let published = format!(
-            "import({}).{}",
+            "import({}).{}{}",
             string(&format!("./{typescript_path}/{}.js", names.path(twin)).replacen("./../", "../", 1)),
-            names.identifier(twin)
+            names.exported(twin, ExportKind::Input),
+            names.type_arguments(twin, Face::Wire)
         );
         let pair = format!("{declared}, {published}");
         let _ = write!(

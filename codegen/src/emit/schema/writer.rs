@@ -68,6 +68,7 @@ impl SchemaWriter<'_> {
         }
         set_range(&mut keywords, "Items", array.min_items, array.max_items);
         set(&mut keywords, "uniqueItems", array.unique.then_some(true));
+        set_list(&mut keywords, "x-last-items", array.defaults.clone());
         keywords
     }
 
@@ -97,6 +98,8 @@ impl SchemaWriter<'_> {
     fn member(&self, member: &Member) -> Value {
         let mut notes = annotations(&member.about);
         set(&mut notes, "default", member.default.clone());
+        set(&mut notes, "x-absent", member.when_absent.as_ref().map(|absent| json!(absent)));
+        set(&mut notes, "x-drops-null", member.drops_null.then_some(true));
         set(&mut notes, "x-on-error", member.on_error.map(|on_error| on_error.to_string()));
         set(&mut notes, "x-group", member.group.as_ref().map(|group| serde_json::json!(group)));
         if notes.is_empty() {
@@ -155,6 +158,7 @@ pub fn annotations(about: &About) -> Keywords {
     set(&mut keywords, "description", about.docs.clone());
     set(&mut keywords, "deprecated", about.deprecated.then_some(true));
     set(&mut keywords, "x-experimental", about.experimental.then_some(true));
+    set(&mut keywords, "x-written-as", about.written_as.clone());
     keywords
 }
 

@@ -2,23 +2,52 @@
 
 use crate::contract::Channel;
 
-/// One of the three things that a type's file exports.
+/// One of the things that a type's file exports.
 #[derive(Debug, Clone, Copy)]
 pub enum ExportKind {
     Type,
+    /// The loose face, for a type that has two. It has an identifier of its own.
+    Input,
     Guard,
     Parser,
 }
 
 impl ExportKind {
-    pub const ALL: [Self; 3] = [Self::Type, Self::Guard, Self::Parser];
+    pub const ALL: [Self; 4] = [Self::Type, Self::Input, Self::Guard, Self::Parser];
 
     /// Its name, for the type called `identifier`.
     pub fn of(self, identifier: &str) -> String {
         match self {
-            Self::Type => identifier.to_owned(),
+            Self::Type | Self::Input => identifier.to_owned(),
             Self::Guard => format!("is{identifier}"),
             Self::Parser => format!("parse{identifier}"),
+        }
+    }
+}
+
+/// Which TypeScript type a reference means, if it leads to a type with two faces.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Face {
+    /// What a parser gives: `Note`.
+    Received,
+    /// What a client may send: `NoteInput`.
+    Sent,
+    /// What a guard accepts. It also has the `null` that serde writes for NaN: `NoteInput<null>`.
+    Wire,
+    /// Inside the declaration of a loose face, which passes its parameter on.
+    Loose,
+}
+
+/// The parameter of a loose face that has floats. The compiler lets a name that starts with `_` go unused.
+pub const NAN_PARAMETER: &str = "_nan";
+
+impl Face {
+    /// The type of the `null` that stands for NaN, where there is one.
+    pub fn nan(self) -> Option<&'static str> {
+        match self {
+            Self::Received | Self::Sent => None,
+            Self::Wire => Some("null"),
+            Self::Loose => Some(NAN_PARAMETER),
         }
     }
 }

@@ -6,7 +6,7 @@
 use foldhash::HashSet;
 
 use super::condition::Condition;
-use super::exports::ExportKind;
+use super::exports::{ExportKind, Face};
 use super::module::{Runtime, TsModule};
 use super::names::word;
 use super::switch;
@@ -22,11 +22,12 @@ const VALUE: &str = "value";
 const MOST_COMPARISONS: usize = 4;
 
 /// The members that one function tests. The compiler gives up on a function with some thousand tests.
-const MOST_MEMBERS: usize = 100;
+pub const MOST_MEMBERS: usize = 100;
 
 impl TsModule<'_> {
     pub fn declare_guard(&mut self, name: &TypeName, shape: &Shape) -> String {
-        let (guard, declared) = (self.import(name, ExportKind::Guard), self.import(name, ExportKind::Type));
+        let (guard, declared) = (self.import(name, ExportKind::Guard), self.named_type(name, Face::Wire));
+        let link = declared.split('<').next().unwrap_or_default();
         let body = match shape {
             Shape::Union(union @ Union { tag: Some(tag), .. }) if union.variants.iter().all(is_tagged) => {
                 self.switch(tag, union)
@@ -34,7 +35,7 @@ impl TsModule<'_> {
             _ => self.whole(shape, "part").returned(),
         };
         format!(
-            "/** Whether `value` is a valid {{@link {declared}}}. */\n\
+            "/** Whether `value` is a valid {{@link {link}}}. */\n\
              export function {guard}({VALUE}: unknown): {VALUE} is {declared} {{\n  {}\n}}\n",
             indented(&body)
         )

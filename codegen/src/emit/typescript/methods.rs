@@ -1,10 +1,10 @@
 //! `methods.ts`: for each channel, a map from a method to its params and result.
 
-use super::exports::map_name;
+use super::exports::{Face, map_name};
 use super::module::TsModule;
 use super::names::Names;
 use super::syntax::{docs, indented, string};
-use crate::contract::{Channel, Method, Shape};
+use crate::contract::{Channel, Method, Shape, Side};
 
 pub fn file(names: &Names) -> String {
     let mut module = TsModule::new(names, None);
@@ -27,14 +27,18 @@ impl TsModule<'_> {
     }
 
     fn method_entry(&mut self, method: &Method) -> String {
+        let (of_params, of_result) = match method.channel.sender() {
+            Side::Client => (Face::Sent, Face::Received),
+            Side::Server => (Face::Received, Face::Sent),
+        };
         let params = match &method.params {
-            Some(shape) if method.params_required => format!("params: {}", self.type_of(shape)),
-            Some(shape) => format!("params?: {}", self.type_of(shape)),
+            Some(shape) if method.params_required => format!("params: {}", self.type_as(of_params, shape)),
+            Some(shape) => format!("params?: {}", self.type_as(of_params, shape)),
             None => "params?: undefined".into(),
         };
         let result = match &method.result {
             _ if !method.channel.is_request() => String::new(),
-            shape => format!("; result: {}", self.type_of(shape.as_ref().unwrap_or(&Shape::Any))),
+            shape => format!("; result: {}", self.type_as(of_result, shape.as_ref().unwrap_or(&Shape::Any))),
         };
         format!("\n{}{}: {{ {params}{result} }};", docs(&method.about, None), string(&method.name))
     }

@@ -2,11 +2,13 @@
 //!
 //! A guard is a plain function that only says yes or no, so that it is fast and small. A parser runs the guard, and
 //! only if that fails walks the rules that locate the error. Those rules take their tests of single values from the
-//! guard's emitter, so each constraint is translated once.
+//! guard's emitter, so each constraint is translated once. For a Rust type that the client receives, the parser then
+//! fills in what serde would.
 
 mod client;
 mod condition;
-mod exports;
+pub(super) mod exports;
+mod fills;
 mod guards;
 mod indexes;
 mod methods;
@@ -44,6 +46,9 @@ pub fn files(contract: &Contract) -> Result<Files> {
     let mut files: Files = RUNTIME.into_iter().map(|(path, source)| (path.into(), marked(source))).collect();
     if patterns::has_risky_pattern(contract) {
         files.insert("runtime/pattern.ts".into(), marked(include_str!("runtime/pattern.ts")));
+    }
+    if !names.faces.is_empty() {
+        files.insert("runtime/fill.ts".into(), marked(include_str!("runtime/fill.ts")));
     }
     files.extend(threads::map_many(&Vec::from_iter(&contract.types), |(name, definition)| {
         (format!("{}.ts", names.path(name)), type_file(&names, name, definition))

@@ -5,13 +5,14 @@ use std::fmt::Write;
 
 use foldhash::HashMap;
 
-use super::exports::ExportKind;
+use super::exports::{ExportKind, Face};
 use super::names::Names;
 use super::syntax::{self, marked};
 use crate::contract::{Contract, TypeName};
 
 #[derive(Debug, Clone, Copy)]
 pub enum Runtime {
+    Fill,
     Json,
     Pattern,
     Rules,
@@ -19,7 +20,8 @@ pub enum Runtime {
 }
 
 /// What each file of the runtime is imported as, and its stem.
-const RUNTIME_IMPORTS: [(&str, &str); 4] = [
+const RUNTIME_IMPORTS: [(&str, &str); 5] = [
+    ("* as fill", "fill"),
     ("* as json", "json"),
     ("{ linearPattern }", "pattern"),
     ("* as rule", "rules"),
@@ -28,11 +30,13 @@ const RUNTIME_IMPORTS: [(&str, &str); 4] = [
 
 pub struct TsModule<'a> {
     pub contract: &'a Contract,
-    names: &'a Names<'a>,
+    pub names: &'a Names<'a>,
+    /// The face that references in types lead to.
+    pub face: Face,
     /// The type that it declares.
     own: Option<&'a TypeName>,
-    runtime: [bool; 4],
-    imports: BTreeMap<&'a TypeName, [bool; 3]>,
+    runtime: [bool; 5],
+    imports: BTreeMap<&'a TypeName, [bool; 4]>,
     /// The name of each local, by the text after that name.
     locals: HashMap<String, String>,
     uses_of_name: HashMap<String, usize>,
@@ -46,7 +50,8 @@ impl<'a> TsModule<'a> {
             contract: names.contract,
             names,
             own,
-            runtime: [false; 4],
+            face: Face::Received,
+            runtime: [false; 5],
             imports: BTreeMap::new(),
             locals: HashMap::default(),
             uses_of_name: HashMap::default(),
@@ -64,7 +69,7 @@ impl<'a> TsModule<'a> {
         if self.own != Some(name) {
             self.imports.entry(self.names.key(name)).or_default()[export as usize] = true;
         }
-        export.of(self.names.seen_from(self.own, name))
+        self.names.seen_from(self.own, name, export)
     }
 
     /// Declares `{keyword} {name}{rest}` once, and gives the name, which is numbered if it was taken.
@@ -99,13 +104,15 @@ impl<'a> TsModule<'a> {
         marked(&[&text, gap, body, &self.local_text].concat())
     }
 
-    fn import_clause(&self, name: &TypeName, used: [bool; 3]) -> String {
-        let (exported, local) = (self.names.identifier(name), self.names.seen_from(self.own, name));
-        let is_type_only = used == [true, false, false];
+    fn import_clause(&self, name: &TypeName, used: [bool; 4]) -> String {
+        let is_type_only = matches!(used, [_, _, false, false]);
         let item = |export: ExportKind| {
-            let modifier = if matches!(export, ExportKind::Type) && !is_type_only { "type " } else { "" };
-            let alias = if exported == local { String::new() } else { format!(" as {}", export.of(local)) };
-            format!("{modifier}{}{alias}", export.of(exported))
+            let (exported, local) =
+                (self.names.exported(name, export), self.names.seen_from(self.own, name, export));
+            let is_type = matches!(export, ExportKind::Type | ExportKind::Input);
+            let modifier = if is_type && !is_type_only { "type " } else { "" };
+            let alias = if exported == local { String::new() } else { format!(" as {local}") };
+            format!("{modifier}{exported}{alias}")
         };
         let items: Vec<_> =
             ExportKind::ALL.into_iter().filter(|&export| used[export as usize]).map(item).collect();

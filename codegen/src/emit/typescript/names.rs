@@ -8,8 +8,8 @@ use std::collections::BTreeMap;
 use foldhash::{HashMap, HashSet};
 use unicode_ident::{is_xid_continue, is_xid_start};
 
-use super::exports::{ExportKind, extra_exports};
-use crate::contract::{Contract, TypeName};
+use super::exports::{ExportKind, Face, extra_exports};
+use crate::contract::{Contract, Faces, TypeName};
 use crate::emit::names::{Scope, ascii_identifier};
 
 /// The files at the root that do not declare a type of the contract.
@@ -21,6 +21,7 @@ const RESERVED_FOLDERS: [&str; 3] = ["runtime", "rpc", "node_modules"];
 /// Where each type of a contract is, and what it is called.
 pub struct Names<'a> {
     pub contract: &'a Contract,
+    pub faces: Faces<'a>,
     types: HashMap<&'a TypeName, TypeFile<'a>>,
     /// For each namespace, what the root exports it as, and its folder.
     namespaces: BTreeMap<&'a str, (String, String)>,
@@ -29,30 +30,51 @@ pub struct Names<'a> {
 
 struct TypeFile<'a> {
     name: &'a TypeName,
-    identifier: String,
-    /// What it is imported as outside its namespace, where the identifier could mean something else.
-    alias: Option<String>,
+    plain: Identifier,
+    /// That of its loose face, if it has two.
+    input: Option<Identifier>,
     stem: String,
+}
+
+struct Identifier {
+    own: String,
+    /// What it is imported as outside its namespace, where its own name could mean something else.
+    alias: Option<String>,
+}
+
+impl TypeFile<'_> {
+    fn identifiers(&self) -> impl Iterator<Item = &String> {
+        [&self.plain].into_iter().chain(&self.input).map(|identifier| &identifier.own)
+    }
+
+    fn of(&self, export: ExportKind) -> &Identifier {
+        self.input.as_ref().filter(|_| matches!(export, ExportKind::Input)).unwrap_or(&self.plain)
+    }
 }
 
 impl<'a> Names<'a> {
     pub fn new(contract: &'a Contract) -> Self {
-        let all: Vec<_> = contract.types.keys().collect();
-        let mut types: HashMap<_, _> =
-            all.chunk_by(|a, b| a.namespace == b.namespace).flat_map(type_files).collect();
+        let (all, faces) = (Vec::from_iter(contract.types.keys()), contract.faces());
+        let mut types: HashMap<_, _> = all
+            .chunk_by(|a, b| a.namespace == b.namespace)
+            .flat_map(|names| type_files(names, &faces))
+            .collect();
         let at_root = types.iter().filter(|(name, _)| name.namespace.is_none());
-        let root_identifiers: HashSet<_> = at_root.map(|(_, file)| file.identifier.clone()).collect();
+        let root_identifiers: HashSet<_> =
+            at_root.flat_map(|(_, file)| file.identifiers().cloned()).collect();
         let namespaces = namespaces(contract, &root_identifiers);
 
         let mut name_counts: HashMap<String, usize> = HashMap::default();
-        for identifier in types.values().map(|file| file.identifier.clone()).chain(extra_exports()) {
+        for identifier in types.values().flat_map(TypeFile::identifiers).cloned().chain(extra_exports()) {
             *name_counts.entry(identifier).or_default() += 1;
         }
-        for (name, file) in types.iter_mut().filter(|(_, file)| name_counts[&file.identifier] > 1) {
+        for (name, file) in &mut types {
             let namespace = name.namespace.as_deref().map_or("", |namespace| &namespaces[namespace].0);
-            file.alias = Some(format!("{}${namespace}", file.identifier));
+            for Identifier { own, alias } in [&mut file.plain].into_iter().chain(&mut file.input) {
+                *alias = (name_counts[own] > 1).then(|| format!("{own}${namespace}"));
+            }
         }
-        Self { contract, types, namespaces, root_identifiers }
+        Self { contract, faces, types, namespaces, root_identifiers }
     }
 
     /// The contract's own copy of a name.
@@ -60,16 +82,22 @@ impl<'a> Names<'a> {
         self.types[name].name
     }
 
-    /// What a type's own file calls it.
-    pub fn identifier(&self, name: &TypeName) -> &str {
-        &self.types[name].identifier
+    /// What a type's own file exports it as.
+    pub fn exported(&self, name: &TypeName, export: ExportKind) -> String {
+        export.of(&self.types[name].of(export).own)
+    }
+
+    /// The arguments that one face of a type needs after its name.
+    pub fn type_arguments(&self, name: &TypeName, face: Face) -> String {
+        let has_floats = self.faces.of(name).is_some_and(|faces| faces.has_floats);
+        face.nan().filter(|_| has_floats).map(|nan| format!("<{nan}>")).unwrap_or_default()
     }
 
     /// What a type is called in the file of the type `own`, or else in some other file at the root.
-    pub fn seen_from(&self, own: Option<&TypeName>, name: &TypeName) -> &str {
-        let file = &self.types[name];
+    pub fn seen_from(&self, own: Option<&TypeName>, name: &TypeName, export: ExportKind) -> String {
+        let identifier = self.types[name].of(export);
         let is_neighbour = own.is_some_and(|own| own.namespace == name.namespace);
-        file.alias.as_ref().filter(|_| !is_neighbour).unwrap_or(&file.identifier)
+        export.of(identifier.alias.as_ref().filter(|_| !is_neighbour).unwrap_or(&identifier.own))
     }
 
     /// The folder of a type, unless it is at the root.
@@ -99,7 +127,7 @@ impl<'a> Names<'a> {
 }
 
 /// Names the types of one namespace and their files. A name that is valid in TypeScript is never changed.
-fn type_files<'a>(names: &[&'a TypeName]) -> Vec<(&'a TypeName, TypeFile<'a>)> {
+fn type_files<'a>(names: &[&'a TypeName], faces: &Faces) -> Vec<(&'a TypeName, TypeFile<'a>)> {
     let (usable, unusable): (Vec<&TypeName>, Vec<_>) = names.iter().partition(|name| is_usable(&name.name));
     let made = |name: &'a TypeName| match word(&name.name) {
         word if is_usable(&word) => (name, word),
@@ -112,7 +140,18 @@ fn type_files<'a>(names: &[&'a TypeName]) -> Vec<(&'a TypeName, TypeFile<'a>)> {
     let reserved = if names[0].namespace.is_none() { &RESERVED_STEMS[..] } else { &RESERVED_STEMS[..1] };
     let wanted = identifiers.iter().map(|(name, identifier)| (*name, ascii_identifier(identifier)));
     let stems = Scope::of_files(reserved.iter().copied()).claim_all(wanted).into_values();
-    let file = |((name, identifier), stem)| (name, TypeFile { name, identifier, alias: None, stem });
+    let taken: HashSet<_> = identifiers.values().cloned().collect();
+    let file = |((name, own), stem): ((&'a TypeName, String), _)| {
+        // It does not depend on which other types have two faces, so it stays as it is when one gains a default.
+        let input = faces.of(name).map(|_| {
+            let mut own = format!("{own}Input");
+            while taken.contains(&own) {
+                own.push('_');
+            }
+            Identifier { own, alias: None }
+        });
+        (name, TypeFile { name, plain: Identifier { own, alias: None }, input, stem })
+    };
     identifiers.into_iter().zip(stems).map(file).collect()
 }
 

@@ -4,33 +4,48 @@ use super::exports::ExportKind;
 use super::guards::is_plain;
 use super::module::{Runtime, TsModule};
 use super::syntax::{self, indented, string};
-use crate::contract::{Array, Member, Object, Shape, TypeName, Union, UnionKind};
+use crate::contract::{Array, Fill, Member, Object, Shape, TypeName, Union, UnionKind};
 
 impl TsModule<'_> {
     pub fn declare_parser(&mut self, name: &TypeName, shape: &Shape) -> String {
-        let [declared, guard, parser] = ExportKind::ALL.map(|export| self.import(name, export));
+        let [declared, _, guard, parser] = ExportKind::ALL.map(|export| self.import(name, export));
         let rule = match shape {
             // A newer peer may have a method on a channel that has none yet.
             Shape::Never if self.contract.is_frame_union(name) => "rule.tagged(\"method\", [], [])".into(),
             _ => self.rule(shape, "part"),
         };
+        let fill = self.names.faces.of(name).map(|faces| &faces.fill);
+        let (runtime, returned) = match fill {
+            None => ("rule", format!("`value` if it is a valid {{@link {declared}}}")),
+            Some(_) => {
+                ("fill", format!("a valid `value` as a {{@link {declared}}}, with what it lacks filled in"))
+            }
+        };
         format!(
-            "/** Returns `value` if it is a valid {{@link {declared}}}, or else throws a `MismatchError`. */\n\
-             export const {parser}: rule.Parser<{declared}> = {};\n",
-            self.new_parser(&declared, &guard, &rule)
+            "/** Returns {returned}, or else throws a `MismatchError`. */\n\
+             export const {parser}: {runtime}.Parser<{declared}> = {};\n",
+            self.new_parser(&declared, &guard, &rule, fill)
         )
     }
 
-    fn new_parser(&mut self, label: &str, guard: &str, rule: &str) -> String {
+    fn new_parser(&mut self, label: &str, guard: &str, rule: &str, fill: Option<&Fill>) -> String {
         self.uses(Runtime::Rules);
-        format!(
+        let checker = format!(
             "/* @__PURE__ */ rule.parser(\n  {},\n  {guard},\n  () => {},\n)",
             string(label),
             indented(rule)
-        )
+        );
+        let Some(fill) = fill else { return checker };
+        let filler = match fill {
+            // Where types refer to each other, that parser may not exist yet.
+            Fill::Type(_) => format!("(value) => {}(value)", self.filler(fill, label)),
+            _ => self.filler(fill, label),
+        };
+        self.uses(Runtime::Fill);
+        format!("/* @__PURE__ */ fill.parser(\n  {},\n  {filler},\n)", indented(&checker))
     }
 
-    fn rule(&mut self, shape: &Shape, hint: &str) -> String {
+    pub fn rule(&mut self, shape: &Shape, hint: &str) -> String {
         match shape {
             Shape::Boolean => "rule.boolean".into(),
             Shape::String(text) if is_plain(text) => "rule.string".into(),
@@ -169,13 +184,14 @@ impl TsModule<'_> {
         }
     }
 
-    /// An expression for the parser of a method's params or result.
+    /// An expression for the parser of a payload that the client receives.
     pub fn parser(&mut self, shape: &Shape) -> String {
         if let Shape::Ref(name) = shape {
             return self.import(name, ExportKind::Parser);
         }
         let (guard, rule) = (self.test(shape, "payload"), self.rule(shape, "payload"));
-        self.new_parser("payload", &guard, &rule)
+        let fill = self.names.faces.fill(self.contract, shape);
+        self.new_parser("payload", &guard, &rule, Some(&fill).filter(|fill| !fill.is_nothing()))
     }
 }
 

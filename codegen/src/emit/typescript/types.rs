@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 use std::fmt;
 
-use super::exports::ExportKind;
+use super::exports::{ExportKind, Face, NAN_PARAMETER};
 use super::module::{Runtime, TsModule};
 use super::syntax::{self, docs, drop_repeats, fits_a_line, indented};
-use crate::contract::{Array, Choice, Definition, Member, Object, Shape, TypeName, Union, Variant};
+use crate::contract::{About, Array, Choice, Definition, Member, Object, Shape, TypeName, Union, Variant};
 
 /// An array of a fixed length up to this is a tuple.
 const LONGEST_REPEATED_TUPLE: u64 = 8;
@@ -104,8 +104,43 @@ impl fmt::Display for TsType {
 
 impl TsModule<'_> {
     pub fn declare_type(&mut self, name: &TypeName, definition: &Definition) -> String {
-        let (identifier, body) = (self.import(name, ExportKind::Type), self.type_of(&definition.shape));
-        format!("{}export type {identifier} ={};\n", docs(&definition.about, None), body.spaced())
+        let identifier = self.import(name, ExportKind::Type);
+        let declaration = |about: &About, head: &str, body: TsType| {
+            format!("{}export type {head} ={};\n", docs(about, None), body.spaced())
+        };
+        let Some(faces) = self.names.faces.of(name) else {
+            return declaration(&definition.about, &identifier, self.type_as(Face::Wire, &definition.shape));
+        };
+        let mut input = self.import(name, ExportKind::Input);
+        let mut text = format!("A {{@link {identifier}}} as it may be sent, before anything is filled in.");
+        if faces.has_floats {
+            text += &format!("\nOn the wire it is a `{input}<null>`, since NaN is written as `null`.");
+            input += &format!("<{NAN_PARAMETER} = never>");
+        }
+        [
+            declaration(&definition.about, &identifier, self.type_as(Face::Received, &faces.received)),
+            declaration(
+                &About { docs: Some(text), ..definition.about.clone() },
+                &input,
+                self.type_as(Face::Loose, &faces.loose),
+            ),
+        ]
+        .join("\n")
+    }
+
+    /// The type of `shape`, with references that lead to `face`.
+    pub fn type_as(&mut self, face: Face, shape: &Shape) -> TsType {
+        let outer = std::mem::replace(&mut self.face, face);
+        let declared = self.type_of(shape);
+        self.face = outer;
+        declared
+    }
+
+    /// Imports one face of a type, and gives its name in this file.
+    pub fn named_type(&mut self, name: &TypeName, face: Face) -> String {
+        let is_loose = face != Face::Received && self.names.faces.of(name).is_some();
+        self.import(name, if is_loose { ExportKind::Input } else { ExportKind::Type })
+            + &self.names.type_arguments(name, face)
     }
 
     pub fn type_of(&mut self, shape: &Shape) -> TsType {
@@ -125,7 +160,7 @@ impl TsModule<'_> {
             }
             Shape::Array(array) => self.array_type(array),
             Shape::Object(object) => self.object_type(object),
-            Shape::Ref(name) => TsType::Atom(self.import(name, ExportKind::Type)),
+            Shape::Ref(name) => TsType::Atom(self.named_type(name, self.face)),
             Shape::Union(union) => {
                 let variant =
                     |variant: &Variant| (docs(&variant.about, None), self.variant_type(union, variant));
@@ -136,6 +171,9 @@ impl TsModule<'_> {
     }
 
     fn variant_type(&mut self, union: &Union, variant: &Variant) -> TsType {
+        if variant.is_not_finite() {
+            return TsType::atom(NAN_PARAMETER);
+        }
         let declared = self.type_of(&variant.shape);
         let Some(tag) = union.tag.as_ref().filter(|_| self.contract.is_catch_all(union, variant)) else {
             return declared;

@@ -349,6 +349,7 @@ fn users_of<'c>(contract: &'c Contract, name: Option<&'c TypeName>) -> BTreeSet<
 /// The JSON Schema of a shape, without docs, and with names and values in order.
 fn schema(shape: &Shape) -> Value {
     let mut shape = shape.clone();
+    shape.drop_fill_facts();
     shape.edit(&mut |shape| match shape {
         Shape::Object(object) => {
             object.members.sort_by(|a, b| a.name.cmp(&b.name));

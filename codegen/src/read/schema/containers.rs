@@ -51,6 +51,10 @@ impl<'a> Schemas<'a> {
     pub fn member(&mut self, name: &str, schema: &Node<'a>, required: bool) -> Result<Member> {
         Ok(Member {
             default: schema.get("default").map(|default| default.value.clone()),
+            when_absent: schema
+                .get("x-absent")
+                .and_then(|fact| serde::Deserialize::deserialize(fact.value).ok()),
+            drops_null: schema.flag("x-drops-null"),
             on_error: schema.text("x-on-error").and_then(|name| name.parse().ok()),
             group: schema.get("x-group").and_then(|group| serde::Deserialize::deserialize(group.value).ok()),
             about: schema.about(),
@@ -70,6 +74,10 @@ impl<'a> Schemas<'a> {
             min_items: schema.count("minItems")?.unwrap_or(0),
             max_items: schema.count("maxItems")?,
             unique: schema.flag("uniqueItems"),
+            defaults: schema
+                .get("x-last-items")
+                .and_then(|items| items.value.as_array().cloned())
+                .unwrap_or_default(),
         })
     }
 

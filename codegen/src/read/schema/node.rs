@@ -145,6 +145,7 @@ impl<'a> Node<'a> {
                 .map(|docs| docs.replace("\r\n", "\n")),
             deprecated: self.flag("deprecated"),
             experimental: self.flag("x-experimental") || self.flag("experimental"),
+            written_as: self.text("x-written-as").map(str::to_owned),
         }
     }
 

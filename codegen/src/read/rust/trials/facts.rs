@@ -27,12 +27,19 @@ impl Facts {
 
     /// Also keeps the order of members: the required ones as they are declared, then the others by name.
     pub fn edit_member(&mut self, shape: &Shape, name: &str, edit: impl FnOnce(&mut Member) + 'static) {
+        self.note_member(shape, name, edit);
+        self.edit_object(shape, |object| {
+            object.members.sort_by_cached_key(|member| (!member.required).then(|| member.name.clone()));
+        });
+    }
+
+    /// Like `edit_member`, for a fact that has no bearing on the order.
+    pub fn note_member(&mut self, shape: &Shape, name: &str, edit: impl FnOnce(&mut Member) + 'static) {
         let name = name.to_owned();
         self.edit_object(shape, move |object| {
             if let Some(member) = object.members.iter_mut().find(|member| member.name == name) {
                 edit(member);
             }
-            object.members.sort_by_cached_key(|member| (!member.required).then(|| member.name.clone()));
         });
     }
 

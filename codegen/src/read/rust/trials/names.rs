@@ -1,5 +1,7 @@
 //! Probes for the names of an enum's variants: their aliases, and the one that takes every other name.
 
+use std::collections::BTreeMap;
+
 use serde_json::Value;
 
 use super::explore::InUnion;
@@ -18,7 +20,7 @@ impl<'a> Prober<'a> {
         within: InUnion<'a>,
         tag: Option<&'a str>,
     ) {
-        let mut outputs = Vec::new();
+        let (mut outputs, mut renames) = (Vec::new(), BTreeMap::new());
         for choice in choices {
             let tried = if choice.value == *site.value() {
                 Ok(site.clone())
@@ -26,7 +28,11 @@ impl<'a> Prober<'a> {
                 self.try_valid(site, choice.value.clone())
             };
             match (tried, choice.value.as_str()) {
-                (Ok(tried), Some(name)) => outputs.push((name, written_or_error(&tried))),
+                (Ok(tried), Some(name)) => {
+                    let written = tried.written().and_then(Value::as_str).filter(|written| *written != name);
+                    renames.extend(written.map(|written| (name.to_owned(), written.to_owned())));
+                    outputs.push((name, written_or_error(&tried)));
+                }
                 (Err(refusal), _) => {
                     self.skip_refused(site, &format!("the value {}", choice.value), &refusal)
                 }
@@ -54,14 +60,19 @@ impl<'a> Prober<'a> {
             }
         }
         let is_tag = tag.is_some() && within.is_some();
+        let other = other.map(|name| renames.get(&name).cloned().unwrap_or(name));
         self.facts.edit(shape, move |shape| {
             let Shape::Enum(choices) = shape else { return };
+            for choice in choices.iter_mut() {
+                choice.about.written_as = choice.value.as_str().and_then(|name| renames.get(name)).cloned();
+            }
             for (alias, name) in aliases {
                 let about =
                     choices.iter().find(|choice| choice.value == name).map(|choice| choice.about.clone());
                 let docs = alias_docs(&name).filter(|_| !is_tag);
-                choices
-                    .push(Choice { value: alias.into(), about: About { docs, ..about.unwrap_or_default() } });
+                let written_as = Some(renames.get(&name).cloned().unwrap_or(name));
+                let about = About { docs, written_as, ..about.unwrap_or_default() };
+                choices.push(Choice { value: alias.into(), about });
             }
         });
         match (other, within, tag) {
@@ -266,6 +277,7 @@ fn with_key(variant: &Variant, name: &str, alias: String) -> Variant {
         first_object(&mut copy.shape).and_then(|object| object.members.iter_mut().find(|m| m.name == name))
     {
         member.name = alias;
+        member.about.written_as.get_or_insert_with(|| name.to_owned());
     }
     copy
 }
@@ -289,6 +301,7 @@ fn add_catch_all(union: &mut Union, index: usize, tag: Option<&str>, other: &str
 }
 
 fn catch_all(shape: Shape, other: &str) -> Variant {
-    let about = About { docs: Some(format!("Any other name is read as `{other}`.")), ..About::default() };
+    let docs = Some(format!("Any other name is read as `{other}`."));
+    let about = About { docs, written_as: Some(other.to_owned()), ..About::default() };
     Variant { title: Some("Other".into()), about, ..shape.into() }
 }
