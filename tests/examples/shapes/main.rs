@@ -18,6 +18,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
 mod changes;
+mod faces;
 mod tables;
 
 mod wired {
@@ -86,6 +87,8 @@ fn main() -> ExitCode {
         ("second-opinion", tables::second_opinion::export()),
         ("old", changes::old::export()),
         ("new", changes::new::export()),
+        ("before", faces::before::export()),
+        ("after", faces::after::export()),
         ("app-server", wiredrift_protocol::app_server::export()),
     ])
 }

@@ -92,6 +92,7 @@ impl Contract {
     fn annotate_object(&self, object: &mut Object, written: &[&Shape], read: &[&Shape]) {
         let read = counterpart(object, read);
         let written = counterpart(read.unwrap_or(object), written);
+        let has_written_form = written.is_some();
         for member in &mut object.members {
             let is_written = written.is_some_and(|written| written.member(&member.name).is_some());
             let own = read.and_then(|read| read.member(&member.name)).filter(|_| !is_written);
@@ -103,7 +104,11 @@ impl Contract {
             let [written_shapes, read_shapes] =
                 [written, read].map(|own| Vec::from_iter(own.map(|own| &own.shape)));
             self.annotate(&mut member.shape, &written_shapes, &read_shapes);
-            let Some(written) = written else { continue };
+            let Some(written) = written else {
+                // The content of a unit variant, beside an adjacent tag.
+                member.drops_null = has_written_form && !member.required && member.shape == Shape::Null;
+                continue;
+            };
             let absent =
                 self.when_absent(written, read).filter(|v| self.accepts(&member.shape, Form::Published, v));
             member.when_absent = absent.map(Absent::Value);

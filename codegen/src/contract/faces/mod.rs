@@ -6,14 +6,15 @@
 
 mod annotate;
 mod receive;
+mod variants;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use self::receive::Receiver;
-use super::{Channel, Contract, Method, Shape, Side, TypeName, Variant};
+use self::receive::{Receiver, required_under_any_name};
+use super::{Channel, Contract, Member, Method, Shape, Side, TypeName, Variant};
 
 /// The title of the `null` that serde writes for NaN and the infinities. No Rust variant can have it.
 const NOT_FINITE: &str = "not a finite number";
@@ -122,8 +123,9 @@ impl Contract {
         let filled = with_users(&loose, |shape| alone.receive(shape).1 != Fill::Nothing);
         let with_floats = with_users(&loose, has_float);
         let receiver = Receiver { contract: self, is_filled: &|name| filled.contains(name) };
-        let faces = loose.into_iter().filter(|(name, _)| filled.contains(name)).map(|(name, loose)| {
+        let faces = loose.into_iter().filter(|(name, _)| filled.contains(name)).map(|(name, mut loose)| {
             let (received, fill) = receiver.receive(&loose);
+            loose.edit(&mut give_conditions_shapes);
             (name, TwoFaces { loose, has_floats: with_floats.contains(name), received, fill })
         });
         Faces(faces.collect())
@@ -166,6 +168,22 @@ fn with_users<'a>(
         pending.extend(users.remove(name).into_iter().flatten());
     }
     found
+}
+
+/// Where one of a member's names is required, says its shape too. To TypeScript, `{ a?: T } & { a: unknown }` may have
+/// an `a` that is `undefined`, and so it does not always fit itself.
+fn give_conditions_shapes(shape: &mut Shape) {
+    let Shape::All(parts) = shape else { return };
+    let [Shape::Object(object), others @ ..] = &mut parts[..] else { return };
+    for part in others {
+        let Shape::Union(condition) = part else { continue };
+        if required_under_any_name(condition, object).is_some() {
+            part.edit_children(&mut |variant| {
+                let own = variant.only_member().and_then(|only| object.member(&only.name));
+                *variant = Shape::object(own.map(|own| Member::new(&own.name, own.shape.clone(), true)));
+            });
+        }
+    }
 }
 
 fn has_float(shape: &Shape) -> bool {

@@ -147,7 +147,7 @@ impl Receiver<'_> {
             !fill.is_nothing() && self.contract.accepts(&variant.shape, Form::Published, &Value::Null)
         };
         let keeps_null = variants.iter().any(|v| v.shape == Shape::Null) && fills.iter().any(may_take_null);
-        let fill = match self.by_variant(union, fills) {
+        let fill = match self.contract.fill_by_variant(union, fills) {
             fill if keeps_null => Fill::UnlessNull(fill.into()),
             fill if union.variants.iter().any(Variant::is_not_finite) => {
                 Fill::steps([fill, Fill::NotANumber])
@@ -179,56 +179,6 @@ impl Receiver<'_> {
         };
         Some((Shape::Never, Fill::steps([Fill::Members(vec![tag]), self.receive(&known.shape).1])))
     }
-
-    /// Picks the steps of the right variant, with as few tests as will do.
-    fn by_variant(&self, union: &Union, mut fills: Vec<(&Variant, Fill)>) -> Fill {
-        if fills.iter().all(|(_, fill)| fill.is_nothing()) {
-            return Fill::Nothing;
-        }
-        let tags: Vec<_> = union.variants.iter().flat_map(|v| &v.tags).map(String::as_str).collect();
-        let refuses_tags = |variant: &Variant| {
-            self.contract.refused_tags(&variant.shape, union.tag.as_deref(), &tags).len() == tags.len()
-        };
-        match &union.tag {
-            Some(tag)
-                if !tags.is_empty() && fills.iter().all(|(v, _)| !v.tags.is_empty() || refuses_tags(v)) =>
-            {
-                let tagged = fills.extract_if(.., |(variant, _)| !variant.tags.is_empty());
-                let mut cases: Vec<_> = tagged.map(|(variant, fill)| (variant.tags.clone(), fill)).collect();
-                let otherwise = by_fit(fills);
-                cases.retain(|(_, fill)| !fill.is_nothing() || !otherwise.is_nothing());
-                Fill::ByTag { tag: tag.clone(), cases, otherwise: otherwise.into() }
-            }
-            _ if fills.len() == 1 || self.are_apart(&fills) => {
-                Fill::steps(fills.into_iter().map(|(_, fill)| fill))
-            }
-            _ => by_fit(fills),
-        }
-    }
-
-    /// Whether no variant's steps can touch another's values: each has a JSON type or an external tag of its own.
-    fn are_apart(&self, fills: &[(&Variant, Fill)]) -> bool {
-        let (mut types, mut keys) = (HashSet::default(), HashSet::default());
-        let are_distinct = fills.iter().all(|(variant, _)| match self.contract.resolve(&variant.shape) {
-            shape if let Some(key) = shape.key() => keys.insert(&key.name),
-            Shape::Enum(choices) => {
-                choices.iter().all(|choice| choice.value.is_string()) && types.insert("string")
-            }
-            Shape::String(_) => types.insert("string"),
-            Shape::Array(_) => types.insert("array"),
-            Shape::Object(_) => types.insert("object"),
-            Shape::Boolean | Shape::Number(_) => true,
-            _ => false,
-        });
-        are_distinct && (keys.is_empty() || !types.contains("object"))
-    }
-}
-
-fn by_fit(fills: Vec<(&Variant, Fill)>) -> Fill {
-    if fills.iter().all(|(_, fill)| fill.is_nothing()) {
-        return Fill::Nothing;
-    }
-    Fill::ByFit(fills.into_iter().map(|(variant, fill)| (variant.shape.clone(), fill)).collect())
 }
 
 fn choices_received(choices: &[Choice]) -> (Shape, Fill) {
@@ -246,7 +196,7 @@ fn choices_received(choices: &[Choice]) -> (Shape, Fill) {
 }
 
 /// The member of `object` that `condition` requires, if it only says that one of that member's names is there.
-fn required_under_any_name<'a>(condition: &Union, object: &'a Object) -> Option<&'a str> {
+pub fn required_under_any_name<'a>(condition: &Union, object: &'a Object) -> Option<&'a str> {
     let mut names = condition.variants.iter().map(|variant| match required_names(&variant.shape)? {
         [only] => object.member(&only.name).map(Member::written_name),
         _ => None,
@@ -260,7 +210,7 @@ impl Fill {
         *self == Self::Nothing
     }
 
-    fn steps(steps: impl IntoIterator<Item = Self>) -> Self {
+    pub(super) fn steps(steps: impl IntoIterator<Item = Self>) -> Self {
         let mut flat = Vec::new();
         for step in steps {
             match step {

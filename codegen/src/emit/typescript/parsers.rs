@@ -18,7 +18,7 @@ impl TsModule<'_> {
         let (runtime, returned) = match fill {
             None => ("rule", format!("`value` if it is a valid {{@link {declared}}}")),
             Some(_) => {
-                ("fill", format!("a valid `value` as a {{@link {declared}}}, with what it lacks filled in"))
+                ("fill", format!("a valid `value` as {{@link {declared}}}, with what it lacks filled in"))
             }
         };
         format!(

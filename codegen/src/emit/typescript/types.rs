@@ -112,9 +112,9 @@ impl TsModule<'_> {
             return declaration(&definition.about, &identifier, self.type_as(Face::Wire, &definition.shape));
         };
         let mut input = self.import(name, ExportKind::Input);
-        let mut text = format!("A {{@link {identifier}}} as it may be sent, before anything is filled in.");
+        let mut text = format!("{{@link {identifier}}} as it may be sent, before anything is filled in.");
         if faces.has_floats {
-            text += &format!("\nOn the wire it is a `{input}<null>`, since NaN is written as `null`.");
+            text += &format!("\nOn the wire it is `{input}<null>`, since NaN is written as `null`.");
             input += &format!("<{NAN_PARAMETER} = never>");
         }
         [

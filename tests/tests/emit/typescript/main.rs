@@ -3,6 +3,7 @@
 #[cfg(feature = "corpus")]
 mod corpus;
 mod docs;
+mod faces;
 mod hostile;
 mod large;
 mod lenient;

@@ -3,12 +3,12 @@
 import * as json from "../runtime/json.js";
 import * as rule from "../runtime/rules.js";
 import { type PermissionGrantScope, isPermissionGrantScope, parsePermissionGrantScope } from "./PermissionGrantScope.js";
-import { type PermissionProfile, isPermissionProfile, parsePermissionProfile } from "./PermissionProfile.js";
+import { type PermissionProfileInput, isPermissionProfile, parsePermissionProfile } from "./PermissionProfile.js";
 
 /** The access that a client gives. */
 export type PermissionsRequestApprovalResponse = {
   /** All, some or none of what was asked for. */
-  permissions: PermissionProfile;
+  permissions: PermissionProfileInput;
   /**
    * How long it lasts.
    * @default "turn"

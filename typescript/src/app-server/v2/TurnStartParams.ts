@@ -2,14 +2,14 @@
 
 import * as json from "../runtime/json.js";
 import * as rule from "../runtime/rules.js";
-import { type UserInput, isUserInput, parseUserInput } from "./UserInput.js";
+import { type UserInputInput, isUserInput, parseUserInput } from "./UserInput.js";
 
 /** Input that starts a turn. */
 export type TurnStartParams = {
   /** The thread to add to. */
   threadId: string;
   /** The parts of the message. */
-  input: UserInput[];
+  input: UserInputInput[];
 };
 
 /** Whether `value` is a valid {@link TurnStartParams}. */

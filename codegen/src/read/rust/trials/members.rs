@@ -254,7 +254,7 @@ impl<'a> Prober<'a> {
     }
 
     /// The defaults of a tuple's last items, which schemars leaves out. The site has the whole tuple.
-    fn probe_absent_items(&mut self, shape: &'a Shape, site: &Site<'a>) {
+    pub fn probe_absent_items(&mut self, shape: &'a Shape, site: &Site<'a>) {
         let Some(mut items) = site.value().as_array().cloned() else { return };
         let opened = locations::opened_at(self.contract, shape, Form::Read, site.value(), "");
         let [tuple @ Shape::Array(array)] = opened[..] else { return };
