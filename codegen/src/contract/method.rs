@@ -68,18 +68,49 @@ pub struct Method {
     pub errors: Vec<DeclaredError>,
     /// The references to errors that could not be read, such as those in another file.
     pub unread_errors: Vec<String>,
+    /// Set for a client's request whose result is the id of a subscription.
+    pub subscription: Option<Subscription>,
     pub about: About,
 }
 
 /// An error that a request may be answered with.
 #[derive(Debug, Clone, PartialEq)]
 pub struct DeclaredError {
+    /// It can contain any text. In a finished contract, errors have the same name only if they are equal.
+    pub name: String,
     pub code: i64,
     pub message: String,
-    /// The shape of its `data`, if it declares any.
+    /// The shape of its `data`, if it declares any. Unless there is a `data_value`, it is named like a payload's.
     pub data: Option<Shape>,
     /// Its `data`, if the source gives a value and not a schema. `data` is then the shape of such values.
     pub data_value: Option<Value>,
+    pub about: About,
+}
+
+impl DeclaredError {
+    /// The shape that its `data` must have. A value in the source is only an example, and promises nothing.
+    pub fn checked_data(&self) -> Option<&Shape> {
+        self.data.as_ref().filter(|_| self.data_value.is_none())
+    }
+}
+
+/// A stream of items that a request starts, as in jsonrpsee. The contract has both methods that it names.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Subscription {
+    /// The server's notification that carries the items, as `{"subscription": id, "result": item}`. Several
+    /// subscriptions may share it.
+    pub notification: String,
+    /// The client's request that ends it, with the params `[id]`.
+    pub unsubscribe: String,
+    /// The shape of an item, which is named like a payload's.
+    pub item: Shape,
+}
+
+impl Subscription {
+    /// The channels and names of its notification and its unsubscribe request.
+    pub fn methods(&self) -> [(Channel, &str); 2] {
+        [(Channel::ServerNotification, &self.notification), (Channel::ClientRequest, &self.unsubscribe)]
+    }
 }
 
 impl Method {
@@ -95,6 +126,7 @@ impl Method {
             positions,
             errors,
             unread_errors,
+            subscription: None,
             about,
         }
     }
@@ -104,9 +136,9 @@ impl Method {
         self.name.to_upper_camel_case()
     }
 
-    /// Its params and its result, where it has them.
+    /// Its params, its result and its subscription's item, where it has them.
     pub fn payloads(&self) -> impl Iterator<Item = &Shape> {
-        self.params.iter().chain(&self.result)
+        self.params.iter().chain(&self.result).chain(self.subscription.iter().map(|s| &s.item))
     }
 
     /// Its payloads, and the `data` of its errors.
@@ -116,6 +148,7 @@ impl Method {
 
     pub(super) fn shapes_mut(&mut self) -> impl Iterator<Item = &mut Shape> {
         let data = self.errors.iter_mut().filter_map(|error| error.data.as_mut());
-        self.params.iter_mut().chain(&mut self.result).chain(data)
+        let item = self.subscription.iter_mut().map(|subscription| &mut subscription.item);
+        self.params.iter_mut().chain(&mut self.result).chain(item).chain(data)
     }
 }

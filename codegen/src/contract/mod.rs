@@ -29,7 +29,7 @@ use std::collections::{BTreeMap, BTreeSet};
 pub use conventions::{Cancellation, Conventions};
 pub use enforced::{Group, OnError};
 pub use json::{Json, View, fingerprint, first_repeat, pointer_step, same, same_value};
-pub use method::{Channel, DeclaredError, Method, Side};
+pub use method::{Channel, DeclaredError, Method, Side, Subscription};
 pub use name::TypeName;
 pub(crate) use name::free_number;
 pub use number::{Bound, Number, Width};
@@ -155,6 +155,11 @@ impl Contract {
     pub fn method(&self, channel: Channel, name: &str) -> Option<&Method> {
         let found = self.methods.binary_search_by(|m| (m.channel, m.name.as_str()).cmp(&(channel, name)));
         found.ok().map(|index| &self.methods[index])
+    }
+
+    /// Each declared error once, by its name.
+    pub fn errors(&self) -> BTreeMap<&str, &DeclaredError> {
+        self.methods.iter().flat_map(|method| &method.errors).map(|error| (&*error.name, error)).collect()
     }
 
     pub fn shape_of(&self, name: &TypeName, form: Form) -> &Shape {

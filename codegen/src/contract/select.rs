@@ -3,13 +3,20 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-use super::{Contract, Form, Method, Shape, TypeName};
+use super::{Channel, Contract, Form, Method, Shape, Subscription, TypeName};
 use crate::{Error, Result};
 
 impl Contract {
-    /// Keeps the methods that `keep` picks, and only the types that they or the standalone types reach.
-    pub fn retain_methods(&mut self, keep: impl FnMut(&Method) -> bool) {
-        self.methods.retain(keep);
+    /// Keeps the methods that `keep` picks and those that their subscriptions need, and only the types that they or
+    /// the standalone types reach.
+    pub fn retain_methods(&mut self, mut keep: impl FnMut(&Method) -> bool) {
+        let mut kept = BTreeSet::new();
+        for method in self.methods.iter().filter(|method| keep(method)) {
+            let needed = method.subscription.iter().flat_map(Subscription::methods);
+            let own = (method.channel, method.name.as_str());
+            kept.extend(needed.chain([own]).map(|(channel, name)| (channel, name.to_owned())));
+        }
+        self.methods.retain(|method| kept.contains(&(method.channel, method.name.clone())));
         self.build_frame_unions();
         let used = self.used_types();
         self.types.retain(|name, _| used.contains(name));
@@ -25,6 +32,12 @@ impl Contract {
             let cancellation = &mut self.conventions.cancellation;
             cancellation
                 .retain(|side, known| *side != method.channel.sender() || known.method != method.name);
+        }
+        for index in 0..self.methods.len() {
+            self.methods[index].errors.retain(|error| !error.about.experimental);
+            if self.missing_for_subscription(&self.methods[index]).is_some() {
+                self.methods[index].subscription = None;
+            }
         }
         self.standalone.retain(|name| self.types.get(name).is_some_and(|t| !t.about.experimental));
         for shape in self.types.values_mut().flat_map(|definition| definition.shapes_mut()) {
@@ -86,8 +99,16 @@ impl Contract {
         Ok(())
     }
 
+    /// A method that the subscription of `method` needs and the contract lacks.
+    pub(crate) fn missing_for_subscription<'m>(&self, method: &'m Method) -> Option<(Channel, &'m str)> {
+        let mut needed = method.subscription.iter().flat_map(Subscription::methods);
+        needed.find(|(channel, name)| self.method(*channel, name).is_none())
+    }
+
     fn has_experimental(&self) -> bool {
-        let mut found = self.methods.iter().any(|method| method.about.experimental);
+        let mut found = self.methods.iter().any(|method| {
+            method.about.experimental || method.errors.iter().any(|error| error.about.experimental)
+        });
         for definition in self.types.values() {
             found |= definition.about.experimental;
             definition.shapes().for_each(|form| {

@@ -99,6 +99,7 @@ fn method(contract: &Contract, writer: &SchemaWriter<'_>, method: &Method) -> Ke
     }
     set_list(&mut entry, "errors", method.errors.iter().map(|declared| error(writer, declared)));
     set_list(&mut entry, "x-unread-errors", method.unread_errors.clone());
+    set(&mut entry, "x-subscription", schema::subscription(method, writer));
     entry
 }
 

@@ -6,7 +6,9 @@ use serde_json::Value;
 
 use super::schema::{Dialect, Node, Schemas};
 use crate::Result;
-use crate::contract::{Channel, Contract, Conventions, DeclaredError, Member, Method, Shape, Side, TypeName};
+use crate::contract::{
+    Channel, Contract, Conventions, DeclaredError, Member, Method, Shape, Side, Subscription, TypeName,
+};
 
 /// The version of the format that this build writes. It reads every earlier one.
 pub const VERSION: u64 = 2;
@@ -90,6 +92,7 @@ fn method<'a>(schemas: &mut Schemas<'a>, entry: &Node<'a>) -> Result<Method> {
         positions: texts(entry, "positions")?,
         errors: entry.list("errors")?.iter().map(|entry| error(schemas, entry)).collect::<Result<_>>()?,
         unread_errors: texts(entry, "unreadErrors")?,
+        subscription: subscription(schemas, entry.get("subscription"))?,
         about: entry.about(),
         ..Method::new(entry.need("name")?.string()?, Channel::new(sender, is_request))
     })
@@ -98,11 +101,25 @@ fn method<'a>(schemas: &mut Schemas<'a>, entry: &Node<'a>) -> Result<Method> {
 fn error<'a>(schemas: &mut Schemas<'a>, entry: &Node<'a>) -> Result<DeclaredError> {
     let code = entry.need("code")?;
     Ok(DeclaredError {
+        name: entry.text("name").unwrap_or_default().to_owned(),
         code: code.value.as_i64().ok_or_else(|| code.malformed("an integer"))?,
         message: entry.need("message")?.string()?.to_owned(),
         data: schemas.optional(entry.get("data"))?,
         data_value: entry.get("dataValue").map(|value| value.value.clone()),
+        about: entry.about(),
     })
+}
+
+pub(super) fn subscription<'a>(
+    schemas: &mut Schemas<'a>,
+    entry: Option<Node<'a>>,
+) -> Result<Option<Subscription>> {
+    let Some(entry) = entry else { return Ok(None) };
+    Ok(Some(Subscription {
+        notification: entry.need("notification")?.string()?.to_owned(),
+        unsubscribe: entry.need("unsubscribe")?.string()?.to_owned(),
+        item: schemas.shape(&entry.need("item")?)?,
+    }))
 }
 
 /// The list of strings called `name`; empty if it is absent.

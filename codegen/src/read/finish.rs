@@ -1,12 +1,14 @@
 //! The last steps of every reader, which establish a contract's invariants.
 
 use foldhash::HashMap;
+use heck::AsUpperCamelCase;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::error_names::name_errors;
 use super::renames::{free_namespaces, free_union_names};
 use super::schema::Node;
-use crate::contract::{Contract, Conventions, Form, Shape, TypeName};
+use crate::contract::{Channel, Contract, Conventions, Form, Method, Shape, TypeName};
 use crate::{Error, Result};
 
 /// How deep types may be defined as, or as a union of, one another.
@@ -16,6 +18,8 @@ pub fn finish(mut contract: Contract, document: &Value) -> Result<Contract> {
     if contract.root.is_none() {
         free_union_names(&mut contract);
     }
+    contract.methods.sort_by(|a, b| (a.channel, &a.name).cmp(&(b.channel, &b.name)));
+    name_errors(&mut contract.methods);
     name_payloads(&mut contract);
     free_namespaces(&mut contract);
     contract.build_frame_unions();
@@ -28,6 +32,7 @@ pub fn finish(mut contract: Contract, document: &Value) -> Result<Contract> {
         ))
         .help("declare each method once for each sender"));
     }
+    contract.methods.iter().try_for_each(|method| check_subscription(&contract, method))?;
     for form in contract.distinct_forms() {
         let mut depths = HashMap::default();
         for name in contract.types.keys() {
@@ -55,26 +60,40 @@ fn conventions(contract: &Contract, root: Node) -> Result<Conventions> {
     Ok(Conventions { envelopes: implied.envelopes, cancellation: implied.cancellation, ..stated })
 }
 
-/// Gives a name to each params and result type that is written inline.
+/// Gives a name to each params, result, item and error data that is written inline.
 fn name_payloads(contract: &mut Contract) {
     let is_named = |shape: &Shape| matches!(shape, Shape::Ref(_) | Shape::Null | Shape::Any);
-    contract.methods.sort_by(|a, b| (a.channel, &a.name).cmp(&(b.channel, &b.name)));
     for method in &mut contract.methods {
         let stem = method.pascal_name();
-        for (payload, suffix) in [(&mut method.params, "Params"), (&mut method.result, "Result")] {
-            let Some(shape) =
-                payload.as_mut().filter(|s| !is_named(s) && !s.non_null().is_some_and(|s| is_named(&s)))
+        let item = method.subscription.as_mut().map(|subscription| &mut subscription.item);
+        let own = [(method.params.as_mut(), "Params"), (method.result.as_mut(), "Result"), (item, "Item")];
+        let own = own.map(|(payload, suffix)| (payload, format!("{stem}{suffix}")));
+        let typed = method.errors.iter_mut().filter(|error| error.checked_data().is_some());
+        let data = typed.map(|error| (error.data.as_mut(), format!("{}Data", AsUpperCamelCase(&error.name))));
+        for (payload, name) in own.into_iter().chain(data) {
+            let Some(shape) = payload.filter(|s| !is_named(s) && !s.non_null().is_some_and(|s| is_named(&s)))
             else {
                 continue;
             };
-            // A method that both sides send has one type for both.
+            // A method that both sides send has one type for both, and so has an error of several methods.
             let is_taken =
                 |name: &TypeName| contract.types.get(name).is_some_and(|other| other.shape != *shape);
-            let name = TypeName::root(format!("{stem}{suffix}")).made_unique(is_taken);
+            let name = TypeName::root(name).made_unique(is_taken);
             let payload = std::mem::replace(shape, Shape::Ref(name.clone()));
             contract.types.entry(name).or_insert_with(|| payload.into());
         }
     }
+}
+
+fn check_subscription(contract: &Contract, method: &Method) -> Result<()> {
+    let fault = match contract.missing_for_subscription(method) {
+        Some((channel, name)) => format!("its subscription needs `{name}`, which is not in `{channel}`"),
+        None if method.subscription.is_none() || method.channel == Channel::ClientRequest => return Ok(()),
+        None => "it has a subscription, but is not a request of the client".to_owned(),
+    };
+    Err(Error::new(fault).at(format_args!("method `{}`", method.name)).help(
+        "a subscription is a client's request, with a server's notification and a request that ends it",
+    ))
 }
 
 /// Whether one more reference, such as from the root of a generated file, could make a chain too long.

@@ -3,6 +3,7 @@
 mod acp;
 mod codex;
 pub(crate) mod contract_file;
+mod error_names;
 mod file;
 mod finish;
 mod first_release;

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::contract_file::{envelopes, named_types, texts};
+use super::contract_file::{envelopes, named_types, subscription, texts};
 use super::openrpc_errors;
 use super::schema::{Dialect, Node, Schemas};
 use crate::Result;
@@ -54,6 +54,7 @@ fn method<'a>(schemas: &mut Schemas<'a>, entry: Node<'a>) -> Result<Method> {
     let result = entry.get("result").filter(|result| !result.flag("x-untyped"));
     method.result = result.map(|result| described(schemas, result)).transpose()?.map(|result| result.shape);
     method.unread_errors = texts(&entry, "x-unread-errors")?;
+    method.subscription = subscription(schemas, entry.get("x-subscription"))?;
     openrpc_errors::read(schemas, &entry, &mut method);
     Ok(method)
 }

@@ -1,5 +1,6 @@
 //! The errors that an OpenRPC method declares.
 
+use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
 use super::schema::{Node, Schemas};
@@ -33,7 +34,16 @@ fn error<'a>(schemas: &mut Schemas<'a>, listed: Node<'a>) -> Option<DeclaredErro
         Some(data) => (Some(schemas.shape(&data).ok()?), None),
     };
     let message = error.text("message").unwrap_or_default().to_owned();
-    Some(DeclaredError { code: error.get("code")?.value.as_i64()?, message, data, data_value })
+    let code = error.get("code")?.value.as_i64()?;
+    let name = component_key(&listed).unwrap_or_default();
+    Some(DeclaredError { name, code, message, data, data_value, about: error.about() })
+}
+
+/// The last step of a reference such as `#/components/errors/NOT_FOUND`, unless it is a position in a list.
+fn component_key(listed: &Node) -> Option<String> {
+    let (_, step) = listed.text("$ref")?.rsplit_once('/')?;
+    let key = percent_decode_str(step).decode_utf8_lossy().replace("~1", "/").replace("~0", "~");
+    key.parse::<usize>().is_err().then_some(key)
 }
 
 /// The specification says that `data` is a value, but Starknet and others put a schema there.

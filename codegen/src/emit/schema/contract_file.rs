@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::writer::{Keywords, SchemaWriter, annotations, one, set, set_list};
 use super::{IN_DEFINITIONS, grouped, text};
-use crate::contract::{Contract, Conventions, DeclaredError, Definition, Form, Method, Shape};
+use crate::contract::{Contract, Conventions, DeclaredError, Definition, Form, Method, Shape, Subscription};
 use crate::emit::MARKER;
 use crate::read::contract_file::VERSION;
 
@@ -12,7 +12,7 @@ pub fn contract_file(contract: &Contract) -> String {
     let reference = |name: &crate::contract::TypeName| IN_DEFINITIONS.schema(&Shape::Ref(name.clone()));
     // The unions of frames follow from the methods, so they are written only where a type or a payload needs them.
     let own = contract.types.keys().filter(|name| !contract.is_frame_union(name));
-    let payloads = contract.methods.iter().flat_map(Method::payloads).flat_map(Shape::references);
+    let payloads = contract.methods.iter().flat_map(Method::shapes).flat_map(Shape::references);
     let types = contract.reachable(own.chain(payloads)).into_iter().map(|name| (name, &contract.types[name]));
 
     let mut file = one("$comment", MARKER);
@@ -78,12 +78,20 @@ fn method(method: &Method) -> Keywords {
     set_list(&mut entry, "positions", method.positions.clone());
     set_list(&mut entry, "errors", method.errors.iter().map(error));
     set_list(&mut entry, "unreadErrors", method.unread_errors.clone());
+    set(&mut entry, "subscription", subscription(method, &IN_DEFINITIONS));
     entry
 }
 
+pub(crate) fn subscription(method: &Method, writer: &SchemaWriter<'_>) -> Option<Value> {
+    let Subscription { notification, unsubscribe, item } = method.subscription.as_ref()?;
+    Some(json!({ "notification": notification, "unsubscribe": unsubscribe, "item": writer.schema(item) }))
+}
+
 fn error(error: &DeclaredError) -> Keywords {
-    let mut entry = one("code", error.code);
+    let mut entry = one("name", error.name.as_str());
+    set(&mut entry, "code", Some(error.code));
     set(&mut entry, "message", Some(error.message.as_str()));
+    entry.append(&mut annotations(&error.about));
     set(&mut entry, "data", error.data.as_ref().map(|data| IN_DEFINITIONS.schema(data)));
     set(&mut entry, "dataValue", error.data_value.clone());
     entry

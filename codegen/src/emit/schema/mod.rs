@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use crate::read::reference_step;
 pub use contract_file::contract_file;
-pub(crate) use contract_file::{conventions, envelopes};
+pub(crate) use contract_file::{conventions, envelopes, subscription};
 pub use writer::{Keywords, SchemaWriter, annotations};
 pub(crate) use writer::{one, set, set_list};
 
