@@ -1,6 +1,7 @@
 //! JSON-RPC frames, the method table and a typed two-way peer.
 
 pub mod bindings;
+mod declared_error;
 mod error_path;
 #[cfg(feature = "export")]
 pub mod export;
@@ -13,6 +14,11 @@ mod table;
 #[cfg(feature = "peer")]
 pub mod transport;
 
+pub use declared_error::DeclaredError;
+#[doc(hidden)]
+pub mod __errors {
+    pub use crate::declared_error::{About, to_object};
+}
 pub use frame::{ErrorObject, Message, RawNotification, RawRequest, RequestId, Response, Side};
 #[doc(hidden)]
 pub use frame::{FrameKind, Presence};
@@ -61,6 +67,13 @@ pub use table::{Method, Notification, Payload, Request, Union};
 ///   reads from and writes as a whole frame. Each has a variant `Unknown` for other methods, and has `Clone`,
 ///   `Debug` and `PartialEq` if all its params do.
 ///
+/// The section `errors { NotFound = 404 "no such note" (Data); }` defines the module `errors`, with a struct for each
+/// that implements [`DeclaredError`] and converts into an [`ErrorObject`]. A request or a whole section lists its
+/// errors after `throws`.
+///
+/// A section like `client requests from MyRequest { "notes/add" -> Note; }` exports an enum of yours with
+/// `#[serde(tag = "method")]` and defines nothing. Its rows only name results and errors.
+///
 /// In a section like `server notifications with Envelope { .. }`, each variant ends in an `Envelope`: a struct
 /// with `Default` for top-level members that JSON-RPC does not define.
 pub use wiredrift_rpc_macros::protocol;
@@ -68,10 +81,15 @@ pub use wiredrift_rpc_macros::protocol;
 ///
 /// It changes nothing on the wire, and nothing at all in a type that does not derive `JsonSchema`.
 ///
+/// Above the `#[rpc(..)]` of a jsonrpsee trait called `NotesApi`, it defines `export_notes_api`, which describes the
+/// trait to `wiredrift_rpc::export::main`.
+///
 /// | Argument | On | Meaning |
 /// |---|---|---|
 /// | `experimental` | a type, member or variant | Left out of every output unless asked for. |
 /// | `finite` | a type, member or variant | Its floats are never NaN or infinite, which serde writes as `null`. |
+/// | `result = Note` | a variant of an enum of requests | The result of that method. |
+/// | `throws(errors::NotFound)` | such a variant, a jsonrpsee trait or its methods | The errors that it declares. |
 /// | `namespace = "admin"` | a type | Its namespace, in place of the nearest module named like `v2`. |
 ///
 /// ```

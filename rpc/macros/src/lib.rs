@@ -2,6 +2,8 @@
 
 use proc_macro::TokenStream;
 
+mod about;
+mod export;
 mod json;
 mod table;
 mod wire;
@@ -12,10 +14,10 @@ pub fn protocol(input: TokenStream) -> TokenStream {
     table::expand(&syn::parse_macro_input!(input)).into()
 }
 
-/// Records what schemars does not see of a type.
+/// Records what schemars does not see of a type, or the methods of a jsonrpsee trait.
 #[proc_macro_attribute]
 pub fn wire(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    wire::expand(&arguments.into(), syn::parse_macro_input!(item)).into()
+    wire::expand(&arguments.into(), item.into()).into()
 }
 
 /// Implements `Serialize` and `Deserialize` for a generated type.

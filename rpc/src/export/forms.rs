@@ -8,14 +8,19 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde_json::{Map, Value};
 
 use super::LINE_START;
-use super::table::Payload;
+use super::payload::Payload;
 use crate::RequestId;
 
 /// The schema of each payload, the definitions by schemars' names for them, and the id behind each name.
-pub fn describe(payloads: &[Payload], mut settings: SchemaSettings) -> io::Result<Value> {
+/// A payload that lacks this form is `None`, and gets `null`.
+pub fn describe<'a>(
+    payloads: impl Iterator<Item = Option<&'a Payload>>,
+    mut settings: SchemaSettings,
+) -> io::Result<Value> {
     settings.untagged_enum_variant_titles = true;
     let mut generator = settings.into_generator();
-    let schemas = payloads.iter().map(|payload| {
+    let schemas = payloads.map(|payload| {
+        let Some(payload) = payload else { return Value::Null };
         // If schemars overflows the stack, the command can still say on which type.
         println!("\n{LINE_START}{}", payload.rust_name);
         (payload.schema)(&mut generator).to_value()

@@ -15,9 +15,11 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use serde_json::{Map, Value, json};
+use serde_json::{Map, json};
 
+mod describe;
 mod forms;
+mod payload;
 mod table;
 mod trials;
 #[cfg(feature = "ts-rs")]
@@ -25,10 +27,14 @@ mod ts;
 
 pub use table::Table;
 
-/// All that the expansion of `export;` names.
+/// All that the expansions of `export;` and `#[wire]` name.
 #[doc(hidden)]
 pub mod private {
-    pub use super::table::{Method, Probe, WithoutTs, payload};
+    pub use super::payload::{Probe, TypeArgument, Unable, payload};
+    pub use super::table::{
+        Answer, Jsonrpsee, Method, MethodEnum, Param, Selector, Subscription, WithoutAnswers, error, table,
+    };
+    pub use super::trials::Codec;
 }
 
 /// The version of what the example and the command say to each other.
@@ -50,24 +56,22 @@ pub fn main(tables: &[(&str, Table)]) -> ExitCode {
 
 fn answer(tables: &[(&str, Table)]) -> io::Result<()> {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
-    let body = match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-        [] => describe(tables, false)?,
-        ["ts-rs"] => describe(tables, true)?,
+    let with_ts_rs = match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        [] => false,
+        ["ts-rs"] => true,
         _ => return Err(io::Error::other("this example is run by the `wiredrift` command")),
     };
-    let mut answer = json!({ "wiredriftExport": VERSION });
-    answer["body"] = body;
-    // On a line of its own, whatever the user's code has printed.
-    io::stdout().write_all(format!("\n{answer}\n").as_bytes())?;
-    if std::env::var_os("WIREDRIFT_TRIALS").is_some() { trials::serve(tables) } else { Ok(()) }
-}
-
-fn describe(tables: &[(&str, Table)], with_ts_rs: bool) -> io::Result<Value> {
-    let mut described = Map::new();
+    let (mut body, mut payloads) = (Map::new(), Vec::new());
     for (name, table) in tables {
-        if described.insert((*name).to_owned(), table.describe(with_ts_rs)?).is_some() {
+        let (described, listed) = describe::describe(table, with_ts_rs)?;
+        if body.insert((*name).to_owned(), described).is_some() {
             return Err(io::Error::other(format!("the export example has two tables called `{name}`")));
         }
+        payloads.push((*name, listed));
     }
-    Ok(described.into())
+    let mut answer = json!({ "wiredriftExport": VERSION });
+    answer["body"] = body.into();
+    // On a line of its own, whatever the user's code has printed.
+    io::stdout().write_all(format!("\n{answer}\n").as_bytes())?;
+    if std::env::var_os("WIREDRIFT_TRIALS").is_some() { trials::serve(&payloads) } else { Ok(()) }
 }

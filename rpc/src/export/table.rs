@@ -1,130 +1,114 @@
-//! A `protocol!` table as data.
+//! A protocol as data, as the macros hand it over.
+#![allow(missing_docs)]
 
-use std::io;
-use std::marker::PhantomData;
+use serde::Serialize;
 
-use schemars::generate::SchemaSettings;
-use schemars::{JsonSchema, Schema, SchemaGenerator};
-use serde_json::{Value, json};
+use super::payload::Payload;
+use crate::DeclaredError;
+use crate::declared_error::About;
 
-#[cfg(feature = "ts-rs")]
-use super::ts::Declarations;
-use super::{forms, trials};
-
-/// The methods and types of one `protocol!` table.
+/// The methods and types of a `protocol!` table or a jsonrpsee trait.
 pub struct Table {
-    /// Each names its params and result by their index in `payloads`.
-    methods: Vec<Value>,
-    /// Indexes into `payloads`.
-    standalone: Vec<usize>,
-    pub(super) payloads: Vec<Payload>,
+    pub(super) methods: Vec<Method>,
+    pub(super) enums: Vec<MethodEnum>,
+    pub(super) standalone: Vec<Payload>,
 }
 
-/// A row of the table.
-#[allow(missing_docs)]
+impl Table {
+    /// One protocol with the methods and types of both, as for a server that merges several jsonrpsee traits.
+    #[must_use]
+    pub fn merge(mut self, other: Self) -> Self {
+        self.methods.extend(other.methods);
+        self.enums.extend(other.enums);
+        self.standalone.extend(other.standalone);
+        self
+    }
+}
+
+pub fn table(methods: Vec<Method>, enums: Vec<MethodEnum>, standalone: Vec<Payload>) -> Table {
+    Table { methods, enums, standalone }
+}
+
+/// A row of a table, or a method of a trait.
 pub struct Method {
     pub name: &'static str,
-    pub sender: &'static str,
+    /// Such as `ClientRequest`.
+    pub channel: &'static str,
     pub docs: &'static [&'static str],
     pub deprecated: bool,
     pub experimental: bool,
+    /// For jsonrpsee, a tuple of the params.
     pub params: Option<Payload>,
     pub result: Option<Payload>,
+    pub errors: Vec<Error>,
+    pub jsonrpsee: Option<Jsonrpsee>,
 }
 
-/// What can be done with one of the types that the table names.
-pub struct Payload {
-    pub(super) rust_name: &'static str,
-    pub(super) schema: fn(&mut SchemaGenerator) -> Schema,
-    pub(super) try_value: fn(&str, bool) -> trials::TrialResult,
-    declare: Declare,
+pub struct Error {
+    pub(super) code: i64,
+    pub(super) message: &'static str,
+    pub(super) about: About,
+    pub(super) data: Option<Payload>,
 }
 
-/// Adds a type's ts-rs declarations, if it has them.
-type Declare = Option<fn(&mut Declarations)>;
+pub fn error<E: DeclaredError>(data: Payload) -> Error {
+    Error { code: E::CODE, message: E::MESSAGE, about: E::ABOUT, data: E::ABOUT.has_data.then_some(data) }
+}
 
-/// Stands in where ts-rs is not built.
-#[cfg(not(feature = "ts-rs"))]
-#[derive(Default, serde::Serialize)]
-pub struct Declarations {}
+/// An enum of the user's, with a variant for each method.
+pub struct MethodEnum {
+    pub channel: &'static str,
+    pub frames: Payload,
+    pub beside_variants: Vec<Answer>,
+    pub in_table: Vec<Answer>,
+    /// Those of all its methods.
+    pub errors: Vec<Error>,
+}
 
-/// A type that an exported table can name.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` cannot be exported",
-    label = "named by a table with `export;`",
-    note = "add `#[derive(serde::Serialize, serde::Deserialize, schemars::JsonSchema)]` to it"
-)]
-pub trait Exported: crate::Payload + JsonSchema {}
+/// What one method of a [`MethodEnum`] is answered with.
+pub struct Answer {
+    pub to: Selector,
+    pub result: Option<Payload>,
+    pub errors: Vec<Error>,
+}
 
-#[diagnostic::do_not_recommend]
-impl<T: crate::Payload + JsonSchema> Exported for T {}
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Selector {
+    /// The name on the wire.
+    Method(&'static str),
+    /// The name in Rust.
+    Variant(&'static str),
+}
 
-/// Describes `T`.
-pub fn payload<T: Exported>(declare: Declare) -> Payload {
-    Payload {
-        rust_name: std::any::type_name::<T>(),
-        schema: SchemaGenerator::subschema_for::<T>,
-        try_value: trials::try_value::<T>,
-        declare,
+/// For an enum that has no function of this name from `#[wire]`.
+pub trait WithoutAnswers {
+    fn wire_answers() -> Vec<Answer> {
+        Vec::new()
     }
 }
 
-/// Finds out whether `T` derives `TS`: its inherent constant then wins over that of [`WithoutTs`].
-pub struct Probe<T>(PhantomData<T>);
+impl<T> WithoutAnswers for T {}
 
-#[cfg(feature = "ts-rs")]
-impl<T: ts_rs::TS + 'static> Probe<T> {
-    /// Declares `T`.
-    pub const TS: Declare = Some(<Declarations as ts_rs::TypeVisitor>::visit::<T>);
+/// What only a method of a jsonrpsee trait has.
+pub struct Jsonrpsee {
+    pub aliases: &'static [&'static str],
+    /// `array`, `map` or `either`.
+    pub param_kind: &'static str,
+    pub params: &'static [Param],
+    pub subscription: Option<Subscription>,
 }
 
-/// The answer of [`Probe`] for all other types.
-pub trait WithoutTs {
-    /// Nothing to declare.
-    const TS: Declare = None;
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Param {
+    pub name: &'static str,
+    pub is_optional: bool,
 }
 
-impl<T> WithoutTs for Probe<T> {}
-
-impl Table {
-    #[doc(hidden)]
-    pub fn new<const M: usize, const T: usize>(methods: [Method; M], types: [Payload; T]) -> Self {
-        let mut payloads: Vec<Payload> = Vec::new();
-        let mut index = |payload| {
-            payloads.push(payload);
-            payloads.len() - 1
-        };
-        let methods = methods.map(|method| {
-            let lines = method.docs.iter().map(|line| line.strip_prefix(' ').unwrap_or(line));
-            json!({
-                "name": method.name,
-                "sender": method.sender,
-                "docs": lines.collect::<Vec<_>>().join("\n").trim(),
-                "deprecated": method.deprecated,
-                "experimental": method.experimental,
-                "params": method.params.map(&mut index),
-                "result": method.result.map(&mut index),
-            })
-        });
-        let standalone = types.map(index).into();
-        Self { methods: methods.into(), standalone, payloads }
-    }
-
-    pub(super) fn describe(&self, with_ts_rs: bool) -> io::Result<Value> {
-        let payloads =
-            self.payloads.iter().map(|p| json!({ "rustName": p.rust_name, "hasTs": p.declare.is_some() }));
-        let mut declarations = Declarations::default();
-        if with_ts_rs {
-            self.payloads.iter().filter_map(|p| p.declare).for_each(|declare| declare(&mut declarations));
-        }
-        let mut table = json!({
-            "methods": self.methods,
-            "standalone": self.standalone,
-            "payloads": payloads.collect::<Value>(),
-            "declarations": declarations,
-        });
-        table["read"] = forms::describe(&self.payloads, SchemaSettings::draft2020_12().for_deserialize())?;
-        table["written"] = forms::describe(&self.payloads, SchemaSettings::draft2020_12().for_serialize())?;
-        Ok(table)
-    }
+pub struct Subscription {
+    pub notification: &'static str,
+    pub unsubscribe: &'static str,
+    pub unsubscribe_aliases: &'static [&'static str],
+    pub item: Payload,
 }

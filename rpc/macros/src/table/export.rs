@@ -1,59 +1,65 @@
 //! What a table with `export;` adds: the function `export`, which describes it.
 
 use proc_macro2::TokenStream;
-use quote::{quote, quote_spanned};
-use syn::spanned::Spanned;
-use syn::{Meta, Type};
+use quote::quote;
 
-use super::{Method, Table};
+use super::{Answer, Kind, Method, MethodEnum, Side, Table};
+use crate::export::{self, errors, optional_payload, payload};
 
 pub fn expand(table: &Table) -> TokenStream {
     if table.export.is_none() {
         return TokenStream::new();
     }
     let methods = table.methods.iter().map(method);
+    let enums = table.enums.iter().map(method_enum);
     let types = table.types.iter().map(payload);
-    quote! {
-        ::wiredrift_rpc::__if_export! {
-            /// Describes this table to `wiredrift_rpc::export::main`.
-            // Inline, so that only the export example compiles its code.
-            #[inline]
-            #[allow(dead_code, deprecated, unreachable_pub)]
-            pub fn export() -> ::wiredrift_rpc::export::Table {
-                #[allow(unused_imports)]
-                use ::wiredrift_rpc::export::private::WithoutTs as _;
-                ::wiredrift_rpc::export::Table::new([#(#methods),*], [#(#types),*])
-            }
-        }
-    }
+    export::function(
+        &quote!(#[doc = " Describes this table to `wiredrift_rpc::export::main`."]),
+        &quote!(export() -> ::wiredrift_rpc::export::Table),
+        &quote!(__export::table(
+            ::std::vec![#(#methods),*],
+            ::std::vec![#(#enums),*],
+            ::std::vec![#(#types),*]
+        )),
+    )
 }
 
 fn method(method: &Method) -> TokenStream {
-    let Method { name, experimental, .. } = method;
-    let (sender, deprecated) = (method.sender.lowercase(), method.deprecated.is_some());
-    let docs = method.docs.iter().filter_map(|attribute| match &attribute.meta {
-        Meta::NameValue(pair) => Some(&pair.value),
-        _ => None,
-    });
-    let [params, result] = [&method.params, &method.result].map(|ty| match ty.as_ref().map(payload) {
-        Some(payload) => quote!(::core::option::Option::Some(#payload)),
-        None => quote!(::core::option::Option::None),
-    });
+    let (name, channel, about) = (&method.name, channel(method.sender, method.kind()), method.about.fields());
+    let [params, result] = [&method.params, &method.result].map(|ty| optional_payload(ty.as_ref()));
+    let errors = errors(&method.throws);
     quote! {
-        ::wiredrift_rpc::export::private::Method {
+        __export::Method {
             name: #name,
-            sender: #sender,
-            docs: &[#(#docs),*],
-            deprecated: #deprecated,
-            experimental: #experimental,
+            channel: #channel,
             params: #params,
             result: #result,
+            errors: #errors,
+            jsonrpsee: ::core::option::Option::None,
+            #about
         }
     }
 }
 
-/// Spanned, so that a missing derive is reported at the type in the table.
-fn payload(ty: &Type) -> TokenStream {
-    let private = quote!(::wiredrift_rpc::export::private);
-    quote_spanned!(ty.span()=> #private::payload::<#ty>(#private::Probe::<#ty>::TS))
+fn method_enum(source: &MethodEnum) -> TokenStream {
+    let MethodEnum { ty, .. } = source;
+    let channel = channel(source.sender, source.kind);
+    let answers = source.answers.iter().map(|Answer { name, result, throws }| {
+        let (result, errors) = (optional_payload(result.as_ref()), errors(throws));
+        quote!(__export::Answer { to: __export::Selector::Method(#name), result: #result, errors: #errors })
+    });
+    let (frames, errors) = (payload(ty), errors(&source.throws));
+    quote! {
+        __export::MethodEnum {
+            channel: #channel,
+            frames: #frames,
+            beside_variants: <#ty>::wire_answers(),
+            in_table: ::std::vec![#(#answers),*],
+            errors: #errors,
+        }
+    }
+}
+
+fn channel(sender: Side, kind: Kind) -> String {
+    format!("{sender:?}{kind:?}")
 }

@@ -4,18 +4,25 @@ use std::collections::HashMap;
 
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
-use syn::{Attribute, Ident, LitStr, Type};
+use syn::{Ident, LitStr, Path, Type};
 
+use crate::about::About;
+
+mod errors;
 mod export;
 mod markers;
 mod parse;
 mod unions;
 
+#[derive(Default)]
 pub struct Table {
     /// The span of `export;`, if the table opts in to export.
     pub export: Option<Span>,
     /// In the order of declaration.
     pub methods: Vec<Method>,
+    /// The sections with `from`.
+    pub enums: Vec<MethodEnum>,
+    pub errors: Vec<DeclaredError>,
     /// The entries of `types { .. }`.
     pub types: Vec<Type>,
     /// The type after `with`, for each section that has one.
@@ -31,10 +38,33 @@ pub struct Method {
     pub params: Option<Type>,
     /// `None` for a notification.
     pub result: Option<Type>,
-    /// The `#[doc = ..]` attributes.
-    pub docs: Vec<Attribute>,
-    pub deprecated: Option<Attribute>,
-    pub experimental: bool,
+    pub throws: Vec<Path>,
+    pub about: About,
+}
+
+/// An enum of the user's, with a variant for each method.
+pub struct MethodEnum {
+    pub sender: Side,
+    pub kind: Kind,
+    pub ty: Type,
+    pub answers: Vec<Answer>,
+    /// The errors of all its methods.
+    pub throws: Vec<Path>,
+}
+
+/// What one method of a [`MethodEnum`] is answered with.
+pub struct Answer {
+    pub name: LitStr,
+    pub result: Option<Type>,
+    pub throws: Vec<Path>,
+}
+
+pub struct DeclaredError {
+    pub ident: Ident,
+    pub code: i64,
+    pub message: LitStr,
+    pub data: Option<Type>,
+    pub about: About,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -43,7 +73,7 @@ pub enum Side {
     Server,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
     Request,
     Notification,
@@ -51,11 +81,19 @@ pub enum Kind {
 
 pub fn expand(table: &Table) -> TokenStream {
     let mut output = export::expand(table);
+    output.extend(errors::expand(&table.errors));
+    // The user's own enums most likely have the names that ours would take.
+    if table.methods.is_empty() && !(table.enums.is_empty() && table.errors.is_empty()) {
+        return output;
+    }
     for sender in [Side::Client, Side::Server] {
         let sent: Vec<_> = table.methods.iter().filter(|method| method.sender == sender).collect();
         output.extend(markers::expand(sender, &sent));
         for kind in [Kind::Request, Kind::Notification] {
             let methods: Vec<_> = sent.iter().copied().filter(|method| method.kind() == kind).collect();
+            if methods.is_empty() && table.enums.iter().any(|own| (own.sender, own.kind) == (sender, kind)) {
+                continue;
+            }
             output.extend(unions::expand(sender, kind, &methods, table.envelopes.get(&(sender, kind))));
         }
     }
@@ -75,11 +113,7 @@ impl Method {
 
     /// The attributes of both the marker type and the enum variant.
     fn attributes(&self) -> TokenStream {
-        let Self { docs, deprecated, .. } = self;
-        let name = docs.is_empty().then(|| format!("The method `{}`.", self.name.value().escape_debug()));
-        let name = name.iter();
-        let note = self.experimental.then(|| quote!(#[doc = ""] #[doc = " This method is experimental."]));
-        quote!(#(#docs)* #(#[doc = #name])* #note #deprecated)
+        self.about.attributes(&format!("The method `{}`.", self.name.value().escape_debug()))
     }
 }
 

@@ -3,19 +3,26 @@
 use std::collections::{HashMap, HashSet};
 
 use syn::parse::{Parse, ParseStream};
-use syn::{Attribute, Error, Ident, LitStr, Meta, Result, Token, Type, braced, parenthesized};
+use syn::punctuated::Punctuated;
+use syn::{
+    Attribute, Error, Ident, LitInt, LitStr, Path, Result, Token, Type, braced, parenthesized, parse_quote,
+};
 
-use super::{Kind, Method, Side, Table};
+use super::{Answer, DeclaredError, Kind, Method, MethodEnum, Side, Table};
+use crate::about::About;
 
 const SECTIONS: &str = "expected `client requests`, `server requests`, `client notifications`, \
-                        `server notifications`, `types` or `export;`";
+                        `server notifications`, `errors`, `types` or `export;`";
 
-syn::custom_keyword!(with);
+mod keyword {
+    syn::custom_keyword!(from);
+    syn::custom_keyword!(throws);
+    syn::custom_keyword!(with);
+}
 
 impl Parse for Table {
     fn parse(input: ParseStream) -> Result<Self> {
-        let mut table =
-            Table { export: None, methods: Vec::new(), types: Vec::new(), envelopes: HashMap::new() };
+        let mut table = Table::default();
         while !input.is_empty() {
             let word: Ident = input.parse().map_err(|error| Error::new(error.span(), SECTIONS))?;
             match word.to_string().as_str() {
@@ -28,16 +35,23 @@ impl Parse for Table {
                     braced!(body in input);
                     table.types.extend(body.parse_terminated(Type::parse, Token![,])?);
                 }
+                "errors" => table.errors.extend(rows(input, error)?),
                 "client" => section(input, Side::Client, &mut table)?,
                 "server" => section(input, Side::Server, &mut table)?,
                 _ => return Err(Error::new(word.span(), SECTIONS)),
             }
         }
         refuse_repeats(&table.methods)?;
-        if let Some(export) = table.export.filter(|_| !table.envelopes.is_empty()) {
-            return Err(Error::new(export, "an envelope is not exported; move its members into the params"));
+        resolve_errors(&mut table)?;
+        match (table.export, table.enums.first()) {
+            (Some(export), _) if !table.envelopes.is_empty() => {
+                Err(Error::new(export, "an envelope is not exported; move its members into the params"))
+            }
+            (None, Some(own)) => {
+                Err(Error::new_spanned(&own.ty, "`from` only describes an enum: add `export;` to the table"))
+            }
+            _ => Ok(table),
         }
-        Ok(table)
     }
 }
 
@@ -48,33 +62,48 @@ fn section(input: ParseStream, sender: Side, table: &mut Table) -> Result<()> {
         Ok(word) if word == "notifications" => Kind::Notification,
         _ => return Err(Error::new(span, "expected `requests` or `notifications`")),
     };
-    if input.parse::<Option<with>>()?.is_some()
-        && let Some(first) = table.envelopes.insert((sender, kind), input.parse()?)
-    {
-        return Err(Error::new_spanned(first, "these frames have an envelope twice; remove one `with`"));
+    if input.parse::<Option<keyword::from>>()?.is_some() {
+        let (ty, throws) = (input.parse()?, throws(input, kind)?);
+        let answers = match input.parse::<Option<Token![;]>>()? {
+            Some(_) => Vec::new(),
+            None => rows(input, |row| answer(row, kind))?,
+        };
+        table.enums.push(MethodEnum { sender, kind, ty, answers, throws });
+        return Ok(());
     }
-    let body;
-    braced!(body in input);
-    while !body.is_empty() {
-        table.methods.push(method(&body, sender, kind)?);
+    if input.parse::<Option<keyword::with>>()?.is_some() {
+        if let Some(first) = table.envelopes.insert((sender, kind), input.parse()?) {
+            return Err(Error::new_spanned(first, "these frames have an envelope twice; remove one `with`"));
+        }
+    }
+    let shared = throws(input, kind)?;
+    for mut method in rows(input, |row| method(row, sender, kind))? {
+        method.throws.extend(shared.iter().cloned());
+        table.methods.push(method);
     }
     Ok(())
 }
 
-fn method(input: ParseStream, sender: Side, kind: Kind) -> Result<Method> {
-    let (mut docs, mut deprecated, mut experimental) = (Vec::new(), None, false);
-    for attribute in input.call(Attribute::parse_outer)? {
-        match &attribute.meta {
-            Meta::NameValue(meta) if meta.path.is_ident("doc") => docs.push(attribute),
-            Meta::Path(path) if path.is_ident("experimental") => experimental = true,
-            meta if meta.path().is_ident("deprecated") => deprecated = Some(attribute),
-            _ => {
-                let message = "a method takes only doc comments, `#[deprecated]` and `#[experimental]`";
-                return Err(Error::new_spanned(attribute, message));
-            }
-        }
+/// The rows between braces, each of which ends in a semicolon.
+fn rows<T>(input: ParseStream, row: impl Fn(ParseStream) -> Result<T>) -> Result<Vec<T>> {
+    let body;
+    braced!(body in input);
+    let mut rows = Vec::new();
+    while !body.is_empty() {
+        rows.push(row(&body)?);
+        body.parse::<Token![;]>()?;
     }
+    Ok(rows)
+}
 
+fn about(input: ParseStream, noun: &str) -> Result<About> {
+    let (about, others) = About::of(input.call(Attribute::parse_outer)?);
+    let message = format!("{noun} takes only doc comments, `#[deprecated]` and `#[experimental]`");
+    others.first().map_or(Ok(about), |other| Err(Error::new_spanned(other, message)))
+}
+
+fn method(input: ParseStream, sender: Side, kind: Kind) -> Result<Method> {
+    let about = about(input, "a method")?;
     let ident: Ident = input.parse()?;
     if ident == "Unknown" {
         let message = "the variant `Unknown` holds methods that are not in the table; choose another name";
@@ -82,23 +111,84 @@ fn method(input: ParseStream, sender: Side, kind: Kind) -> Result<Method> {
     }
     input.parse::<Token![=]>()?;
     let name: LitStr = input.parse()?;
-    let params = params(input)?;
-    let result = match (kind, input.parse::<Option<Token![->]>>()?) {
-        (Kind::Request, Some(_)) => Some(input.parse()?),
-        (Kind::Notification, None) => None,
-        (Kind::Request, None) => {
-            return Err(input.error("a request needs a result type: add `-> Type`, or `-> ()` for null"));
-        }
-        (Kind::Notification, Some(arrow)) => {
-            let message = "a notification has no result: remove it, or move the method to `requests`";
-            return Err(Error::new_spanned(arrow, message));
-        }
-    };
-    input.parse::<Token![;]>()?;
-    Ok(Method { sender, ident, name, params, result, docs, deprecated, experimental })
+    let params = one_type(input, "params are one type: use a struct, or a tuple for params by position")?;
+    let result = result(input, kind)?;
+    if kind == Kind::Request && result.is_none() {
+        return Err(input.error("a request needs a result type: add `-> Type`, or `-> ()` for null"));
+    }
+    Ok(Method { sender, ident, name, params, result, throws: throws(input, kind)?, about })
 }
 
-fn params(input: ParseStream) -> Result<Option<Type>> {
+fn answer(input: ParseStream, kind: Kind) -> Result<Answer> {
+    let expected = "expected a method's name on the wire, as in `\"notes/add\" -> Note;`";
+    let name = input.parse().map_err(|error| Error::new(error.span(), expected))?;
+    Ok(Answer { name, result: result(input, kind)?, throws: throws(input, kind)? })
+}
+
+fn result(input: ParseStream, kind: Kind) -> Result<Option<Type>> {
+    match (input.parse::<Option<Token![->]>>()?, kind) {
+        (None, _) => Ok(None),
+        (Some(_), Kind::Request) => input.parse().map(Some),
+        (Some(arrow), Kind::Notification) => {
+            let message = "a notification has no result: remove it, or move the method to `requests`";
+            Err(Error::new_spanned(arrow, message))
+        }
+    }
+}
+
+fn throws(input: ParseStream, kind: Kind) -> Result<Vec<Path>> {
+    match (input.parse::<Option<keyword::throws>>()?, kind) {
+        (None, _) => Ok(Vec::new()),
+        (Some(_), Kind::Request) => {
+            Punctuated::<Path, Token![,]>::parse_separated_nonempty(input).map(Vec::from_iter)
+        }
+        (Some(word), Kind::Notification) => {
+            Err(Error::new(word.span, "a notification is never answered, so it has no errors"))
+        }
+    }
+}
+
+fn error(input: ParseStream) -> Result<DeclaredError> {
+    let (about, ident) = (about(input, "an error")?, input.parse()?);
+    let expected = |error: Error| {
+        Error::new(
+            error.span(),
+            "expected a code and a message, as in `NotFound = 404 \"not found\" (Data);`",
+        )
+    };
+    input.parse::<Token![=]>().map_err(expected)?;
+    let code = input.parse::<LitInt>().map_err(expected)?.base10_parse()?;
+    let message = input.parse().map_err(expected)?;
+    let data = one_type(input, "an error's data is one type: use a struct")?;
+    Ok(DeclaredError { ident, code, message, data, about })
+}
+
+/// A plain name after `throws` is one of the table's own errors. A path leads to another table's.
+fn resolve_errors(table: &mut Table) -> Result<()> {
+    let mut own = HashSet::new();
+    if let Some(twice) = table.errors.iter().find(|error| !own.insert(&error.ident)) {
+        return Err(Error::new(twice.ident.span(), "there already is an error of this name"));
+    }
+    let of_enums = table.enums.iter_mut().flat_map(|source| {
+        source.answers.iter_mut().flat_map(|answer| &mut answer.throws).chain(&mut source.throws)
+    });
+    for path in table.methods.iter_mut().flat_map(|method| &mut method.throws).chain(of_enums) {
+        match path.get_ident() {
+            Some(ident) if own.contains(ident) => *path = parse_quote!(errors::#ident),
+            Some(ident) => {
+                let message = format!(
+                    "this table has no error `{ident}`: add it to `errors {{ .. }}`, or give the path of another table's"
+                );
+                return Err(Error::new(ident.span(), message));
+            }
+            None => {}
+        }
+    }
+    Ok(())
+}
+
+/// A type in parentheses, if there is one.
+fn one_type(input: ParseStream, if_several: &str) -> Result<Option<Type>> {
     if !input.peek(syn::token::Paren) {
         return Ok(None);
     }
@@ -107,11 +197,8 @@ fn params(input: ParseStream) -> Result<Option<Type>> {
     if body.is_empty() {
         return Ok(None);
     }
-    let params = body.parse()?;
-    if !body.is_empty() {
-        return Err(body.error("params are one type: use a struct, or a tuple for params by position"));
-    }
-    Ok(Some(params))
+    let ty = body.parse()?;
+    if body.is_empty() { Ok(Some(ty)) } else { Err(body.error(if_several)) }
 }
 
 fn refuse_repeats(methods: &[Method]) -> Result<()> {

@@ -11,8 +11,7 @@ pub struct Items(Vec<Meta>);
 impl Items {
     /// Malformed attributes are passed over: the macro that they are meant for reports them.
     pub fn of(name: &str, attributes: &[Attribute]) -> Self {
-        let named = attributes.iter().flat_map(|attribute| unwrapped(&attribute.meta));
-        Self(named.filter(|meta| meta.path().is_ident(name)).flat_map(|meta| arguments(&meta)).collect())
+        Self(named(name, attributes).iter().flat_map(arguments).collect())
     }
 
     pub fn is_empty(&self) -> bool {
@@ -21,14 +20,26 @@ impl Items {
 
     /// Whether there is an item of this name, under any path.
     pub fn has(&self, name: &str) -> bool {
-        self.0.iter().any(|meta| meta.path().segments.last().is_some_and(|last| last.ident == name))
+        self.0.iter().any(|meta| is_named(meta, name))
     }
+}
+
+/// Every attribute of this name, under any path.
+pub fn named(name: &str, attributes: &[Attribute]) -> Vec<Meta> {
+    attributes
+        .iter()
+        .flat_map(|attribute| unwrapped(&attribute.meta))
+        .filter(|meta| is_named(meta, name))
+        .collect()
+}
+
+fn is_named(meta: &Meta, name: &str) -> bool {
+    meta.path().segments.last().is_some_and(|last| last.ident == name)
 }
 
 /// Removes every `#[wire(..)]`, which the compiler would not know, and returns them.
 pub fn take_wire(attributes: &mut Vec<Attribute>) -> Vec<Meta> {
-    let all = attributes.iter().flat_map(|attribute| unwrapped(&attribute.meta));
-    let taken = all.filter(|meta| meta.path().is_ident("wire")).collect();
+    let taken = named("wire", attributes);
     attributes.retain_mut(|attribute| remove_wire(&mut attribute.meta));
     taken
 }
@@ -40,7 +51,7 @@ fn remove_wire(meta: &mut Meta) -> bool {
         *meta = parse_quote!(cfg_attr(#condition, #(#inner),*));
         return !inner.is_empty();
     }
-    !meta.path().is_ident("wire")
+    !is_named(meta, "wire")
 }
 
 /// The attribute itself, or those in a `cfg_attr`, which are taken to be on.

@@ -1,23 +1,40 @@
-//! `#[wire]`: passes its arguments on as schemars extensions.
+//! `#[wire]`: passes its arguments on as schemars extensions, and describes a jsonrpsee trait.
 //!
 //! The `wiredrift` command reads these `x-` keywords and turns them into plain JSON Schema.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::{Attribute, Data, DeriveInput, Error, Field, Result, Variant, parse_quote};
 
 mod attributes;
+mod jsonrpsee;
 mod options;
 
 use attributes::{Items, take_wire};
-use options::Options;
+use options::{Options, Target};
 
-pub fn expand(arguments: &TokenStream, mut item: DeriveInput) -> TokenStream {
+use crate::export;
+
+pub fn expand(arguments: &TokenStream, tokens: TokenStream) -> TokenStream {
     // The item is kept on an error, so that its uses do not fail too.
-    let error = annotate(arguments, &mut item).err().map(Error::into_compile_error);
-    quote!(#error #item)
+    if tokens.clone().into_iter().any(|token| matches!(token, TokenTree::Ident(word) if word == "trait")) {
+        let export = jsonrpsee::expand(arguments, tokens.clone()).unwrap_or_else(Error::into_compile_error);
+        return quote!(#tokens #export);
+    }
+    match syn::parse2::<DeriveInput>(tokens.clone()) {
+        Ok(mut item) => {
+            let answers = annotate(arguments, &mut item).unwrap_or_else(Error::into_compile_error);
+            quote!(#answers #item)
+        }
+        Err(error) => {
+            let error = Error::new(error.span(), TARGETS).into_compile_error();
+            quote!(#error #tokens)
+        }
+    }
 }
+
+const TARGETS: &str = "`#[wire]` takes a struct, an enum or a jsonrpsee trait";
 
 /// What a type hands down to its variants and fields.
 #[derive(Clone, Copy)]
@@ -35,10 +52,11 @@ impl Context {
     }
 }
 
-fn annotate(arguments: &TokenStream, item: &mut DeriveInput) -> Result<()> {
+/// Gives the code that describes the results and errors of its variants, if any has some.
+fn annotate(arguments: &TokenStream, item: &mut DeriveInput) -> Result<TokenStream> {
     let mut own = take_wire(&mut item.attrs);
     own.push(parse_quote!(wire(#arguments)));
-    let Options { experimental, finite, namespace } = Options::parse(&own, true)?;
+    let Options { experimental, finite, namespace, .. } = Options::parse(&own, Target::Type)?;
     let (derives, serde) = (Items::of("derive", &item.attrs), Items::of("serde", &item.attrs));
     let context = Context { derives_schema: derives.has("JsonSchema"), finite };
 
@@ -49,6 +67,7 @@ fn annotate(arguments: &TokenStream, item: &mut DeriveInput) -> Result<()> {
         let about = quote!({ "id": (#id), "namespace": #namespace, "experimental": #experimental });
         context.note(&mut item.attrs, "x-type", about);
     }
+    let mut answers = TokenStream::new();
     match &mut item.data {
         Data::Struct(data) => {
             // Beside `tag`, `rename` gives the tag's value, which makes a poor name for the type.
@@ -60,28 +79,53 @@ fn annotate(arguments: &TokenStream, item: &mut DeriveInput) -> Result<()> {
             data.fields.iter_mut().try_for_each(|field| annotate_field(field, context))?;
         }
         Data::Enum(data) => {
-            data.variants.iter_mut().try_for_each(|variant| annotate_variant(variant, context))?
+            for variant in &mut data.variants {
+                answers.extend(annotate_variant(variant, context)?);
+            }
         }
-        Data::Union(_) => return Err(Error::new(item.ident.span(), "`#[wire]` takes a struct or an enum")),
+        Data::Union(_) => return Err(Error::new(item.ident.span(), TARGETS)),
     }
     if derives.is_empty() {
         return Err(Error::new(item.ident.span(), "put `#[wire]` above this type's `#[derive(..)]`"));
     }
-    Ok(())
+    if answers.is_empty() {
+        return Ok(answers);
+    }
+    let function = export::function(
+        &quote!(#[doc(hidden)]),
+        &quote!(wire_answers() -> ::std::vec::Vec<::wiredrift_rpc::export::private::Answer>),
+        &quote!(::std::vec![#answers]),
+    );
+    let (ident, (parameters, arguments, bounds)) = (&item.ident, item.generics.split_for_impl());
+    Ok(quote!(impl #parameters #ident #arguments #bounds { #function }))
 }
 
-fn annotate_variant(variant: &mut Variant, context: Context) -> Result<()> {
-    let options = Options::parse(&take_wire(&mut variant.attrs), false)?;
+/// Gives the variant's entry in the list of answers, if it names a result or errors.
+fn annotate_variant(variant: &mut Variant, context: Context) -> Result<Option<TokenStream>> {
+    let options = Options::parse(&take_wire(&mut variant.attrs), Target::Variant)?;
     if options.experimental {
         context.note(&mut variant.attrs, "x-experimental", true);
     }
     let context = Context { finite: context.finite || options.finite, ..context };
-    variant.fields.iter_mut().try_for_each(|field| annotate_field(field, context))
+    variant.fields.iter_mut().try_for_each(|field| annotate_field(field, context))?;
+    if options.result.is_none() && options.throws.is_empty() {
+        return Ok(None);
+    }
+    // Only serde knows the variant's name on the wire, so the command looks for this mark in the schema.
+    let name = variant.ident.to_string();
+    context.note(&mut variant.attrs, "x-variant", &name);
+    let conditions = variant.attrs.iter().filter(|attribute| attribute.path().is_ident("cfg"));
+    let (result, errors) =
+        (export::optional_payload(options.result.as_ref()), export::errors(&options.throws));
+    Ok(Some(quote! {
+        #(#conditions)*
+        __export::Answer { to: __export::Selector::Variant(#name), result: #result, errors: #errors },
+    }))
 }
 
 fn annotate_field(field: &mut Field, context: Context) -> Result<()> {
     let wire = take_wire(&mut field.attrs);
-    let options = Options::parse(&wire, false)?;
+    let options = Options::parse(&wire, Target::Field)?;
     let serde = Items::of("serde", &field.attrs);
     if let Some(attribute) = wire.first() {
         if serde.has("flatten") {

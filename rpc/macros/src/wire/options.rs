@@ -1,30 +1,59 @@
 //! The arguments of `#[wire(..)]`.
 
-use syn::{Error, LitStr, Meta, Result};
+use syn::{Error, LitStr, Meta, Path, Result, Type};
+
+/// What an attribute stands on.
+#[derive(Clone, Copy)]
+pub enum Target {
+    Type,
+    Variant,
+    Field,
+    /// A jsonrpsee trait, or one of its methods.
+    Rpc,
+}
+
+impl Target {
+    /// The names of the arguments that it takes, and those in words.
+    fn arguments(self) -> (&'static [&'static str], &'static str) {
+        match self {
+            Self::Type => {
+                (&["experimental", "finite", "namespace"], "`experimental`, `finite` or `namespace = \"..\"`")
+            }
+            Self::Variant => (
+                &["experimental", "finite", "result", "throws"],
+                "`experimental`, `finite`, `result = Type` or `throws(..)`",
+            ),
+            Self::Field => (&["experimental", "finite"], "`experimental` or `finite`"),
+            Self::Rpc => (&["experimental", "throws"], "`experimental` or `throws(..)`"),
+        }
+    }
+}
 
 #[derive(Default)]
 pub struct Options {
     pub experimental: bool,
     pub finite: bool,
     pub namespace: Option<LitStr>,
+    pub result: Option<Type>,
+    pub throws: Vec<Path>,
 }
 
 impl Options {
-    /// Reads the `#[wire(..)]` attributes of a type, or of a part of one.
-    pub fn parse(attributes: &[Meta], on_type: bool) -> Result<Self> {
-        let mut options = Self::default();
+    /// Reads the `#[wire(..)]` attributes of one target.
+    pub fn parse(attributes: &[Meta], target: Target) -> Result<Self> {
+        let (mut options, (allowed, expected)) = (Self::default(), target.arguments());
         for attribute in attributes {
             attribute.require_list()?.parse_nested_meta(|item| {
-                if item.path.is_ident("experimental") {
-                    options.experimental = true;
-                } else if item.path.is_ident("finite") {
-                    options.finite = true;
-                } else if on_type && item.path.is_ident("namespace") {
-                    options.namespace = Some(namespace(item.value()?.parse()?)?);
-                } else if on_type {
-                    return Err(item.error("expected `experimental`, `finite` or `namespace = \"..\"`"));
-                } else {
-                    return Err(item.error("expected `experimental` or `finite`"));
+                match allowed.iter().copied().find(|name| item.path.is_ident(name)) {
+                    Some("experimental") => options.experimental = true,
+                    Some("finite") => options.finite = true,
+                    Some("namespace") => options.namespace = Some(namespace(item.value()?.parse()?)?),
+                    Some("result") => options.result = Some(item.value()?.parse()?),
+                    Some("throws") => item.parse_nested_meta(|error| {
+                        options.throws.push(error.path);
+                        Ok(())
+                    })?,
+                    _ => return Err(item.error(format_args!("expected {expected}"))),
                 }
                 Ok(())
             })?;
