@@ -182,7 +182,7 @@ fn emit_all(protocol: &ProtocolConfig, mode: Mode, exports: &Exports<'_>) -> Res
         emit_one(output, path, contract, protocol, exports)
     });
     let mut findings = trials.entries(&protocol.name, judged.as_ref().unwrap_or(&contract), &mut coverage);
-    findings.extend(untyped_results(&contract, &protocol.name));
+    findings.extend(untyped_results(&contract, &protocol.name, protocol.project().is_some()));
     findings.extend(unchecked_patterns(&contract, &protocol.name));
     // The process is about to end, which frees it far quicker.
     std::mem::forget(contract);
@@ -230,7 +230,7 @@ fn unchecked_patterns(contract: &Contract, protocol: &str) -> Vec<Entry> {
     notes.collect()
 }
 
-fn untyped_results(contract: &Contract, protocol: &str) -> Vec<Entry> {
+fn untyped_results(contract: &Contract, protocol: &str, is_crate: bool) -> Vec<Entry> {
     let untyped =
         contract.methods.iter().filter(|method| method.channel.is_request() && method.result.is_none());
     let notes = untyped.map(|method| {
@@ -242,7 +242,10 @@ fn untyped_results(contract: &Contract, protocol: &str) -> Vec<Entry> {
             Affected { method: method.name.clone(), sender: method.channel.sender(), part: Part::Result };
         let finding = Finding {
             affects: Some(vec![affected]),
-            help: Some(format!("in {}, add `{key} = \"TYPE\"` under `{table}`", config::FILE_NAME)),
+            help: Some(match is_crate {
+                true => format!("add `{key} -> TYPE;` under its enum in the table, or `#[wire(result = TYPE)]` to its variant"),
+                false => format!("in {}, add `{key} = \"TYPE\"` under `{table}`", config::FILE_NAME),
+            }),
             ..Finding::new(Level::Note, "result-untyped", message)
         };
         Entry { protocol: protocol.into(), ..finding.into() }

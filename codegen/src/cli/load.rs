@@ -5,9 +5,14 @@ use super::report::{Coverage, Entry, Gap, Report, count};
 use crate::Result;
 use crate::contract::Contract;
 use crate::finding::{Finding, Level};
-use crate::read::rust::{Crate, Export, ExportOptions, NOT_TRIED, Table};
+use crate::read::rust::{Crate, Export, ExportOptions, NOT_TRIED, ONLY_WRITTEN, Table};
 
 const UNTRIED: Gap = Gap("untried_types", "type that was not fully tried", "types that were not fully tried");
+const UNREAD: Gap = Gap(
+    "write_only_types",
+    "type not tried for lack of `Deserialize`",
+    "types not tried for lack of `Deserialize`",
+);
 
 /// What trials on a protocol's Rust types found. A source has nothing.
 #[derive(Default)]
@@ -34,10 +39,12 @@ impl<'a> Exports<'a> {
     /// A protocol's contract as its origin gives it, with all methods and experimental items.
     pub fn contract(&self, protocol: &ProtocolConfig) -> Result<(Contract, TrialFindings)> {
         match &protocol.origin {
-            Origin::Crate(project, table) => self
-                .find(project, table.as_deref(), &protocol.name)?
-                .try_types(&protocol.name, &protocol.examples)
-                .map(|tried| (tried.contract, TrialFindings(tried.findings))),
+            Origin::Crate(project, table) => {
+                let table = self.find(project, table.as_deref(), &protocol.name)?;
+                let (contract, findings) =
+                    table.try_types(&protocol.name, &protocol.examples)?.into_protocol(table)?;
+                Ok((contract, TrialFindings(findings)))
+            }
             Origin::Source(source) => Ok((source.read()?, TrialFindings::default())),
         }
     }
@@ -60,7 +67,10 @@ impl TrialFindings {
         let is_kept =
             |f: &Finding| f.type_name.as_ref().is_none_or(|name| narrowed.type_named(name).is_some());
         let entry = |finding: Finding| Entry { protocol: protocol.into(), ..finding.into() };
-        let entries: Vec<_> = self.0.into_iter().filter(is_kept).map(entry).collect();
+        let mut entries: Vec<_> = self.0.into_iter().filter(is_kept).map(entry).collect();
+        // A server may have hundreds, and nothing is wrong with them. `roundtrip` names them.
+        coverage
+            .not_judged(UNREAD, entries.extract_if(.., |entry| entry.finding.rule == ONLY_WRITTEN).count());
         coverage.not_judged(UNTRIED, entries.iter().filter(|entry| entry.finding.rule == NOT_TRIED).count());
         entries
     }

@@ -5,7 +5,7 @@ use super::accepted::{AcceptFlags, Command};
 use super::load::Exports;
 use super::report::{Entry, Report, count};
 use crate::judge::roundtrip;
-use crate::read::rust::{ExportOptions, NOT_TRIED};
+use crate::read::rust::{ExportOptions, NOT_TRIED, ONLY_WRITTEN};
 use crate::{Error, Result};
 
 /// The arguments of the command.
@@ -59,7 +59,7 @@ fn outcome<'e>(entries: impl Iterator<Item = &'e Entry>) -> String {
         *match entry {
             Entry { fails: true, .. } => &mut errors,
             Entry { accepted: Some(_), .. } => &mut accepted,
-            _ if entry.finding.rule == NOT_TRIED => &mut untried,
+            _ if [NOT_TRIED, ONLY_WRITTEN].contains(&entry.finding.rule) => &mut untried,
             _ => &mut notes,
         } += 1;
     }

@@ -32,6 +32,7 @@ pub struct Args {
 
 pub fn run(args: Args, global: &Global, report: &mut Report) -> Result<()> {
     let contract = args.reading.source(&args.source).read()?;
+    let contract = contract.with_params_as_read(true);
     if contract.root.is_some() && contract.standalone.len() > 1 {
         return Err(Error::new("the schema has only definitions, so it does not say what a message must be")
             .at(args.source.display())

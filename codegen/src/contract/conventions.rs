@@ -26,6 +26,10 @@ pub struct Conventions {
     /// Whether `null` may be sent for a result that can be `{}`, as ACP's prose shows it. The runtimes always take that.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub null_results_are_empty: bool,
+    /// Whether the server takes the params of a request by position or by name, whichever its clients are told to send,
+    /// as jsonrpsee does. It also takes each name in snake case and camel case, and ignores further positions.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub params_in_either_form: bool,
     /// How each side cancels a request of its own.
     pub cancellation: BTreeMap<Side, Cancellation>,
 }
@@ -56,18 +60,16 @@ impl Conventions {
 }
 
 impl Contract {
-    /// The conventions that the methods and types imply, for a source that states none. Contract files of version 1
+    /// The reader's conventions and those that the methods and types imply, for a source that states none. Contract files of version 1
     /// state none; in those, a type with two forms shows that the source was a Rust crate.
     pub fn implied_conventions(&self) -> Conventions {
         let has_forms = self.distinct_forms().len() > 1;
         let cancellation = |side| Some((side, self.known_cancellation(side)?));
         Conventions {
-            null_results_are_empty: false,
-            envelopes: self.conventions.envelopes.clone(),
             absent_params_are_empty: has_forms,
             open_objects_are_maps: has_forms,
-            first_variant_wins: false,
             cancellation: [Side::Client, Side::Server].into_iter().filter_map(cancellation).collect(),
+            ..self.conventions.clone()
         }
     }
 

@@ -13,6 +13,7 @@ mod listed;
 mod method;
 mod name;
 pub(crate) mod number;
+mod params;
 pub mod pattern;
 mod publish;
 mod select;
@@ -153,8 +154,15 @@ impl Contract {
 
     /// The method of this name on one channel.
     pub fn method(&self, channel: Channel, name: &str) -> Option<&Method> {
-        let found = self.methods.binary_search_by(|m| (m.channel, m.name.as_str()).cmp(&(channel, name)));
-        found.ok().map(|index| &self.methods[index])
+        self.method_index(channel, name).map(|index| &self.methods[index])
+    }
+
+    pub(crate) fn method_mut(&mut self, channel: Channel, name: &str) -> Option<&mut Method> {
+        self.method_index(channel, name).map(|index| &mut self.methods[index])
+    }
+
+    fn method_index(&self, channel: Channel, name: &str) -> Option<usize> {
+        self.methods.binary_search_by(|m| (m.channel, m.name.as_str()).cmp(&(channel, name))).ok()
     }
 
     /// Each declared error once, by its name.
@@ -190,6 +198,12 @@ impl Contract {
 
     /// The type that displays as `name`, such as `v2/Thread`.
     pub fn type_named(&self, name: &str) -> Option<&TypeName> {
-        self.types.keys().find(|candidate| candidate.to_string() == name)
+        let splits = name
+            .match_indices('/')
+            .map(|(at, _)| TypeName { namespace: Some(name[..at].into()), name: name[at + 1..].into() });
+        [TypeName::root(name)]
+            .into_iter()
+            .chain(splits)
+            .find_map(|name| Some(self.types.get_key_value(&name)?.0))
     }
 }

@@ -229,6 +229,12 @@ impl Shape {
         Object { members: members.into_iter().collect(), ..Object::default() }.into()
     }
 
+    /// Whether a payload of this shape needs no name of its own: it is a named type, perhaps nullable, `null` or anything.
+    pub fn is_named(&self) -> bool {
+        let is_plain = |shape: &Self| matches!(shape, Self::Ref(_) | Self::Null | Self::Any);
+        is_plain(self) || self.non_null().is_some_and(|shape| is_plain(&shape))
+    }
+
     /// For a union with a `Null` variant, the same without it.
     pub fn non_null(&self) -> Option<Shape> {
         let Self::Union(union) = self else { return None };

@@ -118,3 +118,13 @@ pub fn range(number: &Number, within: Option<Width>) -> Vec<String> {
     let divisors = number.multiple_of.iter().map(|divisor| format!("divisible by {divisor}"));
     least.into_iter().chain(most).chain(divisors).collect()
 }
+
+/// How alike two names must be, from 0 to 1, for one to be offered in place of the other.
+const LIKELY_TYPO: f64 = 0.6;
+
+/// Advice that offers the name which `wrong` is most likely a typo of.
+pub fn did_you_mean<'a>(wrong: &str, names: impl Iterator<Item = &'a str>) -> Option<String> {
+    let scored = names.map(|name| (strsim::normalized_damerau_levenshtein(name, wrong), name));
+    let (score, name) = scored.max_by(|a, b| a.0.total_cmp(&b.0))?;
+    (score >= LIKELY_TYPO).then(|| format!("did you mean `{name}`?"))
+}

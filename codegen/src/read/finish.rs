@@ -48,7 +48,6 @@ pub fn finish(mut contract: Contract, document: &Value) -> Result<Contract> {
 /// The conventions that one of our own files states, or else those that the contract implies.
 fn conventions(contract: &Contract, root: Node) -> Result<Conventions> {
     let mut implied = contract.implied_conventions();
-    implied.null_results_are_empty = contract.conventions.null_results_are_empty;
     let Some(stated) =
         root.get("x-conventions").or(root.get("conventions").filter(|_| root.has("wiredrift")))
     else {
@@ -62,7 +61,6 @@ fn conventions(contract: &Contract, root: Node) -> Result<Conventions> {
 
 /// Gives a name to each params, result, item and error data that is written inline.
 fn name_payloads(contract: &mut Contract) {
-    let is_named = |shape: &Shape| matches!(shape, Shape::Ref(_) | Shape::Null | Shape::Any);
     for method in &mut contract.methods {
         let stem = method.pascal_name();
         let item = method.subscription.as_mut().map(|subscription| &mut subscription.item);
@@ -71,8 +69,7 @@ fn name_payloads(contract: &mut Contract) {
         let typed = method.errors.iter_mut().filter(|error| error.checked_data().is_some());
         let data = typed.map(|error| (error.data.as_mut(), format!("{}Data", AsUpperCamelCase(&error.name))));
         for (payload, name) in own.into_iter().chain(data) {
-            let Some(shape) = payload.filter(|s| !is_named(s) && !s.non_null().is_some_and(|s| is_named(&s)))
-            else {
+            let Some(shape) = payload.filter(|shape| !shape.is_named()) else {
                 continue;
             };
             // A method that both sides send has one type for both, and so has an error of several methods.

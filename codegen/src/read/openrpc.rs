@@ -6,7 +6,7 @@ use super::contract_file::{envelopes, named_types, subscription, texts};
 use super::openrpc_errors;
 use super::schema::{Dialect, Node, Schemas};
 use crate::Result;
-use crate::contract::{About, Array, Channel, Contract, Conventions, Member, Method, Shape, Side, TypeName};
+use crate::contract::{About, Channel, Contract, Conventions, Member, Method, Shape, Side, TypeName};
 
 pub fn recognises(document: &Value) -> bool {
     document.get("openrpc").is_some()
@@ -71,8 +71,8 @@ fn read_listed_params<'a>(schemas: &mut Schemas<'a>, entry: &Node<'a>, method: &
     method.params = match structure {
         _ if params.is_empty() => None,
         Some("by-name") => Some(Shape::object(params)),
-        Some("by-position") => Some(by_position(&params)),
-        _ => Some(Shape::any_of([Shape::object(params.clone()), by_position(&params)])),
+        Some("by-position") => Some(Shape::by_position(&params)),
+        _ => Some(Shape::any_of([Shape::object(params.clone()), Shape::by_position(&params)])),
     };
     Ok(())
 }
@@ -83,15 +83,6 @@ fn described<'a>(schemas: &mut Schemas<'a>, descriptor: Node<'a>) -> Result<Memb
     let name = descriptor.text("name").unwrap_or_default();
     let member = schemas.member(name, &descriptor.need("schema")?, descriptor.flag("required"))?;
     Ok(Member { about: about(&descriptor).or(&member.about), ..member })
-}
-
-fn by_position(params: &[Member]) -> Shape {
-    Shape::from(Array {
-        prefix: params.iter().map(|param| param.shape.clone()).collect(),
-        items: Shape::Never,
-        min_items: params.iter().rposition(|param| param.required).map_or(0, |last| last as u64 + 1),
-        ..Array::default()
-    })
 }
 
 fn about(entry: &Node) -> About {

@@ -1,7 +1,8 @@
 //! `--explain`, and the rules that are about the workflow and not about a contract.
 
 use crate::cli::accepted::ACCEPTED_BREAK_STALE;
-use crate::cli::report::{Format, Report, did_you_mean};
+use crate::cli::report::{Format, Report};
+use crate::contract::words::did_you_mean;
 use crate::finding::{Finding, Level};
 use crate::judge::breaking::Rule;
 use crate::{Error, Result};

@@ -9,8 +9,8 @@ use serde::{Deserialize, Deserializer};
 use toml::Spanned;
 
 use super::{Config, Named, Origin, Policy, ProtocolConfig, Selection};
-use crate::cli::report::did_you_mean;
 use crate::cli::text_file::TextFile;
+use crate::contract::words::did_you_mean;
 use crate::emit::outputs::{CONTRACT, OUTPUTS, Output, SCHEMA};
 use crate::read::rust::{Crate, DEFAULT_EXAMPLE, Examples};
 use crate::read::{Reader, Source};

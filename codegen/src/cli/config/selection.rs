@@ -1,6 +1,6 @@
 //! What a user says about a source's methods: which are used, which are experimental, and their results.
 
-use crate::cli::report::did_you_mean;
+use crate::contract::words::did_you_mean;
 use crate::contract::{Contract, Method};
 use crate::{Error, Result};
 

@@ -1,20 +1,24 @@
 //! `init`: the config, the export example and the dependencies that a crate lacks. It overwrites nothing.
 
+mod conditions;
+mod manifest;
 mod modules;
+mod paths;
+mod plan;
 mod survey;
 mod templates;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use heck::ToKebabCase;
-
-use self::survey::Survey;
-use self::templates::NewProtocol;
+use self::conditions::Conditions;
+use self::plan::Plan;
+use self::survey::{Found, survey};
 use super::paths::resolved;
-use super::report::{Report, count};
+use super::report::Report;
 use super::{Global, config, output};
-use crate::emit::names::Scope;
-use crate::read::rust::{DEFAULT_EXAMPLE, Package};
+use crate::contract::words::did_you_mean;
+use crate::read::rust::{DEFAULT_EXAMPLE, Package, host_conditions};
 use crate::{Error, Result};
 
 const RPC: &str = "wiredrift-rpc";
@@ -25,36 +29,41 @@ pub struct Args {
     /// The folder of the crate, instead of the nearest in or above this one
     #[arg(value_hint = clap::ValueHint::DirPath)]
     folder: Option<PathBuf>,
+
+    /// Features of the crate that the export needs, besides the default ones and the one for schemars
+    #[arg(long, value_delimiter = ',', value_name = "FEATURES")]
+    features: Vec<String>,
 }
 
 pub fn run(args: Args, global: &Global, report: &mut Report) -> Result<()> {
     let package = Package::at(&args.folder.unwrap_or_else(nearest_crate))?;
-    let library = package.library().ok_or_else(|| {
-        Error::new(format!("`{}` has no library, so an example cannot see its types", package.name))
-            .help("move the protocol's types to src/lib.rs")
-    })?;
-    let survey = Survey::of(&library.name, &library.src_path)?;
-    let protocols = protocols(&package, &survey)?;
+    let (features, enabled) = features(&package, args.features)?;
+    let Plan { protocols, notes } = Plan::of(&package.name, &contents(&package, &enabled)?)?;
     add_dependencies(&package, report)?;
 
     let example = example_name(&package);
-    let example_path = package.folder().join(format!("examples/{example}.rs"));
     if package.has_example(&example) {
         report.say(format!("kept the example `{example}`"));
-    } else if survey.tables.is_empty() {
-        create(&example_path, &templates::example_with_table(&protocols, &survey.types), report)?;
-        report.say(format!(
-            "  its table lists {} with Serialize, Deserialize and JsonSchema; add your methods there",
-            count(survey.types.len(), "public type")
-        ));
     } else {
-        create(&example_path, &templates::example(&protocols), report)?;
+        create(
+            &package.folder().join(format!("examples/{example}.rs")),
+            &templates::example(&protocols),
+            report,
+        )?;
+        notes.iter().for_each(|note| report.say(format!("  {note}")));
+        if !features.is_empty() {
+            manifest::add_example(&package.manifest_path, &example, &features)?;
+            report.say(format!(
+                "added the example to Cargo.toml, with the features that it needs: {}",
+                features.join(", ")
+            ));
+        }
     }
 
     let config_path =
         resolved(&global.config.clone().unwrap_or_else(|| package.folder().join(config::FILE_NAME)));
     let folder = seen_from(config_path.parent().unwrap_or(&config_path), package.folder());
-    create(&config_path, &templates::config(&protocols, &folder, &example), report)?;
+    create(&config_path, &templates::config(&protocols, &folder, &example, &features), report)?;
 
     if !Package::at(package.folder())?.has_example(&example) {
         report.say(format!("cargo does not look for examples here: add `[[example]]` with `name = \"{example}\"` to Cargo.toml"));
@@ -92,52 +101,62 @@ fn seen_from(folder: &Path, path: &Path) -> String {
     if relative.is_empty() { ".".into() } else { relative }
 }
 
-/// One protocol for each exported table. Several are named after their modules, and a single one after the crate.
-fn protocols(package: &Package, survey: &Survey) -> Result<Vec<NewProtocol>> {
-    let exported: Vec<_> = survey.tables.iter().filter(|table| table.is_exported).collect();
-    if exported.is_empty() {
-        return match survey.tables.first() {
-            None => Ok(vec![NewProtocol { name: package.name.clone(), export: "export".into() }]),
-            Some(table) => Err(Error::new("no `protocol!` table of this crate is exported")
-                .at(seen_from(&here(), &table.file))
-                .help("add `export;` as the table's first line")),
-        };
+/// The features to ask cargo for, and all that are then on.
+fn features(package: &Package, mut asked: Vec<String>) -> Result<(Vec<String>, BTreeSet<String>)> {
+    if let Some(unknown) =
+        asked.iter().find(|name| !name.contains('/') && !package.features.contains_key(*name))
+    {
+        return Err(Error::new(format!("`{}` has no feature `{unknown}`", package.name)).help(
+            did_you_mean(unknown, package.features.keys().map(String::as_str))
+                .unwrap_or("check Cargo.toml".into()),
+        ));
     }
-    let mut names = Scope::default();
-    let protocol = |table: &&survey::FoundTable| {
-        let module = table.module.as_ref().ok_or_else(|| {
-            Error::new("an example cannot reach this `protocol!` table")
-                .at(seen_from(&here(), &table.file))
-                .help("make its module `pub`")
-        })?;
-        let name = match module.rsplit_once("::") {
-            Some((_, last)) if exported.len() > 1 => last.trim_start_matches("r#").to_kebab_case(),
-            _ => package.name.clone(),
-        };
-        Ok(NewProtocol { name: names.claim(&name), export: format!("{module}::export") })
+    let enabled = |asked: &[String]| package.with_implied(asked.iter().cloned().chain(["default".into()]));
+    for dependency in ["schemars", "serde", RPC].into_iter().flat_map(|name| package.dependencies(name)) {
+        asked.extend(package.feature_for(dependency, &enabled(&asked)).cloned());
+    }
+    let enabled = enabled(&asked);
+    Ok((asked, enabled))
+}
+
+/// What the crate's library has. A crate with no library may still export the types of its dependencies.
+fn contents(package: &Package, features: &BTreeSet<String>) -> Result<Vec<Found>> {
+    let features = features.iter().map(|feature| format!("feature={feature:?}"));
+    let conditions = Conditions(host_conditions(package.folder())?.into_iter().chain(features).collect());
+    let Some(target) = package.library().or(package.unlinkable()) else { return Ok(Vec::new()) };
+    let found = survey(&target.name, &target.src_path, &conditions)?;
+    if package.library().is_some() || found.is_empty() {
+        return Ok(found);
+    }
+    let help = match target.kind == ["bin"] {
+        true => "move the protocol's types to src/lib.rs",
+        false => "add \"rlib\" to its `crate-type` in Cargo.toml",
     };
-    exported.iter().map(protocol).collect()
+    Err(Error::new(format!("`{}` has no Rust library, so an example cannot see its types", package.name))
+        .help(help))
 }
 
 fn add_dependencies(package: &Package, report: &mut Report) -> Result<()> {
+    let lacks = |name| package.dependencies(name).next().is_none();
     // Only the user knows which source the dependency should come from.
-    let rpc = package.dependency(RPC).ok_or_else(|| {
-        Error::new(format!("`{}` does not depend on {RPC}", package.name)).help(format!(
-            "run `cargo add {RPC} --git URL`, or `--path DIR`, with the location of wiredrift's source"
-        ))
-    })?;
-    let schemars = package.dependency("schemars");
-    if schemars.is_some_and(|entry| entry.versions.trim_start_matches(['^', '=', '~']).starts_with("0.")) {
+    if lacks(RPC) {
+        return Err(Error::new(format!("`{}` does not depend on {RPC}", package.name)).help(format!(
+            "run `cargo add {RPC} --dev --git URL`, or `--path DIR`, with the location of wiredrift's source; \
+             leave out `--dev` to use its macros in the library"
+        )));
+    }
+    let is_old = |versions: &str| versions.trim_start_matches(['^', '=', '~']).starts_with("0.");
+    if !lacks("schemars") && package.dependencies("schemars").all(|entry| is_old(&entry.versions)) {
         return Err(Error::new("wiredrift needs schemars 1, and this crate has an earlier one")
             .help("run `cargo add schemars@1`"));
     }
-    let mut export = vec![RPC, "--features", "export"];
-    export.extend(rpc.kind.is_some().then_some("--dev"));
-    let additions = [
-        (!rpc.features.iter().any(|feature| feature == "export" || feature == "ts-rs"), &export[..]),
-        (package.dependency("serde").is_none(), &["serde@1", "--features", "derive"]),
-        (schemars.is_none(), &["schemars@1"]),
-    ];
+    let mut rpc_features = package.dependencies(RPC).flat_map(|entry| &entry.features);
+    if !rpc_features.any(|feature| feature == "export" || feature == "ts-rs") {
+        manifest::add_dev_feature(&package.manifest_path, RPC, "export")?;
+        report.say(format!("turned on the feature `export` of {RPC} under [dev-dependencies]"));
+    }
+    let additions =
+        [(lacks("serde"), &["serde@1", "--features", "derive"][..]), (lacks("schemars"), &["schemars@1"])];
     for (_, arguments) in additions.into_iter().filter(|(is_needed, _)| *is_needed) {
         package.add(arguments)?;
         report.say(format!("ran cargo add {}", arguments.join(" ")));

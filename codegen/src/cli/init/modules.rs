@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use syn::ext::IdentExt;
-use syn::{Attribute, Expr, ItemMod, Lit};
+use syn::{ItemMod, Meta};
+
+use super::conditions::{name, string};
 
 /// Where the source of a module is.
 #[derive(Clone)]
@@ -19,13 +21,14 @@ impl ModuleFile {
     }
 
     /// A module that this one declares, unless its file is missing.
-    pub fn child(&self, item: &ItemMod) -> Option<Self> {
+    pub fn child(&self, item: &ItemMod, attributes: &[Meta]) -> Option<Self> {
+        let given_path = attributes.iter().find(|attribute| name(attribute) == "path").and_then(string);
         let name = item.ident.unraw().to_string();
         let folder = self.folder.join(&name);
         if item.content.is_some() {
             return Some(Self { file: self.file.clone(), folder });
         }
-        let child = match given_path(&item.attrs) {
+        let child = match given_path {
             Some(path) => Self::root(&self.file.with_file_name(path)),
             None => {
                 let usual = [self.folder.join(format!("{name}.rs")), folder.join("mod.rs")];
@@ -34,12 +37,4 @@ impl ModuleFile {
         };
         (child.file != self.file).then_some(child)
     }
-}
-
-/// What `#[path = ".."]` says.
-fn given_path(attributes: &[Attribute]) -> Option<String> {
-    let attribute = attributes.iter().find(|attribute| attribute.path().is_ident("path"))?;
-    let Expr::Lit(literal) = &attribute.meta.require_name_value().ok()?.value else { return None };
-    let Lit::Str(text) = &literal.lit else { return None };
-    Some(text.value())
 }

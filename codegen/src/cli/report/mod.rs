@@ -19,9 +19,6 @@ pub use self::text::shortened;
 use crate::finding::{Finding, Level};
 use crate::{Error, Result};
 
-/// How alike two names must be, from 0 to 1, for one to be offered in place of the other.
-const LIKELY_TYPO: f64 = 0.6;
-
 /// The form of a report.
 #[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -274,13 +271,6 @@ impl Report {
 /// `1 file` or `2 files`.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
-
-/// Advice that offers the name which `wrong` is most likely a typo of.
-pub fn did_you_mean<'a>(wrong: &str, names: impl Iterator<Item = &'a str>) -> Option<String> {
-    let scored = names.map(|name| (strsim::normalized_damerau_levenshtein(name, wrong), name));
-    let (score, name) = scored.max_by(|a, b| a.0.total_cmp(&b.0))?;
-    (score >= LIKELY_TYPO).then(|| format!("did you mean `{name}`?"))
 }
 
 fn wants_colour(stream: &impl anstream::stream::RawStream) -> bool {

@@ -54,6 +54,7 @@ impl Default for Options {
 /// Every way in which `new` differs from `old` for a peer, most serious first.
 pub fn compare(old: &Contract, new: &Contract, options: &Options) -> Vec<Finding> {
     let (old, new) = (&*older_files::comparable(old, new), &*older_files::comparable(new, old));
+    let (old, new) = (&*old.with_params_as_read(false), &*new.with_params_as_read(false));
     let judged = |writer, ours: &Views, theirs: &Views| {
         let (writing, reading) = (&*ours.contract, &*theirs.contract);
         let mut refused = confirm::judge(writer, ours, theirs);

@@ -11,7 +11,9 @@ use serde_json::Value;
 use crate::Result;
 use crate::contract::{Contract, Form, Shape};
 use crate::finding::{Finding, Level};
-use crate::read::rust::{Examples, Fault, Faults, NOT_TRIED, PayloadType, Table, TrialResult, Tried};
+use crate::read::rust::{
+    Examples, Fault, Faults, NOT_TRIED, ONLY_WRITTEN, PayloadType, Table, TrialResult, Tried,
+};
 use crate::values::Samples;
 
 #[derive(Debug)]
@@ -61,11 +63,17 @@ pub fn run(table: &Table, examples: &Examples) -> Result<RoundtripSummary> {
             findings.iter().filter(|f| f.type_name == found.type_name && f.level == Level::Error);
         !of_type.any(|f| found.rule == NOT_TRIED || (f.rule, &f.path) == (found.rule, &found.path))
     };
-    let earlier =
-        tried.findings.iter().filter(|f| f.level == Level::Error || f.rule == NOT_TRIED).filter(is_new);
+    let earlier = tried
+        .findings
+        .iter()
+        .filter(|f| f.level == Level::Error || [NOT_TRIED, ONLY_WRITTEN].contains(&f.rule))
+        .filter(is_new);
     findings.extend(earlier.cloned().collect::<Vec<_>>());
     findings.sort_by_key(|finding| finding.level);
-    Ok(RoundtripSummary { findings, messages, types: types.len() })
+    let types = types.len();
+    // Names that match no method are an error here too.
+    tried.into_protocol(table)?;
+    Ok(RoundtripSummary { findings, messages, types })
 }
 
 /// Covers each type on its own, so that a finding lists every method that it reaches.
@@ -109,6 +117,7 @@ fn judge<'a>(faults: &mut Faults<'a>, ty: &'a PayloadType, value: &Value, result
                     .saying(&error),
             );
         }
+        TrialResult::OnlyRead { .. } => {}
         TrialResult::Written { written } => _ = faults.add_written(ty, value, &json(&written)),
         TrialResult::NotReadBack { written, path, error } => {
             let (input, value, help) = (

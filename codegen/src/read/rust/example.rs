@@ -29,6 +29,10 @@ pub enum TrialResult {
         path: String,
         error: String,
     },
+    /// The type reads it, and has no `Serialize`. `shown` differs for values that the type tells apart.
+    OnlyRead {
+        shown: String,
+    },
     /// The type reads it, and fails to write it.
     NotWritten {
         error: String,
@@ -97,7 +101,7 @@ impl Example {
         reads_back: bool,
     ) -> Result<TrialResult> {
         let mut process = self.process.lock().unwrap_or_else(PoisonError::into_inner);
-        let request = serde_json::to_string(&(table, payload, reads_back, value)).unwrap_or_default() + "\n";
+        let request = format!("{}\t{value}\n", serde_json::json!([table, payload, reads_back]));
         // An example that has stopped reading gives no reply either.
         let _ = process.input.write_all(request.as_bytes());
         while let Some(line) = process.line() {

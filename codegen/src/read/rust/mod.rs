@@ -2,17 +2,23 @@
 //!
 //! The example reports what schemars says of each type as it is read and as it is written. `names` gives the types
 //! their names, `normalize` corrects what schemars always gets wrong, and `table` makes the contract. Then `trials`
-//! asks the real types about the rest, with `proposals` from the source text.
+//! asks the real types about the rest, with `proposals` from the source text. Last, `method_enums` and `jsonrpsee`
+//! make methods of what was tried as plain types.
 
 mod cargo;
+mod described;
 mod example;
+mod jsonrpsee;
+mod method_enums;
 mod names;
 mod normalize;
+mod one_way;
 mod package;
 mod payload_types;
 mod proposals;
 mod sources;
 mod table;
+mod toolchain;
 mod trials;
 mod ts_rs;
 
@@ -26,7 +32,8 @@ pub use self::example::TrialResult;
 pub(crate) use self::package::Package;
 pub use self::payload_types::{Examples, PayloadType};
 pub use self::table::Table;
-pub use self::trials::{Fault, Faults, NOT_TRIED, Tried};
+pub(crate) use self::toolchain::host_conditions;
+pub use self::trials::{Fault, Faults, NOT_TRIED, ONLY_WRITTEN, Tried};
 pub use self::ts_rs::{TsRsDeclaration, TsRsDeclarations};
 use crate::{Error, Result};
 
@@ -82,6 +89,8 @@ impl Crate {
     fn start(&self, options: ExportOptions) -> Result<Export> {
         let mut run = vec!["run", "--message-format=json-render-diagnostics", "--example", &self.example];
         run.extend(self.features.iter().flat_map(|feature| ["--features", feature]));
+        let host = toolchain::host_if_not_default(&self.folder)?;
+        run.extend(host.iter().flat_map(|host| ["--target", host]));
         run.extend(options.is_locked.then_some("--locked"));
         run.extend(["--"].into_iter().chain(options.with_ts_rs.then_some("ts-rs")));
         let cargo = Running::start(&self.folder, &run, &VARIABLES)?;

@@ -1,5 +1,6 @@
 //! What cargo says of the package in a folder.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
@@ -10,9 +11,11 @@ use crate::{Error, Result};
 #[derive(Debug, Deserialize)]
 pub struct Package {
     pub name: String,
-    manifest_path: PathBuf,
+    pub manifest_path: PathBuf,
     dependencies: Vec<Dependency>,
     targets: Vec<Target>,
+    /// What each feature turns on.
+    pub features: BTreeMap<String, Vec<String>>,
     /// The other members of its workspace.
     #[serde(skip)]
     pub other_members: Vec<Package>,
@@ -25,8 +28,9 @@ pub struct Dependency {
     #[serde(rename = "req")]
     pub versions: String,
     /// `dev` or `build`, if it is not an ordinary one.
-    pub kind: Option<String>,
+    kind: Option<String>,
     pub features: Vec<String>,
+    rename: Option<String>,
 }
 
 /// A library, program or example.
@@ -34,7 +38,7 @@ pub struct Dependency {
 pub struct Target {
     /// For a library, what code calls it.
     pub name: String,
-    kind: Vec<String>,
+    pub kind: Vec<String>,
     pub src_path: PathBuf,
 }
 
@@ -86,6 +90,40 @@ impl Package {
             .find(|target| target.kind.iter().any(|kind| ["lib", "rlib", "dylib"].contains(&kind.as_str())))
     }
 
+    /// Its first target that an example cannot link: a program, or a library for another language.
+    pub fn unlinkable(&self) -> Option<&Target> {
+        self.targets.iter().find(|target| {
+            target.kind.iter().any(|kind| ["bin", "cdylib", "staticlib"].contains(&kind.as_str()))
+        })
+    }
+
+    /// These features, and all that they turn on. An optional dependency is there as `dep:NAME`.
+    pub fn with_implied(&self, features: impl IntoIterator<Item = String>) -> BTreeSet<String> {
+        let (mut all, mut pending) = (BTreeSet::new(), Vec::from_iter(features));
+        while let Some(feature) = pending.pop() {
+            if !all.insert(feature.clone()) {
+                continue;
+            }
+            pending.extend(self.features.get(&feature).into_iter().flatten().cloned());
+            if let Some((dependency, _)) =
+                feature.split_once('/').filter(|(dependency, _)| !dependency.ends_with('?'))
+            {
+                pending.push(format!("dep:{dependency}"));
+                pending.extend(self.features.contains_key(dependency).then(|| dependency.to_owned()));
+            }
+        }
+        all
+    }
+
+    /// The smallest feature that turns on an optional dependency, unless `features` already do.
+    pub fn feature_for(&self, dependency: &Dependency, features: &BTreeSet<String>) -> Option<&String> {
+        let wanted = format!("dep:{}", dependency.rename.as_ref().unwrap_or(&dependency.name));
+        let candidates = self.features.keys().map(|name| (self.with_implied([name.clone()]), name));
+        let candidates =
+            candidates.filter(|(implied, _)| implied.contains(&wanted) && !features.contains(&wanted));
+        candidates.min_by_key(|(implied, _)| implied.len()).map(|(_, name)| name)
+    }
+
     /// Whether it has an example of this name.
     pub fn has_example(&self, name: &str) -> bool {
         self.example(name).is_some()
@@ -95,9 +133,11 @@ impl Package {
         self.targets.iter().find(|target| target.name == name && target.kind == ["example"])
     }
 
-    /// The entry by which its examples can use the crate `name`.
-    pub fn dependency(&self, name: &str) -> Option<&Dependency> {
-        self.dependencies.iter().find(|entry| entry.name == name && entry.kind.as_deref() != Some("build"))
+    /// The entries by which its examples can use the crate `name`.
+    pub fn dependencies<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a Dependency> {
+        self.dependencies
+            .iter()
+            .filter(move |entry| entry.name == name && entry.kind.as_deref() != Some("build"))
     }
 
     /// Runs `cargo add`.

@@ -1,11 +1,13 @@
 //! A table as schemars declares it: its contract, and the Rust type behind each payload.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use serde_json::Value;
 
+use super::described::Payload;
 use super::normalize;
-use super::table::Table;
+use super::table::{Rows, Table, allow_absent_params};
 use crate::Result;
 use crate::contract::{Channel, Contract, Shape, TypeName};
 use crate::finding::{Affected, Part};
@@ -16,8 +18,9 @@ pub type Examples = BTreeMap<String, Vec<Value>>;
 /// The members whose floats are never NaN, by type and name.
 pub type Finite = BTreeSet<(TypeName, String)>;
 
-pub struct Declared {
+pub(super) struct Declared {
     pub contract: Contract,
+    pub rows: Rows,
     /// One for each Rust type, in the table's order.
     pub payload_types: Vec<PayloadType>,
     /// What `#[schemars(example)]` says of each named type.
@@ -33,12 +36,31 @@ pub struct PayloadType {
     pub index: usize,
     pub shape: Shape,
     /// Where it is used; nowhere if it is only standalone.
-    pub uses: Vec<Affected>,
+    uses: Vec<Affected>,
+    /// Set for an enum of methods, whose values are whole frames.
+    pub channel: Option<Channel>,
+    /// Whether it has `Deserialize`.
+    pub reads: bool,
+    /// Whether it has `Serialize`.
+    pub writes: bool,
+}
+
+impl PayloadType {
+    /// Where `value`, one of its values, is used.
+    pub fn uses(&self, value: &Value) -> Cow<'_, [Affected]> {
+        match (self.channel, value["method"].as_str()) {
+            (Some(channel), Some(method)) => {
+                vec![Affected { method: method.into(), sender: channel.sender(), part: Part::Params }].into()
+            }
+            _ => Cow::Borrowed(&self.uses),
+        }
+    }
 }
 
 impl Table {
     pub(super) fn declared(&self, name: &str) -> Result<Declared> {
         let (mut read, mut written) = self.schemas()?;
+        let rows = self.rows(&read)?;
         let finite = written.finite_members();
         normalize::correct(&mut read, &mut written)?;
         let listed =
@@ -49,42 +71,55 @@ impl Table {
         let mut example_values = Vec::new();
         read.edit(&mut |schema| example_values.extend(listed(schema.get("examples"))));
 
-        let contract = self.assemble(name, &mut read, written)?;
-        let standalone: HashMap<_, _> =
-            contract.standalone.iter().map(|name| (normalize::pointer("definitions", name), name)).collect();
-        let mut named = Vec::new();
-        for row in &self.methods {
-            let Some(method) = contract.method(Channel::new(row.sender, row.result.is_some()), &row.name)
-            else {
-                continue;
+        let mut contract = self.assemble(name, &rows.all, &mut read, written)?;
+        let payload_types = self.payload_types(&rows, &contract);
+        let stored: HashSet<_> = rows
+            .all
+            .iter()
+            .filter(|row| row.is_carrier() && row.params.is_some_and(|index| !self.is_enum(index)))
+            .map(|row| &row.name)
+            .collect();
+        contract.methods.retain(|method| !stored.contains(&method.name));
+        allow_absent_params(&mut contract);
+        Ok(Declared { contract, rows, payload_types, examples, example_values, finite })
+    }
+
+    fn payload_types(&self, rows: &Rows, contract: &Contract) -> Vec<PayloadType> {
+        let (mut types, mut known) = (Vec::<PayloadType>::new(), HashMap::new());
+        for row in &rows.all {
+            let Some(method) = contract.method(row.channel, &row.name) else { continue };
+            let used = |part| {
+                (!row.is_carrier()).then(|| Affected { method: row.name.clone(), sender: row.sender(), part })
             };
-            for (payload_index, shape, part) in
-                [(row.params, &method.params, Part::Params), (row.result, &method.result, Part::Result)]
-            {
-                let used = Affected { method: row.name.clone(), sender: row.sender, part };
-                named.extend(
-                    payload_index
-                        .zip(shape.clone())
-                        .map(|(payload_index, shape)| (payload_index, shape, Some(used))),
-                );
+            let item = row.subscription().zip(method.subscription.as_ref()).map(|(names, subscription)| {
+                let used = Affected {
+                    method: names.notification.clone(),
+                    sender: row.sender().other(),
+                    part: Part::Params,
+                };
+                (Some(names.item), Some(&subscription.item), Some(used))
+            });
+            let data = row.errors.iter().zip(&method.errors);
+            let own = [
+                (row.params, method.params.as_ref(), used(Part::Params)),
+                (row.result, method.result.as_ref(), used(Part::Result)),
+            ];
+            let data = data.map(|(row, error)| (row.data, error.data.as_ref(), used(Part::Error)));
+            for (index, shape, used) in own.into_iter().chain(item).chain(data) {
+                let Some((index, shape)) = index.zip(shape) else { continue };
+                let Some(Payload { rust_name, reads, writes, .. }) = self.payloads.get(index) else {
+                    continue;
+                };
+                let channel = self.is_enum(index).then_some(row.channel);
+                // One Rust type with no name, such as `Vec<Uuid>`, has a name in the contract for each of its uses.
+                let at = *known.entry((rust_name, shape.references(), channel)).or_insert(types.len());
+                if at == types.len() {
+                    let (shape, reads, writes) = (shape.clone(), *reads, *writes);
+                    types.push(PayloadType { index, shape, uses: Vec::new(), channel, reads, writes });
+                }
+                types[at].uses.extend(used);
             }
         }
-        for &payload_index in &self.standalone {
-            let name =
-                read.payloads.get(payload_index).and_then(|schema| standalone.get(schema["$ref"].as_str()?));
-            named.extend(name.map(|&name| (payload_index, Shape::Ref(name.clone()), None)));
-        }
-
-        let (mut types, mut by_rust_name) = (Vec::new(), HashMap::new());
-        for (payload_index, shape, used) in named {
-            let index = *by_rust_name
-                .entry(self.payloads.get(payload_index).map(|payload| &payload.rust_name))
-                .or_insert_with(|| {
-                    types.push(PayloadType { index: payload_index, shape, uses: Vec::new() });
-                    types.len() - 1
-                });
-            types[index].uses.extend(used);
-        }
-        Ok(Declared { contract, payload_types: types, examples, example_values, finite })
+        types
     }
 }

@@ -18,7 +18,27 @@ impl<'a> Prober<'a> {
     /// Visits every type that the payloads reach. Gives the `examples` inside whole messages.
     pub fn explore(&mut self, examples: &Examples, finite: &'a Finite) -> Result<Vec<(usize, Value)>> {
         self.finite = Some(finite);
-        for (payload, ty) in self.types.iter().enumerate() {
+        let mut example_messages = Vec::new();
+        // A type that both kinds of payload have is visited where its output can be seen.
+        for writes in [true, false] {
+            self.explore_payloads(writes, examples, &mut example_messages);
+        }
+        let roots = self.types.iter().flat_map(|ty| ty.shape.references());
+        for name in self.contract.reachable(roots).into_iter().filter(|name| !self.visited.contains(name)) {
+            self.untried
+                .entry(name.clone())
+                .or_insert_with(|| "no message that the types read contains it".into());
+        }
+        self.failure.take().map_or(Ok(example_messages), Err)
+    }
+
+    fn explore_payloads(
+        &mut self,
+        writes: bool,
+        examples: &Examples,
+        example_messages: &mut Vec<(usize, Value)>,
+    ) {
+        for (payload, ty) in self.types.iter().enumerate().filter(|(_, ty)| ty.writes == writes) {
             let (message, owner) = (Rc::new(Value::Null), ty.shape.references().first().copied());
             let site = Site {
                 payload,
@@ -31,7 +51,6 @@ impl<'a> Prober<'a> {
             };
             self.visit_new(&ty.shape, &site, None, || "it".into());
         }
-        let mut example_messages = Vec::new();
         // Breadth first, so that messages stay small.
         while let Some((name, site)) = self.queue.iter_mut().find_map(|queue| queue.pop_front()) {
             if self.visited.insert(name) {
@@ -47,13 +66,6 @@ impl<'a> Prober<'a> {
                 }
             }
         }
-        let roots = self.types.iter().flat_map(|ty| ty.shape.references());
-        for name in self.contract.reachable(roots).into_iter().filter(|name| !self.visited.contains(name)) {
-            self.untried
-                .entry(name.clone())
-                .or_insert_with(|| "no message that the types read contains it".into());
-        }
-        self.failure.take().map_or(Ok(example_messages), Err)
     }
 
     /// Makes up a value of `shape`, puts it at the site and visits it. `part` names it, for a note.

@@ -122,8 +122,10 @@ impl<'a> Faults<'a> {
         let location = locations::locate(self.contract, &ty.shape, fault.form, fault.value, &fault.path);
         let index =
             *self.known.entry((fault.rule, location.key(), fault.cause)).or_insert(self.findings.len());
+        let uses = ty.uses(fault.value);
         if index == self.findings.len() {
-            let example = ty.uses.first().and_then(|used| frame(self.contract, used, fault.value));
+            let used = uses.first().filter(|_| ty.channel.is_none());
+            let example = used.and_then(|used| frame(self.contract, used, fault.value));
             self.findings.push(Finding {
                 type_name: location.owner.map(ToString::to_string),
                 path: Some(location.pointer()),
@@ -133,7 +135,7 @@ impl<'a> Faults<'a> {
             });
         }
         let affects = self.findings[index].affects.get_or_insert_default();
-        let further: Vec<_> = ty.uses.iter().filter(|used| !affects.contains(used)).cloned().collect();
+        let further: Vec<_> = uses.iter().filter(|used| !affects.contains(used)).cloned().collect();
         affects.extend(further);
     }
 
@@ -148,8 +150,12 @@ fn frame(contract: &Contract, used: &Affected, payload: &Value) -> Option<Value>
     let method = [true, false]
         .iter()
         .find_map(|&kind| contract.method(Channel::new(used.sender, kind), &used.method))?;
-    Some(match used.part {
-        Part::Result => contract.example_reply(method, payload.clone()),
-        _ => contract.example_call(method, json!({ "method": method.name, "params": payload })),
-    })
+    match used.part {
+        Part::Result => Some(contract.example_reply(method, payload.clone())),
+        Part::Params if method.params.is_some() => {
+            Some(contract.example_call(method, json!({ "method": method.name, "params": payload })))
+        }
+        // A subscription's item or an error's data is shown alone.
+        _ => None,
+    }
 }

@@ -15,23 +15,26 @@ mod prober;
 mod repair;
 mod scalars;
 
+use std::collections::HashMap;
+
 use serde_json::Value;
 
 pub use self::faults::{Fault, Faults};
 use self::prober::Prober;
-use super::payload_types::{Examples, PayloadType};
-use super::table::Table;
+use super::one_way::OneWayTypes;
+use super::payload_types::{Declared, Examples, PayloadType};
+use super::table::{Rows, Table};
 use crate::contract::{Contract, Form, TypeName};
 use crate::finding::{Finding, Level};
 use crate::{Error, Result};
 
 /// A table's contract, after trials on its real types.
 pub struct Tried {
-    /// Includes experimental items.
+    /// Includes experimental items. An enum of methods is still one type here; see [`Tried::into_protocol`].
     pub contract: Contract,
     /// An error for each location where a type writes what its schema refuses, and a note for what was not tried.
     pub findings: Vec<Finding>,
-    /// One for each Rust type that the table names, in its order.
+    /// One for each Rust type with `Deserialize` that the table names, in its order.
     pub payload_types: Vec<PayloadType>,
     /// The user's examples, by type.
     pub examples: Examples,
@@ -39,12 +42,16 @@ pub struct Tried {
     pub example_messages: Vec<(usize, Value)>,
     /// Every example, and each value that a type turned out to need.
     known_values: Vec<Value>,
+    rows: Rows,
+    one_way: OneWayTypes,
 }
 
 impl Table {
     /// Its contract as schemars declares it, before any trial.
     pub fn declared_contract(&self, name: &str) -> Result<Contract> {
-        Ok(self.declared(name)?.contract)
+        let Declared { contract, rows, payload_types, .. } = self.declared(name)?;
+        let one_way = OneWayTypes::of(&contract, &payload_types);
+        self.complete(&rows, contract, &one_way)
     }
 
     /// Its contract as trials on the real types correct it. `examples` are the ones in the config.
@@ -58,7 +65,9 @@ impl Table {
             declared.examples.entry(name.clone()).or_default().splice(..0, values.iter().cloned());
             declared.example_values.splice(..0, values.iter().cloned());
         }
-        let (mut contract, types) = (declared.contract, declared.payload_types);
+        let (mut contract, mut types) = (declared.contract, declared.payload_types);
+        let one_way = OneWayTypes::of(&contract, &types);
+        types.retain(|ty| ty.reads);
         contract.split_forms();
         let read = contract.in_form(Form::Read);
         let mut prober = Prober::new(self, &contract, &read, &types, declared.example_values);
@@ -80,6 +89,7 @@ impl Table {
             .filter(|f| f.rule == faults::WRITES_UNDECLARED)
             .for_each(|f| f.level = Level::Note);
         findings.extend(untried.into_iter().map(|(name, why)| not_tried(&name, &why)));
+        findings.extend(one_way.only_written.iter().map(only_written));
         Ok(Tried {
             contract,
             findings,
@@ -87,11 +97,31 @@ impl Table {
             examples: declared.examples,
             example_messages,
             known_values,
+            rows: declared.rows,
+            one_way,
         })
     }
 }
 
 impl Tried {
+    /// The protocol's contract, and the findings. One about an enum of methods is now about the union of its frames.
+    pub fn into_protocol(self, table: &Table) -> Result<(Contract, Vec<Finding>)> {
+        let mut unions = HashMap::new();
+        for (ty, channel) in self.payload_types.iter().filter_map(|ty| Some((ty, ty.channel?))) {
+            unions.extend(
+                self.contract.reachable(ty.shape.references()).iter().map(|name| (name.to_string(), channel)),
+            );
+        }
+        let (contract, mut findings) =
+            (table.complete(&self.rows, self.contract, &self.one_way)?, self.findings);
+        for name in findings.iter_mut().filter_map(|finding| finding.type_name.as_mut()) {
+            if let Some(channel) = unions.get(name).filter(|_| contract.type_named(name).is_none()) {
+                *name = channel.to_string();
+            }
+        }
+        Ok((contract, findings))
+    }
+
     /// For each message: itself or, where the real type refuses its made-up content, the same with content that it takes.
     pub fn with_fitting_content(&self, table: &Table, messages: &mut [(usize, Value)]) -> Result<()> {
         let read = self.contract.in_form(Form::Read);
@@ -118,5 +148,19 @@ fn not_tried(name: &TypeName, why: &str) -> Finding {
                 .into(),
         ),
         ..Finding::new(Level::Note, NOT_TRIED, format!("`{name}` is taken on trust from its schema: {why}"))
+    }
+}
+
+/// The rule of a note about a type that no trial can make a value of.
+pub const ONLY_WRITTEN: &str = "type-only-written";
+
+fn only_written(name: &TypeName) -> Finding {
+    let message = format!(
+        "what `{name}` writes is taken on trust from its schema: it is only in types with no `Deserialize`"
+    );
+    Finding {
+        type_name: Some(name.to_string()),
+        help: Some("to have it tried, derive `Deserialize` too, if need be behind a feature".into()),
+        ..Finding::new(Level::Note, ONLY_WRITTEN, message)
     }
 }

@@ -63,7 +63,7 @@ pub struct Site<'a> {
     pub may_fall_back: bool,
 }
 
-/// What a type wrote, or serde's error if it could not.
+/// What a type wrote. If it could not: serde's error or, for a type with no `Serialize`, a text that stands for the value.
 pub type Output = Result<Rc<Value>, String>;
 
 /// What a real type did with a message.
@@ -126,7 +126,7 @@ impl<'a> Prober<'a> {
                     _ => Ok(output),
                 }
             }
-            Ok(TrialResult::NotWritten { error }) => Ok(Err(error)),
+            Ok(TrialResult::NotWritten { error } | TrialResult::OnlyRead { shown: error }) => Ok(Err(error)),
             Ok(TrialResult::Refused { path, error }) => Err(Refusal { pointer: path, error }),
             Ok(TrialResult::Panicked { error }) => Err(Refusal { pointer: String::new(), error }),
             Err(failure) => {
