@@ -9,8 +9,9 @@ use std::borrow::Cow;
 use super::{About, Array, Channel, Contract, Definition, Forms, Member, Object, Shape, Variant};
 
 impl Definition {
-    pub fn with_forms(written: Shape, read: Shape, about: About) -> Self {
+    pub fn with_forms(written: Shape, mut read: Shape, about: About) -> Self {
         if written == read && !read.has_enforced() {
+            read.drop_fill_facts();
             return Self { shape: read, forms: None, about };
         }
         let [declared_written, declared_read] = [&written, &read].map(|form| {

@@ -45,7 +45,7 @@ macro_rules! version {
                 #[cfg_attr($on, serde(default, alias = "points"))] pub score: f64,
                 #[cfg_attr($on, serde(alias = "author"))] pub owner: Option<String>,
             }
-            pub struct NoteInput { #[cfg_attr($on, serde(default))] pub draft: bool }
+            pub struct LevelInput { #[cfg_attr($on, serde(default))] pub draft: bool }
             #[derive(Default)] #[cfg_attr($on, serde(default))] pub struct Settings { pub size: u8, pub level: Level, pub note: Note }
             #[derive(Default, Eq, PartialOrd, Ord)] pub enum Level { #[default] #[cfg_attr($on, serde(alias = "lo"))] Low, High }
             pub struct Skipped {
@@ -117,16 +117,23 @@ macro_rules! version {
             pub struct Query { #[cfg_attr($on, serde(default, alias = "max"))] pub limit: u32, pub like: Option<Note> }
         }
 
+        #[derive(Serialize, JsonSchema)]
+        pub struct OnlyWritten { #[cfg_attr($on, serde(default, alias = "sum"))] pub total: f64, pub unit: Option<String> }
+
+        #[derive(Deserialize, JsonSchema)]
+        pub struct OnlyRead { #[cfg_attr($on, serde(default, alias = "max"))] pub limit: u32 }
+
         wiredrift_rpc::protocol! {
             export;
             client requests {
                 Find = "find" (Query) -> Option<Note>;
                 Put = "put" (Note) -> Vec<Note>;
+                Sum = "sum" (OnlyRead) -> OnlyWritten;
             }
             server requests { Review = "review" (Note) -> Note; }
             server notifications { Changed = "changed" (Internal); }
             types {
-                NoteInput, Settings, Skipped, Options, Adjacent, External, Untagged, Reply, Caught, Open, FlatStruct, FlatTagged,
+                LevelInput, Settings, Skipped, Options, Adjacent, External, Untagged, Reply, Caught, Open, FlatStruct, FlatTagged,
                 FlatKeyed, FlatMap, FlatAny, FlatOption, Containers, Tree, Generic, Inherited, Split, Fresh,
             }
         }

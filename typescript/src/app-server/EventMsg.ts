@@ -22,7 +22,7 @@ export type EventMsg =
   /** An event that has no part in the approval flow. Its members are dropped. */
   | { type: "unknown" };
 
-/** A {@link EventMsg} as it may be sent, before anything is filled in. */
+/** {@link EventMsg} as it may be sent, before anything is filled in. */
 export type EventMsgInput =
   /** The conversation is ready for input. */
   | ({ type: "session_configured" } & SessionConfiguredEvent)
@@ -49,7 +49,7 @@ export function isEventMsg(value: unknown): value is EventMsgInput {
   return fitsByType(value) || fitsOther(value);
 }
 
-/** Returns a valid `value` as a {@link EventMsg}, with what it lacks filled in, or else throws a `MismatchError`. */
+/** Returns a valid `value` as {@link EventMsg}, with what it lacks filled in, or else throws a `MismatchError`. */
 export const parseEventMsg: fill.Parser<EventMsg> = /* @__PURE__ */ fill.parser(
   /* @__PURE__ */ rule.parser(
     "EventMsg",

@@ -33,7 +33,7 @@ export type ExecApprovalRequestEvent = {
   reason?: string;
 };
 
-/** A {@link ExecApprovalRequestEvent} as it may be sent, before anything is filled in. */
+/** {@link ExecApprovalRequestEvent} as it may be sent, before anything is filled in. */
 export type ExecApprovalRequestEventInput = {
   /** The command that this belongs to. All programs under one command share it. */
   call_id: string;
@@ -85,7 +85,7 @@ export function isExecApprovalRequestEvent(value: unknown): value is ExecApprova
   );
 }
 
-/** Returns a valid `value` as a {@link ExecApprovalRequestEvent}, with what it lacks filled in, or else throws a `MismatchError`. */
+/** Returns a valid `value` as {@link ExecApprovalRequestEvent}, with what it lacks filled in, or else throws a `MismatchError`. */
 export const parseExecApprovalRequestEvent: fill.Parser<ExecApprovalRequestEvent> = /* @__PURE__ */ fill.parser(
   /* @__PURE__ */ rule.parser(
     "ExecApprovalRequestEvent",

@@ -19,7 +19,7 @@ export type ExecCommandBeginEvent = {
   parsed_cmd: ParsedCommand[];
 };
 
-/** A {@link ExecCommandBeginEvent} as it may be sent, before anything is filled in. */
+/** {@link ExecCommandBeginEvent} as it may be sent, before anything is filled in. */
 export type ExecCommandBeginEventInput = {
   /** Ties this to the command's approvals and to its end. */
   call_id: string;
@@ -45,7 +45,7 @@ export function isExecCommandBeginEvent(value: unknown): value is ExecCommandBeg
   );
 }
 
-/** Returns a valid `value` as a {@link ExecCommandBeginEvent}, with what it lacks filled in, or else throws a `MismatchError`. */
+/** Returns a valid `value` as {@link ExecCommandBeginEvent}, with what it lacks filled in, or else throws a `MismatchError`. */
 export const parseExecCommandBeginEvent: fill.Parser<ExecCommandBeginEvent> = /* @__PURE__ */ fill.parser(
   /* @__PURE__ */ rule.parser(
     "ExecCommandBeginEvent",

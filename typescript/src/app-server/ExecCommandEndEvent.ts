@@ -19,7 +19,7 @@ export type ExecCommandEndEvent = {
   exit_code: number;
 };
 
-/** A {@link ExecCommandEndEvent} as it may be sent, before anything is filled in. */
+/** {@link ExecCommandEndEvent} as it may be sent, before anything is filled in. */
 export type ExecCommandEndEventInput = {
   /** Ties this to the command's start. */
   call_id: string;
@@ -46,7 +46,7 @@ export function isExecCommandEndEvent(value: unknown): value is ExecCommandEndEv
   );
 }
 
-/** Returns a valid `value` as a {@link ExecCommandEndEvent}, with what it lacks filled in, or else throws a `MismatchError`. */
+/** Returns a valid `value` as {@link ExecCommandEndEvent}, with what it lacks filled in, or else throws a `MismatchError`. */
 export const parseExecCommandEndEvent: fill.Parser<ExecCommandEndEvent> = /* @__PURE__ */ fill.parser(
   /* @__PURE__ */ rule.parser(
     "ExecCommandEndEvent",

@@ -27,7 +27,7 @@ export type FileChange =
       move_path?: string;
     };
 
-/** A {@link FileChange} as it may be sent, before anything is filled in. */
+/** {@link FileChange} as it may be sent, before anything is filled in. */
 export type FileChangeInput =
   /** It creates the file. */
   | {
@@ -70,7 +70,7 @@ export function isFileChange(value: unknown): value is FileChangeInput {
   }
 }
 
-/** Returns a valid `value` as a {@link FileChange}, with what it lacks filled in, or else throws a `MismatchError`. */
+/** Returns a valid `value` as {@link FileChange}, with what it lacks filled in, or else throws a `MismatchError`. */
 export const parseFileChange: fill.Parser<FileChange> = /* @__PURE__ */ fill.parser(
   /* @__PURE__ */ rule.parser(
     "FileChange",

@@ -20,7 +20,7 @@ export type Op =
   /** Ends the running turn. */
   | { type: "interrupt" };
 
-/** A {@link Op} as it may be sent, before anything is filled in. */
+/** {@link Op} as it may be sent, before anything is filled in. */
 export type OpInput =
   /** Settles an `exec_approval_request`. */
   | {
@@ -54,7 +54,7 @@ export function isOp(value: unknown): value is OpInput {
   }
 }
 
-/** Returns a valid `value` as a {@link Op}, with what it lacks filled in, or else throws a `MismatchError`. */
+/** Returns a valid `value` as {@link Op}, with what it lacks filled in, or else throws a `MismatchError`. */
 export const parseOp: fill.Parser<Op> = /* @__PURE__ */ fill.parser(
   /* @__PURE__ */ rule.parser(
     "Op",

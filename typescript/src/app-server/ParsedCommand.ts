@@ -41,7 +41,7 @@ export type ParsedCommand =
       cmd: string;
     };
 
-/** A {@link ParsedCommand} as it may be sent, before anything is filled in. */
+/** {@link ParsedCommand} as it may be sent, before anything is filled in. */
 export type ParsedCommandInput =
   /** It reads a file. */
   | {
@@ -112,7 +112,7 @@ export function isParsedCommand(value: unknown): value is ParsedCommandInput {
   }
 }
 
-/** Returns a valid `value` as a {@link ParsedCommand}, with what it lacks filled in, or else throws a `MismatchError`. */
+/** Returns a valid `value` as {@link ParsedCommand}, with what it lacks filled in, or else throws a `MismatchError`. */
 export const parseParsedCommand: fill.Parser<ParsedCommand> = /* @__PURE__ */ fill.parser(
   /* @__PURE__ */ rule.parser(
     "ParsedCommand",

@@ -68,7 +68,7 @@ export type ServerNotification = { jsonrpc?: "2.0" } & (
   | { method: "turn/started"; params: TurnStartedNotification }
 );
 
-/** A {@link ServerNotification} as it may be sent, before anything is filled in. */
+/** {@link ServerNotification} as it may be sent, before anything is filled in. */
 export type ServerNotificationInput = { jsonrpc?: "2.0" } & (
   /** More of the agent's message. */
   | {
@@ -129,7 +129,7 @@ export function isServerNotification(value: unknown): value is ServerNotificatio
   );
 }
 
-/** Returns a valid `value` as a {@link ServerNotification}, with what it lacks filled in, or else throws a `MismatchError`. */
+/** Returns a valid `value` as {@link ServerNotification}, with what it lacks filled in, or else throws a `MismatchError`. */
 export const parseServerNotification: fill.Parser<ServerNotification> = /* @__PURE__ */ fill.parser(
   /* @__PURE__ */ rule.parser(
     "ServerNotification",

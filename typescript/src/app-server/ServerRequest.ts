@@ -50,7 +50,7 @@ export type ServerRequest = { jsonrpc?: "2.0"; id: string | number } & (
     }
 );
 
-/** A {@link ServerRequest} as it may be sent, before anything is filled in. */
+/** {@link ServerRequest} as it may be sent, before anything is filled in. */
 export type ServerRequestInput = { jsonrpc?: "2.0"; id: string | number } & (
   /** Asks a v1 client whether files may be changed. */
   | { method: "applyPatchApproval"; params: ApplyPatchApprovalParamsInput }
@@ -97,7 +97,7 @@ export function isServerRequest(value: unknown): value is ServerRequestInput {
   );
 }
 
-/** Returns a valid `value` as a {@link ServerRequest}, with what it lacks filled in, or else throws a `MismatchError`. */
+/** Returns a valid `value` as {@link ServerRequest}, with what it lacks filled in, or else throws a `MismatchError`. */
 export const parseServerRequest: fill.Parser<ServerRequest> = /* @__PURE__ */ fill.parser(
   /* @__PURE__ */ rule.parser(
     "ServerRequest",

@@ -16,7 +16,7 @@ export type ExecExitedEvent = {
   timedOut?: boolean;
 };
 
-/** A {@link ExecExitedEvent} as it may be sent, before anything is filled in. */
+/** {@link ExecExitedEvent} as it may be sent, before anything is filled in. */
 export type ExecExitedEventInput = {
   /** The id that the command was started with. */
   execId: string;
@@ -43,7 +43,7 @@ export function isExecExitedEvent(value: unknown): value is ExecExitedEventInput
   );
 }
 
-/** Returns a valid `value` as a {@link ExecExitedEvent}, with what it lacks filled in, or else throws a `MismatchError`. */
+/** Returns a valid `value` as {@link ExecExitedEvent}, with what it lacks filled in, or else throws a `MismatchError`. */
 export const parseExecExitedEvent: fill.Parser<ExecExitedEvent> = /* @__PURE__ */ fill.parser(
   /* @__PURE__ */ rule.parser(
     "ExecExitedEvent",

@@ -12,7 +12,7 @@ export type ExecPolicyAmendment = {
   rationale?: string;
 };
 
-/** A {@link ExecPolicyAmendment} as it may be sent, before anything is filled in. */
+/** {@link ExecPolicyAmendment} as it may be sent, before anything is filled in. */
 export type ExecPolicyAmendmentInput = {
   /** The words that an allowed command begins with. */
   commandPrefix: string[];
@@ -31,7 +31,7 @@ export function isExecPolicyAmendment(value: unknown): value is ExecPolicyAmendm
   );
 }
 
-/** Returns a valid `value` as a {@link ExecPolicyAmendment}, with what it lacks filled in, or else throws a `MismatchError`. */
+/** Returns a valid `value` as {@link ExecPolicyAmendment}, with what it lacks filled in, or else throws a `MismatchError`. */
 export const parseExecPolicyAmendment: fill.Parser<ExecPolicyAmendment> = /* @__PURE__ */ fill.parser(
   /* @__PURE__ */ rule.parser(
     "ExecPolicyAmendment",

@@ -26,7 +26,7 @@ export type RequestApprovalParams = {
   reason?: string;
 };
 
-/** A {@link RequestApprovalParams} as it may be sent, before anything is filled in. */
+/** {@link RequestApprovalParams} as it may be sent, before anything is filled in. */
 export type RequestApprovalParamsInput = {
   /** A fresh UUID for this question. */
   approvalId: string;
@@ -67,7 +67,7 @@ export function isRequestApprovalParams(value: unknown): value is RequestApprova
   );
 }
 
-/** Returns a valid `value` as a {@link RequestApprovalParams}, with what it lacks filled in, or else throws a `MismatchError`. */
+/** Returns a valid `value` as {@link RequestApprovalParams}, with what it lacks filled in, or else throws a `MismatchError`. */
 export const parseRequestApprovalParams: fill.Parser<RequestApprovalParams> = /* @__PURE__ */ fill.parser(
   /* @__PURE__ */ rule.parser(
     "RequestApprovalParams",

@@ -11,7 +11,7 @@ export type ServerRequest = { jsonrpc?: "2.0"; id: string | number } & (
   | { method: "zsh/requestApproval"; params: RequestApprovalParams }
 );
 
-/** A {@link ServerRequest} as it may be sent, before anything is filled in. */
+/** {@link ServerRequest} as it may be sent, before anything is filled in. */
 export type ServerRequestInput = { jsonrpc?: "2.0"; id: string | number } & (
   /** Asks whether a program may start. It waits for the answer; an error reply denies it. */
   | { method: "zsh/requestApproval"; params: RequestApprovalParamsInput }
@@ -27,7 +27,7 @@ export function isServerRequest(value: unknown): value is ServerRequestInput {
   );
 }
 
-/** Returns a valid `value` as a {@link ServerRequest}, with what it lacks filled in, or else throws a `MismatchError`. */
+/** Returns a valid `value` as {@link ServerRequest}, with what it lacks filled in, or else throws a `MismatchError`. */
 export const parseServerRequest: fill.Parser<ServerRequest> = /* @__PURE__ */ fill.parser(
   /* @__PURE__ */ rule.parser(
     "ServerRequest",

@@ -17,7 +17,7 @@ export type WrapperExecRequest = {
   origin?: ExecOrigin;
 };
 
-/** A {@link WrapperExecRequest} as it may be sent, before anything is filled in. */
+/** {@link WrapperExecRequest} as it may be sent, before anything is filled in. */
 export type WrapperExecRequestInput = {
   /** The file that will run. */
   file: string;
@@ -42,7 +42,7 @@ export function isWrapperExecRequest(value: unknown): value is WrapperExecReques
   );
 }
 
-/** Returns a valid `value` as a {@link WrapperExecRequest}, with what it lacks filled in, or else throws a `MismatchError`. */
+/** Returns a valid `value` as {@link WrapperExecRequest}, with what it lacks filled in, or else throws a `MismatchError`. */
 export const parseWrapperExecRequest: fill.Parser<WrapperExecRequest> = /* @__PURE__ */ fill.parser(
   /* @__PURE__ */ rule.parser(
     "WrapperExecRequest",

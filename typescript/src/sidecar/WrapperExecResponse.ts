@@ -13,7 +13,7 @@ export type WrapperExecResponse = {
   reason?: string;
 };
 
-/** A {@link WrapperExecResponse} as it may be sent, before anything is filled in. */
+/** {@link WrapperExecResponse} as it may be sent, before anything is filled in. */
 export type WrapperExecResponseInput = {
   /** What the wrapper does next. */
   action: WrapperExecAction;
@@ -32,7 +32,7 @@ export function isWrapperExecResponse(value: unknown): value is WrapperExecRespo
   );
 }
 
-/** Returns a valid `value` as a {@link WrapperExecResponse}, with what it lacks filled in, or else throws a `MismatchError`. */
+/** Returns a valid `value` as {@link WrapperExecResponse}, with what it lacks filled in, or else throws a `MismatchError`. */
 export const parseWrapperExecResponse: fill.Parser<WrapperExecResponse> = /* @__PURE__ */ fill.parser(
   /* @__PURE__ */ rule.parser(
     "WrapperExecResponse",

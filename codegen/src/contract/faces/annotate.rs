@@ -9,13 +9,10 @@ use crate::contract::{
     Array, Choice, Contract, Definition, Form, Member, Object, Shape, Union, Variant, Width,
 };
 
-/// The shapes of one form at some location, with unions and intersections opened.
-type Parts<'a> = Vec<&'a Shape>;
-
 impl Contract {
     pub(super) fn annotated(&self, definition: &Definition) -> Shape {
         let mut shape = definition.shape.clone();
-        if let Some(forms) = &definition.forms {
+        if let Some(forms) = definition.forms.as_ref().filter(|forms| forms.written != forms.read) {
             self.annotate(&mut shape, &[&forms.written], &[&forms.read]);
         }
         shape
@@ -187,7 +184,8 @@ fn may_share_value(a: &Shape, b: &Shape) -> bool {
     }
 }
 
-fn opened<'a>(shapes: &[&'a Shape]) -> Parts<'a> {
+/// The variants and parts of the shapes.
+fn opened<'a>(shapes: &[&'a Shape]) -> Vec<&'a Shape> {
     let (mut found, mut pending) = (Vec::new(), Vec::from_iter(shapes.iter().rev().copied()));
     while let Some(shape) = pending.pop() {
         match shape {

@@ -1,7 +1,7 @@
 //! The examples of `docs/typescript.md`.
 
 use pretty_assertions::assert_eq;
-use wiredrift_tests::node;
+use wiredrift_tests::{node, shapes};
 
 use crate::project::{Project, STRICTEST, notes};
 
@@ -12,6 +12,7 @@ fn examples_print_what_they_say() {
     let examples: Vec<_> = page.split("```").filter_map(|block| block.strip_prefix("ts")).collect();
     assert!(!examples.is_empty());
     let project = Project::of(&notes());
+    project.generate("from-rust", &shapes::contract("after")).unwrap();
     for (index, example) in examples.iter().enumerate() {
         project.write(&format!("example{index}.ts"), example);
     }

@@ -19,7 +19,7 @@ export type ApplyPatchApprovalParams = {
   grantRoot: string | null;
 };
 
-/** A {@link ApplyPatchApprovalParams} as it may be sent, before anything is filled in. */
+/** {@link ApplyPatchApprovalParams} as it may be sent, before anything is filled in. */
 export type ApplyPatchApprovalParamsInput = {
   /** The conversation that asks. */
   conversationId: string;
@@ -49,7 +49,7 @@ export function isApplyPatchApprovalParams(value: unknown): value is ApplyPatchA
   );
 }
 
-/** Returns a valid `value` as a {@link ApplyPatchApprovalParams}, with what it lacks filled in, or else throws a `MismatchError`. */
+/** Returns a valid `value` as {@link ApplyPatchApprovalParams}, with what it lacks filled in, or else throws a `MismatchError`. */
 export const parseApplyPatchApprovalParams: fill.Parser<ApplyPatchApprovalParams> = /* @__PURE__ */ fill.parser(
   /* @__PURE__ */ rule.parser(
     "ApplyPatchApprovalParams",

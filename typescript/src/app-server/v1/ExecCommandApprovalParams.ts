@@ -21,7 +21,7 @@ export type ExecCommandApprovalParams = {
   parsedCmd: ParsedCommand[];
 };
 
-/** A {@link ExecCommandApprovalParams} as it may be sent, before anything is filled in. */
+/** {@link ExecCommandApprovalParams} as it may be sent, before anything is filled in. */
 export type ExecCommandApprovalParamsInput = {
   /** The conversation that asks. */
   conversationId: string;
@@ -52,7 +52,7 @@ export function isExecCommandApprovalParams(value: unknown): value is ExecComman
   );
 }
 
-/** Returns a valid `value` as a {@link ExecCommandApprovalParams}, with what it lacks filled in, or else throws a `MismatchError`. */
+/** Returns a valid `value` as {@link ExecCommandApprovalParams}, with what it lacks filled in, or else throws a `MismatchError`. */
 export const parseExecCommandApprovalParams: fill.Parser<ExecCommandApprovalParams> = /* @__PURE__ */ fill.parser(
   /* @__PURE__ */ rule.parser(
     "ExecCommandApprovalParams",

@@ -15,7 +15,7 @@ export type ForkConversationResponse = {
   initialMessages: EventMsg[] | null;
 };
 
-/** A {@link ForkConversationResponse} as it may be sent, before anything is filled in. */
+/** {@link ForkConversationResponse} as it may be sent, before anything is filled in. */
 export type ForkConversationResponseInput = {
   /** The id of the copy. */
   conversationId: string;
@@ -37,7 +37,7 @@ export function isForkConversationResponse(value: unknown): value is ForkConvers
   );
 }
 
-/** Returns a valid `value` as a {@link ForkConversationResponse}, with what it lacks filled in, or else throws a `MismatchError`. */
+/** Returns a valid `value` as {@link ForkConversationResponse}, with what it lacks filled in, or else throws a `MismatchError`. */
 export const parseForkConversationResponse: fill.Parser<ForkConversationResponse> = /* @__PURE__ */ fill.parser(
   /* @__PURE__ */ rule.parser(
     "ForkConversationResponse",

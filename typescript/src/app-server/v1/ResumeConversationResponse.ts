@@ -15,7 +15,7 @@ export type ResumeConversationResponse = {
   initialMessages: EventMsg[] | null;
 };
 
-/** A {@link ResumeConversationResponse} as it may be sent, before anything is filled in. */
+/** {@link ResumeConversationResponse} as it may be sent, before anything is filled in. */
 export type ResumeConversationResponseInput = {
   /** Names the conversation in later messages. */
   conversationId: string;
@@ -37,7 +37,7 @@ export function isResumeConversationResponse(value: unknown): value is ResumeCon
   );
 }
 
-/** Returns a valid `value` as a {@link ResumeConversationResponse}, with what it lacks filled in, or else throws a `MismatchError`. */
+/** Returns a valid `value` as {@link ResumeConversationResponse}, with what it lacks filled in, or else throws a `MismatchError`. */
 export const parseResumeConversationResponse: fill.Parser<ResumeConversationResponse> = /* @__PURE__ */ fill.parser(
   /* @__PURE__ */ rule.parser(
     "ResumeConversationResponse",

@@ -15,7 +15,7 @@ export type SessionConfiguredNotification = {
   initialMessages: EventMsg[] | null;
 };
 
-/** A {@link SessionConfiguredNotification} as it may be sent, before anything is filled in. */
+/** {@link SessionConfiguredNotification} as it may be sent, before anything is filled in. */
 export type SessionConfiguredNotificationInput = {
   /** The conversation's id. */
   sessionId: string;
@@ -37,7 +37,7 @@ export function isSessionConfiguredNotification(value: unknown): value is Sessio
   );
 }
 
-/** Returns a valid `value` as a {@link SessionConfiguredNotification}, with what it lacks filled in, or else throws a `MismatchError`. */
+/** Returns a valid `value` as {@link SessionConfiguredNotification}, with what it lacks filled in, or else throws a `MismatchError`. */
 export const parseSessionConfiguredNotification: fill.Parser<SessionConfiguredNotification> = /* @__PURE__ */ fill.parser(
   /* @__PURE__ */ rule.parser(
     "SessionConfiguredNotification",

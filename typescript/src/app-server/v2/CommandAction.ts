@@ -41,7 +41,7 @@ export type CommandAction =
       command: string;
     };
 
-/** A {@link CommandAction} as it may be sent, before anything is filled in. */
+/** {@link CommandAction} as it may be sent, before anything is filled in. */
 export type CommandActionInput =
   /** It reads a file. */
   | {
@@ -112,7 +112,7 @@ export function isCommandAction(value: unknown): value is CommandActionInput {
   }
 }
 
-/** Returns a valid `value` as a {@link CommandAction}, with what it lacks filled in, or else throws a `MismatchError`. */
+/** Returns a valid `value` as {@link CommandAction}, with what it lacks filled in, or else throws a `MismatchError`. */
 export const parseCommandAction: fill.Parser<CommandAction> = /* @__PURE__ */ fill.parser(
   /* @__PURE__ */ rule.parser(
     "CommandAction",

@@ -26,7 +26,7 @@ export type CommandExecutionItem = {
   durationMs: number | null;
 };
 
-/** A {@link CommandExecutionItem} as it may be sent, before anything is filled in. */
+/** {@link CommandExecutionItem} as it may be sent, before anything is filled in. */
 export type CommandExecutionItemInput = {
   /** The item's id. */
   id: string;
@@ -67,7 +67,7 @@ export function isCommandExecutionItem(value: unknown): value is CommandExecutio
   );
 }
 
-/** Returns a valid `value` as a {@link CommandExecutionItem}, with what it lacks filled in, or else throws a `MismatchError`. */
+/** Returns a valid `value` as {@link CommandExecutionItem}, with what it lacks filled in, or else throws a `MismatchError`. */
 export const parseCommandExecutionItem: fill.Parser<CommandExecutionItem> = /* @__PURE__ */ fill.parser(
   /* @__PURE__ */ rule.parser(
     "CommandExecutionItem",

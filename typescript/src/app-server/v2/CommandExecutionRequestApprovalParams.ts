@@ -29,7 +29,7 @@ export type CommandExecutionRequestApprovalParams = {
   proposedExecpolicyAmendment: string[] | null;
 };
 
-/** A {@link CommandExecutionRequestApprovalParams} as it may be sent, before anything is filled in. */
+/** {@link CommandExecutionRequestApprovalParams} as it may be sent, before anything is filled in. */
 export type CommandExecutionRequestApprovalParamsInput = {
   /** The thread that asks. */
   threadId: string;
@@ -82,7 +82,7 @@ export function isCommandExecutionRequestApprovalParams(value: unknown): value i
   );
 }
 
-/** Returns a valid `value` as a {@link CommandExecutionRequestApprovalParams}, with what it lacks filled in, or else throws a `MismatchError`. */
+/** Returns a valid `value` as {@link CommandExecutionRequestApprovalParams}, with what it lacks filled in, or else throws a `MismatchError`. */
 export const parseCommandExecutionRequestApprovalParams: fill.Parser<CommandExecutionRequestApprovalParams> = /* @__PURE__ */ fill.parser(
   /* @__PURE__ */ rule.parser(
     "CommandExecutionRequestApprovalParams",

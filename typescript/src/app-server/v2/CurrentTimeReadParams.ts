@@ -10,7 +10,7 @@ export type CurrentTimeReadParams = {
   threadId: string | null;
 };
 
-/** A {@link CurrentTimeReadParams} as it may be sent, before anything is filled in. */
+/** {@link CurrentTimeReadParams} as it may be sent, before anything is filled in. */
 export type CurrentTimeReadParamsInput = {
   /** The thread that wants to know. */
   threadId?: string | null;
@@ -26,7 +26,7 @@ export function isCurrentTimeReadParams(value: unknown): value is CurrentTimeRea
   );
 }
 
-/** Returns a valid `value` as a {@link CurrentTimeReadParams}, with what it lacks filled in, or else throws a `MismatchError`. */
+/** Returns a valid `value` as {@link CurrentTimeReadParams}, with what it lacks filled in, or else throws a `MismatchError`. */
 export const parseCurrentTimeReadParams: fill.Parser<CurrentTimeReadParams> = /* @__PURE__ */ fill.parser(
   /* @__PURE__ */ rule.parser(
     "CurrentTimeReadParams",

@@ -20,7 +20,7 @@ export type DynamicToolCallParams = {
   arguments: unknown;
 };
 
-/** A {@link DynamicToolCallParams} as it may be sent, before anything is filled in. */
+/** {@link DynamicToolCallParams} as it may be sent, before anything is filled in. */
 export type DynamicToolCallParamsInput = {
   /** The thread that asks. */
   threadId: string;
@@ -51,7 +51,7 @@ export function isDynamicToolCallParams(value: unknown): value is DynamicToolCal
   );
 }
 
-/** Returns a valid `value` as a {@link DynamicToolCallParams}, with what it lacks filled in, or else throws a `MismatchError`. */
+/** Returns a valid `value` as {@link DynamicToolCallParams}, with what it lacks filled in, or else throws a `MismatchError`. */
 export const parseDynamicToolCallParams: fill.Parser<DynamicToolCallParams> = /* @__PURE__ */ fill.parser(
   /* @__PURE__ */ rule.parser(
     "DynamicToolCallParams",

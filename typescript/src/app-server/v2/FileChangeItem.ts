@@ -16,7 +16,7 @@ export type FileChangeItem = {
   status: PatchApplyStatus;
 };
 
-/** A {@link FileChangeItem} as it may be sent, before anything is filled in. */
+/** {@link FileChangeItem} as it may be sent, before anything is filled in. */
 export type FileChangeItemInput = {
   /** The item's id. */
   id: string;
@@ -36,7 +36,7 @@ export function isFileChangeItem(value: unknown): value is FileChangeItemInput {
   );
 }
 
-/** Returns a valid `value` as a {@link FileChangeItem}, with what it lacks filled in, or else throws a `MismatchError`. */
+/** Returns a valid `value` as {@link FileChangeItem}, with what it lacks filled in, or else throws a `MismatchError`. */
 export const parseFileChangeItem: fill.Parser<FileChangeItem> = /* @__PURE__ */ fill.parser(
   /* @__PURE__ */ rule.parser(
     "FileChangeItem",

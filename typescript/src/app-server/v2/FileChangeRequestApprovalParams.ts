@@ -18,7 +18,7 @@ export type FileChangeRequestApprovalParams = {
   grantRoot: string | null;
 };
 
-/** A {@link FileChangeRequestApprovalParams} as it may be sent, before anything is filled in. */
+/** {@link FileChangeRequestApprovalParams} as it may be sent, before anything is filled in. */
 export type FileChangeRequestApprovalParamsInput = {
   /** The thread that asks. */
   threadId: string;
@@ -48,7 +48,7 @@ export function isFileChangeRequestApprovalParams(value: unknown): value is File
   );
 }
 
-/** Returns a valid `value` as a {@link FileChangeRequestApprovalParams}, with what it lacks filled in, or else throws a `MismatchError`. */
+/** Returns a valid `value` as {@link FileChangeRequestApprovalParams}, with what it lacks filled in, or else throws a `MismatchError`. */
 export const parseFileChangeRequestApprovalParams: fill.Parser<FileChangeRequestApprovalParams> = /* @__PURE__ */ fill.parser(
   /* @__PURE__ */ rule.parser(
     "FileChangeRequestApprovalParams",

@@ -17,7 +17,7 @@ export type FileSystemPermissions = {
   globScanMaxDepth: number | null;
 };
 
-/** A {@link FileSystemPermissions} as it may be sent, before anything is filled in. */
+/** {@link FileSystemPermissions} as it may be sent, before anything is filled in. */
 export type FileSystemPermissionsInput = {
   /** Paths that may be read. */
   read?: string[] | null;
@@ -48,7 +48,7 @@ export function isFileSystemPermissions(value: unknown): value is FileSystemPerm
   );
 }
 
-/** Returns a valid `value` as a {@link FileSystemPermissions}, with what it lacks filled in, or else throws a `MismatchError`. */
+/** Returns a valid `value` as {@link FileSystemPermissions}, with what it lacks filled in, or else throws a `MismatchError`. */
 export const parseFileSystemPermissions: fill.Parser<FileSystemPermissions> = /* @__PURE__ */ fill.parser(
   /* @__PURE__ */ rule.parser(
     "FileSystemPermissions",

@@ -15,7 +15,7 @@ export type FileUpdateChange = {
   diff: string;
 };
 
-/** A {@link FileUpdateChange} as it may be sent, before anything is filled in. */
+/** {@link FileUpdateChange} as it may be sent, before anything is filled in. */
 export type FileUpdateChangeInput = {
   /** The file. */
   path: string;
@@ -35,7 +35,7 @@ export function isFileUpdateChange(value: unknown): value is FileUpdateChangeInp
   );
 }
 
-/** Returns a valid `value` as a {@link FileUpdateChange}, with what it lacks filled in, or else throws a `MismatchError`. */
+/** Returns a valid `value` as {@link FileUpdateChange}, with what it lacks filled in, or else throws a `MismatchError`. */
 export const parseFileUpdateChange: fill.Parser<FileUpdateChange> = /* @__PURE__ */ fill.parser(
   /* @__PURE__ */ rule.parser(
     "FileUpdateChange",

@@ -15,7 +15,7 @@ export type ItemCompletedNotification = {
   item: ThreadItem;
 };
 
-/** A {@link ItemCompletedNotification} as it may be sent, before anything is filled in. */
+/** {@link ItemCompletedNotification} as it may be sent, before anything is filled in. */
 export type ItemCompletedNotificationInput = {
   /** The thread that it belongs to. */
   threadId: string;
@@ -35,7 +35,7 @@ export function isItemCompletedNotification(value: unknown): value is ItemComple
   );
 }
 
-/** Returns a valid `value` as a {@link ItemCompletedNotification}, with what it lacks filled in, or else throws a `MismatchError`. */
+/** Returns a valid `value` as {@link ItemCompletedNotification}, with what it lacks filled in, or else throws a `MismatchError`. */
 export const parseItemCompletedNotification: fill.Parser<ItemCompletedNotification> = /* @__PURE__ */ fill.parser(
   /* @__PURE__ */ rule.parser(
     "ItemCompletedNotification",

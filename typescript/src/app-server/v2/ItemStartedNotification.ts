@@ -15,7 +15,7 @@ export type ItemStartedNotification = {
   item: ThreadItem;
 };
 
-/** A {@link ItemStartedNotification} as it may be sent, before anything is filled in. */
+/** {@link ItemStartedNotification} as it may be sent, before anything is filled in. */
 export type ItemStartedNotificationInput = {
   /** The thread that it belongs to. */
   threadId: string;
@@ -35,7 +35,7 @@ export function isItemStartedNotification(value: unknown): value is ItemStartedN
   );
 }
 
-/** Returns a valid `value` as a {@link ItemStartedNotification}, with what it lacks filled in, or else throws a `MismatchError`. */
+/** Returns a valid `value` as {@link ItemStartedNotification}, with what it lacks filled in, or else throws a `MismatchError`. */
 export const parseItemStartedNotification: fill.Parser<ItemStartedNotification> = /* @__PURE__ */ fill.parser(
   /* @__PURE__ */ rule.parser(
     "ItemStartedNotification",

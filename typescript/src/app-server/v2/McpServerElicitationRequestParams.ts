@@ -27,7 +27,7 @@ export type McpServerElicitationRequestParams = {
   elicitationId: string | null;
 };
 
-/** A {@link McpServerElicitationRequestParams} as it may be sent, before anything is filled in. */
+/** {@link McpServerElicitationRequestParams} as it may be sent, before anything is filled in. */
 export type McpServerElicitationRequestParamsInput = {
   /** The thread that uses the MCP server. */
   threadId: string;
@@ -72,7 +72,7 @@ export function isMcpServerElicitationRequestParams(value: unknown): value is Mc
   );
 }
 
-/** Returns a valid `value` as a {@link McpServerElicitationRequestParams}, with what it lacks filled in, or else throws a `MismatchError`. */
+/** Returns a valid `value` as {@link McpServerElicitationRequestParams}, with what it lacks filled in, or else throws a `MismatchError`. */
 export const parseMcpServerElicitationRequestParams: fill.Parser<McpServerElicitationRequestParams> = /* @__PURE__ */ fill.parser(
   /* @__PURE__ */ rule.parser(
     "McpServerElicitationRequestParams",

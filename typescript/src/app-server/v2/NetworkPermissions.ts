@@ -10,7 +10,7 @@ export type NetworkPermissions = {
   enabled: boolean | null;
 };
 
-/** A {@link NetworkPermissions} as it may be sent, before anything is filled in. */
+/** {@link NetworkPermissions} as it may be sent, before anything is filled in. */
 export type NetworkPermissionsInput = {
   /** Whether commands may open connections. */
   enabled?: boolean | null;
@@ -26,7 +26,7 @@ export function isNetworkPermissions(value: unknown): value is NetworkPermission
   );
 }
 
-/** Returns a valid `value` as a {@link NetworkPermissions}, with what it lacks filled in, or else throws a `MismatchError`. */
+/** Returns a valid `value` as {@link NetworkPermissions}, with what it lacks filled in, or else throws a `MismatchError`. */
 export const parseNetworkPermissions: fill.Parser<NetworkPermissions> = /* @__PURE__ */ fill.parser(
   /* @__PURE__ */ rule.parser(
     "NetworkPermissions",

@@ -17,7 +17,7 @@ export type PatchChangeKind =
       move_path: string | null;
     };
 
-/** A {@link PatchChangeKind} as it may be sent, before anything is filled in. */
+/** {@link PatchChangeKind} as it may be sent, before anything is filled in. */
 export type PatchChangeKindInput =
   /** It is created. */
   | { type: "add" }
@@ -49,7 +49,7 @@ export function isPatchChangeKind(value: unknown): value is PatchChangeKindInput
   }
 }
 
-/** Returns a valid `value` as a {@link PatchChangeKind}, with what it lacks filled in, or else throws a `MismatchError`. */
+/** Returns a valid `value` as {@link PatchChangeKind}, with what it lacks filled in, or else throws a `MismatchError`. */
 export const parsePatchChangeKind: fill.Parser<PatchChangeKind> = /* @__PURE__ */ fill.parser(
   /* @__PURE__ */ rule.parser(
     "PatchChangeKind",

@@ -14,7 +14,7 @@ export type PermissionProfile = {
   fileSystem: FileSystemPermissions | null;
 };
 
-/** A {@link PermissionProfile} as it may be sent, before anything is filled in. */
+/** {@link PermissionProfile} as it may be sent, before anything is filled in. */
 export type PermissionProfileInput = {
   /** Access to the network. */
   network?: NetworkPermissionsInput | null;
@@ -35,7 +35,7 @@ export function isPermissionProfile(value: unknown): value is PermissionProfileI
   );
 }
 
-/** Returns a valid `value` as a {@link PermissionProfile}, with what it lacks filled in, or else throws a `MismatchError`. */
+/** Returns a valid `value` as {@link PermissionProfile}, with what it lacks filled in, or else throws a `MismatchError`. */
 export const parsePermissionProfile: fill.Parser<PermissionProfile> = /* @__PURE__ */ fill.parser(
   /* @__PURE__ */ rule.parser(
     "PermissionProfile",

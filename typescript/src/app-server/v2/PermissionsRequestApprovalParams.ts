@@ -21,7 +21,7 @@ export type PermissionsRequestApprovalParams = {
   permissions: PermissionProfile;
 };
 
-/** A {@link PermissionsRequestApprovalParams} as it may be sent, before anything is filled in. */
+/** {@link PermissionsRequestApprovalParams} as it may be sent, before anything is filled in. */
 export type PermissionsRequestApprovalParamsInput = {
   /** The thread that asks. */
   threadId: string;
@@ -54,7 +54,7 @@ export function isPermissionsRequestApprovalParams(value: unknown): value is Per
   );
 }
 
-/** Returns a valid `value` as a {@link PermissionsRequestApprovalParams}, with what it lacks filled in, or else throws a `MismatchError`. */
+/** Returns a valid `value` as {@link PermissionsRequestApprovalParams}, with what it lacks filled in, or else throws a `MismatchError`. */
 export const parsePermissionsRequestApprovalParams: fill.Parser<PermissionsRequestApprovalParams> = /* @__PURE__ */ fill.parser(
   /* @__PURE__ */ rule.parser(
     "PermissionsRequestApprovalParams",

@@ -22,7 +22,7 @@ export type Thread = {
   turns: Turn[];
 };
 
-/** A {@link Thread} as it may be sent, before anything is filled in. */
+/** {@link Thread} as it may be sent, before anything is filled in. */
 export type ThreadInput = {
   /** Names the thread in other messages. */
   id: string;
@@ -53,7 +53,7 @@ export function isThread(value: unknown): value is ThreadInput {
   );
 }
 
-/** Returns a valid `value` as a {@link Thread}, with what it lacks filled in, or else throws a `MismatchError`. */
+/** Returns a valid `value` as {@link Thread}, with what it lacks filled in, or else throws a `MismatchError`. */
 export const parseThread: fill.Parser<Thread> = /* @__PURE__ */ fill.parser(
   /* @__PURE__ */ rule.parser(
     "Thread",

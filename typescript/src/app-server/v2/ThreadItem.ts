@@ -32,7 +32,7 @@ export type ThreadItem =
         | "fileChange">;
     });
 
-/** A {@link ThreadItem} as it may be sent, before anything is filled in. */
+/** {@link ThreadItem} as it may be sent, before anything is filled in. */
 export type ThreadItemInput =
   /** What the user said. */
   | ({ type: "userMessage" } & UserMessageItemInput)
@@ -59,7 +59,7 @@ export function isThreadItem(value: unknown): value is ThreadItemInput {
   return fitsByType(value) || isUnknownItem(value);
 }
 
-/** Returns a valid `value` as a {@link ThreadItem}, with what it lacks filled in, or else throws a `MismatchError`. */
+/** Returns a valid `value` as {@link ThreadItem}, with what it lacks filled in, or else throws a `MismatchError`. */
 export const parseThreadItem: fill.Parser<ThreadItem> = /* @__PURE__ */ fill.parser(
   /* @__PURE__ */ rule.parser(
     "ThreadItem",

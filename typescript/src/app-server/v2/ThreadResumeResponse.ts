@@ -11,7 +11,7 @@ export type ThreadResumeResponse = {
   thread: Thread;
 };
 
-/** A {@link ThreadResumeResponse} as it may be sent, before anything is filled in. */
+/** {@link ThreadResumeResponse} as it may be sent, before anything is filled in. */
 export type ThreadResumeResponseInput = {
   /** The thread, with its turns so far. */
   thread: ThreadInput;
@@ -22,7 +22,7 @@ export function isThreadResumeResponse(value: unknown): value is ThreadResumeRes
   return json.isObject(value) && isThread(value["thread"]);
 }
 
-/** Returns a valid `value` as a {@link ThreadResumeResponse}, with what it lacks filled in, or else throws a `MismatchError`. */
+/** Returns a valid `value` as {@link ThreadResumeResponse}, with what it lacks filled in, or else throws a `MismatchError`. */
 export const parseThreadResumeResponse: fill.Parser<ThreadResumeResponse> = /* @__PURE__ */ fill.parser(
   /* @__PURE__ */ rule.parser(
     "ThreadResumeResponse",

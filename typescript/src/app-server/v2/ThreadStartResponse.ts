@@ -11,7 +11,7 @@ export type ThreadStartResponse = {
   thread: Thread;
 };
 
-/** A {@link ThreadStartResponse} as it may be sent, before anything is filled in. */
+/** {@link ThreadStartResponse} as it may be sent, before anything is filled in. */
 export type ThreadStartResponseInput = {
   /** The new thread. */
   thread: ThreadInput;
@@ -22,7 +22,7 @@ export function isThreadStartResponse(value: unknown): value is ThreadStartRespo
   return json.isObject(value) && isThread(value["thread"]);
 }
 
-/** Returns a valid `value` as a {@link ThreadStartResponse}, with what it lacks filled in, or else throws a `MismatchError`. */
+/** Returns a valid `value` as {@link ThreadStartResponse}, with what it lacks filled in, or else throws a `MismatchError`. */
 export const parseThreadStartResponse: fill.Parser<ThreadStartResponse> = /* @__PURE__ */ fill.parser(
   /* @__PURE__ */ rule.parser(
     "ThreadStartResponse",

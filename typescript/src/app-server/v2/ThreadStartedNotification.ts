@@ -11,7 +11,7 @@ export type ThreadStartedNotification = {
   thread: Thread;
 };
 
-/** A {@link ThreadStartedNotification} as it may be sent, before anything is filled in. */
+/** {@link ThreadStartedNotification} as it may be sent, before anything is filled in. */
 export type ThreadStartedNotificationInput = {
   /** The new thread. */
   thread: ThreadInput;
@@ -22,7 +22,7 @@ export function isThreadStartedNotification(value: unknown): value is ThreadStar
   return json.isObject(value) && isThread(value["thread"]);
 }
 
-/** Returns a valid `value` as a {@link ThreadStartedNotification}, with what it lacks filled in, or else throws a `MismatchError`. */
+/** Returns a valid `value` as {@link ThreadStartedNotification}, with what it lacks filled in, or else throws a `MismatchError`. */
 export const parseThreadStartedNotification: fill.Parser<ThreadStartedNotification> = /* @__PURE__ */ fill.parser(
   /* @__PURE__ */ rule.parser(
     "ThreadStartedNotification",

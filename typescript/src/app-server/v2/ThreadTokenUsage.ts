@@ -15,7 +15,7 @@ export type ThreadTokenUsage = {
   modelContextWindow: number | null;
 };
 
-/** A {@link ThreadTokenUsage} as it may be sent, before anything is filled in. */
+/** {@link ThreadTokenUsage} as it may be sent, before anything is filled in. */
 export type ThreadTokenUsageInput = {
   /** Over the whole thread. */
   total: TokenUsageBreakdown;
@@ -37,7 +37,7 @@ export function isThreadTokenUsage(value: unknown): value is ThreadTokenUsageInp
   );
 }
 
-/** Returns a valid `value` as a {@link ThreadTokenUsage}, with what it lacks filled in, or else throws a `MismatchError`. */
+/** Returns a valid `value` as {@link ThreadTokenUsage}, with what it lacks filled in, or else throws a `MismatchError`. */
 export const parseThreadTokenUsage: fill.Parser<ThreadTokenUsage> = /* @__PURE__ */ fill.parser(
   /* @__PURE__ */ rule.parser(
     "ThreadTokenUsage",

@@ -15,7 +15,7 @@ export type ThreadTokenUsageUpdatedNotification = {
   tokenUsage: ThreadTokenUsage;
 };
 
-/** A {@link ThreadTokenUsageUpdatedNotification} as it may be sent, before anything is filled in. */
+/** {@link ThreadTokenUsageUpdatedNotification} as it may be sent, before anything is filled in. */
 export type ThreadTokenUsageUpdatedNotificationInput = {
   /** The thread that it belongs to. */
   threadId: string;
@@ -35,7 +35,7 @@ export function isThreadTokenUsageUpdatedNotification(value: unknown): value is 
   );
 }
 
-/** Returns a valid `value` as a {@link ThreadTokenUsageUpdatedNotification}, with what it lacks filled in, or else throws a `MismatchError`. */
+/** Returns a valid `value` as {@link ThreadTokenUsageUpdatedNotification}, with what it lacks filled in, or else throws a `MismatchError`. */
 export const parseThreadTokenUsageUpdatedNotification: fill.Parser<ThreadTokenUsageUpdatedNotification> = /* @__PURE__ */ fill.parser(
   /* @__PURE__ */ rule.parser(
     "ThreadTokenUsageUpdatedNotification",

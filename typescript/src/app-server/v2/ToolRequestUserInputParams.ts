@@ -17,7 +17,7 @@ export type ToolRequestUserInputParams = {
   questions: ToolRequestUserInputQuestion[];
 };
 
-/** A {@link ToolRequestUserInputParams} as it may be sent, before anything is filled in. */
+/** {@link ToolRequestUserInputParams} as it may be sent, before anything is filled in. */
 export type ToolRequestUserInputParamsInput = {
   /** The thread that asks. */
   threadId: string;
@@ -40,7 +40,7 @@ export function isToolRequestUserInputParams(value: unknown): value is ToolReque
   );
 }
 
-/** Returns a valid `value` as a {@link ToolRequestUserInputParams}, with what it lacks filled in, or else throws a `MismatchError`. */
+/** Returns a valid `value` as {@link ToolRequestUserInputParams}, with what it lacks filled in, or else throws a `MismatchError`. */
 export const parseToolRequestUserInputParams: fill.Parser<ToolRequestUserInputParams> = /* @__PURE__ */ fill.parser(
   /* @__PURE__ */ rule.parser(
     "ToolRequestUserInputParams",

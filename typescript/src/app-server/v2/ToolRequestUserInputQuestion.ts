@@ -27,7 +27,7 @@ export type ToolRequestUserInputQuestion = {
   options: ToolRequestUserInputOption[] | null;
 };
 
-/** A {@link ToolRequestUserInputQuestion} as it may be sent, before anything is filled in. */
+/** {@link ToolRequestUserInputQuestion} as it may be sent, before anything is filled in. */
 export type ToolRequestUserInputQuestionInput = {
   /** The key of its answer. */
   id: string;
@@ -65,7 +65,7 @@ export function isToolRequestUserInputQuestion(value: unknown): value is ToolReq
   );
 }
 
-/** Returns a valid `value` as a {@link ToolRequestUserInputQuestion}, with what it lacks filled in, or else throws a `MismatchError`. */
+/** Returns a valid `value` as {@link ToolRequestUserInputQuestion}, with what it lacks filled in, or else throws a `MismatchError`. */
 export const parseToolRequestUserInputQuestion: fill.Parser<ToolRequestUserInputQuestion> = /* @__PURE__ */ fill.parser(
   /* @__PURE__ */ rule.parser(
     "ToolRequestUserInputQuestion",

@@ -22,7 +22,7 @@ export type Turn = {
   error: TurnError | null;
 };
 
-/** A {@link Turn} as it may be sent, before anything is filled in. */
+/** {@link Turn} as it may be sent, before anything is filled in. */
 export type TurnInput = {
   /** Names the turn in other messages. */
   id: string;
@@ -50,7 +50,7 @@ export function isTurn(value: unknown): value is TurnInput {
   );
 }
 
-/** Returns a valid `value` as a {@link Turn}, with what it lacks filled in, or else throws a `MismatchError`. */
+/** Returns a valid `value` as {@link Turn}, with what it lacks filled in, or else throws a `MismatchError`. */
 export const parseTurn: fill.Parser<Turn> = /* @__PURE__ */ fill.parser(
   /* @__PURE__ */ rule.parser(
     "Turn",

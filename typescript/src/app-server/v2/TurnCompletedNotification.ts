@@ -13,7 +13,7 @@ export type TurnCompletedNotification = {
   turn: Turn;
 };
 
-/** A {@link TurnCompletedNotification} as it may be sent, before anything is filled in. */
+/** {@link TurnCompletedNotification} as it may be sent, before anything is filled in. */
 export type TurnCompletedNotificationInput = {
   /** The thread that ran the turn. */
   threadId: string;
@@ -30,7 +30,7 @@ export function isTurnCompletedNotification(value: unknown): value is TurnComple
   );
 }
 
-/** Returns a valid `value` as a {@link TurnCompletedNotification}, with what it lacks filled in, or else throws a `MismatchError`. */
+/** Returns a valid `value` as {@link TurnCompletedNotification}, with what it lacks filled in, or else throws a `MismatchError`. */
 export const parseTurnCompletedNotification: fill.Parser<TurnCompletedNotification> = /* @__PURE__ */ fill.parser(
   /* @__PURE__ */ rule.parser(
     "TurnCompletedNotification",

@@ -17,7 +17,7 @@ export type TurnPlanUpdatedNotification = {
   plan: TurnPlanStep[];
 };
 
-/** A {@link TurnPlanUpdatedNotification} as it may be sent, before anything is filled in. */
+/** {@link TurnPlanUpdatedNotification} as it may be sent, before anything is filled in. */
 export type TurnPlanUpdatedNotificationInput = {
   /** The thread that it belongs to. */
   threadId: string;
@@ -42,7 +42,7 @@ export function isTurnPlanUpdatedNotification(value: unknown): value is TurnPlan
   );
 }
 
-/** Returns a valid `value` as a {@link TurnPlanUpdatedNotification}, with what it lacks filled in, or else throws a `MismatchError`. */
+/** Returns a valid `value` as {@link TurnPlanUpdatedNotification}, with what it lacks filled in, or else throws a `MismatchError`. */
 export const parseTurnPlanUpdatedNotification: fill.Parser<TurnPlanUpdatedNotification> = /* @__PURE__ */ fill.parser(
   /* @__PURE__ */ rule.parser(
     "TurnPlanUpdatedNotification",

@@ -11,7 +11,7 @@ export type TurnStartResponse = {
   turn: Turn;
 };
 
-/** A {@link TurnStartResponse} as it may be sent, before anything is filled in. */
+/** {@link TurnStartResponse} as it may be sent, before anything is filled in. */
 export type TurnStartResponseInput = {
   /** The new turn. */
   turn: TurnInput;
@@ -22,7 +22,7 @@ export function isTurnStartResponse(value: unknown): value is TurnStartResponseI
   return json.isObject(value) && isTurn(value["turn"]);
 }
 
-/** Returns a valid `value` as a {@link TurnStartResponse}, with what it lacks filled in, or else throws a `MismatchError`. */
+/** Returns a valid `value` as {@link TurnStartResponse}, with what it lacks filled in, or else throws a `MismatchError`. */
 export const parseTurnStartResponse: fill.Parser<TurnStartResponse> = /* @__PURE__ */ fill.parser(
   /* @__PURE__ */ rule.parser(
     "TurnStartResponse",

@@ -13,7 +13,7 @@ export type TurnStartedNotification = {
   turn: Turn;
 };
 
-/** A {@link TurnStartedNotification} as it may be sent, before anything is filled in. */
+/** {@link TurnStartedNotification} as it may be sent, before anything is filled in. */
 export type TurnStartedNotificationInput = {
   /** The thread that runs the turn. */
   threadId: string;
@@ -30,7 +30,7 @@ export function isTurnStartedNotification(value: unknown): value is TurnStartedN
   );
 }
 
-/** Returns a valid `value` as a {@link TurnStartedNotification}, with what it lacks filled in, or else throws a `MismatchError`. */
+/** Returns a valid `value` as {@link TurnStartedNotification}, with what it lacks filled in, or else throws a `MismatchError`. */
 export const parseTurnStartedNotification: fill.Parser<TurnStartedNotification> = /* @__PURE__ */ fill.parser(
   /* @__PURE__ */ rule.parser(
     "TurnStartedNotification",

@@ -16,7 +16,7 @@ export type UserInput =
   /** Anything else, such as a picture. Its members are dropped. */
   | { type: "unknown" };
 
-/** A {@link UserInput} as it may be sent, before anything is filled in. */
+/** {@link UserInput} as it may be sent, before anything is filled in. */
 export type UserInputInput =
   /** Words. */
   | {
@@ -34,7 +34,7 @@ export function isUserInput(value: unknown): value is UserInputInput {
   return fitsByType(value) || fitsOther(value);
 }
 
-/** Returns a valid `value` as a {@link UserInput}, with what it lacks filled in, or else throws a `MismatchError`. */
+/** Returns a valid `value` as {@link UserInput}, with what it lacks filled in, or else throws a `MismatchError`. */
 export const parseUserInput: fill.Parser<UserInput> = /* @__PURE__ */ fill.parser(
   /* @__PURE__ */ rule.parser(
     "UserInput",

@@ -13,7 +13,7 @@ export type UserMessageItem = {
   content: UserInput[];
 };
 
-/** A {@link UserMessageItem} as it may be sent, before anything is filled in. */
+/** {@link UserMessageItem} as it may be sent, before anything is filled in. */
 export type UserMessageItemInput = {
   /** The item's id. */
   id: string;
@@ -30,7 +30,7 @@ export function isUserMessageItem(value: unknown): value is UserMessageItemInput
   );
 }
 
-/** Returns a valid `value` as a {@link UserMessageItem}, with what it lacks filled in, or else throws a `MismatchError`. */
+/** Returns a valid `value` as {@link UserMessageItem}, with what it lacks filled in, or else throws a `MismatchError`. */
 export const parseUserMessageItem: fill.Parser<UserMessageItem> = /* @__PURE__ */ fill.parser(
   /* @__PURE__ */ rule.parser(
     "UserMessageItem",

@@ -1,6 +1,6 @@
 //! `breaking` gives the verdict of the real client, which sends the loose face and checks the wire before it fills in.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use wiredrift::internals::contract::Side;
 use wiredrift::internals::judge::breaking::{Options, compare};
 use wiredrift::internals::read::rust::TrialResult;
@@ -38,11 +38,12 @@ fn a_removed_one_breaks_a_client_that_compiles() {
         let (rust_name, payload): (_, &Value) = match example.get("result") {
             Some(result) => {
                 script += &format!("client.handle('review', () => ({result}));\n");
-                ("Note", result)
+                ("Note".to_owned(), result)
             }
             None => {
                 script += &format!("void client.request({}, {});\n", example["method"], example["params"]);
-                (if example["method"] == "find" { "Query" } else { "Note" }, &example["params"])
+                let types = json!({"find": "Query", "put": "Note", "sum": "OnlyRead"});
+                (types[example["method"].as_str().unwrap()].as_str().unwrap().to_owned(), &example["params"])
             }
         };
         for (version, is_refused) in [("after", false), ("before", true)] {

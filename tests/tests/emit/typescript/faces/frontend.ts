@@ -1,12 +1,12 @@
 // A frontend that was written for the earlier version. It must compile against the later one too.
 
 import type { Client } from "./client.js";
-import { type Containers, type External, type Internal, type Level, type Note, type NoteInput } from "./index.js";
-import { type NoteInput_, type Query, type Skipped, type Untagged, parseSettings } from "./index.js";
+import { type Containers, type External, type Internal, type Level, type Note, type LevelInput } from "./index.js";
+import { type NoteInput, type Query, type Skipped, type Untagged, parseSettings } from "./index.js";
 
 const note: Note = { id: 1, tags: [], text: "", score: 0, owner: null };
-const loose: NoteInput_ = { id: 1, tags: [], text: "", score: 0 };
-export const ofRust: NoteInput = { draft: true };
+const loose: NoteInput = { id: 1, tags: [], text: "", score: 0 };
+export const ofRust: LevelInput = { draft: true };
 export const query: Query = { limit: 1, like: loose };
 export const labels: Record<Level, string> = { Low: "low", High: "high" };
 

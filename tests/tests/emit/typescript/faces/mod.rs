@@ -39,8 +39,8 @@ fn an_added_alias_or_default_breaks_no_frontend() {
         if name != "CaughtInput" {
             script += &format!("export type Builds{name} = Fits<{old}, {new}>;\n");
         }
-        let is_loose = name.trim_end_matches('_').ends_with("Input") && name != "NoteInput";
-        if !is_loose && !["Query", "ClientRequest"].contains(&name) {
+        let is_loose = name.trim_end_matches('_').ends_with("Input") && name != "LevelInput";
+        if !is_loose && !["Query", "OnlyRead", "ClientRequest"].contains(&name) {
             script += &format!("export type Reads{name} = Fits<{new}, {old}>;\n");
         }
     }

@@ -18,6 +18,7 @@ assert.deepEqual(t.parseNote({ ...old, tags: undefined, text: undefined }), note
 assert.deepEqual(t.parseFresh({}), {});
 assert.deepEqual(t.parseSkipped({}), { list: [], flag: true });
 assert.deepEqual(t.parseOptions({ patch: null, ratio: null, length: null }), { b: 7, c: 7, patch: null, length: null });
+assert.deepEqual(t.parseOnlyWritten({ total: null }), { total: NaN, unit: null });
 const query = { like: old };
 assert.equal(t.parseQuery(query), query);
 

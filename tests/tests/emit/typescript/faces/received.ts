@@ -3,9 +3,11 @@
 import type * as t from "./index.js";
 import { isNote, isQuery, parseQuery } from "./index.js";
 
-export const sent: t.NoteInput_ = { id: 1, body: "", points: 1 };
+// The name `LevelInput` is taken.
+export const level: t.LevelInput_ = "lo";
+export const sent: t.NoteInput = { id: 1, body: "", points: 1 };
 // @ts-expect-error: serde does not read `null` for a float.
-export const refused: t.NoteInput_ = { id: 1, text: "", score: null };
+export const refused: t.NoteInput = { id: 1, text: "", score: null };
 // @ts-expect-error: a type that only the client sends has one face.
 export type Missing = t.QueryInput;
 export const query = (json: unknown): t.Query => (isQuery(json) ? json : parseQuery(json));

@@ -117,9 +117,9 @@ fn differences(name: &str) -> [BTreeSet<String>; 2] {
         let mut values =
             Values { rng: Rng::with_seed(seed), contract: &contract, samples: Samples::new(&contract) };
         for payload in &tried.payload_types {
-            // `SerWith` writes what its schema refuses, and `Query` is never received.
+            // `SerWith` writes what its schema refuses, and the others are never received.
             let Shape::Ref(own) = &payload.shape else { continue };
-            if !["SerWith", "Query"].contains(&&*own.name) {
+            if !["SerWith", "Query", "OnlyRead"].contains(&&*own.name) {
                 let made = values.of(&payload.shape);
                 assert!(!made.is_empty(), "no value of {own}");
                 let identifier = own.name[..1].to_uppercase() + &own.name[1..];
@@ -143,7 +143,7 @@ fn differences(name: &str) -> [BTreeSet<String>; 2] {
     let [mut unlike, mut misread] = [BTreeSet::new(), BTreeSet::new()];
     for ((name, value, index, own), (parsed, text)) in cases.iter().zip(parsed) {
         lines.insert(format!("(({text}) satisfies t.{name});\n"));
-        let input = if name == "Note" { "Input_" } else { "Input" };
+        let input = if name == "Level" { "Input_" } else { "Input" };
         lines.extend(faces.of(own).map(|_| format!("((value: t.{name}): t.{name}{input} => value);\n")));
         if let Some(expected) = written(*index, value).filter(|expected| *expected != as_floats(&parsed)) {
             if unlike.insert(name.clone()) {
