@@ -94,7 +94,7 @@ impl<T> Trial for Codec<T> {
             Err((path, error)) => return Some(TrialResult::Refused { path, error }),
         };
         if is_frame && self.catch_all().is_some_and(|other| discriminant(&other) == discriminant(&value)) {
-            let error = "the enum takes it for an unknown method".into();
+            let error = "only the catch-all variant reads it".into();
             return Some(TrialResult::Refused { path: String::new(), error });
         }
         Some(match self.write.map(|write| write(&value)) {

@@ -27,7 +27,7 @@ pub struct RoundtripSummary {
 
 /// Tries every type of `table`.
 pub fn run(table: &Table, examples: &Examples) -> Result<RoundtripSummary> {
-    let tried = table.try_types("", examples)?;
+    let mut tried = table.try_types("", examples)?;
     let (contract, types) = (&tried.contract, &tried.payload_types);
     let mut valid = covering(&tried);
     tried.with_fitting_content(table, &mut valid)?;
@@ -71,8 +71,8 @@ pub fn run(table: &Table, examples: &Examples) -> Result<RoundtripSummary> {
     findings.extend(earlier.cloned().collect::<Vec<_>>());
     findings.sort_by_key(|finding| finding.level);
     let types = types.len();
-    // Names that match no method are an error here too.
-    tried.into_protocol(table)?;
+    tried.findings = findings;
+    let (_, findings) = tried.into_protocol(table)?;
     Ok(RoundtripSummary { findings, messages, types })
 }
 

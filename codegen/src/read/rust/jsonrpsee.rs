@@ -55,9 +55,11 @@ pub fn complete(rows: &[Row], contract: &mut Contract) {
                 id.get_or_insert_with(|| add_payload_type(contract, "SubscriptionId", subscription_id()));
             items.entry(&names.notification).or_default().push(subscription.item.clone());
             method.result = Some(id.clone());
+            let params = Shape::by_position(&[Member::new("subscription", id.clone(), true)]);
+            let params = add_payload_type(contract, "UnsubscribeParams", params.into());
+            let result = add_payload_type(contract, "UnsubscribeResult", Shape::Boolean.into());
             if let Some(end) = contract.method_mut(Channel::ClientRequest, &names.unsubscribe) {
-                end.params = Some(Shape::by_position(&[Member::new("subscription", id.clone(), true)]));
-                (end.params_required, end.result) = (true, Some(Shape::Boolean));
+                (end.params, end.params_required, end.result) = (Some(params), true, Some(result));
                 aliases.extend(names.unsubscribe_aliases.iter().map(|alias| alias_of(end, alias.clone())));
             }
         }

@@ -91,6 +91,16 @@ impl<'a> Faults<'a> {
                 }
                 _ => "tell schemars what is on the wire, with `#[schemars(with = \"TYPE\")]`",
             };
+            // A type that keeps raw JSON may borrow the schema of one that skips `None`. No output refuses this.
+            if found == Some(&Value::Null)
+                && input.pointer(&path) == found
+                && self.contract.accepts(&ty.shape, Form::Published, output)
+            {
+                let message = "serde passes on a `null` that this type never writes itself".into();
+                let help = "nothing to do if the message keeps raw JSON here";
+                faults.push(Fault { level: Level::Note, ..fault("passes-on-null", message, help, path) });
+                continue;
+            }
             let found = found.map_or("nothing".to_owned(), Value::to_string);
             faults.push(fault(
                 "writes-invalid",
@@ -118,11 +128,16 @@ impl<'a> Faults<'a> {
         mismatches.is_empty()
     }
 
-    pub fn add(&mut self, ty: &'a PayloadType, fault: Fault) {
+    pub fn add(&mut self, ty: &'a PayloadType, mut fault: Fault) {
         let location = locations::locate(self.contract, &ty.shape, fault.form, fault.value, &fault.path);
+        let uses = ty.uses(fault.value);
+        // serde may not say where in a frame it fails. The methods of one enum then still have a finding each.
+        if let (Some(_), [used], "") = (ty.channel, &uses[..], fault.path.as_str()) {
+            fault.message = format!("for `{}`, {}", used.method, fault.message);
+            fault.cause += &used.method;
+        }
         let index =
             *self.known.entry((fault.rule, location.key(), fault.cause)).or_insert(self.findings.len());
-        let uses = ty.uses(fault.value);
         if index == self.findings.len() {
             let used = uses.first().filter(|_| ty.channel.is_none());
             let example = used.and_then(|used| frame(self.contract, used, fault.value));

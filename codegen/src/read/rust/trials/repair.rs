@@ -80,6 +80,9 @@ impl<'a> Prober<'a> {
             return self
                 .with_optional(message, &positions, |name| refusal.quoted().any(|quoted| quoted == name));
         }
+        if let Some(filled) = self.with_named_member(payload, message, &positions, refusal) {
+            return Some(filled);
+        }
         let is_leaf = |position: &&Position| message.pointer(&position.pointer).is_some_and(is_leaf);
         let mut leaves: Vec<_> = positions.iter().filter(is_leaf).collect();
         leaves.retain(|leaf| leaf.pointer == refusal.pointer || !self.is_constant(leaf.shape));
@@ -189,6 +192,7 @@ impl<'a> Prober<'a> {
             .iter()
             .map(|syntax| syntax.samples[0])
             .chain(refusal.quoted())
+            .chain(refusal.error.split('"').skip(1).step_by(2))
             .chain(refusal.error.rsplit(' ').take(1))
             .chain(["x"])
             .map(Value::from);
@@ -241,6 +245,34 @@ impl<'a> Prober<'a> {
             }
         }
         (filled != *message).then_some(filled)
+    }
+
+    /// `message` with an optional member that the refusal names, as a check that spans several members does.
+    fn with_named_member(
+        &mut self,
+        payload: usize,
+        message: &Value,
+        positions: &[Position<'a>],
+        refusal: &Refusal,
+    ) -> Option<Value> {
+        let Position { pointer, shape } = positions
+            .iter()
+            .find(|position| position.pointer == refusal.pointer && !self.changes_only_content)?;
+        let value = message.pointer(pointer)?;
+        let words: Vec<_> = refusal.error.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
+        let objects = locations::opened_at(self.contract, shape, Form::Read, value, "").into_iter();
+        let members = objects
+            .flat_map(|shape| if let Shape::Object(object) = shape { &object.members[..] } else { &[] });
+        members.filter(|m| value.get(&m.name).is_none() && words.contains(&m.name.as_str())).find_map(
+            |member| {
+                let mut filled = message.clone();
+                filled
+                    .pointer_mut(pointer)?
+                    .as_object_mut()?
+                    .insert(member.name.clone(), self.sample(&member.shape)?);
+                (self.run(payload, &filled).err().as_ref() != Some(refusal)).then_some(filled)
+            },
+        )
     }
 
     /// `message` with a known value in place of a map key that only stands for one.
