@@ -1,9 +1,9 @@
 //! New crates outside the repository, from `init` on.
 
-use serde_json::json;
-use wiredrift_tests::{node, repository};
-
+use wiredrift_tests::node;
 use wiredrift_tests::scratch::Scratch;
+
+use crate::crates::{manifest, new_crate};
 
 const NOTE: &str = "
 #[derive(serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
@@ -12,22 +12,6 @@ pub struct Note { pub text: String }
 
 const TABLE: &str =
     "wiredrift_rpc::protocol! { export; server notifications { Due = \"due\" (crate::Note); } }\n";
-
-fn manifest(name: &str) -> String {
-    let rpc = json!(repository().join("rpc"));
-    format!(
-        "[package]\nname = \"{name}\"\nedition = \"2021\"\n\n[dependencies]\nschemars = \"1\"\n\
-         serde = {{ version = \"1\", features = [\"derive\"] }}\nwiredrift-rpc = {{ path = {rpc} }}\n"
-    )
-}
-
-fn new_crate(name: &str, library: &str) -> Scratch {
-    let scratch = Scratch::new();
-    scratch.copy("Cargo.lock");
-    scratch.write("Cargo.toml", &manifest(name));
-    scratch.write("src/lib.rs", library);
-    scratch
-}
 
 /// Runs the page's `sh` blocks, writes each `file=` block, and looks for each `shows=` block in its file.
 #[test]
@@ -157,4 +141,90 @@ fn a_crate_that_does_not_export_needs_no_schemars() {
     scratch.write("Cargo.toml", &manifest("light").replace("schemars = \"1\"\n", ""));
     let tree = scratch.expect(0, ".", "cargo check; cargo tree").stdout;
     assert!(tree.contains("serde_json") && !tree.contains("schemars") && !tree.contains("tokio"), "{tree}");
+}
+
+const GATED: &str = r#"
+    #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+    #[derive(serde::Serialize, serde::Deserialize)]
+    pub struct NAME { pub text: String }
+"#;
+
+/// The names of the types that the example lists.
+fn listed(scratch: &Scratch) -> Vec<String> {
+    let example = scratch.read("examples/wiredrift.rs");
+    example.lines().filter_map(|line| line.trim().strip_suffix(',')).map(str::to_owned).collect()
+}
+
+#[test]
+fn conditions_and_reexports_are_followed() {
+    let ty = |name| GATED.replace("NAME", name);
+    let library = format!(
+        r#"{}
+        #[cfg(all(feature = "implied", not(any(test, feature = "off"))))] pub mod on {{ {} }}
+        #[cfg(feature = "off")] pub mod off {{ {} }}
+        #[cfg(any(unix, windows))] {}
+        #[cfg(target_arch = "wasm32")] {}
+        #[cfg_attr(feature = "schema", path = "other file.rs")] pub mod moved;
+        pub mod inner_off;
+        mod deep {{ pub(crate) mod er {{ {} {} }} pub use self::er::Renamed as Better; }}
+        pub use crate::deep::{{er::Nested, *}};
+        #[cfg(feature = "off")] pub use deep::er::*;"#,
+        ty("Gated"),
+        ty("On"),
+        ty("Off"),
+        ty("Host"),
+        ty("Wasm"),
+        ty("Nested"),
+        ty("Renamed"),
+    );
+    let scratch = new_crate("gated", &library);
+    scratch.write("src/other file.rs", &format!("\u{feff}{}", ty("Moved").replace('\n', "\r\n")));
+    scratch.write("src/inner_off.rs", &format!("#![cfg(feature = \"off\")]{}", ty("InnerOff")));
+    let features = "[features]\ndefault = ['schema']\nschema = ['implied']\nimplied = []\noff = []\n";
+    scratch.write("Cargo.toml", &(manifest("gated") + features));
+    scratch.expect(0, ".", "wiredrift init; wiredrift generate");
+    let expected = ["Gated", "on::On", "Host", "moved::Moved", "Nested", "Better"];
+    assert_eq!(listed(&scratch), expected.map(|path| format!("gated::{path}")));
+}
+
+#[test]
+fn an_optional_schemars_is_turned_on_for_the_export_alone() {
+    let library = format!(
+        "{}#[cfg(feature = \"more\")]{}",
+        GATED.replace("NAME", "Gated"),
+        GATED.replace("NAME", "More")
+    );
+    let scratch = new_crate("optional", &library);
+    let manifest = manifest("optional")
+        .replace("schemars = \"1\"", "schemars = { version = \"1\", optional = true } # why")
+        + "[features]\nall = ['schema', 'more']\nschema = ['dep:schemars']\nmore = []\n";
+    scratch.write("Cargo.toml", &manifest.replace('\n', "\r\n"));
+    assert!(scratch.expect(2, ".", "wiredrift init --features moer").stderr.contains("did you mean `more`?"));
+    scratch.expect(0, ".", "wiredrift init --features more; wiredrift generate; cargo check --all-targets");
+    assert_eq!(listed(&scratch), ["optional::Gated", "optional::More"]);
+    assert!(scratch.read("wiredrift.toml").contains(r#"features = ["more", "schema"]"#));
+
+    let edited = scratch.read("Cargo.toml");
+    assert!(edited.contains("# why\r\n") && !edited.replace("\r\n", "").contains('\n'), "{edited}");
+    assert!(!scratch.expect(0, ".", "cargo tree --edges normal").stdout.contains("schemars"));
+}
+
+#[test]
+fn a_crate_with_only_a_dev_dependency_still_publishes() {
+    let scratch = new_crate("published", NOTE);
+    let manifest = manifest("published").replace("wiredrift-rpc =", "\n[dev-dependencies]\nwiredrift-rpc =");
+    scratch.write("Cargo.toml", &manifest.replace("edition", "version = \"1.0.0\"\nedition"));
+    scratch.expect(0, ".", "wiredrift init; wiredrift generate; wiredrift roundtrip; cargo package --quiet");
+    assert!(!scratch.expect(0, ".", "cargo tree --edges normal").stdout.contains("wiredrift"));
+}
+
+#[test]
+fn the_export_runs_on_the_host_when_the_default_target_is_wasm() {
+    let scratch = new_crate("web", &format!("{NOTE}{TABLE}"));
+    scratch.write(".cargo/config.toml", "[build]\ntarget = \"wasm32-unknown-unknown\"\n");
+    scratch.write("Cargo.toml", &(manifest("web") + "[lib]\ncrate-type = [\"cdylib\"]\n"));
+    assert!(scratch.expect(2, ".", "wiredrift init").stderr.contains("add \"rlib\""));
+    scratch.write("Cargo.toml", &scratch.read("Cargo.toml").replace("\"cdylib\"", "\"cdylib\", \"rlib\""));
+    scratch.expect(0, ".", "wiredrift init; wiredrift generate; ls schema/Note.json; rm .cargo/config.toml");
+    scratch.expect(0, ".", "CARGO_BUILD_TARGET=wasm32-wasip1 wiredrift check");
 }

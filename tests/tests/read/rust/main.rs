@@ -4,8 +4,11 @@ mod bundled;
 mod changes;
 #[cfg(feature = "corpus")]
 mod corpus;
+mod crates;
 mod init;
+mod one_way;
 mod options;
+mod own_enums;
 mod published;
 mod reported;
 mod shapes;

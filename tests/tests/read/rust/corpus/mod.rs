@@ -1,0 +1,5 @@
+//! Tests that build large crates from the registry.
+
+mod jsonrpsee;
+mod published_crates;
+mod schemars;
