@@ -16,7 +16,7 @@ pub struct Client {
 
 impl Client {
     /// Waits for room, so a slow client slows the command and the host's memory stays flat.
-    pub async fn notify<N: Notification>(&self, params: &N::Params) {
+    pub async fn notify<N: Notification<Params: serde::Serialize>>(&self, params: &N::Params) {
         if !self.muted.iter().any(|method| method == N::NAME) {
             tokio::select! {
                 biased;

@@ -58,8 +58,8 @@ pub use table::{Method, Notification, Payload, Request, Union};
 /// - The modules `client` and `server`, with a marker type for each method that the side sends. A marker
 ///   implements [`Method`], and [`Request`] or [`Notification`].
 /// - The enums `ClientRequest`, `ServerRequest`, `ClientNotification` and `ServerNotification`, which serde
-///   reads from and writes as a whole frame. Each has a variant `Unknown` for other methods, and has `Clone`,
-///   `Debug` and `PartialEq` if all its params do.
+///   reads from and writes as a whole frame. Each has a variant `Unknown` for other methods, and has each of
+///   `Serialize`, `Deserialize`, `Clone`, `Debug` and `PartialEq` if all its params do.
 ///
 /// In a section like `server notifications with Envelope { .. }`, each variant ends in an `Envelope`: a struct
 /// with `Default` for top-level members that JSON-RPC does not define.

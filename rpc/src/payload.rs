@@ -6,6 +6,10 @@ use serde_json::de::StrRead;
 
 use crate::error_path::{self, Located};
 
+/// If any crate in a build turns on serde_json's `arbitrary_precision`, numbers can come as an object with
+/// this one member.
+pub(crate) const NUMBER_AS_TEXT: &str = "$serde_json::private::Number";
+
 /// Decodes the `part` of `method`, which is "params" or "result".
 pub(crate) fn read<'de, T: Deserialize<'de>, D: Deserializer<'de>>(
     input: D,

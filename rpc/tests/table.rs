@@ -235,3 +235,45 @@ fn standard_traits_act_as_derived_ones() {
         r#"Started(Start { cwd: "/", steps: [] })"#
     );
 }
+
+#[test]
+fn params_before_the_method_are_read_as_those_after_it() {
+    /// Shows the members in their order.
+    #[derive(Debug, PartialEq, Deserialize)]
+    pub struct Ordered(#[serde(deserialize_with = "in_order")] Vec<(String, Value)>);
+
+    fn in_order<'de, D: serde::Deserializer<'de>>(input: D) -> Result<Vec<(String, Value)>, D::Error> {
+        struct Members;
+        impl<'de> serde::de::Visitor<'de> for Members {
+            type Value = Vec<(String, Value)>;
+            fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+                f.write_str("an object")
+            }
+            fn visit_map<A: serde::de::MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+                std::iter::from_fn(|| map.next_entry().transpose()).collect()
+            }
+        }
+        input.deserialize_map(Members)
+    }
+
+    wiredrift_rpc::protocol! { client notifications { Any = "any" (Ordered); } }
+    let params = r#"{"z":[],"a":{},"z":[[1,-1,0.5,1e3],{"\"":","},null,true,18446744073709551615],"":"\n"}"#;
+    let [early, late] = [r#"{"params":P,"method":"any"}"#, r#"{"method":"any","params":P}"#]
+        .map(|frame| serde_json::from_str::<ClientNotification>(&frame.replace('P', params)).unwrap());
+    assert_eq!(early, late);
+}
+
+#[test]
+fn each_enum_has_the_serde_traits_that_its_params_have() {
+    #[derive(Deserialize)]
+    pub struct Read(u8);
+    #[derive(Serialize)]
+    pub struct Written(u8);
+    wiredrift_rpc::protocol! {
+        client requests { Ask = "ask" (Read) -> Written; }
+        server notifications { Tell = "tell" (Written); }
+    }
+    let request = serde_json::from_str(r#"{"id":1,"method":"ask","params":7}"#).unwrap();
+    assert!(matches!(request, ClientRequest::Ask { params: Read(7), .. }));
+    assert_eq!(json!(ServerNotification::Tell(Written(7)))["params"], 7);
+}

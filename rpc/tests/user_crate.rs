@@ -49,6 +49,26 @@ fn with_no_features_it_builds_neither_schemars_nor_tokio() {
     }
 }
 
+#[test]
+fn each_feature_builds_only_what_it_needs_and_leaves_serde_json_alone() {
+    let folder = user_crate("choosy-user");
+    for (feature, unwanted, of_serde_json) in [
+        ("", &[][..], ""),
+        ("export", &["tokio"], ""),
+        ("peer", &["http", "tracing", "tungstenite", "schemars"], "raw_value"),
+        ("websocket", &["axum", "tracing", "tower"], "raw_value"),
+        ("http", &["axum", "hyper", "tracing", "tungstenite"], "raw_value"),
+    ] {
+        let features = if feature.is_empty() { String::new() } else { format!("wiredrift-rpc/{feature}") };
+        let tree = cargo(&folder, &["tree", "--prefix=none", "--format={lib} {f}", "--features", &features]);
+        let features_of = |name: &str| tree.lines().find_map(|line| line.strip_prefix(name));
+        assert_eq!(unwanted.iter().find(|name| features_of(name).is_some()), None, "{feature}");
+        let extra = features_of("serde_json ").unwrap().split([',', ' ']);
+        let extra: Vec<_> = extra.filter(|name| !["default", "std", "alloc", "(*)"].contains(name)).collect();
+        assert_eq!(extra.join(","), of_serde_json, "{feature}");
+    }
+}
+
 /// Each table, and the one error that it gets.
 const MISUSES: &[(&str, &str)] = &[
     (r#"client requests { A = "m" -> (); B = "m" -> (); }"#, r#"the client already sends "m", as `A`"#),
@@ -61,8 +81,6 @@ const MISUSES: &[(&str, &str)] = &[
     (r#"client notifications { #[cfg(unix)] A = "m"; }"#, "a method takes only doc comments"),
     ("client events {}", "expected `requests` or `notifications`"),
     ("requests {}", "expected `client requests`"),
-    (r#"client notifications { A = "m" (Read); }"#, "`Read: serde::Serialize` is not satisfied"),
-    (r#"client requests { A = "m" (Good) -> Written; }"#, "`Written: serde::Deserialize<'de>` is not"),
 ];
 
 #[test]
@@ -81,6 +99,7 @@ fn a_good_table_compiles_in_silence_and_each_misuse_gets_one_clear_error() {
             struct Option; struct Result; struct Some; struct None; struct Ok; struct Clone; struct D; struct S;
             wiredrift_rpc::protocol! {
                 client requests { #[deprecated] A = "m" (super::Good) -> super::Good; B = "n" -> (); }
+                server requests { C = "c" (super::Written) -> super::Read; D = "d" (super::Read) -> super::Written; }
                 server notifications { #[experimental] A = "m" (u8); }
             }
         }

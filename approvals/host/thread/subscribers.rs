@@ -43,7 +43,7 @@ impl Subscribers {
         });
     }
 
-    pub async fn notify<N: Notification>(&self, params: &N::Params) {
+    pub async fn notify<N: Notification<Params: serde::Serialize>>(&self, params: &N::Params) {
         for subscriber in self.by_id.values() {
             subscriber.client.notify::<N>(params).await;
         }

@@ -24,7 +24,10 @@ fn each_rewritten<T: Payload>(samples: impl IntoIterator<Item = Value>) -> Strin
 /// A method's name, a frame for it, and its results as they are written.
 type Sample = (&'static str, Value, String);
 
-fn request<R: Request>(params: Value, results: impl IntoIterator<Item = Value>) -> Sample {
+fn request<R: Request<Params: Payload, Result: Payload>>(
+    params: Value,
+    results: impl IntoIterator<Item = Value>,
+) -> Sample {
     (R::NAME, json!({"id": 1, "method": R::NAME, "params": params}), each_rewritten::<R::Result>(results))
 }
 

@@ -1,6 +1,7 @@
 use std::fmt;
 
-use serde::de::{Error, Unexpected, Visitor};
+use serde::de::value::MapAccessDeserializer;
+use serde::de::{Error, MapAccess, Unexpected, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Number;
 
@@ -8,7 +9,8 @@ use serde_json::Number;
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(untagged)]
 pub enum RequestId {
-    /// A number, usually an integer.
+    /// A number, usually an integer. One that fits no 64-bit integer is held as a float. The peer's reply
+    /// still has the digits that the request had.
     Number(Number),
     /// A string. `"1"` and `1` are different ids.
     String(String),
@@ -71,6 +73,20 @@ impl<'de> Visitor<'de> for IdVisitor {
         Number::from_f64(id)
             .map(RequestId::Number)
             .ok_or_else(|| E::invalid_value(Unexpected::Float(id), &self))
+    }
+
+    fn visit_i128<E: Error>(self, id: i128) -> Result<RequestId, E> {
+        Number::from_i128(id).map_or_else(|| self.visit_f64(id as f64), |id| Ok(RequestId::Number(id)))
+    }
+
+    fn visit_u128<E: Error>(self, id: u128) -> Result<RequestId, E> {
+        Number::from_u128(id).map_or_else(|| self.visit_f64(id as f64), |id| Ok(RequestId::Number(id)))
+    }
+
+    /// With serde_json's `arbitrary_precision`, a number can come as a map.
+    fn visit_map<A: MapAccess<'de>>(self, members: A) -> Result<RequestId, A::Error> {
+        let id = Number::deserialize(MapAccessDeserializer::new(members));
+        id.map(RequestId::Number).map_err(|_| Error::invalid_type(Unexpected::Map, &self))
     }
 
     fn visit_str<E>(self, id: &str) -> Result<RequestId, E> {

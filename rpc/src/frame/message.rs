@@ -56,23 +56,18 @@ pub enum Message {
 /// A reply as it is written.
 #[derive(Serialize)]
 #[serde(tag = "jsonrpc", rename = "2.0")]
-pub(crate) struct Reply<'a, T> {
+struct Reply<'a> {
     id: &'a RequestId,
     #[serde(skip_serializing_if = "Option::is_none")]
-    result: Option<&'a T>,
+    result: Option<&'a Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     error: Option<&'a ErrorObject>,
 }
 
-impl<'a, T> Reply<'a, T> {
-    pub(crate) fn new(id: &'a RequestId, outcome: Result<&'a T, &'a ErrorObject>) -> Self {
-        Self { id, result: outcome.ok(), error: outcome.err() }
-    }
-}
-
 impl Serialize for Response {
     fn serialize<S: Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
-        Reply::new(&self.id, self.outcome.as_ref()).serialize(output)
+        let outcome = self.outcome.as_ref();
+        Reply { id: &self.id, result: outcome.ok(), error: outcome.err() }.serialize(output)
     }
 }
 

@@ -12,8 +12,6 @@ mod message;
 pub use error::ErrorObject;
 pub use id::RequestId;
 pub use kind::{FrameKind, Presence};
-#[cfg(feature = "peer")]
-pub(crate) use message::Reply;
 pub use message::{Message, RawNotification, RawRequest, Response};
 
 /// The value of the `jsonrpc` member.

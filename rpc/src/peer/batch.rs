@@ -1,3 +1,5 @@
+use serde::Serialize;
+
 use super::{Call, Error, Peer};
 use crate::{Notification, Request, RequestId};
 
@@ -22,7 +24,10 @@ impl Peer {
 
 impl Batch {
     /// Adds a request. Await the [`Call`] after [`send`](Self::send).
-    pub fn call<M: Request>(&mut self, params: &M::Params) -> Result<Call<M::Result>, Error> {
+    pub fn call<M: Request<Params: Serialize>>(
+        &mut self,
+        params: &M::Params,
+    ) -> Result<Call<M::Result>, Error> {
         let call = Call::register::<M>(&self.peer, None)?;
         self.push(M::NAME, &self.peer.encode(Some(call.id()), M::NAME, params)?)?;
         self.unsent.push(call.id().clone());
@@ -30,7 +35,7 @@ impl Batch {
     }
 
     /// Adds a notification.
-    pub fn notify<M: Notification>(&mut self, params: &M::Params) -> Result<(), Error> {
+    pub fn notify<M: Notification<Params: Serialize>>(&mut self, params: &M::Params) -> Result<(), Error> {
         self.push(M::NAME, &self.peer.encode(None, M::NAME, params)?)
     }
 

@@ -4,6 +4,7 @@ use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tokio::sync::{OwnedSemaphorePermit, TryAcquireError, oneshot};
 
@@ -11,17 +12,20 @@ use super::error::Error;
 use super::handle::Peer;
 use super::link::RawResult;
 use crate::payload;
-use crate::{Payload, Request, RequestId};
+use crate::{Request, RequestId};
 
 impl Peer {
     /// Sends a request when there is room, and waits for its result. Dropping the future cancels the
     /// call on this side: a late reply is ignored.
-    pub async fn call<M: Request>(&self, params: &M::Params) -> Result<M::Result, Error> {
+    pub async fn call<M: Request<Params: Serialize, Result: DeserializeOwned>>(
+        &self,
+        params: &M::Params,
+    ) -> Result<M::Result, Error> {
         self.call_as(M::NAME, params).await
     }
 
     /// [`call`](Self::call), which fails with [`Error::Timeout`] after `limit`.
-    pub async fn call_within<M: Request>(
+    pub async fn call_within<M: Request<Params: Serialize, Result: DeserializeOwned>>(
         &self,
         params: &M::Params,
         limit: Duration,
@@ -35,12 +39,12 @@ impl Peer {
     }
 
     /// Queues a request at once, or fails with [`Error::Full`]. The [`Call`] has its id and gives its result.
-    pub fn start<M: Request>(&self, params: &M::Params) -> Result<Call<M::Result>, Error> {
+    pub fn start<M: Request<Params: Serialize>>(&self, params: &M::Params) -> Result<Call<M::Result>, Error> {
         self.start_as::<M>(None, params)
     }
 
     /// [`start`](Self::start) with an id of the caller's choice.
-    pub fn start_with_id<M: Request>(
+    pub fn start_with_id<M: Request<Params: Serialize>>(
         &self,
         id: RequestId,
         params: &M::Params,
@@ -49,11 +53,15 @@ impl Peer {
     }
 
     /// Queues the request of a pending call again. The first reply completes the call.
-    pub fn resend<M: Request>(&self, id: &RequestId, params: &M::Params) -> Result<(), Error> {
+    pub fn resend<M: Request<Params: Serialize>>(
+        &self,
+        id: &RequestId,
+        params: &M::Params,
+    ) -> Result<(), Error> {
         self.link().try_send(self.encode(Some(id), M::NAME, params)?)
     }
 
-    async fn call_as<R: Payload>(&self, method: &str, params: &impl Serialize) -> Result<R, Error> {
+    async fn call_as<R: DeserializeOwned>(&self, method: &str, params: &impl Serialize) -> Result<R, Error> {
         let link = self.link();
         let slot = link.calls.slots.clone().acquire_owned().await.map_err(|_| link.closed_error())?;
         let mut pending = PendingCall::register(self, None, slot)?;
@@ -70,7 +78,7 @@ impl Peer {
         decode(method, &reply?)
     }
 
-    fn start_as<M: Request>(
+    fn start_as<M: Request<Params: Serialize>>(
         &self,
         id: Option<RequestId>,
         params: &M::Params,
@@ -108,7 +116,7 @@ impl<R> Call<R> {
     }
 }
 
-impl<R: Payload> Future for Call<R> {
+impl<R: DeserializeOwned> Future for Call<R> {
     type Output = Result<R, Error>;
 
     fn poll(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
@@ -118,7 +126,7 @@ impl<R: Payload> Future for Call<R> {
 }
 
 /// Some servers send `null` for a result with no required member.
-fn decode<R: Payload>(method: &str, result: &str) -> Result<R, Error> {
+fn decode<R: DeserializeOwned>(method: &str, result: &str) -> Result<R, Error> {
     let read = |text| payload::read(&mut serde_json::Deserializer::from_str(text), "result", method);
     read(result)
         .or_else(|error| if result == "null" { read("{}").map_err(|_| error) } else { Err(error) })

@@ -31,6 +31,9 @@ pub enum Error {
     /// The params cannot be written as JSON, or are larger than a frame may be.
     #[error("{0}")]
     Unsendable(String),
+    /// The method of this name was sent on the peer of a call that came over HTTP.
+    #[error("cannot send `{0}` over HTTP, which carries only the reply; connect over WebSocket")]
+    ReplyOnly(String),
 }
 
 /// Lets a handler use `?` on a call of its own.
@@ -59,6 +62,14 @@ pub enum Closed {
     /// The other side read nothing for [`Limits::write_timeout`](super::Limits::write_timeout).
     #[error("the other side stopped reading")]
     Stalled,
+    /// A WebSocket closed with a code other than 1000 (normal) or 1001 (going away).
+    #[error("the WebSocket closed with code {code}{}{}", if reason.is_empty() { "" } else { ": " }, reason.escape_debug())]
+    WebSocket {
+        /// The close code. It is 1006 if the connection ended with no close frame.
+        code: u16,
+        /// The reason that the other side gave, which may be empty.
+        reason: String,
+    },
     /// The transport failed.
     #[error("the link failed: {0}")]
     Io(Arc<io::Error>),

@@ -2,8 +2,11 @@ use std::collections::BTreeMap;
 use std::sync::atomic::Ordering;
 
 use serde::Serialize;
+use serde::de::DeserializeOwned;
+use tokio::sync::oneshot;
 
 use super::Peer;
+use super::encoded::{Encoded, Outcome};
 use super::link::{Invocation, ReplyTo};
 use crate::payload;
 use crate::{ErrorObject, Method, Notification, Request, RequestId, Union, table};
@@ -28,19 +31,36 @@ pub enum Event {
 pub struct IncomingRequest {
     peer: Peer,
     call: Invocation,
-    reply_to: ReplyTo,
-    answered: bool,
+    id: RequestId,
+    /// `None` once it is answered.
+    destination: Option<Destination>,
+}
+
+#[derive(Debug)]
+enum Destination {
+    Link(ReplyTo),
+    Middleware(oneshot::Sender<Outcome>),
 }
 
 impl IncomingRequest {
-    pub(super) fn new(peer: Peer, call: Invocation, reply_to: ReplyTo) -> Self {
+    pub(super) fn new(peer: Peer, call: Invocation, id: RequestId, reply_to: ReplyTo) -> Self {
         peer.link().inbox.unanswered.fetch_add(1, Ordering::Relaxed);
-        Self { peer, call, reply_to, answered: false }
+        Self { peer, call, id, destination: Some(Destination::Link(reply_to)) }
+    }
+
+    /// A request whose answer goes back through middleware.
+    pub(super) fn diverted(
+        peer: Peer,
+        call: Invocation,
+        id: RequestId,
+    ) -> (Self, oneshot::Receiver<Outcome>) {
+        let (sender, receiver) = oneshot::channel();
+        (Self { peer, call, id, destination: Some(Destination::Middleware(sender)) }, receiver)
     }
 
     /// The id. The other side may send a pending request again, with the same one.
     pub fn id(&self) -> &RequestId {
-        &self.reply_to.id
+        &self.id
     }
 
     /// The method's name.
@@ -54,7 +74,7 @@ impl IncomingRequest {
     }
 
     /// Decodes the params as those of `M`. The error can be sent as the reply.
-    pub fn params<M: Request>(&self) -> Result<M::Params, ErrorObject> {
+    pub fn params<M: Request<Params: DeserializeOwned>>(&self) -> Result<M::Params, ErrorObject> {
         params::<M>(&self.call)
     }
 
@@ -68,13 +88,13 @@ impl IncomingRequest {
     }
 
     /// Answers with the result of `M`, or an error.
-    pub fn reply<M: Request>(self, outcome: Result<M::Result, ErrorObject>) {
+    pub fn reply<M: Request<Result: Serialize>>(self, outcome: Result<M::Result, ErrorObject>) {
         self.reply_raw(outcome);
     }
 
     /// Answers with any result, or an error.
     pub fn reply_raw(mut self, outcome: Result<impl Serialize, ErrorObject>) {
-        self.take_reply_to().answer(self.peer.link(), outcome.as_ref());
+        self.finish(outcome.and_then(|result| Encoded::new(&result)));
     }
 
     /// Answers with an error.
@@ -84,28 +104,39 @@ impl IncomingRequest {
 
     /// Sends no answer: for a request that is a repeat, or that the other side has withdrawn.
     pub fn dismiss(mut self) {
-        self.take_reply_to().settle(self.peer.link(), None);
+        self.finish(Ok(Encoded::NOTHING));
     }
 
-    /// Frees the request's slot before the reply is queued, or the caller's next request could find it taken.
-    fn take_reply_to(&mut self) -> ReplyTo {
-        self.answered = true;
-        self.peer.link().inbox.unanswered.fetch_sub(1, Ordering::Relaxed);
-        std::mem::replace(&mut self.reply_to, ReplyTo::new(RequestId::Null, None))
+    /// Moves the params out, and keeps what the answer needs.
+    pub(super) fn take_invocation(&mut self) -> Invocation {
+        let rest = Invocation { method: self.call.method.clone(), params: None, others: String::new() };
+        std::mem::replace(&mut self.call, rest)
+    }
+
+    pub(super) fn finish(&mut self, outcome: Outcome) {
+        match self.destination.take() {
+            Some(Destination::Link(reply_to)) => {
+                // The slot is freed first, or the caller's next request could find it taken.
+                self.peer.link().inbox.unanswered.fetch_sub(1, Ordering::Relaxed);
+                reply_to.answer(self.peer.link(), outcome);
+            }
+            Some(Destination::Middleware(sender)) => _ = sender.send(outcome),
+            None => {}
+        }
     }
 }
 
 impl Drop for IncomingRequest {
     fn drop(&mut self) {
-        if self.answered {
+        if self.destination.is_none() {
             return;
         }
         let error = if std::thread::panicking() {
-            ErrorObject::internal(format_args!("the handler of `{}` panicked", self.method()))
+            panicked(self.method())
         } else {
             ErrorObject::new(ErrorObject::CANCELLED, format_args!("`{}` was cancelled", self.method()))
         };
-        self.take_reply_to().fail(self.peer.link(), &error);
+        self.finish(Err(error));
     }
 }
 
@@ -125,7 +156,7 @@ impl IncomingNotification {
     }
 
     /// Decodes the params as those of `M`.
-    pub fn params<M: Notification>(&self) -> Result<M::Params, ErrorObject> {
+    pub fn params<M: Notification<Params: DeserializeOwned>>(&self) -> Result<M::Params, ErrorObject> {
         params::<M>(&self.0)
     }
 
@@ -135,7 +166,13 @@ impl IncomingNotification {
     }
 }
 
-fn params<M: Method>(call: &Invocation) -> Result<M::Params, ErrorObject> {
+pub(super) fn panicked(method: &str) -> ErrorObject {
+    ErrorObject::internal(format_args!("the handler of `{method}` panicked"))
+}
+
+pub(super) fn params<M: Method<Params: DeserializeOwned>>(
+    call: &Invocation,
+) -> Result<M::Params, ErrorObject> {
     let text = call.params.as_deref().filter(|_| M::TAKES_PARAMS);
     payload::decode_params(text, |input| payload::read(input, "params", M::NAME)).map_err(invalid_params)
 }

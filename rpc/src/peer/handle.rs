@@ -33,8 +33,14 @@ impl Peer {
         &self.0.0
     }
 
+    /// False for the peer of a call that came over HTTP, which carries only the reply. Whatever is sent on
+    /// such a peer fails at once with [`Error::ReplyOnly`].
+    pub fn is_two_way(&self) -> bool {
+        !self.link().is_exchange
+    }
+
     /// Queues a notification when there is room, so a slow reader slows the sender.
-    pub async fn notify<M: Notification>(&self, params: &M::Params) -> Result<(), Error> {
+    pub async fn notify<M: Notification<Params: Serialize>>(&self, params: &M::Params) -> Result<(), Error> {
         self.notify_raw(M::NAME, params).await
     }
 
@@ -44,18 +50,22 @@ impl Peer {
     }
 
     /// Queues a notification at once, or fails with [`Error::Full`].
-    pub fn try_notify<M: Notification>(&self, params: &M::Params) -> Result<(), Error> {
+    pub fn try_notify<M: Notification<Params: Serialize>>(&self, params: &M::Params) -> Result<(), Error> {
         self.link().try_send(self.encode(None, M::NAME, params)?)
     }
 
-    /// Waits until the link closes, in either direction, and says why.
+    /// Waits until the link closes, in either direction, and says why. Over HTTP, that is when the
+    /// response is ready or the client has gone.
     pub async fn closed(&self) -> Closed {
         self.link().closed.wait().await.clone()
     }
 
     /// Closes the link for all clones, fails pending calls, and waits until what is queued is written.
-    /// An error means that some of it was not.
+    /// An error means that some of it was not. Over HTTP it does nothing.
     pub async fn close(&self) -> Result<(), Closed> {
+        if !self.is_two_way() {
+            return Ok(());
+        }
         self.link().close(Closed::Local);
         self.link().flushed.wait().await.clone()
     }
@@ -75,6 +85,9 @@ impl Peer {
             params: P,
         }
 
+        if !self.is_two_way() {
+            return Err(Error::ReplyOnly(method.to_owned()));
+        }
         let mut frame = serde_json::to_string(&Frame { id, method, params }).map_err(|error| {
             Error::Unsendable(format!("the params of `{method}` cannot be written as JSON: {error}"))
         })?;

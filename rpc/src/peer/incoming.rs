@@ -37,7 +37,7 @@ impl Incoming {
     }
 
     /// The next request, ahead of any notifications, once this side has started a call since `started`.
-    pub(super) async fn next_callback(&mut self, started: i64) -> Event {
+    pub(super) async fn next_callback(&mut self, started: i64) -> IncomingRequest {
         let link = self.peer.link();
         while link.calls.started() == started {
             link.calls.wake_watcher.notified().await;
@@ -45,8 +45,8 @@ impl Incoming {
         loop {
             match self.may_reply().then(|| link.inbox.pop_request()).flatten() {
                 Some(request) => match self.admit(request) {
-                    Some(event) => return event,
-                    None => continue,
+                    Some(Event::Request(request)) => return request,
+                    _ => continue,
                 },
                 None => link.inbox.wake_consumer.notified().await,
             }
@@ -56,7 +56,7 @@ impl Incoming {
     /// Replies are queued without waiting. To bound them, no request is served while too many are unwritten.
     fn may_reply(&self) -> bool {
         let link = self.peer.link();
-        link.outbox.reply_bytes() < link.limits.queue_bytes
+        link.is_exchange || link.outbox.reply_bytes() < link.limits.queue_bytes
     }
 
     /// Refuses a request that is over the limit. Making it wait would delay the notifications behind it.
@@ -65,13 +65,13 @@ impl Incoming {
         link.wake_reader.notify_one();
         let limit = link.limits.in_flight;
         match received {
-            Received::Request(_, reply_to) if link.inbox.unanswered.load(Ordering::Relaxed) >= limit => {
+            Received::Request(_, _, reply_to) if link.inbox.unanswered.load(Ordering::Relaxed) >= limit => {
                 let message = format!("{limit} requests are already in flight; try again later");
-                reply_to.fail(link, &ErrorObject::new(ErrorObject::SERVER_ERROR, message));
+                reply_to.fail(link, ErrorObject::new(ErrorObject::SERVER_ERROR, message));
                 None
             }
-            Received::Request(call, reply_to) => {
-                Some(Event::Request(IncomingRequest::new(self.peer.clone(), call, reply_to)))
+            Received::Request(call, id, reply_to) => {
+                Some(Event::Request(IncomingRequest::new(self.peer.clone(), call, id, reply_to)))
             }
             Received::Notification(call) => Some(Event::Notification(IncomingNotification(call))),
             Received::Fault(message) => Some(Event::Fault(message)),

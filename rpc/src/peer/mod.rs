@@ -5,6 +5,9 @@
 
 mod batch;
 mod call;
+mod context;
+mod dispatch;
+mod encoded;
 mod error;
 mod event;
 mod handle;
@@ -12,12 +15,17 @@ mod incoming;
 mod limits;
 pub(crate) mod link;
 mod router;
+mod running;
+mod span;
 
 pub use batch::Batch;
 pub use call::Call;
+pub use context::{Context, Handler};
+pub use dispatch::{IncomingCall, Next};
+pub use encoded::Encoded;
 pub use error::{Closed, Error};
 pub use event::{Event, IncomingNotification, IncomingRequest};
 pub use handle::Peer;
 pub use incoming::Incoming;
 pub use limits::Limits;
-pub use router::{Context, Handler, Router};
+pub use router::Router;

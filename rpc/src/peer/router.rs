@@ -1,63 +1,36 @@
 use std::collections::HashMap;
-use std::panic::AssertUnwindSafe;
+use std::fmt;
+use std::future::ready;
 use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
-use tokio::task::{self, AbortHandle, JoinSet};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
-use super::{Closed, Event, Incoming, IncomingNotification, IncomingRequest, Peer};
-use crate::{ErrorObject, Notification, Request, RequestId};
+use super::dispatch::{Route, Routes, Work};
+use super::encoded::{Content, Outcome};
+use super::running::Running;
+use super::span::CallSpan;
+use super::{
+    Closed, Context, Encoded, Event, Handler, Incoming, IncomingCall, IncomingNotification, IncomingRequest,
+    Next, event,
+};
+use crate::{ErrorObject, Method, Notification, Request, RequestId};
 
-/// What a handler knows besides its params.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Context {
-    /// The connection that the message came on.
-    pub peer: Peer,
-    /// The id of a request; `None` for a notification.
-    pub id: Option<RequestId>,
-}
-
-/// A closure `|params, context| async move { .. }` that takes `P` and gives `O`.
-pub trait Handler<P, O>: Fn(P, Context) -> <Self as Handler<P, O>>::Future + Send + Sync + 'static {
-    /// What the closure returns.
-    type Future: Future<Output = O> + Send + 'static;
-}
-
-impl<P, O, H, F> Handler<P, O> for H
-where
-    H: Fn(P, Context) -> F + Send + Sync + 'static,
-    F: Future<Output = O> + Send + 'static,
-{
-    type Future = F;
-}
-
-type Work = BoxFuture<'static, ()>;
-type Route<T, O> = Box<dyn Fn(T, Context) -> O + Send + Sync>;
-
-/// What the router does for a notification.
-enum Reaction {
-    Run(Work),
-    Cancel(RequestId),
-}
-
-/// Typed handlers, by method. One router can serve many connections.
+/// Typed handlers, by method. One router can serve many connections, and clones are cheap.
 ///
 /// Handlers start in the order of arrival. A request's handler moves to a task of its own when it first
 /// waits, and so blocks nothing. A notification's handler ends before the next event starts. But if this
 /// side makes a call meanwhile, requests are served, since the reply may depend on them.
+///
+/// `S` is the state of one connection, such as its user.
 #[must_use]
-pub struct Router {
-    requests: HashMap<&'static str, Route<IncomingRequest, Work>>,
-    notifications: HashMap<&'static str, NotificationRoute>,
-    fallback: Option<Route<Event, Work>>,
+pub struct Router<S = ()> {
+    routes: Arc<Routes<S>>,
     grace: Duration,
 }
-
-type NotificationRoute =
-    Box<dyn Fn(&IncomingNotification, Context) -> Result<Reaction, ErrorObject> + Send + Sync>;
 
 impl Default for Router {
     fn default() -> Self {
@@ -68,53 +41,90 @@ impl Default for Router {
 impl Router {
     /// A router with no handlers: it answers each request with "unknown method".
     pub fn new() -> Self {
-        Self {
+        Self::with_state()
+    }
+
+    /// Handles events until the link closes, then writes what is queued. An orderly close by either side
+    /// is not an error. Dropping the future drops the running handlers.
+    pub async fn serve(&self, incoming: Incoming) -> Result<(), Closed> {
+        self.serve_with(incoming, ()).await
+    }
+}
+
+impl<S: Send + Sync + 'static> Router<S> {
+    /// [`new`](Router::new) for handlers that get an `S` as [`Context::state`]: `Router::<User>::with_state()`.
+    pub fn with_state() -> Self {
+        let routes = Routes {
             requests: HashMap::new(),
             notifications: HashMap::new(),
             fallback: None,
-            grace: Duration::from_secs(5),
-        }
+            middleware: Vec::new(),
+        };
+        Self { routes: Arc::new(routes), grace: Duration::from_secs(5) }
     }
 
     /// Answers requests for `M`. Wrong params, or a panic, are answered with an error.
-    pub fn on_request<M: Request>(
+    pub fn on_request<M: Request<Params: DeserializeOwned, Result: Serialize>>(
         mut self,
-        handler: impl Handler<M::Params, Result<M::Result, ErrorObject>>,
+        handler: impl Handler<M::Params, Result<M::Result, ErrorObject>, S>,
     ) -> Self {
-        let handler = Arc::new(handler);
-        let route = move |request: IncomingRequest, context| -> Work {
-            let handler = handler.clone();
-            Box::pin(async move {
-                let work = match request.params::<M>() {
-                    Ok(params) => handler(params, context),
-                    Err(error) => return request.fail(error),
-                };
-                let outcome = work.await;
-                request.reply::<M>(outcome);
-            })
-        };
-        self.requests.insert(M::NAME, Box::new(route));
+        let route = route::<M, S>(move |params, context| {
+            let work = handler(params, context);
+            Box::pin(async { Encoded::new(&work.await?) })
+        });
+        Arc::make_mut(&mut self.routes).requests.insert(M::NAME, route);
         self
     }
 
-    /// Handles notifications of `M`. One with wrong params goes to the fallback, as a fault.
-    pub fn on_notification<M: Notification>(self, handler: impl Handler<M::Params, ()>) -> Self {
-        self.react::<M>(move |params, context| Reaction::Run(Box::pin(handler(params, context))))
+    /// Handles notifications of `M`. One with wrong params, or a panic, goes to the fallback as a fault.
+    pub fn on_notification<M: Notification<Params: DeserializeOwned>>(
+        mut self,
+        handler: impl Handler<M::Params, (), S>,
+    ) -> Self {
+        let route = route::<M, S>(move |params, context| {
+            let work = handler(params, context);
+            Box::pin(async {
+                work.await;
+                Ok(Encoded::NOTHING)
+            })
+        });
+        Arc::make_mut(&mut self.routes).notifications.insert(M::NAME, route);
+        self
     }
 
     /// Makes the notification `M` cancel a request. The handler of the request that `id` names is dropped,
     /// and the request is answered with [`ErrorObject::CANCELLED`].
-    pub fn cancel_on<M: Notification>(
-        self,
+    pub fn cancel_on<M: Notification<Params: DeserializeOwned>>(
+        mut self,
         id: impl Fn(M::Params) -> RequestId + Send + Sync + 'static,
     ) -> Self {
-        self.react::<M>(move |params, _| Reaction::Cancel(id(params)))
+        let route = route::<M, S>(move |params, _| Box::pin(ready(Ok(Encoded(Content::Cancel(id(params)))))));
+        Arc::make_mut(&mut self.routes).notifications.insert(M::NAME, route);
+        self
     }
 
     /// Handles faults, and requests and notifications that have no handler. Without it, such a request is
     /// answered with "unknown method" and the rest is dropped.
-    pub fn fallback(mut self, handler: impl Handler<Event, ()>) -> Self {
-        self.fallback = Some(Box::new(move |event, context| Box::pin(handler(event, context))));
+    pub fn fallback(mut self, handler: impl Handler<Event, (), S>) -> Self {
+        Arc::make_mut(&mut self.routes).fallback =
+            Some(Arc::new(move |event, context| Box::pin(handler(event, context))));
+        self
+    }
+
+    /// Adds middleware, `|call, next| async move { next.run(call).await }`, around every request and
+    /// notification, whether its handler is added before or after. The first middleware is the outermost.
+    ///
+    /// To refuse a call, return an error without running `next`. A refused notification goes to the fallback
+    /// as a fault.
+    pub fn wrap<F>(
+        mut self,
+        middleware: impl Fn(IncomingCall<S>, Next<S>) -> F + Send + Sync + 'static,
+    ) -> Self
+    where
+        F: Future<Output = Result<Encoded, ErrorObject>> + Send + 'static,
+    {
+        let routes = Arc::make_mut(&mut self.routes);
+        routes.middleware.push(Arc::new(move |call, next| Box::pin(middleware(call, next))));
         self
     }
 
@@ -123,22 +133,10 @@ impl Router {
         Self { grace, ..self }
     }
 
-    /// Handles events until the link closes, then writes what is queued. An orderly close by either side
-    /// is not an error. Dropping the future drops the running handlers.
-    pub async fn serve(&self, mut incoming: Incoming) -> Result<(), Closed> {
-        let peer = incoming.peer().clone();
-        let mut running = Running::default();
-        while let Some(event) = incoming.next().await {
-            let started = peer.link().calls.started();
-            let Some(mut work) = self.dispatch(event, &peer, &mut running) else { continue };
-            loop {
-                tokio::select! {
-                    biased;
-                    () = &mut work => break,
-                    request = incoming.next_callback(started) => drop(self.dispatch(request, &peer, &mut running)),
-                }
-            }
-        }
+    /// [`serve`](Router::serve) with the state of this connection.
+    pub async fn serve_with(&self, mut incoming: Incoming, state: S) -> Result<(), Closed> {
+        let mut running = self.dispatch(&mut incoming, Arc::new(state)).await;
+        let peer = incoming.peer();
         tokio::select! {
             () = async { while running.tasks.join_next().await.is_some() {} } => {}
             () = tokio::time::sleep(self.grace) => {}
@@ -150,72 +148,107 @@ impl Router {
         reasons.find(|reason| !matches!(reason, Closed::Ended | Closed::Local)).map_or(Ok(()), Err)
     }
 
-    fn react<M: Notification>(
-        mut self,
-        react: impl Fn(M::Params, Context) -> Reaction + Send + Sync + 'static,
-    ) -> Self {
-        let route: NotificationRoute =
-            Box::new(move |event, context| Ok(react(event.params::<M>()?, context)));
-        self.notifications.insert(M::NAME, route);
-        self
+    /// Handles the one frame of an exchange, and gives its reply if it has one.
+    #[cfg(feature = "http")]
+    pub(crate) async fn answer(&self, mut exchange: super::link::Exchange, state: S) -> Option<String> {
+        let mut running = self.dispatch(&mut exchange.incoming, Arc::new(state)).await;
+        let reply = exchange.reply().await;
+        // A fallback may have more to do after its answer.
+        running.tasks.detach_all();
+        reply
     }
 
-    /// Starts a request's handler. For any other event, returns work to finish before the next event.
-    fn dispatch(&self, event: Event, peer: &Peer, running: &mut Running) -> Option<Work> {
-        let context = |id| Context { peer: peer.clone(), id };
-        let unhandled = |event, id| self.fallback.as_ref().map(|fallback| fallback(event, context(id)));
-        match event {
-            Event::Request(request) => {
-                let id = request.id().clone();
-                if let Some(route) = self.requests.get(request.method()) {
-                    running.start(id.clone(), route(request, context(Some(id))));
-                } else if let Some(fallback) = &self.fallback {
-                    running.start(id.clone(), fallback(Event::Request(request), context(Some(id))));
-                } else {
-                    let error = ErrorObject::method_not_found(request.method());
-                    request.fail(error);
+    /// Dispatches every event of `incoming`, and gives the handlers that are still running after the last.
+    async fn dispatch(&self, incoming: &mut Incoming, state: Arc<S>) -> Running {
+        let peer = incoming.peer().clone();
+        let context = |id| Context { peer: peer.clone(), id, state: state.clone() };
+        let mut running = Running::default();
+        while let Some(event) = incoming.next().await {
+            let mut work: BoxFuture<_> = match event {
+                Event::Request(request) => {
+                    self.start(request, context, &mut running);
+                    continue;
                 }
-                None
-            }
-            Event::Notification(event) => {
-                match self.notifications.get(event.method()).map(|route| route(&event, context(None))) {
-                    Some(Ok(Reaction::Run(work))) => Some(work),
-                    Some(Ok(Reaction::Cancel(id))) => {
-                        running.cancel(&id);
-                        None
-                    }
-                    Some(Err(error)) => unhandled(Event::Fault(error.message), None),
-                    None => unhandled(Event::Notification(event), None),
+                Event::Notification(IncomingNotification(invocation)) => {
+                    Box::pin(self.notify(IncomingCall { invocation, context: context(None) }))
                 }
+                Event::Fault(fault) => Box::pin(self.report(fault, context(None)).map(|()| None)),
+            };
+            let started = peer.link().calls.started();
+            let cancelled = loop {
+                tokio::select! {
+                    biased;
+                    cancelled = &mut work => break cancelled,
+                    request = incoming.next_callback(started) => self.start(request, context, &mut running),
+                }
+            };
+            if let Some(id) = cancelled {
+                running.cancel(&id);
             }
-            Event::Fault(_) => unhandled(event, None),
+        }
+        running
+    }
+
+    fn start(
+        &self,
+        mut request: IncomingRequest,
+        context: impl Fn(Option<RequestId>) -> Context<S>,
+        running: &mut Running,
+    ) {
+        let (routes, id) = (self.routes.clone(), request.id().clone());
+        let (span, context) = (CallSpan::new(request.method(), Some(&id)), context(Some(id.clone())));
+        let work: Work<()> = match routes.fallback.clone() {
+            // With no middleware to see its answer, the fallback can queue that ahead of what it sends next.
+            Some(fallback)
+                if routes.middleware.is_empty() && !routes.requests.contains_key(request.method()) =>
+            {
+                Box::pin(span.around(async move { fallback(Event::Request(request), context).await }))
+            }
+            _ => Box::pin(async move {
+                let call = IncomingCall { invocation: request.take_invocation(), context };
+                let outcome = span.around(Next::first(routes).run(call)).await;
+                span.record(&outcome);
+                request.finish(outcome);
+            }),
+        };
+        running.start(id, work);
+    }
+
+    /// Handles a notification, and gives the id of the request that it cancels, if any.
+    async fn notify(&self, call: IncomingCall<S>) -> Option<RequestId> {
+        let (span, context) = (CallSpan::new(call.method(), None), call.context.clone());
+        let outcome = span.around(Next::first(self.routes.clone()).run(call)).await;
+        span.record(&outcome);
+        match outcome {
+            Ok(Encoded(Content::Cancel(id))) => return Some(id),
+            Ok(_) => {}
+            Err(error) => span.around(self.report(error.message, context)).await,
+        }
+        None
+    }
+
+    async fn report(&self, fault: String, context: Context<S>) {
+        if let Some(fallback) = &self.routes.fallback {
+            fallback(Event::Fault(fault), context).await;
         }
     }
 }
 
-/// The request handlers of one connection that had to wait.
-#[derive(Default)]
-struct Running {
-    tasks: JoinSet<()>,
-    requests: HashMap<task::Id, (RequestId, AbortHandle)>,
+/// A route that decodes the params of `M`, and then starts the handler.
+fn route<M: Method<Params: DeserializeOwned>, S>(
+    start: impl Fn(M::Params, Context<S>) -> Work<Outcome> + Send + Sync + 'static,
+) -> Route<S> {
+    Arc::new(move |invocation, context| Ok(start(event::params::<M>(&invocation)?, context)))
 }
 
-impl Running {
-    /// Most handlers end without waiting, and then cost no task.
-    fn start(&mut self, id: RequestId, mut work: Work) {
-        if AssertUnwindSafe(&mut work).catch_unwind().now_or_never().is_some() {
-            return;
-        }
-        while let Some(ended) = self.tasks.try_join_next_with_id() {
-            self.requests.remove(&ended.map_or_else(|error| error.id(), |(task, ())| task));
-        }
-        let task = self.tasks.spawn(work);
-        self.requests.insert(task.id(), (id, task));
+impl<S> Clone for Router<S> {
+    fn clone(&self) -> Self {
+        Self { routes: self.routes.clone(), grace: self.grace }
     }
+}
 
-    fn cancel(&self, id: &RequestId) {
-        for (_, task) in self.requests.values().filter(|(request, _)| request == id) {
-            task.abort();
-        }
+impl<S> fmt::Debug for Router<S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Router").finish_non_exhaustive()
     }
 }

@@ -7,10 +7,11 @@ use serde_json::Value;
 
 use crate::{RequestId, Side};
 
+mod json_text;
 pub(crate) mod read;
 mod write;
 
-/// A type that can be a method's params or result: any that is `Serialize` and `DeserializeOwned`.
+/// Params or a result that can be both sent and received: any type that is `Serialize` and `DeserializeOwned`.
 pub trait Payload: Serialize + DeserializeOwned {}
 
 impl<T: Serialize + DeserializeOwned> Payload for T {}
@@ -23,30 +24,27 @@ pub trait Method: 'static {
     const SENDER: Side;
     /// False if it is declared without params. None are then written, and any are ignored.
     const TAKES_PARAMS: bool = true;
-    /// The params, or `()`.
-    type Params: Payload;
+    /// The params, or `()`. Their sender needs `Serialize`, and their receiver `DeserializeOwned`.
+    type Params;
 }
 
 /// A method that is answered.
 #[diagnostic::on_unimplemented(message = "`{Self}` is not a request of a `protocol!` table")]
 pub trait Request: Method {
     /// The `result` of its reply.
-    type Result: Payload;
+    type Result;
 }
 
 /// A method that is not answered.
 #[diagnostic::on_unimplemented(message = "`{Self}` is not a notification of a `protocol!` table")]
 pub trait Notification: Method {}
 
-/// One of the four enums of a [`protocol!`](crate::protocol) table.
-pub trait Union: Payload {
+/// One of the four enums of a [`protocol!`](crate::protocol) table, if all its params can be deserialized.
+pub trait Union: DeserializeOwned {
     /// Builds the variant for `method`, with a null id.
     #[doc(hidden)]
     fn read_params<'de, D: Deserializer<'de>>(method: &str, input: read::Params<D>)
     -> Result<Self, D::Error>;
-
-    #[doc(hidden)]
-    fn write_params<M: SerializeMap>(&self, frame: &mut M) -> Result<(), M::Error>;
 
     /// `None` for a notification.
     #[doc(hidden)]
@@ -61,8 +59,14 @@ pub trait Union: Payload {
     fn read_envelope(&mut self, _members: read::OtherMembers) -> serde_json::Result<()> {
         Ok(())
     }
+}
 
-    #[doc(hidden)]
+/// One of the four enums, if all its params can be serialized.
+pub trait WriteUnion {
+    /// Adds the member `params`, if there is one.
+    fn write_params<M: SerializeMap>(&self, frame: &mut M) -> Result<(), M::Error>;
+
+    /// The frame's other members.
     fn envelope_members(&self) -> serde_json::Result<Value> {
         Ok(Value::Null)
     }
@@ -77,10 +81,12 @@ pub mod private {
     pub use std::option::Option::{self, None, Some};
     pub use std::result::Result::{self, Ok};
 
+    pub use serde::de::DeserializeOwned;
     pub use serde::ser::SerializeMap;
     pub use serde::{Deserialize, Deserializer, Serialize, Serializer};
     pub use serde_json::{Result as JsonResult, Value, to_value};
 
+    pub use super::WriteUnion;
     pub use super::read::{NO_ID, OtherMembers, Params, read_envelope, read_frame};
     pub use super::write::{NeverNull, NullCheck, debug, write_frame, write_params, write_unknown};
 }

@@ -9,8 +9,8 @@ use serde::de::value::MapDeserializer;
 use serde::de::{DeserializeOwned, DeserializeSeed, Error, IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
-use serde_json::value::RawValue;
 
+use super::json_text::JsonText;
 use super::{Method, Union};
 use crate::payload;
 use crate::{RawNotification, RawRequest, RequestId};
@@ -34,7 +34,10 @@ enum Origin {
 
 impl<'de, D: Deserializer<'de>> Params<D> {
     /// For a method with params.
-    pub fn read<M: Method, U>(self, variant: fn(M::Params) -> U) -> Result<U, D::Error> {
+    pub fn read<M: Method<Params: DeserializeOwned>, U>(
+        self,
+        variant: fn(M::Params) -> U,
+    ) -> Result<U, D::Error> {
         match payload::read(self.input, "params", M::NAME) {
             Ok(params) => Ok(variant(params)),
             Err(error) => Err(error),
@@ -105,7 +108,7 @@ impl<'de, U: Union> Visitor<'de> for FrameVisitor<U> {
     fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<U, A::Error> {
         let (mut id, mut method, mut decoded) = (None, None, None);
         // Params that come before the method are buffered, since their type is not yet known.
-        let mut early: Option<Box<RawValue>> = None;
+        let mut early: Option<JsonText> = None;
         let mut others = OtherMembers::new();
         while let Some(Name(name)) = members.next_key()? {
             match &*name {
@@ -127,7 +130,7 @@ impl<'de, U: Union> Visitor<'de> for FrameVisitor<U> {
         let method = method.ok_or_else(|| Error::missing_field("method"))?;
         let mut frame: U = match decoded {
             Some(frame) => frame,
-            None => from_text(&method, early.as_deref().map(RawValue::get)).map_err(to_outer_error)?,
+            None => from_text(&method, early.as_ref().map(|text| &*text.0)).map_err(to_outer_error)?,
         };
         if let Some(slot) = frame.id_mut() {
             *slot = id.ok_or_else(|| Error::missing_field("id"))?;

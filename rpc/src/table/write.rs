@@ -2,16 +2,16 @@
 
 use std::fmt::{self, Debug};
 
-use serde::Serializer;
 use serde::ser::{Error, SerializeMap};
+use serde::{Serialize, Serializer};
 use serde_json::Value;
 
-use super::{Method, Union};
+use super::{Method, WriteUnion};
 use crate::RequestId;
 use crate::frame::VERSION;
 
 /// The body of an enum's `Serialize`.
-pub fn write_frame<U: Union, S: Serializer>(
+pub fn write_frame<U: WriteUnion, S: Serializer>(
     union: &U,
     id: Option<&RequestId>,
     method: &str,
@@ -31,7 +31,7 @@ pub fn write_frame<U: Union, S: Serializer>(
 }
 
 /// JSON-RPC does not allow `"params": null`, so that is left out.
-pub fn write_params<M: Method, S: SerializeMap>(
+pub fn write_params<M: Method<Params: Serialize>, S: SerializeMap>(
     frame: &mut S,
     params: &M::Params,
     is_null: bool,

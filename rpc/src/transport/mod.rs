@@ -1,5 +1,5 @@
 //! Ways to connect. Each gives a [`Peer`] and its [`Incoming`], and must be called inside a tokio runtime
-//! that has I/O and time enabled.
+//! that has I/O and time enabled. The exception is `http`, which serves a router one request at a time.
 
 use std::io;
 use std::process::Stdio;
@@ -14,8 +14,14 @@ use tokio_util::io::InspectWriter;
 use crate::peer::link::{self, Halves};
 use crate::peer::{Incoming, Limits, Peer};
 
+#[cfg(feature = "axum")]
+pub mod axum;
 mod detached;
+#[cfg(feature = "http")]
+pub mod http;
 mod line_codec;
+#[cfg(any(feature = "axum", feature = "websocket"))]
+mod socket;
 #[cfg(feature = "websocket")]
 pub mod websocket;
 

@@ -1,29 +1,23 @@
 //! One frame a WebSocket message, over TCP, a Unix socket or any stream.
 
 use std::borrow::Cow;
-use std::future::ready;
 use std::io;
 use std::sync::Arc;
-use std::sync::atomic::AtomicU64;
 use std::time::Duration;
 
-use futures_util::{SinkExt, StreamExt};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpStream;
-use tokio_tungstenite::WebSocketStream;
 use tokio_tungstenite::tungstenite::error::{CapacityError, ProtocolError};
 use tokio_tungstenite::tungstenite::handshake::server::{ErrorResponse, Request};
 use tokio_tungstenite::tungstenite::http::{StatusCode, Uri};
-use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
+use tokio_tungstenite::tungstenite::protocol::{CloseFrame, WebSocketConfig};
 use tokio_tungstenite::tungstenite::{ClientRequestBuilder, Error, Message};
 
 use super::metered;
-use crate::peer::link::{self, Halves, Input};
+use super::socket::{self, Content, READ_BYTES};
 use crate::peer::{Closed, Incoming, Limits, Peer};
 
 const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
-/// tungstenite zeroes this much before each read, so its default of 128 KiB slows small messages.
-const READ_BYTES: usize = 16 * 1024;
 
 /// The HTTP request with which a client asks to connect.
 #[derive(Debug)]
@@ -84,7 +78,7 @@ pub async fn connect_over(
     let stream = metered(stream, Arc::clone(&written));
     let (socket, _) =
         handshake(tokio_tungstenite::client_async_with_config(request, stream, config(limits))).await?;
-    Ok(start(socket, written, limits))
+    Ok(socket::start(socket, Some(written), limits))
 }
 
 /// Does a server's handshake on a connection that a listener has accepted. If `admit` gives false, the
@@ -119,7 +113,7 @@ pub async fn accept_over(
     let stream = metered(stream, Arc::clone(&written));
     let socket =
         handshake(tokio_tungstenite::accept_hdr_async_with_config(stream, check, config(limits))).await?;
-    Ok(start(socket, written, limits))
+    Ok(socket::start(socket, Some(written), limits))
 }
 
 // The URL may hold a token, so no error repeats it.
@@ -158,35 +152,36 @@ async fn handshake<T>(handshake: impl Future<Output = Result<T, Error>>) -> io::
     )
 }
 
-fn start<S>(socket: WebSocketStream<S>, written: Arc<AtomicU64>, limits: Limits) -> (Peer, Incoming)
-where
-    S: AsyncRead + AsyncWrite + Send + Unpin + 'static,
-{
-    let (output, input) = socket.split();
-    let input = input.filter_map(|message| {
-        ready(match message {
-            Ok(message @ (Message::Text(_) | Message::Binary(_))) => {
-                Some(Ok(Input::Frame(message.into_data())))
-            }
-            Ok(_) => None,
-            Err(error) => Some(Err(closed(error))),
-        })
-    });
-    let output = output.sink_map_err(closed).with(|frame: String| ready(Ok(Message::text(frame))));
-    link::start(Halves { input, output, written, half_closes: false }, limits)
-}
+impl socket::Message for Message {
+    type Error = Error;
 
-fn closed(error: Error) -> Closed {
-    match error {
-        Error::ConnectionClosed
-        | Error::AlreadyClosed
-        | Error::Protocol(ProtocolError::ResetWithoutClosingHandshake | ProtocolError::SendAfterClosing) => {
-            Closed::Ended
+    fn text(text: String) -> Self {
+        Self::text(text)
+    }
+
+    fn close(code: u16) -> Self {
+        Self::Close(Some(CloseFrame { code: code.into(), reason: "".into() }))
+    }
+
+    fn content(self) -> Content {
+        match self {
+            Self::Text(_) | Self::Binary(_) => Content::Data(self.into_data()),
+            Self::Close(frame) => {
+                Content::Close(frame.map(|frame| (frame.code.into(), frame.reason.to_string())))
+            }
+            _ => Content::Control,
         }
-        Error::Capacity(CapacityError::MessageTooLong { max_size, .. }) => {
-            Closed::FrameTooLarge { limit: max_size }
+    }
+
+    fn closed(error: Error, _: Limits) -> Closed {
+        match error {
+            Error::ConnectionClosed | Error::AlreadyClosed => Closed::Ended,
+            Error::Protocol(ProtocolError::ResetWithoutClosingHandshake) => socket::cut_off(),
+            Error::Capacity(CapacityError::MessageTooLong { max_size, .. }) => {
+                Closed::FrameTooLarge { limit: max_size }
+            }
+            Error::Io(error) => error.into(),
+            error => io::Error::new(io::ErrorKind::InvalidData, error).into(),
         }
-        Error::Io(error) => error.into(),
-        error => io::Error::new(io::ErrorKind::InvalidData, error).into(),
     }
 }

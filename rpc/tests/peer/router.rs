@@ -140,3 +140,22 @@ async fn after_the_input_ends_handlers_get_a_grace_time() {
     assert_eq!(remote.receive().await.unwrap(), json!({"jsonrpc": "2.0", "id": 2, "result": null}));
     assert_eq!(remote.receive().await.unwrap()["error"]["code"], ErrorObject::CANCELLED);
 }
+
+#[derive(serde::Deserialize)]
+pub struct Read(u8);
+#[derive(serde::Serialize)]
+pub struct Written(u8);
+
+#[tokio::test(start_paused = true)]
+async fn each_side_needs_only_the_serde_trait_that_it_uses() {
+    mod served {
+        wiredrift_rpc::protocol! { client requests { Double = "double" (super::Read) -> super::Written; } }
+    }
+    mod called {
+        wiredrift_rpc::protocol! { client requests { Double = "double" (super::Written) -> super::Read; } }
+    }
+    let [(client, _), (_, incoming)] = pair();
+    let double = |Read(number), _| async move { Ok(Written(2 * number)) };
+    serve(Router::new().on_request::<served::client::Double>(double), incoming);
+    assert_eq!(client.call::<called::client::Double>(&Written(4)).await.unwrap().0, 8);
+}

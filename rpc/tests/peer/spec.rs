@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use wiredrift_rpc::peer::{Limits, Router};
 
-use crate::support::{by_hand, serve};
+use crate::support::{IDS, by_hand, serve};
 
 #[derive(Serialize, Deserialize)]
 pub struct Subtraction {
@@ -22,7 +22,13 @@ wiredrift_rpc::protocol! {
 
 /// The reply to `frame`. The wording of an error is the server's own, so only its code is kept.
 async fn answer(frame: &str) -> Option<Value> {
-    let (_, incoming, mut remote) = by_hand(Limits { in_flight: 8, ..Limits::default() });
+    Some(outline(serde_json::from_str(&answer_text(frame).await?).unwrap()))
+}
+
+/// The reply to `frame`, which must be the same on a link and over HTTP.
+async fn answer_text(frame: &str) -> Option<String> {
+    let limits = Limits { in_flight: 8, ..Limits::default() };
+    let (_, incoming, mut remote) = by_hand(limits);
     let router = Router::new()
         .on_request::<client::Subtract>(|params, _| async move { Ok(params.minuend - params.subtrahend) })
         .on_request::<client::Sum>(|terms, _| async move { Ok(terms.iter().sum()) })
@@ -30,9 +36,10 @@ async fn answer(frame: &str) -> Option<Value> {
             tokio::task::yield_now().await;
             Ok(("hello".to_owned(), 5))
         });
-    serve(router, incoming);
+    serve(router.clone(), incoming);
     remote.send(frame).await;
-    let reply = remote.receive().await.map(outline);
+    let reply = remote.receive_text().await;
+    assert_eq!(crate::http::answer(router, limits, frame).await, reply);
     assert_eq!(remote.receive().await, None, "a second reply to {frame}");
     reply
 }
@@ -139,5 +146,24 @@ async fn any_id_comes_back_as_it_was() {
     {
         let frame = json!({"id": id, "method": "sum", "emittedAtMs": 1});
         assert_eq!(answer(&frame.to_string()).await, Some(json!({"result": 0, "id": id})));
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_id_keeps_its_digits_in_every_kind_of_reply() {
+    for id in IDS {
+        for frame in [
+            r#"{"id": ID , "method": "sum"}"#,
+            r#"[{"id":ID,"method":"get_data"}]"#,
+            r#"{"id":ID,"method":"foobar"}"#,
+            r#"{"id":ID,"method":1}"#,
+            r#"{"id":ID}"#,
+        ] {
+            let reply = answer_text(&frame.replace("ID", id)).await.unwrap();
+            assert!(reply.contains(&format!(r#""id":{id},"#)), "{reply}");
+        }
+        let (_, _incoming, mut remote) = by_hand(Limits { frame_bytes: 200, ..Limits::default() });
+        remote.send(format!(r#"{{"id":{id},"method":"sum","params":[{:200}]}}"#, 1)).await;
+        assert!(remote.receive_text().await.unwrap().contains(&format!(r#""id":{id},"error""#)));
     }
 }

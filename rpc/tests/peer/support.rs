@@ -71,6 +71,19 @@ pub async fn unless_stuck<T>(future: impl Future<Output = T>) -> Option<T> {
     tokio::time::timeout(Duration::from_secs(1), future).await.ok()
 }
 
+/// Ids that would change if they were parsed and written again.
+pub const IDS: [&str; 9] = [
+    "1e3",
+    "1E+3",
+    "1.0",
+    "-0",
+    "0.10",
+    "123456789012345678901234567890",
+    "1e999",
+    "-1e999",
+    r#""\u0041\/""#,
+];
+
 pub const PIPE_BYTES: usize = 4096;
 
 pub struct Remote {
@@ -92,8 +105,12 @@ impl Remote {
 
     /// The next frame, or `None` if none comes.
     pub async fn receive(&mut self) -> Option<Value> {
+        Some(serde_json::from_str(&self.receive_text().await?).unwrap())
+    }
+
+    pub async fn receive_text(&mut self) -> Option<String> {
         let mut line = String::new();
         let bytes = unless_stuck(self.reader.read_line(&mut line)).await?.unwrap();
-        (bytes > 0).then(|| serde_json::from_str(&line).unwrap())
+        (bytes > 0).then(|| line.trim_end().to_owned())
     }
 }

@@ -116,7 +116,7 @@ async fn fragments_are_joined_around_a_ping() {
     unless_stuck(client.read_to_end(&mut output)).await;
     assert!(output.ends_with(b"\x8a\x02hi"), "no pong");
     drop(client);
-    assert!(matches!(incoming.peer().closed().await, Closed::Ended));
+    assert!(matches!(incoming.peer().closed().await, Closed::WebSocket { code: 1006, .. }));
 }
 
 #[tokio::test(start_paused = true)]

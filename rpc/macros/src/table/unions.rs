@@ -198,19 +198,22 @@ impl Union<'_> {
             Kind::Notification => (quote!(unknown_notification), quote!(__rpc::None), None),
         };
         let (empty, envelope) = (self.with_envelope(empty), self.envelope());
-        let envelope = self.with_envelope(quote! {
+        let read_envelope = self.with_envelope(quote! {
             const HAS_ENVELOPE: bool = true;
 
             #[inline]
             fn read_envelope(&mut self, members: __rpc::OtherMembers<'_>) -> __rpc::JsonResult<()> {
                 __rpc::read_envelope(#envelope, members)
             }
-
+        });
+        let write_envelope = self.with_envelope(quote! {
             #[inline]
             fn envelope_members(&self) -> __rpc::JsonResult<__rpc::Value> { __rpc::to_value(self.envelope()) }
         });
+        let [readable, writable] =
+            [quote!(DeserializeOwned), quote!(Serialize)].map(|name| self.if_all(&name));
         quote! {
-            impl ::wiredrift_rpc::Union for #ident {
+            impl ::wiredrift_rpc::Union for #ident #readable {
                 fn read_params<'de, __D: __rpc::Deserializer<'de>>(
                     method: &str,
                     input: __rpc::Params<__D>,
@@ -218,23 +221,27 @@ impl Union<'_> {
                     match method { #read _ => input.#unknown(method).map(|raw| Self::Unknown(raw, #empty)) }
                 }
 
+                #id_mut
+                #read_envelope
+            }
+
+            impl __rpc::WriteUnion for #ident #writable {
                 fn write_params<__M: __rpc::SerializeMap>(&self, frame: &mut __M) -> __rpc::Result<(), __M::Error> {
                     #[allow(unused_imports)]
                     use __rpc::NeverNull as _;
                     match self { #write Self::Unknown(raw, ..) => __rpc::write_unknown(frame, &raw.params) }
                 }
 
-                #id_mut
-                #envelope
+                #write_envelope
             }
 
-            impl<'de> __rpc::Deserialize<'de> for #ident {
+            impl<'de> __rpc::Deserialize<'de> for #ident #readable {
                 fn deserialize<__D: __rpc::Deserializer<'de>>(input: __D) -> __rpc::Result<Self, __D::Error> {
                     __rpc::read_frame(input)
                 }
             }
 
-            impl __rpc::Serialize for #ident {
+            impl __rpc::Serialize for #ident #writable {
                 fn serialize<__S: __rpc::Serializer>(&self, output: __S) -> __rpc::Result<__S::Ok, __S::Error> {
                     __rpc::write_frame(self, #id, self.method(), output)
                 }
@@ -242,14 +249,20 @@ impl Union<'_> {
         }
     }
 
-    /// `Clone`, `Debug` and `PartialEq`, each only if all params have it. `for<'a>` makes an unmet
-    /// bound disable the impl, where a plain bound would be a compile error.
-    fn standard_traits(&self) -> TokenStream {
-        let ident = &self.ident;
+    /// The `where` clause of an impl that exists only if all params, and the envelope, have the trait `name`.
+    /// `for<'a>` makes an unmet bound disable the impl, where a plain bound would be a compile error.
+    fn if_all(&self, name: &TokenStream) -> TokenStream {
         let mut seen = HashSet::new();
         let types = self.methods.iter().filter_map(|method| method.params.as_ref()).chain(self.envelope);
-        let types: Vec<_> = types.filter(|ty| seen.insert(ty.to_token_stream().to_string())).collect();
+        let types = types.filter(|ty| seen.insert(ty.to_token_stream().to_string()));
+        quote!(where #(for<'__a> #types: __rpc::#name,)*)
+    }
 
+    /// `Clone`, `Debug` and `PartialEq`.
+    fn standard_traits(&self) -> TokenStream {
+        let ident = &self.ident;
+        let [if_clone, if_debug, if_equal] =
+            [quote!(Clone), quote!(fmt::Debug), quote!(PartialEq)].map(|name| self.if_all(&name));
         let names = || [quote!(id), quote!(params), quote!(envelope)];
         let envelope = self.with_envelope(quote!(envelope));
         let cloned_envelope = self.with_envelope(quote!(__rpc::Clone::clone(envelope)));
@@ -277,7 +290,7 @@ impl Union<'_> {
         let same_envelope =
             self.with_envelope(quote!(__rpc::PartialEq::eq(self.envelope(), other.envelope()) &&));
         quote! {
-            impl __rpc::Clone for #ident where #(for<'__a> #types: __rpc::Clone,)* {
+            impl __rpc::Clone for #ident #if_clone {
                 #[inline]
                 fn clone(&self) -> Self {
                     match self {
@@ -287,7 +300,7 @@ impl Union<'_> {
                 }
             }
 
-            impl __rpc::fmt::Debug for #ident where #(for<'__a> #types: __rpc::fmt::Debug,)* {
+            impl __rpc::fmt::Debug for #ident #if_debug {
                 #[inline]
                 fn fmt(&self, f: &mut __rpc::fmt::Formatter<'_>) -> __rpc::fmt::Result {
                     match self {
@@ -299,7 +312,7 @@ impl Union<'_> {
                 }
             }
 
-            impl __rpc::PartialEq for #ident where #(for<'__a> #types: __rpc::PartialEq,)* {
+            impl __rpc::PartialEq for #ident #if_equal {
                 #[inline]
                 fn eq(&self, other: &Self) -> bool {
                     #same_id #same_envelope match (self, other) {

@@ -8,11 +8,8 @@ use serde_json::Number;
 
 use super::error::{Cause, ReadError};
 use super::token::{Codec, Items, Members, ReadResult, Reader, Token};
+use crate::payload::NUMBER_AS_TEXT;
 use crate::table::read::Name;
-
-/// If any crate in a build turns on serde_json's `arbitrary_precision`, numbers can come as an object with
-/// this one member.
-const NUMBER_AS_TEXT: &str = "$serde_json::private::Number";
 
 /// The body of a type's `Deserialize`.
 pub fn deserialize<'de, T: Codec, D: Deserializer<'de>>(input: D) -> Result<T, D::Error> {

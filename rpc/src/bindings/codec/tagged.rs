@@ -14,11 +14,11 @@ use super::view::Constant;
 impl Union {
     /// Reads the value that starts with `token` into `target`.
     pub fn read(&'static self, token: Token, target: &mut dyn Enum) -> ReadResult {
-        if let Token::Str(text) = token
-            && let Some(index) = self.position(Variant::Value(Constant::Str(text)))
-        {
-            target.select(index);
-            return Ok(());
+        if let Token::Str(text) = token {
+            if let Some(index) = self.position(Variant::Value(Constant::Str(text))) {
+                target.select(index);
+                return Ok(());
+            }
         }
         match (token, self.tag) {
             (Token::Object(members), Some(tag))

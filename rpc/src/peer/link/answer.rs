@@ -3,16 +3,16 @@
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use serde::Serialize;
 
 use super::Link;
-use crate::frame::Reply;
-use crate::{ErrorObject, RequestId};
+use crate::ErrorObject;
+use crate::peer::encoded::Outcome;
 
 /// Where the reply to one request goes.
 #[derive(Debug)]
 pub struct ReplyTo {
-    pub id: RequestId,
+    /// The JSON text of the id as it came. Parsing it and writing it again would turn `1e3` into `1000.0`.
+    id: Box<str>,
     batch: Option<BatchReply>,
 }
 
@@ -28,41 +28,44 @@ struct Replies {
 }
 
 impl ReplyTo {
-    pub fn new(id: RequestId, batch: Option<&BatchReply>) -> Self {
-        Self { id, batch: batch.map(BatchReply::share) }
+    pub fn new(id: &str, batch: Option<&BatchReply>) -> Self {
+        Self { id: id.into(), batch: batch.map(BatchReply::share) }
     }
 
     pub fn id_bytes(&self) -> usize {
-        if let RequestId::String(id) = &self.id { id.len() } else { 0 }
+        self.id.len()
     }
 
-    /// A result that cannot be sent becomes an error, so that the caller is not left waiting.
-    pub(in crate::peer) fn answer<T: Serialize>(self, link: &Link, outcome: Result<&T, &ErrorObject>) {
+    /// A reply that is too large becomes an error, so that the caller is not left waiting.
+    pub(in crate::peer) fn answer(self, link: &Link, outcome: Outcome) {
         let limit = link.limits.frame_bytes;
         let gathered = self.batch.as_ref().map_or(0, |batch| batch.0.lock().text.len() + 2);
-        let reply = match serde_json::to_string(&Reply::new(&self.id, outcome)) {
-            Ok(reply) if gathered + reply.len() <= limit => Some(reply),
-            Ok(_) => self.error_reply(format!("the reply is larger than the limit of {limit} bytes")),
-            Err(error) => self.error_reply(format!("the result cannot be written as JSON: {error}")),
+        let mut reply = match outcome {
+            Ok(result) => result.json().map(|json| frame(&self.id, "result", json)),
+            Err(error) => Some(error_frame(&self.id, &error)),
         };
-        self.settle(link, reply);
-    }
-
-    pub(in crate::peer) fn fail(self, link: &Link, error: &ErrorObject) {
-        self.answer::<()>(link, Err(error));
-    }
-
-    pub(in crate::peer) fn settle(self, link: &Link, reply: Option<String>) {
-        match (self.batch, reply) {
-            (Some(batch), reply) => batch.settle(link, reply),
-            (None, Some(reply)) => link.send_reply(reply),
-            (None, None) => {}
+        if reply.as_ref().is_some_and(|reply| gathered + reply.len() > limit) {
+            let message = format!("the reply is larger than the limit of {limit} bytes");
+            reply = Some(error_frame(&self.id, &ErrorObject::internal(message)));
+        }
+        match self.batch {
+            Some(batch) => batch.settle(link, reply),
+            None => link.send_reply(reply),
         }
     }
 
-    fn error_reply(&self, message: String) -> Option<String> {
-        serde_json::to_string(&Reply::<()>::new(&self.id, Err(&ErrorObject::internal(message)))).ok()
+    pub(in crate::peer) fn fail(self, link: &Link, error: ErrorObject) {
+        self.answer(link, Err(error));
     }
+}
+
+/// The reply with `error` to the request whose id has this JSON text.
+pub(crate) fn error_frame(id: &str, error: &ErrorObject) -> String {
+    frame(id, "error", &serde_json::to_string(error).expect("an error holds only JSON"))
+}
+
+fn frame(id: &str, member: &str, json: &str) -> String {
+    [r#"{"jsonrpc":"2.0","id":"#, id, ",\"", member, "\":", json, "}"].concat()
 }
 
 impl BatchReply {
@@ -82,14 +85,20 @@ impl BatchReply {
             text.push_str(&reply);
         }
         *shares -= 1;
-        if *shares == 0 && !text.is_empty() {
-            link.send_reply(std::mem::take(text) + "]");
+        if *shares == 0 {
+            link.send_reply((!text.is_empty()).then(|| std::mem::take(text) + "]"));
         }
     }
 }
 
 impl Link {
-    fn send_reply(&self, frame: String) {
-        _ = self.after_send(self.outbox.send_reply(frame));
+    /// Ends the handling of a frame, which may have no reply.
+    fn send_reply(&self, frame: Option<String>) {
+        if let Some(frame) = frame {
+            _ = self.after_send(self.outbox.send_reply(frame));
+        }
+        if self.is_exchange {
+            self.outbox.close();
+        }
     }
 }

@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::de::{self, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
+use serde_json::Number;
 use serde_json::value::RawValue;
 
 use super::{Invocation, RawResult};
@@ -13,14 +14,39 @@ use crate::peer::Error;
 use crate::table::read::Name;
 use crate::{ErrorObject, FrameKind, Presence, RequestId};
 
-pub enum Frame {
-    Request(RequestId, Invocation),
+/// The id of an error about a frame whose own id could not be read.
+pub const NO_ID: &str = "null";
+
+/// An id, with its JSON text for the reply.
+pub struct Id<'a> {
+    pub value: RequestId,
+    pub text: &'a str,
+}
+
+impl<'a> Id<'a> {
+    pub const NULL: Self = Self { value: RequestId::Null, text: NO_ID };
+
+    /// `None` if the JSON is no string, number or null.
+    pub fn parse(text: &'a str) -> Option<Self> {
+        let value = match (serde_json::from_str(text), text.as_bytes().first()) {
+            (Ok(value), Some(first)) if *first != b'{' => value,
+            // A number beyond the range of a float, such as `1e999`.
+            (Err(_), Some(b'0'..=b'9')) => RequestId::Number(Number::from_f64(f64::MAX)?),
+            (Err(_), Some(b'-')) => RequestId::Number(Number::from_f64(f64::MIN)?),
+            _ => return None,
+        };
+        Some(Self { value, text })
+    }
+}
+
+pub enum Frame<'a> {
+    Request(Id<'a>, Invocation),
     Notification(Invocation),
     Reply(RequestId, RawResult),
     /// No method, result or error: a broken reply if a call has this id, and otherwise a broken request.
-    Bare(RequestId),
-    /// To be answered with this error.
-    Invalid(RequestId, ErrorObject),
+    Bare(Id<'a>),
+    /// To be answered with this id and error.
+    Invalid(&'a str, ErrorObject),
 }
 
 #[derive(Default)]
@@ -81,17 +107,17 @@ pub fn not_json(reason: impl fmt::Display) -> ErrorObject {
 }
 
 /// `text` starts with no white space.
-pub fn frame(text: &str) -> Frame {
+pub fn frame(text: &str) -> Frame<'_> {
     let reason = match text.starts_with('{').then(|| serde_json::from_str(text)) {
         Some(Ok(members)) => return by_members(members),
         Some(Err(error)) => without_position(&error),
         None => "a frame is an object".to_owned(),
     };
     let error = serde_json::from_str::<IgnoredAny>(text).map_or_else(not_json, |_| invalid_request(reason));
-    Frame::Invalid(RequestId::Null, error)
+    Frame::Invalid(NO_ID, error)
 }
 
-fn by_members(members: Members) -> Frame {
+fn by_members(members: Members<'_>) -> Frame<'_> {
     let Members { jsonrpc, id, method, params, result, error, others } = members;
     let kind = FrameKind::of(|name| {
         let member = match name {
@@ -107,28 +133,26 @@ fn by_members(members: Members) -> Frame {
     });
     let [jsonrpc, id, method, result, error] =
         [jsonrpc, id, method, result, error].map(|member| member.map_or("null", RawValue::get));
-    let id = match (kind, serde_json::from_str(id)) {
+    let id = match (kind, Id::parse(id)) {
         // A reply is never answered, however broken, or two peers could trade errors for ever.
-        (FrameKind::Result, id) => return Frame::Reply(id.unwrap_or(RequestId::Null), Ok(result.into())),
+        (FrameKind::Result, id) => return Frame::Reply(id.unwrap_or(Id::NULL).value, Ok(result.into())),
         (FrameKind::Error, id) => {
-            return Frame::Reply(id.unwrap_or(RequestId::Null), Err(remote_error(error)));
+            return Frame::Reply(id.unwrap_or(Id::NULL).value, Err(remote_error(error)));
         }
-        (FrameKind::Invalid, id) => return Frame::Bare(id.unwrap_or(RequestId::Null)),
-        (_, Ok(id)) => id,
-        (_, Err(_)) => {
-            return Frame::Invalid(
-                RequestId::Null,
-                invalid_request("`id` must be a string, a number or null"),
-            );
+        (FrameKind::Invalid, id) => return Frame::Bare(id.unwrap_or(Id::NULL)),
+        (_, Some(id)) => id,
+        (_, None) => {
+            return Frame::Invalid(NO_ID, invalid_request("`id` must be a string, a number or null"));
         }
     };
     if jsonrpc != "null" && !serde_json::from_str::<&str>(jsonrpc).is_ok_and(|version| version == VERSION) {
-        return Frame::Invalid(id, invalid_request("`jsonrpc` must be \"2.0\""));
+        return Frame::Invalid(id.text, invalid_request("`jsonrpc` must be \"2.0\""));
     }
-    let Ok(method) = serde_json::from_str(method) else {
-        return Frame::Invalid(id, invalid_request("`method` must be a string"));
+    let Ok(Name(method)) = serde_json::from_str(method) else {
+        return Frame::Invalid(id.text, invalid_request("`method` must be a string"));
     };
-    let invocation = Invocation { method, params: params.map(|params| params.get().into()), others };
+    let invocation =
+        Invocation { method: method.into(), params: params.map(|params| params.get().into()), others };
     if kind == FrameKind::Request { Frame::Request(id, invocation) } else { Frame::Notification(invocation) }
 }
 

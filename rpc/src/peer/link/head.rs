@@ -5,24 +5,27 @@ use std::fmt;
 
 use serde::Deserializer;
 use serde::de::{IgnoredAny, MapAccess, Visitor};
+use serde_json::value::RawValue;
 
-use crate::{FrameKind, Presence, RequestId};
+use super::classify::Id;
+use crate::{FrameKind, Presence};
 
 #[derive(Default)]
-struct Head {
-    id: Option<RequestId>,
+struct Head<'a> {
+    id: Option<&'a RawValue>,
     members: HashMap<String, Presence>,
 }
 
 /// The frame's kind and id, as far as `start` shows them.
-pub fn classify(start: &[u8]) -> (FrameKind, Option<RequestId>) {
+pub fn classify(start: &[u8]) -> (FrameKind, Option<Id<'_>>) {
     let mut head = Head::default();
     // The text is cut off, so this fails. What was read before the cut is still valid.
     _ = serde_json::Deserializer::from_slice(start).deserialize_map(&mut head);
-    (FrameKind::of(|name| head.members.get(name).copied().unwrap_or(Presence::Absent)), head.id)
+    let kind = FrameKind::of(|name| head.members.get(name).copied().unwrap_or(Presence::Absent));
+    (kind, head.id.and_then(|id| Id::parse(id.get())))
 }
 
-impl<'de> Visitor<'de> for &mut Head {
+impl<'de> Visitor<'de> for &mut Head<'de> {
     type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -34,7 +37,7 @@ impl<'de> Visitor<'de> for &mut Head {
         loop {
             let name: Option<String> = members.next_key()?;
             // A numeric id may have been cut short, so it counts only once something follows it.
-            self.id.clone_from(&id);
+            self.id = id;
             let Some(name) = name else { return Ok(()) };
             let is_id = name == "id";
             // A value that is cut off is not null.

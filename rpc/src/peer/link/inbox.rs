@@ -1,6 +1,7 @@
 //! Requests and notifications that wait to be taken, in the order in which they arrived.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::task::Poll;
 
@@ -8,11 +9,12 @@ use parking_lot::Mutex;
 use tokio::sync::Notify;
 
 use super::ReplyTo;
+use crate::RequestId;
 
 /// What a request and a notification share.
 #[derive(Debug)]
 pub struct Invocation {
-    pub method: Box<str>,
+    pub method: Arc<str>,
     /// JSON text.
     pub params: Option<Box<str>>,
     /// The text of an object with the top-level members that JSON-RPC does not define; empty for none.
@@ -20,7 +22,7 @@ pub struct Invocation {
 }
 
 pub enum Received {
-    Request(Invocation, ReplyTo),
+    Request(Invocation, RequestId, ReplyTo),
     Notification(Invocation),
     Fault(String),
 }
@@ -50,7 +52,7 @@ impl Received {
         };
         size_of::<Self>()
             + match self {
-                Self::Request(call, reply_to) => text(call) + reply_to.id_bytes(),
+                Self::Request(call, _, reply_to) => text(call) + 2 * reply_to.id_bytes(),
                 Self::Notification(call) => text(call),
                 Self::Fault(message) => message.len(),
             }
@@ -105,6 +107,11 @@ impl Inbox {
         }
         let index = state.events.iter().position(Received::is_request)?;
         state.remove(index)
+    }
+
+    #[cfg(feature = "http")]
+    pub fn has_requests(&self) -> bool {
+        self.state.lock().requests > 0
     }
 
     /// The size of the queued events, or `None` if `Incoming` was dropped.

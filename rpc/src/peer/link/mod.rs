@@ -20,6 +20,8 @@ use super::{Closed, Error, Incoming, Limits, Peer};
 mod answer;
 mod calls;
 mod classify;
+#[cfg(feature = "http")]
+mod exchange;
 mod head;
 mod inbox;
 mod outbox;
@@ -28,6 +30,8 @@ mod writer;
 
 pub(super) use answer::ReplyTo;
 pub(super) use calls::RawResult;
+#[cfg(feature = "http")]
+pub(crate) use exchange::{Exchange, refusal};
 pub(super) use inbox::{Invocation, Received};
 
 /// What a transport reads.
@@ -49,6 +53,8 @@ pub(crate) struct Halves<R, W> {
 
 pub(super) struct Link {
     pub limits: Limits,
+    /// Whether it carries just one frame in and its reply out, as an HTTP request does.
+    pub is_exchange: bool,
     pub outbox: outbox::Outbox,
     pub inbox: inbox::Inbox,
     pub calls: calls::Calls,
@@ -67,23 +73,7 @@ where
     R: Stream<Item = Result<Input, Closed>> + Send + Unpin + 'static,
     W: Sink<String, Error = Closed> + Send + Unpin + 'static,
 {
-    let queue_bytes = limits.queue_bytes.clamp(1, 1 << 28);
-    let limits = Limits {
-        queue_bytes,
-        backlog_bytes: limits.backlog_bytes.max(queue_bytes),
-        in_flight: limits.in_flight.clamp(1, 1 << 28),
-        ..limits
-    };
-    let link = Arc::new(Link {
-        limits,
-        outbox: outbox::Outbox::new(limits.queue_bytes),
-        inbox: inbox::Inbox::default(),
-        calls: calls::Calls::new(limits.in_flight),
-        closed: SetOnce::new(),
-        flushed: SetOnce::new(),
-        abandoned: SetOnce::new(),
-        wake_reader: Notify::new(),
-    });
+    let link = Link::new(limits, false);
     // One task for both: a WebSocket wakes its reader and its writer together, and two tasks would wake
     // a second thread for every frame.
     let read = reader::run(link.clone(), halves.input, halves.half_closes);
@@ -94,6 +84,27 @@ where
 }
 
 impl Link {
+    fn new(limits: Limits, is_exchange: bool) -> Arc<Self> {
+        let queue_bytes = limits.queue_bytes.clamp(1, 1 << 28);
+        let limits = Limits {
+            queue_bytes,
+            backlog_bytes: limits.backlog_bytes.max(queue_bytes),
+            in_flight: limits.in_flight.clamp(1, 1 << 28),
+            ..limits
+        };
+        Arc::new(Self {
+            limits,
+            is_exchange,
+            outbox: outbox::Outbox::new(limits.queue_bytes),
+            inbox: inbox::Inbox::default(),
+            calls: calls::Calls::new(limits.in_flight),
+            closed: SetOnce::new(),
+            flushed: SetOnce::new(),
+            abandoned: SetOnce::new(),
+            wake_reader: Notify::new(),
+        })
+    }
+
     /// Stops the reader, and the writer once it has written what is queued.
     pub fn close(&self, reason: Closed) {
         _ = self.closed.set(reason);

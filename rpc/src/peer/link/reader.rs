@@ -7,7 +7,7 @@ use futures_util::{Stream, StreamExt};
 use tokio::time::{sleep, timeout};
 
 use super::answer::BatchReply;
-use super::classify::{self, Frame};
+use super::classify::{self, Frame, NO_ID};
 use super::{Input, Link, Received, ReplyTo, head};
 use crate::peer::{Closed, Error};
 use crate::{ErrorObject, FrameKind, RequestId};
@@ -32,7 +32,7 @@ pub async fn run(
         reason = link.read(&mut input) => reason,
     };
     if matches!(reason, Closed::FrameTooLarge { .. }) {
-        link.refuse(RequestId::Null, None, &classify::invalid_request(&reason));
+        link.refuse(NO_ID, None, classify::invalid_request(&reason));
     }
     if half_closes && matches!(reason, Closed::Ended) {
         _ = link.closed.set(reason);
@@ -116,25 +116,25 @@ impl Link {
         let reason = Closed::FrameTooLarge { limit: self.limits.frame_bytes };
         match head::classify(start) {
             (FrameKind::Result | FrameKind::Error, Some(id)) => {
-                self.calls.complete(&id, Err(Error::InvalidReply(reason.to_string())));
+                self.calls.complete(&id.value, Err(Error::InvalidReply(reason.to_string())));
             }
             // It may be the reply to any call.
             (FrameKind::Result | FrameKind::Error | FrameKind::Invalid, _) if self.calls.pending() > 0 => {
                 return Err(reason);
             }
-            (_, id) => self.refuse(id.unwrap_or(RequestId::Null), None, &classify::invalid_request(reason)),
+            (_, id) => self.refuse(id.map_or(NO_ID, |id| id.text), None, classify::invalid_request(reason)),
         }
         Ok(())
     }
 
-    fn receive(&self, frame: &[u8]) {
-        let text = match str::from_utf8(frame) {
+    pub(super) fn receive(&self, frame: &[u8]) {
+        let text = match std::str::from_utf8(frame) {
             Ok(text) => text.trim_start_matches('\u{feff}').trim_ascii(),
-            Err(error) => return self.refuse(RequestId::Null, None, &classify::not_json(error)),
+            Err(error) => return self.refuse(NO_ID, None, classify::not_json(error)),
         };
         if text.starts_with('[') {
             self.receive_batch(text);
-        } else if !text.is_empty() {
+        } else if !text.is_empty() || self.is_exchange {
             self.dispatch(classify::frame(text), None);
         }
     }
@@ -148,13 +148,15 @@ impl Link {
                 }
                 batch.settle(self, None);
             }
-            Err(error) => self.refuse(RequestId::Null, None, &error),
+            Err(error) => self.refuse(NO_ID, None, error),
         }
     }
 
     fn dispatch(&self, frame: Frame, batch: Option<&BatchReply>) {
         match frame {
-            Frame::Request(id, call) => self.deliver(Received::Request(call, ReplyTo::new(id, batch))),
+            Frame::Request(id, call) => {
+                self.deliver(Received::Request(call, id.value, ReplyTo::new(id.text, batch)))
+            }
             Frame::Notification(call) => self.deliver(Received::Notification(call)),
             Frame::Reply(RequestId::Null, Err(error)) => {
                 self.deliver(Received::Fault(format!("the other side could not read a frame: {error}")));
@@ -162,23 +164,24 @@ impl Link {
             Frame::Reply(id, outcome) => _ = self.calls.complete(&id, outcome),
             Frame::Bare(id) => {
                 let error = Error::InvalidReply("the reply has neither `result` nor `error`".to_owned());
-                if !self.calls.complete(&id, Err(error)) {
-                    self.refuse(id, batch, &classify::invalid_request("`method` is missing"));
+                if !self.calls.complete(&id.value, Err(error)) {
+                    self.refuse(id.text, batch, classify::invalid_request("`method` is missing"));
                 }
             }
-            Frame::Invalid(id, error) => self.refuse(id, batch, &error),
+            Frame::Invalid(id, error) => self.refuse(id, batch, error),
         }
     }
 
-    fn refuse(&self, id: RequestId, batch: Option<&BatchReply>, error: &ErrorObject) {
+    fn refuse(&self, id: &str, batch: Option<&BatchReply>, error: ErrorObject) {
+        let fault = Received::Fault(error.message.clone());
         ReplyTo::new(id, batch).fail(self, error);
-        self.deliver(Received::Fault(error.message.clone()));
+        self.deliver(fault);
     }
 
     /// Puts an event in the inbox. If `Incoming` was dropped, a request gets "unknown method".
     pub fn deliver(&self, event: Received) {
-        if let Some(Received::Request(call, reply_to)) = self.inbox.push(event) {
-            reply_to.fail(self, &ErrorObject::method_not_found(&call.method));
+        if let Some(Received::Request(call, _, reply_to)) = self.inbox.push(event) {
+            reply_to.fail(self, ErrorObject::method_not_found(&call.method));
         }
     }
 }
