@@ -106,6 +106,11 @@ fn a_good_table_compiles_in_silence_and_each_misuse_gets_one_clear_error() {
         wiredrift_rpc::protocol! {}"#;
     assert_eq!(check(good), "");
 
+    let misuse = r#"wiredrift_rpc::protocol! { client notifications { A = "m" (Read); } }
+        fn needs<T: serde::Serialize>() {} const _: fn() = needs::<ClientNotification>;"#;
+    let output = check(misuse);
+    assert!(output.contains("`Read: serde::Serialize` is not satisfied"), "{output}");
+
     let table = |(index, (table, _))| {
         format!(
             "mod m{index} {{ #[allow(unused_imports)] use super::*; wiredrift_rpc::protocol! {{ {table} }} }}\n"

@@ -10,6 +10,7 @@ use futures_util::future::BoxFuture;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::decoded::Decoder;
 use super::encoded::{Encoded, Outcome};
 use super::link::Invocation;
 use super::{Context, Event, IncomingNotification, IncomingRequest, event};
@@ -25,6 +26,8 @@ type Middleware<S> = Arc<dyn Fn(IncomingCall<S>, Next<S>) -> Work<Outcome> + Sen
 pub(super) struct Routes<S> {
     pub requests: HashMap<&'static str, Route<S>>,
     pub notifications: HashMap<&'static str, Route<S>>,
+    /// For each request, what decodes its params while an HTTP body is read. `None` if it takes none.
+    pub decoders: HashMap<&'static str, Option<Decoder>>,
     pub fallback: Option<Fallback<S>>,
     /// The outermost first.
     pub middleware: Vec<Middleware<S>>,
@@ -35,6 +38,7 @@ impl<S> Clone for Routes<S> {
         Self {
             requests: self.requests.clone(),
             notifications: self.notifications.clone(),
+            decoders: self.decoders.clone(),
             fallback: self.fallback.clone(),
             middleware: self.middleware.clone(),
         }
@@ -75,6 +79,7 @@ impl<S> IncomingCall<S> {
             ErrorObject::internal(format!("the params cannot be written as JSON: {error}"))
         })?;
         self.invocation.params = Some(json.into());
+        self.invocation.decoded = None;
         Ok(())
     }
 }

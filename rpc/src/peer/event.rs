@@ -109,7 +109,12 @@ impl IncomingRequest {
 
     /// Moves the params out, and keeps what the answer needs.
     pub(super) fn take_invocation(&mut self) -> Invocation {
-        let rest = Invocation { method: self.call.method.clone(), params: None, others: String::new() };
+        let rest = Invocation {
+            method: self.call.method.clone(),
+            params: None,
+            others: String::new(),
+            decoded: None,
+        };
         std::mem::replace(&mut self.call, rest)
     }
 

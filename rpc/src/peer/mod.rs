@@ -6,6 +6,7 @@
 mod batch;
 mod call;
 mod context;
+mod decoded;
 mod dispatch;
 mod encoded;
 mod error;

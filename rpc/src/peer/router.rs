@@ -9,6 +9,7 @@ use futures_util::future::BoxFuture;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::decoded::Decoded;
 use super::dispatch::{Route, Routes, Work};
 use super::encoded::{Content, Outcome};
 use super::running::Running;
@@ -57,6 +58,7 @@ impl<S: Send + Sync + 'static> Router<S> {
         let routes = Routes {
             requests: HashMap::new(),
             notifications: HashMap::new(),
+            decoders: HashMap::new(),
             fallback: None,
             middleware: Vec::new(),
         };
@@ -64,7 +66,7 @@ impl<S: Send + Sync + 'static> Router<S> {
     }
 
     /// Answers requests for `M`. Wrong params, or a panic, are answered with an error.
-    pub fn on_request<M: Request<Params: DeserializeOwned, Result: Serialize>>(
+    pub fn on_request<M: Request<Params: DeserializeOwned + Send, Result: Serialize>>(
         mut self,
         handler: impl Handler<M::Params, Result<M::Result, ErrorObject>, S>,
     ) -> Self {
@@ -72,7 +74,11 @@ impl<S: Send + Sync + 'static> Router<S> {
             let work = handler(params, context);
             Box::pin(async { Encoded::new(&work.await?) })
         });
-        Arc::make_mut(&mut self.routes).requests.insert(M::NAME, route);
+        let routes = Arc::make_mut(&mut self.routes);
+        routes.requests.insert(M::NAME, route);
+        if cfg!(feature = "http") {
+            routes.decoders.insert(M::NAME, Decoded::decoder::<M>());
+        }
         self
     }
 
@@ -148,9 +154,17 @@ impl<S: Send + Sync + 'static> Router<S> {
         reasons.find(|reason| !matches!(reason, Closed::Ended | Closed::Local)).map_or(Ok(()), Err)
     }
 
-    /// Handles the one frame of an exchange, and gives its reply if it has one.
+    /// Handles one frame that is on no link, and gives its reply if it has one.
     #[cfg(feature = "http")]
-    pub(crate) async fn answer(&self, mut exchange: super::link::Exchange, state: S) -> Option<String> {
+    pub(crate) async fn answer(
+        &self,
+        frame: impl AsRef<[u8]>,
+        limits: super::Limits,
+        state: S,
+    ) -> Option<String> {
+        let decoder_of = |method: &str| *self.routes.decoders.get(method)?;
+        let mut exchange = super::link::Exchange::new(frame.as_ref(), limits, decoder_of);
+        drop(frame);
         let mut running = self.dispatch(&mut exchange.incoming, Arc::new(state)).await;
         let reply = exchange.reply().await;
         // A fallback may have more to do after its answer.
@@ -238,7 +252,10 @@ impl<S: Send + Sync + 'static> Router<S> {
 fn route<M: Method<Params: DeserializeOwned>, S>(
     start: impl Fn(M::Params, Context<S>) -> Work<Outcome> + Send + Sync + 'static,
 ) -> Route<S> {
-    Arc::new(move |invocation, context| Ok(start(event::params::<M>(&invocation)?, context)))
+    Arc::new(move |mut invocation, context| {
+        let decoded = invocation.decoded.take().and_then(Decoded::into_params::<M>);
+        Ok(start(decoded.map_or_else(|| event::params::<M>(&invocation), Ok)?, context))
+    })
 }
 
 impl<S> Clone for Router<S> {

@@ -8,7 +8,7 @@ use serde_json::json;
 use tokio::sync::mpsc;
 use tracing::Instrument;
 use tracing_subscriber::fmt::format::FmtSpan;
-use wiredrift_rpc::peer::{Encoded, Error, Event, Peer, Router};
+use wiredrift_rpc::peer::{Encoded, Error, Event, Limits, Peer, Router};
 use wiredrift_rpc::{ErrorObject, Method};
 
 use crate::support::*;
@@ -35,6 +35,8 @@ async fn the_first_middleware_is_the_outermost_and_each_can_change_params_and_re
             Encoded::new(&text(result.text + &name.to_uppercase()))
         })
     });
+    let large = json!({"id": 1, "method": "echo", "params": text(" ".repeat(9999))}).to_string();
+    assert!(crate::http::answer(router.clone(), Limits::default(), &large).await.unwrap().contains(" abBA"));
     assert_eq!(connect(router).call::<client::Echo>(&text("")).await.unwrap(), text("abBA"));
 }
 

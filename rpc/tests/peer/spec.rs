@@ -167,3 +167,27 @@ async fn an_id_keeps_its_digits_in_every_kind_of_reply() {
         assert!(remote.receive_text().await.unwrap().contains(&format!(r#""id":{id},"error""#)));
     }
 }
+
+/// Over HTTP these are decoded as they are read, and `answer` compares that with a link.
+#[tokio::test(start_paused = true)]
+async fn a_large_request_is_read_like_a_small_one() {
+    let terms = format!("[{}1]", "1, ".repeat(999));
+    let sum = json!({"result": 1000, "id": 4});
+    for (frame, expected) in [
+        (r#"{"id":4,"method":"sum","params":P}"#, Some(sum.clone())),
+        (" {\"method\":\"sum\", \"x\":{\"params\":1}, \"params\" :\tP , \"id\":4} ", Some(sum.clone())),
+        (r#"{"params":P,"method":"sum","id":4}"#, Some(sum.clone())),
+        (r#"{"id":4,"method":"\u0073um","\u0070arams":P}"#, Some(sum)),
+        (r#"{"id":4,"method":"get_data","params":P}"#, Some(json!({"result": ["hello", 5], "id": 4}))),
+        (r#"{"method":"sum","params":P}"#, None),
+        (r#"{"id":4,"method":"subtract","params":P}"#, Some(error(-32602, 4))),
+        (r#"{"id":4,"method":"sum","params":P,"jsonrpc":"1.0"}"#, Some(error(-32600, 4))),
+        (r#"{"id":4,"method":"sum","params":P,"params":[]}"#, Some(error(-32600, ()))),
+        (r#"{"id":4,"method":"sum","params":P,"method":"subtract"}"#, Some(error(-32600, ()))),
+        (r#"{"id":4,"method":"sum","params":P.5}"#, Some(error(-32700, ()))),
+        (r#"{"id":4,"method":"sum","params":P}}"#, Some(error(-32700, ()))),
+        (r#"{"id":4,"method":"sum","params":P"#, Some(error(-32700, ()))),
+    ] {
+        assert_eq!(answer(&frame.replace('P', &terms)).await, expected, "{frame}");
+    }
+}

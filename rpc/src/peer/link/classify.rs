@@ -151,8 +151,12 @@ fn by_members(members: Members<'_>) -> Frame<'_> {
     let Ok(Name(method)) = serde_json::from_str(method) else {
         return Frame::Invalid(id.text, invalid_request("`method` must be a string"));
     };
-    let invocation =
-        Invocation { method: method.into(), params: params.map(|params| params.get().into()), others };
+    let invocation = Invocation {
+        method: method.into(),
+        params: params.map(|params| params.get().into()),
+        others,
+        decoded: None,
+    };
     if kind == FrameKind::Request { Frame::Request(id, invocation) } else { Frame::Notification(invocation) }
 }
 

@@ -2,18 +2,21 @@
 
 use super::classify::{NO_ID, invalid_request};
 use super::{Link, answer};
+use crate::peer::decoded::Decoder;
 use crate::peer::{Closed, Incoming, Limits, Peer};
 
-pub(crate) struct Exchange {
+pub struct Exchange {
     /// The events of the frame.
     pub incoming: Incoming,
     has_requests: bool,
 }
 
 impl Exchange {
-    pub fn new(frame: &[u8], limits: Limits) -> Self {
+    pub fn new(frame: &[u8], limits: Limits, decoder_of: impl FnOnce(&str) -> Option<Decoder>) -> Self {
         let link = Link::new(limits, true);
-        link.receive(frame);
+        if link.receive_in_one_pass(frame, decoder_of).is_none() {
+            link.receive(frame);
+        }
         link.inbox.end();
         Self { has_requests: link.inbox.has_requests(), incoming: Incoming { peer: Peer::new(link) } }
     }

@@ -10,6 +10,7 @@ use tokio::sync::Notify;
 
 use super::ReplyTo;
 use crate::RequestId;
+use crate::peer::decoded::Decoded;
 
 /// What a request and a notification share.
 #[derive(Debug)]
@@ -19,6 +20,8 @@ pub struct Invocation {
     pub params: Option<Box<str>>,
     /// The text of an object with the top-level members that JSON-RPC does not define; empty for none.
     pub others: String,
+    /// The same as `params`, if they have been decoded already.
+    pub decoded: Option<Decoded>,
 }
 
 pub enum Received {

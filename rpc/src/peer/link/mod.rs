@@ -24,6 +24,8 @@ mod classify;
 mod exchange;
 mod head;
 mod inbox;
+#[cfg(feature = "http")]
+mod one_pass;
 mod outbox;
 mod reader;
 mod writer;
@@ -31,7 +33,9 @@ mod writer;
 pub(super) use answer::ReplyTo;
 pub(super) use calls::RawResult;
 #[cfg(feature = "http")]
-pub(crate) use exchange::{Exchange, refusal};
+pub(super) use exchange::Exchange;
+#[cfg(feature = "http")]
+pub(crate) use exchange::refusal;
 pub(super) use inbox::{Invocation, Received};
 
 /// What a transport reads.

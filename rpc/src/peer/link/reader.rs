@@ -152,7 +152,7 @@ impl Link {
         }
     }
 
-    fn dispatch(&self, frame: Frame, batch: Option<&BatchReply>) {
+    pub(super) fn dispatch(&self, frame: Frame, batch: Option<&BatchReply>) {
         match frame {
             Frame::Request(id, call) => {
                 self.deliver(Received::Request(call, id.value, ReplyTo::new(id.text, batch)))

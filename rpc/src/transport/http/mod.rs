@@ -11,8 +11,7 @@ use http::request::Parts;
 use http::{HeaderValue, Method, Request, Response, StatusCode};
 use http_body::Body;
 
-use crate::peer::link::{self, Exchange};
-use crate::peer::{Limits, Router};
+use crate::peer::{Limits, Router, link};
 
 mod body;
 mod origin;
@@ -128,8 +127,8 @@ impl<S: Send + Sync + 'static> HttpService<S> {
         body::check_type(&head.headers)?;
         // The head shares the server's read buffer, which can be used again once nothing refers to it.
         drop(head);
-        let exchange = Exchange::new(&body::read(body, *body_limit).await?, *limits);
-        Ok(match router.answer(exchange, state).await {
+        let frame = body::read(body, *body_limit).await?;
+        Ok(match router.answer(frame, *limits, state).await {
             Some(reply) => json(StatusCode::OK, reply),
             None => response(StatusCode::NO_CONTENT, String::new()),
         })

@@ -28,14 +28,16 @@ pub async fn connect(address: SocketAddr) -> Result<Arc<RpcClient>, Box<dyn Erro
     Ok(Arc::new(ClientBuilder::default().build_with_tokio(sender, receiver)))
 }
 
-impl ToRpcParams for &Question {
+struct Params<'a>(&'a Question);
+
+impl ToRpcParams for Params<'_> {
     fn to_rpc_params(self) -> serde_json::Result<Option<Box<RawValue>>> {
-        to_raw_value(self).map(Some)
+        to_raw_value(self.0).map(Some)
     }
 }
 
 impl Client for Arc<RpcClient> {
     async fn ask(&self, question: &Question) -> Answer {
-        self.request(METHOD, question).await.expect("the server answers")
+        self.request(METHOD, Params(question)).await.expect("the server answers")
     }
 }

@@ -2,55 +2,22 @@
 //! Client and server have a multi-threaded runtime each, as two programs would. The libraries take turns,
 //! and each figure is the median of the rounds.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
+use bench_peer::{Answer, Question, ROUND, ROUNDS, Round, answer, medians, question};
 use cpu_time::ProcessTime;
-use serde::{Deserialize, Serialize};
 use tokio::runtime::Runtime;
 use tokio::task::JoinSet;
 
 mod ours;
 mod theirs;
 
-const ROUNDS: usize = 9;
-const ROUND: Duration = Duration::from_millis(300);
-
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Question {
-    approval_id: u64,
-    thread_id: String,
-    command: Vec<String>,
-    cwd: String,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Answer {
-    approval_id: u64,
-    decision: String,
-}
-
-fn answer(question: &Question) -> Answer {
-    Answer { approval_id: question.approval_id, decision: "accept".to_owned() }
-}
-
 trait Client: Clone + Send + Sync + 'static {
     fn ask(&self, question: &Question) -> impl Future<Output = Answer> + Send;
 }
 
-struct Round {
-    calls_a_second: f64,
-    cpu_microseconds_a_call: f64,
-}
-
 async fn call_until(client: impl Client, end: Instant) -> u64 {
-    let mut question = Question {
-        approval_id: 0,
-        thread_id: "0199a213-81c0-7800-8aa1-bbab2a035a53".to_owned(),
-        command: ["git", "commit", "-m", "Fix the build"].map(str::to_owned).into(),
-        cwd: "/home/user/project".to_owned(),
-    };
+    let mut question = question();
     while Instant::now() < end {
         question.approval_id += 1;
         assert_eq!(client.ask(&question).await.approval_id, question.approval_id);
@@ -66,14 +33,6 @@ async fn round(client: &impl Client, in_flight: usize) -> Round {
         calls_a_second: calls / start.elapsed().as_secs_f64(),
         cpu_microseconds_a_call: cpu.elapsed().as_secs_f64() * 1e6 / calls,
     }
-}
-
-fn medians(rounds: &[[Round; 2]], figure: fn(&Round) -> f64) -> [f64; 2] {
-    [0, 1].map(|library| {
-        let mut figures: Vec<_> = rounds.iter().map(|pair| figure(&pair[library])).collect();
-        figures.sort_by(f64::total_cmp);
-        figures[figures.len() / 2]
-    })
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
