@@ -57,7 +57,7 @@ pub fn child(command: &mut Command, limits: Limits) -> io::Result<(Peer, Incomin
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().map_err(|error| {
         io::Error::new(
             error.kind(),
-            format!("cannot start {}: {error}", command.as_std().get_program().display()),
+            format!("cannot start {}: {error}", command.as_std().get_program().to_string_lossy()),
         )
     })?;
     let (reader, writer) = child.stdout.take().zip(child.stdin.take()).expect("both were set to be piped");

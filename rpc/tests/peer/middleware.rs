@@ -83,7 +83,10 @@ async fn a_refused_call_reaches_no_handler() {
     let (log, mut logged) = mpsc::unbounded_channel();
     let router = server()
         .cancel_on::<client::Cancel>(|(id,)| id)
-        .fallback(move |event, _| std::future::ready(log.send(format!("{event:?}")).unwrap()))
+        .fallback(move |event, _| {
+            log.send(format!("{event:?}")).unwrap();
+            async {}
+        })
         .wrap(|call, next| async move {
             if call.method() != client::Wait::NAME {
                 return Err(ErrorObject::new(403, "refused"));
