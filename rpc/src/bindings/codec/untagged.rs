@@ -87,9 +87,7 @@ impl Attempts<'_> {
             .candidates
             .iter()
             .min_by_key(|candidate| Reverse((candidate.score.kept, candidate.score.typed)));
-        if let Some(unknown) = unknown
-            && self.would_lose(best)
-        {
+        if let Some(unknown) = unknown.filter(|_| self.would_lose(best)) {
             self.buffered.cache.borrow_mut().kept_whole.insert(self.buffered.value);
             return Ok(unknown);
         }
@@ -130,10 +128,15 @@ impl Attempts<'_> {
         // A member that every variant requires cannot be missing because the variant is new.
         let mut causes = self.refusals().cloned().collect::<Vec<_>>();
         match self.union.tag.filter(|_| self.buffered.value.is_object()) {
-            Some(tag) if let Some(member) = self.tag() => {
-                return member.replay(&mut |token| String::new().read(token)).err().map(|f| f.inside(&tag));
-            }
-            Some(tag) => causes.push(Cause::Missing(tag)),
+            Some(tag) => match self.tag() {
+                Some(member) => {
+                    return member
+                        .replay(&mut |token| String::new().read(token))
+                        .err()
+                        .map(|f| f.inside(&tag));
+                }
+                None => causes.push(Cause::Missing(tag)),
+            },
             None if self.with_unknown_value.is_some() || self.has_member_variants() => return None,
             None => {}
         }
