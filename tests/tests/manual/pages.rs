@@ -31,9 +31,9 @@ fn every_step_of_the_guide_prints_what_it_shows() {
     play("docs/evolving.md", folder.path());
 }
 
-#[test]
-fn the_releases_of_the_queue_meet_as_its_readme_shows() {
-    let (example, folder) = (repository().join("examples/queue"), tempfile::tempdir().unwrap());
+/// Plays the README of an example in a copy of its folder.
+fn play_example(name: &str) {
+    let (example, folder) = (repository().join("examples").join(name), tempfile::tempdir().unwrap());
     let folder = folder.path();
     for file in run(&example, "git ls-files").lines() {
         fs::create_dir_all(folder.join(file).parent().unwrap()).unwrap();
@@ -44,7 +44,17 @@ fn the_releases_of_the_queue_meet_as_its_readme_shows() {
     write(&folder.join("Cargo.toml"), &manifest);
     fs::copy(repository().join("Cargo.lock"), folder.join("Cargo.lock")).unwrap();
     symlink(node_modules(), folder.join("node_modules")).unwrap();
-    play("examples/queue/README.md", folder);
+    play(&format!("examples/{name}/README.md"), folder);
+}
+
+#[test]
+fn the_releases_of_the_queue_meet_as_its_readme_shows() {
+    play_example("queue");
+}
+
+#[test]
+fn the_notes_server_answers_its_frontend_as_its_readme_shows() {
+    play_example("notes");
 }
 
 fn reference() -> String {
