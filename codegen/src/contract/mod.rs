@@ -13,6 +13,7 @@ mod listed;
 mod method;
 mod name;
 pub(crate) mod number;
+mod params;
 pub mod pattern;
 mod publish;
 mod select;
@@ -29,7 +30,7 @@ use std::collections::{BTreeMap, BTreeSet};
 pub use conventions::{Cancellation, Conventions};
 pub use enforced::{Group, OnError};
 pub use json::{Json, View, fingerprint, first_repeat, pointer_step, same, same_value};
-pub use method::{Channel, DeclaredError, Method, Side};
+pub use method::{Channel, DeclaredError, Method, Side, Subscription};
 pub use name::TypeName;
 pub(crate) use name::free_number;
 pub use number::{Bound, Number, Width};
@@ -153,8 +154,20 @@ impl Contract {
 
     /// The method of this name on one channel.
     pub fn method(&self, channel: Channel, name: &str) -> Option<&Method> {
-        let found = self.methods.binary_search_by(|m| (m.channel, m.name.as_str()).cmp(&(channel, name)));
-        found.ok().map(|index| &self.methods[index])
+        self.method_index(channel, name).map(|index| &self.methods[index])
+    }
+
+    pub(crate) fn method_mut(&mut self, channel: Channel, name: &str) -> Option<&mut Method> {
+        self.method_index(channel, name).map(|index| &mut self.methods[index])
+    }
+
+    fn method_index(&self, channel: Channel, name: &str) -> Option<usize> {
+        self.methods.binary_search_by(|m| (m.channel, m.name.as_str()).cmp(&(channel, name))).ok()
+    }
+
+    /// Each declared error once, by its name.
+    pub fn errors(&self) -> BTreeMap<&str, &DeclaredError> {
+        self.methods.iter().flat_map(|method| &method.errors).map(|error| (&*error.name, error)).collect()
     }
 
     pub fn shape_of(&self, name: &TypeName, form: Form) -> &Shape {
@@ -185,6 +198,12 @@ impl Contract {
 
     /// The type that displays as `name`, such as `v2/Thread`.
     pub fn type_named(&self, name: &str) -> Option<&TypeName> {
-        self.types.keys().find(|candidate| candidate.to_string() == name)
+        let splits = name
+            .match_indices('/')
+            .map(|(at, _)| TypeName { namespace: Some(name[..at].into()), name: name[at + 1..].into() });
+        [TypeName::root(name)]
+            .into_iter()
+            .chain(splits)
+            .find_map(|name| Some(self.types.get_key_value(&name)?.0))
     }
 }
