@@ -114,7 +114,11 @@ pub struct Affected {
 impl Affected {
     /// The side that writes this part.
     pub fn written_by(&self) -> Side {
-        if matches!(self.part, Part::Result | Part::Error) { self.sender.other() } else { self.sender }
+        if matches!(self.part, Part::Result | Part::Error | Part::Item) {
+            self.sender.other()
+        } else {
+            self.sender
+        }
     }
 }
 
@@ -129,6 +133,8 @@ pub enum Part {
     Result,
     /// An error that it declares.
     Error,
+    /// An item of the subscription that it starts.
+    Item,
     /// The method itself.
     Method,
 }

@@ -39,6 +39,16 @@ pub fn corpus_sources() -> Vec<PathBuf> {
         .collect()
 }
 
+/// The source of a small protocol with declared errors, and two subscriptions that share a notification.
+pub fn bank_source() -> serde_json::Value {
+    serde_json::from_str(include_str!("../cases/bank.json")).expect("it is JSON")
+}
+
+/// The contract of [`bank_source`].
+pub fn bank() -> wiredrift::internals::contract::Contract {
+    wiredrift::internals::read::from_value(&bank_source()).expect("it is a contract file")
+}
+
 /// The target folder that crates made by tests share, so that their dependencies build once.
 pub fn scratch_target() -> PathBuf {
     repository().join("target/scratch")

@@ -62,10 +62,15 @@ impl Shape {
 
     /// A whole reply with an error. `id` is optional, since MCP omits it if the request could not be parsed.
     pub fn error_reply() -> Self {
+        Self::error_reply_with(Self::Any, false)
+    }
+
+    /// The same, with a shape for its `data`.
+    pub fn error_reply_with(data: Self, is_required: bool) -> Self {
         let error = Self::object([
             Member::new("code", Number { integer: true, ..Number::default() }.into(), true),
             Member::new("message", Text::default().into(), true),
-            Member::new("data", Self::Any, false),
+            Member::new("data", data, is_required),
         ]);
         reply_with(Member::new("error", error, true), false)
     }

@@ -92,6 +92,14 @@ impl DeclaredError {
     pub fn checked_data(&self) -> Option<&Shape> {
         self.data.as_ref().filter(|_| self.data_value.is_none())
     }
+
+    /// The length of its message up to a placeholder such as `${id}` or `{id}`, if `message` starts with that, or 0.
+    fn matching_length(&self, message: &str) -> usize {
+        let before_placeholder =
+            self.message.split_once('{').map(|(start, _)| start.strip_suffix('$').unwrap_or(start));
+        let start = before_placeholder.unwrap_or(&self.message);
+        if message.starts_with(start) { start.len() } else { 0 }
+    }
 }
 
 /// A stream of items that a request starts, as in jsonrpsee. The contract has both methods that it names.
@@ -134,6 +142,17 @@ impl Method {
     /// The name in PascalCase. It may be empty, start with a digit, or be shared with another method.
     pub fn pascal_name(&self) -> String {
         self.name.to_upper_camel_case()
+    }
+
+    /// The positions of the errors that a reply may stand for: those with its code, and of these the ones that its
+    /// message names best, if it names any. The TypeScript client has the same rule.
+    pub fn errors_matching(&self, code: i64, message: &str) -> Vec<usize> {
+        let with_code = self.errors.iter().enumerate().filter(|(_, error)| error.code == code);
+        let best = with_code.clone().map(|(_, error)| error.matching_length(message)).max();
+        with_code
+            .filter(|(_, error)| Some(error.matching_length(message)) == best)
+            .map(|(at, _)| at)
+            .collect()
     }
 
     /// Its params, its result and its subscription's item, where it has them.

@@ -27,13 +27,16 @@ pub fn file(contract: &Contract) -> Result<String> {
     let address = |name: &TypeName| format!("#/components/schemas/{}", keys[name]);
     let writer = SchemaWriter(&address);
     let reference = |name: &TypeName| writer.schema(&Shape::Ref(name.clone()));
+    let errors = contract.errors();
+    let error_keys = Scope::default().claim_all(errors.keys().map(|&name| (name, ascii_identifier(name))));
 
     // A name may appear only once in `methods`, but both sides can send it.
     let mut seen = HashSet::new();
     let (first, same_named): (Vec<_>, Vec<_>) =
         contract.methods.iter().partition(|m| !m.name.is_empty() && seen.insert(&m.name));
-    let entries =
-        |methods: Vec<&Method>| Value::from_iter(methods.into_iter().map(|m| method(contract, &writer, m)));
+    let entries = |methods: Vec<&Method>| {
+        Value::from_iter(methods.into_iter().map(|m| method(contract, &writer, &error_keys, m)))
+    };
 
     let mut info = one("title", contract.name.as_str());
     set(&mut info, "description", contract.docs.clone());
@@ -55,15 +58,22 @@ pub fn file(contract: &Contract) -> Result<String> {
         (!standalone.is_empty()).then(|| Value::from_iter(standalone.iter().map(reference))),
     );
     set(&mut document, "x-root", contract.root.as_ref().map(reference));
-    set(&mut document, "components", Some(one("schemas", components(contract, &writer, &keys))));
+    let mut components = one("schemas", schemas(contract, &writer, &keys));
+    let (mut objects, mut notes) = (Keywords::new(), Keywords::new());
+    for (name, key) in &error_keys {
+        objects.insert(key.clone(), error(&writer, errors[name]).into());
+        // An error object may have no `x-` members.
+        let mut note = annotations(&errors[name].about);
+        set(&mut note, "x-name", (name != key).then_some(*name));
+        notes.extend((!note.is_empty()).then(|| (key.clone(), note.into())));
+    }
+    set(&mut components, "errors", (!objects.is_empty()).then_some(objects));
+    set(&mut document, "x-error-notes", (!notes.is_empty()).then_some(notes));
+    set(&mut document, "components", Some(components));
     Ok(format!("{:#}\n", Value::from(document)))
 }
 
-fn components(
-    contract: &Contract,
-    writer: &SchemaWriter<'_>,
-    keys: &BTreeMap<&TypeName, String>,
-) -> Keywords {
+fn schemas(contract: &Contract, writer: &SchemaWriter<'_>, keys: &BTreeMap<&TypeName, String>) -> Keywords {
     let component = |(name, key): (&&TypeName, &String)| {
         let definition = &contract.types[*name];
         let mut notes = annotations(&definition.about);
@@ -78,7 +88,12 @@ fn components(
     keys.iter().map(component).collect()
 }
 
-fn method(contract: &Contract, writer: &SchemaWriter<'_>, method: &Method) -> Keywords {
+fn method(
+    contract: &Contract,
+    writer: &SchemaWriter<'_>,
+    error_keys: &BTreeMap<&str, String>,
+    method: &Method,
+) -> Keywords {
     let mut entry = one("name", method.name.as_str());
     entry.append(&mut annotations(&method.about));
     if method.channel.sender() == Side::Server {
@@ -97,7 +112,10 @@ fn method(contract: &Contract, writer: &SchemaWriter<'_>, method: &Method) -> Ke
         set(&mut result, "x-untyped", method.result.is_none().then_some(true));
         set(&mut entry, "result", Some(result));
     }
-    set_list(&mut entry, "errors", method.errors.iter().map(|declared| error(writer, declared)));
+    let reference = |error: &DeclaredError| {
+        one("$ref", format!("#/components/errors/{}", error_keys[error.name.as_str()]))
+    };
+    set_list(&mut entry, "errors", method.errors.iter().map(reference));
     set_list(&mut entry, "x-unread-errors", method.unread_errors.clone());
     set(&mut entry, "x-subscription", schema::subscription(method, writer));
     entry

@@ -90,12 +90,16 @@ fn method<'a>(schemas: &mut Schemas<'a>, entry: &Node<'a>) -> Result<Method> {
         params_required: entry.has("params") && !entry.flag("paramsOptional"),
         result: schemas.optional(entry.get("result").filter(|_| is_request))?,
         positions: texts(entry, "positions")?,
-        errors: entry.list("errors")?.iter().map(|entry| error(schemas, entry)).collect::<Result<_>>()?,
+        errors: errors(schemas, entry.list("errors")?)?,
         unread_errors: texts(entry, "unreadErrors")?,
         subscription: subscription(schemas, entry.get("subscription"))?,
         about: entry.about(),
         ..Method::new(entry.need("name")?.string()?, Channel::new(sender, is_request))
     })
+}
+
+pub(super) fn errors<'a>(schemas: &mut Schemas<'a>, entries: Vec<Node<'a>>) -> Result<Vec<DeclaredError>> {
+    entries.iter().map(|entry| error(schemas, entry)).collect()
 }
 
 fn error<'a>(schemas: &mut Schemas<'a>, entry: &Node<'a>) -> Result<DeclaredError> {

@@ -21,7 +21,7 @@ pub fn read(document: &Value) -> Result<Contract> {
         schemas.define(TypeName { namespace, name: schema.text("x-name").unwrap_or(key).to_owned() }, schema);
     }
     let entries = root.list("methods")?.into_iter().chain(root.list("x-more-methods")?);
-    let methods = entries.map(|entry| method(&mut schemas, entry)).collect::<Result<_>>()?;
+    let methods = entries.map(|entry| method(&mut schemas, root, entry)).collect::<Result<_>>()?;
     let root_type = named_types(&mut schemas, root.get("x-root"))?.pop_first();
     let info = root.get("info");
     Ok(Contract {
@@ -39,7 +39,7 @@ pub fn read(document: &Value) -> Result<Contract> {
     })
 }
 
-fn method<'a>(schemas: &mut Schemas<'a>, entry: Node<'a>) -> Result<Method> {
+fn method<'a>(schemas: &mut Schemas<'a>, root: Node<'a>, entry: Node<'a>) -> Result<Method> {
     let entry = schemas.followed(entry)?;
     let sender = if entry.text("x-sender") == Some("server") { Side::Server } else { Side::Client };
     let mut method = Method::new(entry.need("name")?.string()?, Channel::new(sender, entry.has("result")));
@@ -55,7 +55,7 @@ fn method<'a>(schemas: &mut Schemas<'a>, entry: Node<'a>) -> Result<Method> {
     method.result = result.map(|result| described(schemas, result)).transpose()?.map(|result| result.shape);
     method.unread_errors = texts(&entry, "x-unread-errors")?;
     method.subscription = subscription(schemas, entry.get("x-subscription"))?;
-    openrpc_errors::read(schemas, &entry, &mut method);
+    openrpc_errors::read(schemas, &entry, root.get("x-error-notes"), &mut method);
     Ok(method)
 }
 

@@ -13,10 +13,11 @@ const KEYWORDS: [&str; 9] =
     ["$ref", "allOf", "anyOf", "oneOf", "not", "properties", "items", "enum", "const"];
 
 /// Adds the errors of `entry` to `method`. One that cannot be read fails nothing, since most uses of a document do not
-/// need it: it is kept as unread, for `breaking` to report.
-pub fn read<'a>(schemas: &mut Schemas<'a>, entry: &Node<'a>, method: &mut Method) {
+/// need it: it is kept as unread, for `breaking` to report. `notes` has what our own output says of each
+/// component, since an error object may have no other members.
+pub fn read<'a>(schemas: &mut Schemas<'a>, entry: &Node<'a>, notes: Option<Node<'a>>, method: &mut Method) {
     for listed in entry.list("errors").unwrap_or_default() {
-        match error(schemas, listed) {
+        match error(schemas, listed, notes) {
             Some(error) => method.errors.push(error),
             None => method
                 .unread_errors
@@ -25,7 +26,7 @@ pub fn read<'a>(schemas: &mut Schemas<'a>, entry: &Node<'a>, method: &mut Method
     }
 }
 
-fn error<'a>(schemas: &mut Schemas<'a>, listed: Node<'a>) -> Option<DeclaredError> {
+fn error<'a>(schemas: &mut Schemas<'a>, listed: Node<'a>, notes: Option<Node<'a>>) -> Option<DeclaredError> {
     let error = schemas.followed(listed).ok()?;
     let (data, data_value) = match error.get("data") {
         None => (None, None),
@@ -35,8 +36,10 @@ fn error<'a>(schemas: &mut Schemas<'a>, listed: Node<'a>) -> Option<DeclaredErro
     };
     let message = error.text("message").unwrap_or_default().to_owned();
     let code = error.get("code")?.value.as_i64()?;
-    let name = component_key(&listed).unwrap_or_default();
-    Some(DeclaredError { name, code, message, data, data_value, about: error.about() })
+    let key = component_key(&listed).unwrap_or_default();
+    let notes = notes.and_then(|notes| notes.get(&key)).unwrap_or(error);
+    let name = notes.text("x-name").map_or(key, str::to_owned);
+    Some(DeclaredError { name, code, message, data, data_value, about: notes.about() })
 }
 
 /// The last step of a reference such as `#/components/errors/NOT_FOUND`, unless it is a position in a list.

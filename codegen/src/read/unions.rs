@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::contract_file::{errors, subscription};
 use super::schema::{Dialect, Node, Schemas};
 use crate::Result;
 use crate::contract::{Channel, Contract, Conventions, Member, Method, Shape};
@@ -34,6 +35,11 @@ pub fn read<'a>(
                 let mut method = method_of(&mut schemas, channel, frame)?;
                 if channel.is_request() {
                     method.result = result_of(&mut schemas, &method, frame)?;
+                }
+                // Only our own bundles have `x-standalone`. Another schema may mean something else by these.
+                if Node::root(document).has("x-standalone") {
+                    method.errors = errors(&mut schemas, frame.list("x-errors")?)?;
+                    method.subscription = subscription(&mut schemas, frame.get("x-subscription"))?;
                 }
                 methods.push(method);
             }

@@ -162,4 +162,14 @@ impl Contract {
     pub fn example_reply(&self, method: &Method, result: Value) -> Value {
         self.example_call(method, json!({ "id": 1, "result": result }))
     }
+
+    /// A whole notification with an item of the subscription that `method` starts, if it starts one.
+    pub fn example_item(&self, method: &Method, item: Value) -> Option<Value> {
+        let [(channel, name), _] = method.subscription.as_ref()?.methods();
+        let takes_numbers =
+            method.result.as_ref().is_none_or(|id| self.accepts(id, Form::Published, &json!(1)));
+        let id = if takes_numbers { json!(1) } else { json!("1") };
+        let frame = json!({ "method": name, "params": { "subscription": id, "result": item } });
+        Some(self.example_call(self.method(channel, name)?, frame))
+    }
 }

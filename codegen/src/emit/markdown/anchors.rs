@@ -5,13 +5,14 @@ use std::collections::BTreeMap;
 use foldhash::HashSet;
 use heck::ToKebabCase;
 
-use crate::contract::{Channel, Contract, Method, TypeName, free_number};
+use crate::contract::{Channel, Contract, TypeName, free_number};
 use crate::emit::docs::code;
 
 /// The id of each section. Names that differ only in case or punctuation get different ones.
 pub struct Anchors<'a> {
     pub methods: BTreeMap<(Channel, &'a str), String>,
     pub types: BTreeMap<&'a TypeName, String>,
+    pub errors: BTreeMap<&'a str, String>,
 }
 
 impl<'a> Anchors<'a> {
@@ -33,11 +34,18 @@ impl<'a> Anchors<'a> {
         });
         let methods = methods.collect();
         let types = contract.types.keys().filter(|name| !contract.is_frame_union(name));
-        Self { methods, types: types.map(|name| (name, anchor(format!("type {name}")))).collect() }
+        let types = types.map(|name| (name, anchor(format!("type {name}")))).collect();
+        let errors =
+            contract.errors().into_keys().map(|name| (name, anchor(format!("error {name}")))).collect();
+        Self { methods, types, errors }
     }
 
-    pub fn link_to_method(&self, method: &Method) -> String {
-        format!("[{}](#{})", code(&method.name), self.methods[&(method.channel, method.name.as_str())])
+    pub fn link_to_method(&self, (channel, name): (Channel, &str)) -> String {
+        format!("[{}](#{})", code(name), self.methods[&(channel, name)])
+    }
+
+    pub fn link_to_error(&self, name: &str) -> String {
+        format!("[{}](#{})", code(name), self.errors[name])
     }
 
     /// A union of whole frames has no section, so it gets no link.

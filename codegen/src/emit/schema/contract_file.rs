@@ -87,7 +87,7 @@ pub(crate) fn subscription(method: &Method, writer: &SchemaWriter<'_>) -> Option
     Some(json!({ "notification": notification, "unsubscribe": unsubscribe, "item": writer.schema(item) }))
 }
 
-fn error(error: &DeclaredError) -> Keywords {
+pub(super) fn error(error: &DeclaredError) -> Keywords {
     let mut entry = one("name", error.name.as_str());
     set(&mut entry, "code", Some(error.code));
     set(&mut entry, "message", Some(error.message.as_str()));

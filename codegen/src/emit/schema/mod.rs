@@ -68,7 +68,7 @@ pub(crate) fn refuse_opaque(contract: &Contract) -> Result<()> {
 
 /// The types that get a file of their own, and where.
 fn paths(contract: &Contract) -> BTreeMap<&TypeName, String> {
-    let payloads = contract.methods.iter().flat_map(Method::payloads).flat_map(Shape::references);
+    let payloads = contract.methods.iter().flat_map(Method::shapes).flat_map(Shape::references);
     let unions = contract.types.keys().filter(|name| contract.is_frame_union(name));
     let mut folders: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for name in payloads.chain(unions).chain(&contract.standalone) {
@@ -85,7 +85,8 @@ fn paths(contract: &Contract) -> BTreeMap<&TypeName, String> {
     paths
 }
 
-/// The bundle has the form of Codex's, plus what that lacks: each request's result, and the standalone types.
+/// The bundle has the form of Codex's, plus what that lacks: each request's result, errors and subscription, and
+/// the standalone types.
 fn bundle(contract: &Contract, mut schemas: BTreeMap<&TypeName, Value>) -> String {
     let reference = |name: &TypeName| IN_DEFINITIONS.schema(&Shape::Ref(name.clone()));
     let mut keywords = header(&contract.name);
@@ -103,6 +104,8 @@ fn bundle(contract: &Contract, mut schemas: BTreeMap<&TypeName, Value>) -> Strin
         let frames = schema.get_mut("oneOf").and_then(Value::as_array_mut).into_iter().flatten();
         for (frame, method) in frames.filter_map(Value::as_object_mut).zip(contract.methods_of(channel)) {
             set(frame, "x-result", method.result.as_ref().map(|result| IN_DEFINITIONS.schema(result)));
+            set_list(frame, "x-errors", method.errors.iter().map(contract_file::error));
+            set(frame, "x-subscription", subscription(method, &IN_DEFINITIONS));
         }
     }
     text(&Document { keywords, definitions: grouped(schemas.iter().map(|(name, schema)| (*name, schema))) })

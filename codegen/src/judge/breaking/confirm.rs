@@ -124,7 +124,10 @@ pub fn messages<'a>(
             compared(Message::of(ours, Part::Params), frames_to_compare((writing, ours), (reading, theirs)));
         let results = ours.result.clone().zip(theirs.result.clone());
         let result = results.map(|results| compared(Message::of(ours, Part::Result), results));
-        [params].into_iter().chain(result).chain(errors::messages(ours, theirs))
+        let subscriptions = ours.subscription.as_ref().zip(theirs.subscription.as_ref());
+        let item = subscriptions
+            .map(|(a, b)| compared(Message::of(ours, Part::Item), (a.item.clone(), b.item.clone())));
+        [params].into_iter().chain(result).chain(item).chain(errors::messages(ours, theirs, reading))
     });
     let stored = standalone_pairs(writing, reading).into_iter().map(move |(ours, theirs)| {
         let subject = Message::Standalone(if writer == Version::New { ours } else { theirs }.clone());

@@ -2,39 +2,56 @@
 
 use std::collections::BTreeMap;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::blame::Location;
 use super::confirm::{Compared, Message, method_pairs};
 use super::rules::{self, Rule};
-use crate::contract::{Contract, DeclaredError, Member, Method, Shape};
+use crate::contract::{Contract, DeclaredError, Form, Member, Method, Shape};
 use crate::finding::{Affected, Finding, Level, Part, Version};
 
-fn by_code(method: &Method) -> BTreeMap<i64, Vec<&DeclaredError>> {
-    let mut errors = BTreeMap::<_, Vec<_>>::new();
-    method.errors.iter().for_each(|error| errors.entry(error.code).or_default().push(error));
-    errors
+/// The errors of two versions of a method.
+struct Paired<'m> {
+    pairs: Vec<(&'m DeclaredError, &'m DeclaredError)>,
+    only_ours: Vec<&'m DeclaredError>,
+    only_theirs: Vec<&'m DeclaredError>,
 }
 
-/// The error objects with each code that both versions of a method declare.
-pub fn messages(ours: &Method, theirs: &Method) -> Vec<Compared> {
-    let object = |errors: &[&DeclaredError], message: Shape| {
-        let mut data: Vec<_> = errors.iter().filter_map(|error| error.data.clone()).collect();
-        let data = if data.len() > 1 { Some(Shape::any_of(data)) } else { data.pop() };
-        let code = Member::new("code", Shape::constant(errors[0].code), true);
-        let data = data.map(|data| Member::new("data", data, false));
+/// Pairs errors by code. Those that share a code pair by name, then by message, and the rest in their order.
+fn paired<'m>(ours: &'m Method, theirs: &'m Method) -> Paired<'m> {
+    let mut pairs = Vec::new();
+    let (mut only_ours, mut only_theirs) = (Vec::from_iter(&ours.errors), Vec::from_iter(&theirs.errors));
+    let keys: [fn(&DeclaredError) -> [&str; 2]; 4] =
+        [|e| [&e.name, &e.message], |e| [&e.name, ""], |e| ["", &e.message], |_| ["", ""]];
+    for key in keys {
+        only_ours.retain(|&error| {
+            let found =
+                only_theirs.iter().position(|other| other.code == error.code && key(other) == key(error));
+            pairs.extend(found.map(|at| (error, only_theirs.remove(at))));
+            found.is_none()
+        });
+    }
+    Paired { pairs, only_ours, only_theirs }
+}
+
+/// The error objects that both versions of a method declare. Absent `data` counts as `null`, as it does for a client.
+pub fn messages(ours: &Method, theirs: &Method, reading: &Contract) -> Vec<Compared> {
+    let object = |error: &DeclaredError, message: Shape, has_data: bool| {
+        let code = Member::new("code", Shape::constant(error.code), true);
+        let data = error.data.clone().map(|data| Member::new("data", data, has_data));
         Shape::object([code, Member::new("message", message, true)].into_iter().chain(data))
     };
-    let wanted = by_code(theirs);
-    let compared = |(code, sent): (i64, Vec<&DeclaredError>)| {
-        Some(Compared {
-            wanted: object(wanted.get(&code)?, Shape::Any),
-            sent: object(&sent, Shape::constant(sent[0].message.as_str())),
+    let compared = |(sent, wanted): (&DeclaredError, &DeclaredError)| {
+        let needs_data =
+            wanted.checked_data().is_some_and(|data| !reading.accepts(data, Form::Read, &Value::Null));
+        Compared {
+            wanted: object(wanted, Shape::Any, needs_data),
+            sent: object(sent, Shape::constant(sent.message.as_str()), sent.data.is_some()),
             subject: Message::of(ours, Part::Error),
-            location: Location::of_error(code),
-        })
+            location: Location::of_error(sent.code),
+        }
     };
-    by_code(ours).into_iter().filter_map(compared).collect()
+    paired(ours, theirs).pairs.into_iter().map(compared).collect()
 }
 
 /// The findings on the lists of errors, each with all the methods that it is about.
@@ -59,31 +76,34 @@ fn of_method(old: &Contract, before: &Method, after: &Method) -> Vec<Finding> {
         ..Finding::new(rule.level, rule.id, message)
     };
     let named = |error: &DeclaredError| format!("the error {} ({})", error.code, json!(error.message));
-    let (had, has) = (by_code(before), by_code(after));
+    let Paired { pairs, only_ours: removed, only_theirs: added } = paired(before, after);
     let mut findings = Vec::new();
-    for (code, errors) in &had {
-        let (error, caller) = (errors[0], before.channel.sender());
-        match has.get(code) {
-            None => {
-                let message = format!(
-                    "{} was removed: an old {caller} never gets it from a new {}",
-                    named(error),
-                    caller.other()
-                );
-                let reply = json!({ "id": 1, "error": { "code": code, "message": error.message } });
-                let example = Some(old.example_call(before, reply));
-                findings.push(Finding { example, ..finding(rules::ERROR_REMOVED, message) });
-            }
-            Some(now) if now.iter().all(|now| now.message != error.message) => {
-                let message = format!("{} now says {}", named(error), json!(now[0].message));
-                findings.push(finding(rules::ERROR_REWORDED, message));
-            }
-            Some(_) => {}
+    for error in removed {
+        let caller = before.channel.sender();
+        let message = format!(
+            "{} was removed: an old {caller} never gets it from a new {}",
+            named(error),
+            caller.other()
+        );
+        let reply = json!({ "id": 1, "error": { "code": error.code, "message": error.message } });
+        let example = Some(old.example_call(before, reply));
+        findings.push(Finding { example, ..finding(rules::ERROR_REMOVED, message) });
+    }
+    for (error, now) in pairs {
+        if now.message != error.message {
+            let message = format!("{} now says {}", named(error), json!(now.message));
+            findings.push(finding(rules::ERROR_REWORDED, message));
+        }
+        if now.name != error.name {
+            let (from, to) = (&error.name, &now.name);
+            let message =
+                format!("the error `{from}` is now called `{to}`: code that names it stops compiling");
+            findings.push(Finding { writer: None, ..finding(rules::ERROR_RENAMED, message) });
         }
     }
-    for (_, errors) in has.iter().filter(|(code, _)| !had.contains_key(code)) {
-        findings.push(finding(rules::ERROR_ADDED, format!("{} was added", named(errors[0]))));
-    }
+    findings.extend(
+        added.into_iter().map(|error| finding(rules::ERROR_ADDED, format!("{} was added", named(error)))),
+    );
     for unread in before.unread_errors.iter().filter(|unread| !after.unread_errors.contains(unread)) {
         let message = format!("the error `{unread}` cannot be read, and is no longer listed: it may be gone");
         findings.push(finding(rules::UNDECIDED, message));

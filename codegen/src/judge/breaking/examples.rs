@@ -62,6 +62,7 @@ impl Example {
             Some((method, Part::Error)) => {
                 writing.example_call(method, json!({ "id": 1, "error": self.value() }))
             }
+            Some((method, Part::Item)) => writing.example_item(method, self.value()).unwrap_or_default(),
             Some((method, _)) => writing.example_call(method, self.value()),
             None => self.value(),
         }

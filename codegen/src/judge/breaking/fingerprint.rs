@@ -143,6 +143,7 @@ impl<'c> Sides<'c> {
                         Part::Error => {
                             Shape::any_of(method.errors.iter().filter_map(|error| error.data.clone()))
                         }
+                        Part::Item => method.subscription.as_ref()?.item.clone(),
                         _ => contract.frame(method),
                     })
                 };

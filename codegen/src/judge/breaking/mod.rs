@@ -16,6 +16,7 @@ mod older_files;
 mod positions;
 mod report;
 mod rules;
+mod subscriptions;
 mod tolerant;
 mod verdict;
 mod views;
@@ -90,6 +91,7 @@ pub fn compare(old: &Contract, new: &Contract, options: &Options) -> Vec<Finding
             threads::both(|| judged(Version::Old, &before, &after), || judged(Version::New, &after, &before));
         let mut of_lists = report::of_lists(old, new, options);
         of_lists.append(&mut errors::of_lists(old, new));
+        of_lists.append(&mut subscriptions::changes(old, new, options));
         report::in_order(old_writes.into_iter().chain(new_writes).collect(), of_lists)
     })
 }

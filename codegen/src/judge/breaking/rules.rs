@@ -27,8 +27,11 @@ rules! {
         "A method is gone, or is now sent by the other side, or changed between request and notification.",
         "keep the method and mark it deprecated until no old peer uses it";
     ERROR_REMOVED = "error-removed", Break,
-        "A method no longer declares an error code, so code that handles it stops working.",
+        "A method no longer declares an error, so code that handles it stops working.",
         "keep the code and its meaning, and give a new kind of error a new code";
+    SUBSCRIPTION_CHANGED = "subscription-changed", Break,
+        "A subscription sends its items in another notification, is ended by another request, or is no longer one.",
+        "keep both names, and give a subscription that needs other ones a new method";
     PARAM_MOVED = "param-moved", Break,
         "A param has another position, so a call by position gives its value to another param.",
         "keep the order of the params, and add new ones at the end";
@@ -95,6 +98,10 @@ rules! {
     TYPE_REMOVED = "type-removed", Source,
         "A named type was renamed, inlined or removed, so code that imports it stops compiling.",
         "keep the old name, or tell users of the generated code what to import instead";
+    ERROR_RENAMED = "error-renamed", Source,
+        "A declared error has another name, so code that uses the name stops compiling. \
+         An OpenRPC error that is not a component is named after its message.",
+        "keep the old name, or tell users of the generated code what to use instead";
     MEMBER_ADDED = "member-added", Note,
         "The new version has a member that the old version ignores.",
         "nothing to do";
@@ -102,7 +109,7 @@ rules! {
         "A string has another `format`. Validators need not check it, but a peer may.",
         "find out whether a peer parses the string by its format";
     ERROR_ADDED = "error-added", Note,
-        "A method declares an error code that the old version does not know.",
+        "A method declares an error that the old version does not know.",
         "nothing to do, as long as callers cope with a code that they do not know";
     ERROR_REWORDED = "error-reworded", Note,
         "A declared error has another message.",

@@ -1,9 +1,9 @@
 //! Each method's frames, ready to look up by name. `jsonrpc` is optional in them, since real peers leave it out.
 
 use foldhash::HashMap;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::contract::{Channel, Contract, Form, Method, Shape, Side};
+use crate::contract::{Channel, Contract, DeclaredError, Form, Member, Method, Shape, Side, Subscription};
 
 /// The shape of every frame that a contract allows.
 pub struct Frames<'c> {
@@ -21,22 +21,42 @@ pub struct MethodFrames<'c> {
     pub method: &'c Method,
     pub call: Shape,
     pub reply: Shape,
+    /// The reply with each of its declared errors.
+    pub failures: Vec<Shape>,
+    /// The notification with an item, if it starts a subscription.
+    pub item: Option<Shape>,
 }
 
 impl<'c> Frames<'c> {
     pub fn of(contract: &'c Contract) -> Self {
-        let frames = |method: &'c Method| {
-            let mut call = contract.frame(method);
-            if let Shape::Object(frame) = &mut call {
-                frame.members.iter_mut().filter(|m| m.name == "jsonrpc").for_each(|m| m.required = false);
+        let failure = |error: &DeclaredError| match error.checked_data() {
+            Some(data) => {
+                Shape::error_reply_with(data.clone(), !contract.accepts(data, Form::Published, &Value::Null))
             }
+            None => Shape::error_reply(),
+        };
+        let item = |subscription: &Subscription| {
+            let members = [("subscription", Shape::Any), ("result", subscription.item.clone())];
+            let params = Some(Shape::object(members.map(|(name, shape)| Member::new(name, shape, true))));
+            call(
+                contract,
+                &Method { params, ..Method::new(&subscription.notification, Channel::ServerNotification) },
+            )
+        };
+        let frames = |method: &'c Method| {
             let mut result = method.result.clone().unwrap_or_default();
             if contract.conventions.null_results_are_empty
                 && contract.accepts(&result, Form::Published, &json!({}))
             {
                 result = Shape::any_of([result, Shape::Null]);
             }
-            MethodFrames { method, call, reply: Shape::reply(result) }
+            MethodFrames {
+                method,
+                call: call(contract, method),
+                reply: Shape::reply(result),
+                failures: method.errors.iter().map(failure).collect(),
+                item: method.subscription.as_ref().map(item),
+            }
         };
         let keys = contract.methods.iter().map(|method| (method.channel, method.name.as_str()));
         Self {
@@ -53,4 +73,12 @@ impl<'c> Frames<'c> {
     pub fn position(&self, sender: Side, is_request: bool, name: &str) -> Option<usize> {
         self.positions.get(&(Channel::new(sender, is_request), name)).copied()
     }
+}
+
+fn call(contract: &Contract, method: &Method) -> Shape {
+    let mut call = contract.frame(method);
+    if let Shape::Object(frame) = &mut call {
+        frame.members.iter_mut().filter(|m| m.name == "jsonrpc").for_each(|m| m.required = false);
+    }
+    call
 }

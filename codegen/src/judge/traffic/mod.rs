@@ -13,6 +13,7 @@ mod quoting;
 mod recorder;
 #[cfg(unix)]
 mod relay;
+mod subscriptions;
 
 pub use checker::{Checker, Tally};
 pub use groups::Groups;

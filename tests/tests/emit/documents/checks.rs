@@ -27,7 +27,9 @@ pub fn faithful_openrpc(contract: &Contract) -> Value {
         let params = method["params"].as_array().unwrap();
         assert!(has_distinct_names(params) && params.is_sorted_by_key(|param| param["required"] != true));
     }
-    for key in document["components"]["schemas"].as_object().unwrap().keys() {
+    for key in
+        document["components"].as_object().unwrap().values().flat_map(|kind| kind.as_object().unwrap().keys())
+    {
         assert!(key.chars().all(|c| c.is_ascii_alphanumeric() || "._-".contains(c)), "{key}");
     }
     document
@@ -58,7 +60,10 @@ pub fn sound_markdown(contract: &Contract) -> String {
         }
     }
     let types = contract.types.keys().filter(|name| !contract.is_frame_union(name)).count();
-    assert_eq!((sections, anchors.len()), (contract.methods.len() + types, sections));
+    assert_eq!(
+        (sections, anchors.len()),
+        (contract.methods.len() + contract.errors().len() + types, sections)
+    );
     assert_eq!(links.iter().find(|link| !anchors.contains(&***link)), None);
 
     examples.retain(|frame| frame.get("method").is_some());

@@ -26,7 +26,7 @@ fn every_openrpc_document_is_valid_and_reads_back() {
     let bundled = ["schema/app-server/contract.json", "schema/sidecar/contract.json"]
         .map(|file| repository().join(file));
     let sources = corpus_sources().into_iter().chain(bundled).map(|path| read::from_path(&path).unwrap());
-    for contract in sources.chain([library(), hostile()]) {
+    for contract in sources.chain([library(), hostile(), wiredrift_tests::bank()]) {
         if let Err(error) = meta_schema.validate(&faithful_openrpc(&contract)) {
             panic!("{}: invalid at {}", contract.name, error.instance_path());
         }

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 use wiredrift::internals::contract::Contract;
+use wiredrift::internals::emit::schema;
 use wiredrift::internals::read;
 use wiredrift_tests::random;
 
@@ -52,7 +53,7 @@ pub fn library() -> Contract {
     read::from_value(&document).unwrap()
 }
 
-/// Each name as a type, a namespace, a member, a value and a method, with docs that try to escape.
+/// Each name as a type, a namespace, a member, a value, a method and an error, with docs that try to escape.
 pub fn hostile() -> Contract {
     let names = [
         "a",
@@ -78,7 +79,11 @@ pub fn hostile() -> Contract {
         definitions[format!("{name}s")] = json!({name: schema});
         definitions[name] = schema;
         let params = reference(&wiredrift::internals::read::reference_step(name));
-        methods.push(json!({"name": name, "sender": "server", "kind": "request", "description": docs, "params": params}));
+        let errors = json!([
+            {"name": name, "code": 1, "message": docs, "description": docs, "data": params},
+            {"code": -1, "message": name, "data": {"type": "string"}, "dataValue": docs},
+        ]);
+        methods.push(json!({"name": name, "sender": "server", "kind": "request", "description": docs, "params": params, "errors": errors}));
     }
     let document = json!({"wiredrift": 1, "name": docs, "description": docs, "methods": methods, "definitions": definitions});
     read::from_value(&document).unwrap()
@@ -92,6 +97,29 @@ fn the_reference_of_a_small_protocol() {
 #[test]
 fn the_openrpc_document_of_a_small_protocol() {
     insta::assert_snapshot!(format!("{:#}", faithful_openrpc(&library())));
+}
+
+#[test]
+fn errors_and_subscriptions_stand_in_every_document() {
+    let bank = wiredrift_tests::bank();
+    let page = sound_markdown(&bank);
+    let lines = page.lines().filter(|line| line.starts_with("- ") || line.starts_with('#'));
+    let shown = lines.skip_while(|line| !line.starts_with("## ")).take_while(|line| *line != "## Types");
+    insta::assert_snapshot!(shown.collect::<Vec<_>>().join("\n"));
+
+    let document = faithful_openrpc(&bank);
+    assert_eq!(document["methods"][0]["errors"][0], json!({"$ref": "#/components/errors/NoAccount"}));
+    assert_eq!(
+        document["components"]["errors"]["NoAccount"],
+        json!({"code": 404, "message": "no such account"})
+    );
+
+    let files = schema::files(&bank).unwrap();
+    for text in [&files[schema::BUNDLE], &schema::contract_file(&bank)] {
+        assert_eq!(read::from_slice(text.as_bytes()).unwrap().methods, bank.methods);
+    }
+    let data = jsonschema::validator_for(&files["OverdrawnData.json"].parse().unwrap()).unwrap();
+    assert!(data.is_valid(&json!({"missing": 1})) && !data.is_valid(&json!({})));
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod causes;
 #[cfg(feature = "corpus")]
 mod corpus;
+mod declared;
 mod generated;
 mod limits;
 mod methods;

@@ -43,10 +43,10 @@ fn check(old: &Value, new: &Value, expected: &[&str]) {
 #[test]
 fn errors_pair_by_code() {
     let old = failing(json!([{"$ref": "#/components/errors/Gone"}]));
-    let inline =
-        |code, message| failing(json!([{"code": code, "message": message, "data": {"type": "string"}}]));
+    let data = json!({"$ref": "#/components/schemas/Why"});
+    let inline = |code, message| failing(json!([{"code": code, "message": message, "data": data}]));
     check(&old, &inline(20, "gone"), &[]);
-    check(&old, &inline(20, "not here"), &["error-reworded"]);
+    check(&old, &inline(20, "not here"), &["error-renamed", "error-reworded"]);
     check(&old, &inline(21, "gone"), &["error-removed old", "error-added"]);
     let example = json!({"jsonrpc": "2.0", "id": 1, "error": {"code": 20, "message": "gone"}});
     assert_eq!(compare(&old, &inline(21, "gone"))[0].example, Some(example));
@@ -56,16 +56,20 @@ fn errors_pair_by_code() {
 fn data_is_judged_like_a_result_whether_a_schema_or_a_value() {
     let with = |data| failing(json!([{"code": 1, "message": "m", "data": data}]));
     let (whole, real) = (with(json!({"type": "integer"})), with(json!({"type": "number"})));
-    check(&whole, &real, &["type-changed /data new"]);
+    check(&whole, &real, &["type-changed MData new"]);
     let finding = compare(&whole, &real).remove(0);
-    assert!(finding.message.starts_with("`data` in the error 1 "), "{finding:?}");
+    assert!(finding.message.starts_with("`MData` "), "{finding:?}");
     assert!(finding.message.ends_with("an old client refuses this from a new server"), "{finding:?}");
     assert_eq!(finding.example.unwrap()["error"], json!({"code": 1, "message": "m", "data": 0.5}));
 
-    check(&with(json!("integer")), &real, &["type-changed /data new"]);
+    check(&with(json!("integer")), &real, &["type-changed MData new"]);
     check(&with(json!({"retry": 5})), &with(json!({"retry": 6})), &[]);
     check(&with(json!({"retry": 5})), &with(json!({})), &["required-member-removed /data/retry new"]);
-    check(&whole, &failing(json!([{"code": 1, "message": "m"}])), &["member-removed /data old"]);
+    check(
+        &whole,
+        &failing(json!([{"code": 1, "message": "m"}])),
+        &["required-member-removed /data new", "type-removed MData"],
+    );
 }
 
 #[test]

@@ -4,6 +4,7 @@
 
 #[cfg(feature = "corpus")]
 mod corpus;
+mod declared;
 mod docs;
 mod properties;
 

@@ -3,6 +3,7 @@
 mod conditions;
 #[cfg(feature = "corpus")]
 mod corpus;
+mod declared;
 mod dialects;
 mod errors;
 mod reading;

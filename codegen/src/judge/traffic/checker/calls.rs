@@ -35,7 +35,10 @@ impl Checker<'_> {
         };
         self.seen[position] = true;
         match id.filter(|_| !known.method.channel.is_request()) {
-            None => self.validate(frame, &known.call, subject, sink),
+            None => {
+                let item = self.subscriptions.item_frame(known.method, frame.value);
+                self.validate(frame, item.unwrap_or(&known.call), subject, sink)
+            }
             Some(id) => sink(LazyFinding::new(TrafficRule::InvalidMessage, subject, &|finding| {
                 about_id(finding, &format!("expected a notification, found {}", self.quoting.id(id, "an id")))
             })),

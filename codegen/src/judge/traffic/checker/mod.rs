@@ -12,6 +12,7 @@ use super::lines::Line;
 use super::method_table::Frames;
 use super::pending::Pending;
 use super::quoting::{Quoting, value_at};
+use super::subscriptions::Subscriptions;
 use super::{UNREADABLE, parse};
 use crate::contract::{Form, Json, Method, Shape, Side, View};
 use crate::finding::{Affected, Finding, Part};
@@ -27,6 +28,7 @@ pub struct Checker<'c> {
     tape: Tape,
     /// For the client and the server. A method is its position, or `None` if the contract lacks it.
     pending: [Pending<Option<usize>>; 2],
+    subscriptions: Subscriptions<'c>,
     seen: Vec<bool>,
     tally: Tally,
     lines_before_recording: usize,
@@ -71,6 +73,7 @@ impl<'c> Checker<'c> {
             tape: Tape::default(),
             matcher: Matcher::new(frames.contract, Form::Published),
             pending: Default::default(),
+            subscriptions: Subscriptions::default(),
             seen: vec![false; frames.methods.len()],
             tally: Tally::default(),
             lines_before_recording: 0,
@@ -120,7 +123,7 @@ impl<'c> Checker<'c> {
 
     /// Ends a recording. No later reply answers one of its requests.
     pub fn end_recording(&mut self, sink: Sink) {
-        self.pending = Default::default();
+        (self.pending, self.subscriptions) = Default::default();
         if std::mem::replace(&mut self.lines_before_recording, self.tally.lines) == self.tally.lines {
             self.tally.empty_recordings += 1;
             let message = "the recording has no frames";

@@ -1,13 +1,14 @@
-//! Validates each reply against the result type of the request that it answers.
+//! Validates each reply against the result type or the declared errors of the request that it answers.
 
 use serde_json::Value;
 
 use super::{Checker, Frame, FrameInfo, LazyFinding, Sink, TrafficRule};
-use crate::contract::{Json, View};
+use crate::contract::{Json, Shape, View};
 use crate::finding::Finding;
+use crate::judge::traffic::method_table::MethodFrames;
 use crate::values::Cursor;
 
-impl Checker<'_> {
+impl<'c> Checker<'c> {
     pub(super) fn reply(&mut self, frame: &Frame, has_result: bool, has_both: bool, sink: Sink) {
         let (frames, from, id) = (self.frames, frame.from, frame.value.member("id"));
         let shape_for = |position: Option<usize>| match position {
@@ -36,7 +37,24 @@ impl Checker<'_> {
                 subject.complete(finding, frame.pointer(Some("result")), "the source names no type for it")
             }));
         }
-        self.validate(frame, shape_for(request.flatten()), subject, sink);
+        let known = request.flatten().map(|position| &frames.methods[position]);
+        let declared =
+            known.filter(|_| !has_result).and_then(|known| self.declared_failure(known, frame.value));
+        if let Some((known, id)) = known.filter(|_| has_result).zip(frame.value.member("result")) {
+            self.subscriptions.start(known, id);
+        }
+        self.validate(frame, declared.unwrap_or(shape_for(request.flatten())), subject, sink);
+    }
+
+    /// The shape of the declared error that a reply stands for. Of several, that is one which it fits, if any.
+    fn declared_failure(&mut self, known: &'c MethodFrames<'c>, reply: Cursor) -> Option<&'c Shape> {
+        let error = reply.member("error")?;
+        let (code, message) = (error.member("code")?, error.member("message")?);
+        let View::Number(code) = code.view() else { return None };
+        let matching = known.method.errors_matching(code.as_i64()?, message.text()?);
+        let mut shapes = matching.iter().map(|&position| &known.failures[position]);
+        let first = shapes.clone().next();
+        shapes.find(|shape| self.matcher.accepts(shape, reply)).or(first)
     }
 
     fn unpaired(&self, frame: &Frame, id: Cursor, subject: FrameInfo, sink: Sink) {
