@@ -1,10 +1,11 @@
 // The packed tarball in a stranger's project, and the manual's examples run from there.
 
 import assert from "node:assert/strict";
-import { readFileSync, symlinkSync } from "node:fs";
+import { copyFileSync, readFileSync, symlinkSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { test } from "node:test";
 import { build } from "esbuild";
+import { BANK } from "./support/bank.js";
 import { buildProgram, PACKAGE, REPOSITORY, run, scratch, tsc } from "./support/project.js";
 
 // `npm test` has just built dist/, and other tests are reading it.
@@ -70,6 +71,8 @@ test("each example in the manual compiles, and prints what the manual says", () 
   const cwd = installed(Object.fromEntries(examples.map(([, code], index) => [`example${index}.ts`, code])));
   for (const path of ["node_modules/ws", "node_modules/@types"])
     symlinkSync(join(PACKAGE, path), join(cwd, path));
+  run(buildProgram("wiredrift", "wiredrift"), ["generate", BANK, "--typescript", "bank"], { cwd });
+  copyFileSync(join(PACKAGE, "test/support/bank-server.js"), join(cwd, "bank-server.js"));
   tsc(cwd, { types: ["node"] });
 
   const programs = [

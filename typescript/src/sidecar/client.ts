@@ -2,8 +2,8 @@
 
 import { protocol } from "./client-protocol.js";
 import type { ClientNotifications, ClientRequests, ServerNotifications, ServerRequests } from "./methods.js";
-import type { ClientOptions } from "./rpc/connection.js";
 import type { Transport } from "./rpc/transport.js";
+import { Connection, type ClientOptions } from "./rpc/connection.js";
 import { TypedClient } from "./rpc/typed-client.js";
 
 export type { RequestOptions } from "./rpc/calls.js";
@@ -29,5 +29,5 @@ export type Client = TypedClient<{
  * that are set before the next `await` miss nothing.
  */
 export function createClient(transport: Transport, options?: ClientOptions): Client {
-  return new TypedClient(protocol, transport, options);
+  return new TypedClient(new Connection(protocol, transport, options));
 }

@@ -1,10 +1,10 @@
-//! `methods.ts`: for each channel, a map from a method to its params and result.
+//! `methods.ts`: for each channel, a map from a method to its params, result, item and errors.
 
 use super::exports::map_name;
 use super::module::TsModule;
 use super::names::Names;
 use super::syntax::{docs, indented, string};
-use crate::contract::{Channel, Method, Shape};
+use crate::contract::{About, Channel, DeclaredError, Method, Shape};
 
 pub fn file(names: &Names) -> String {
     let mut module = TsModule::new(names, None);
@@ -36,6 +36,16 @@ impl TsModule<'_> {
             _ if !method.channel.is_request() => String::new(),
             shape => format!("; result: {}", self.type_of(shape.as_ref().unwrap_or(&Shape::Any))),
         };
-        format!("\n{}{}: {{ {params}{result} }};", docs(&method.about, None), string(&method.name))
+        let item = method.subscription.as_ref().map(|s| format!("; item: {}", self.type_of(&s.item)));
+        let errors: String = method.errors.iter().map(|error| indented(&self.error_entry(error))).collect();
+        let errors = if errors.is_empty() { errors } else { format!("; errors: {{{errors}\n}}") };
+        let (docs, name, item) = (docs(&method.about, None), string(&method.name), item.unwrap_or_default());
+        format!("\n{docs}{name}: {{ {params}{result}{item}{errors} }};")
+    }
+
+    fn error_entry(&mut self, error: &DeclaredError) -> String {
+        let data = self.type_of(error.checked_data().unwrap_or(&Shape::Any));
+        let about = About { docs: error.about.docs.clone().or(Some(error.message.clone())), ..error.about };
+        format!("\n{}{}: {{ code: {}; data: {data} }};", docs(&about, None), string(&error.name), error.code)
     }
 }

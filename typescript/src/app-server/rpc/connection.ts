@@ -41,7 +41,7 @@ export class Connection {
   #ended: ClosedError | undefined;
   #lastId = 0;
 
-  constructor(protocol: Protocol, transport: Transport, options: ClientOptions) {
+  constructor(protocol: Protocol, transport: Transport, options: ClientOptions = {}) {
     const { maxFrameBytes = 128 * 1024 * 1024, maxOpenRequests = 4096 } = options;
     const report = options.onError ?? ((error) => console.error(error));
     this.#protocol = protocol;
@@ -168,7 +168,7 @@ export class Connection {
     if (isRequest(message)) this.#onRequest(message, reply);
     else if (isReply(message)) this.#onReply(message);
     else if (isRecord(message) && typeof message["method"] === "string") {
-      this.#onNotification(message["method"], message["params"]);
+      this.onNotification(message["method"], message["params"]);
     } else
       this.#report(new ProtocolError("the server sent a frame that is not JSON-RPC", { cause: message }));
   }
@@ -193,7 +193,7 @@ export class Connection {
     );
   }
 
-  #onNotification(method: string, params: unknown): void {
+  protected onNotification(method: string, params: unknown): void {
     const cancellation = this.#protocol.serverCancellation;
     if (method === cancellation?.method && isRecord(params)) {
       this.handlers.withdraw(params[cancellation.member], cancellation.needsReply);

@@ -1,9 +1,11 @@
 //! The typed client: a runtime that is the same for every protocol, and one table that ties it to this one.
 
+mod entry;
+
 use super::module::TsModule;
 use super::names::Names;
 use super::syntax::{marked, string};
-use crate::contract::{Cancellation, Channel, Method};
+use crate::contract::{Cancellation, Channel, DeclaredError, Method, Subscription};
 use crate::emit::Files;
 
 macro_rules! sources {
@@ -11,7 +13,6 @@ macro_rules! sources {
 }
 
 const RUNTIME: &[(&str, &str)] = sources![
-    "client.ts",
     "node.ts",
     "rpc/calls.ts",
     "rpc/child-process.ts",
@@ -27,13 +28,36 @@ const RUNTIME: &[(&str, &str)] = sources![
     "rpc/websocket.ts",
 ];
 
+const FOR_ERRORS: &[(&str, &str)] = sources!["rpc/declared-errors.ts"];
+
+const FOR_SUBSCRIPTIONS: &[(&str, &str)] = sources!["rpc/subscribing-client.ts", "rpc/subscriptions.ts"];
+
+/// How much of the runtime a protocol needs. Each level builds on the one before.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Needs {
+    Calls,
+    Errors,
+    Subscriptions,
+}
+
 pub fn files(names: &Names) -> Files {
-    let mut files: Files = RUNTIME.iter().map(|&(path, source)| (path.into(), marked(source))).collect();
-    files.insert("client-protocol.ts".into(), protocol_file(names));
+    let methods = &names.contract.methods;
+    let has_errors = methods.iter().any(|method| !method.errors.is_empty());
+    let needs = match methods.iter().any(|method| method.subscription.is_some()) {
+        true => Needs::Subscriptions,
+        false if has_errors => Needs::Errors,
+        false => Needs::Calls,
+    };
+    let levels =
+        [(Needs::Calls, RUNTIME), (Needs::Errors, FOR_ERRORS), (Needs::Subscriptions, FOR_SUBSCRIPTIONS)];
+    let sources = levels.into_iter().filter(|(level, _)| *level <= needs).flat_map(|(_, sources)| sources);
+    let mut files: Files = sources.map(|&(path, source)| (path.into(), marked(source))).collect();
+    files.insert("client.ts".into(), entry::file(needs));
+    files.insert("client-protocol.ts".into(), protocol_file(names, needs));
     files
 }
 
-fn protocol_file(names: &Names) -> String {
+fn protocol_file(names: &Names, needs: Needs) -> String {
     let mut module = TsModule::new(names, None);
     let mut members = vec![
         parser_map(&mut module, "results", Channel::ClientRequest, result_parser),
@@ -46,10 +70,26 @@ fn protocol_file(names: &Names) -> String {
             "  {side}Cancellation: {{ method: {method}, member: {member}, needsReply: {needs_reply} }},\n"
         ));
     }
+    if needs >= Needs::Errors {
+        members.push(error_map(&mut module, "clientErrors", Channel::ClientRequest));
+        members.push(error_map(&mut module, "serverErrors", Channel::ServerRequest));
+    }
+    if needs == Needs::Subscriptions {
+        members.push(subscription_map(&mut module));
+    }
+    let (import, protocol) = match needs {
+        Needs::Calls => ("", "rpc.Protocol"),
+        Needs::Errors => {
+            ("import type * as more from \"./rpc/declared-errors.js\";\n", "more.ProtocolWithErrors")
+        }
+        Needs::Subscriptions => {
+            ("import type * as more from \"./rpc/subscriptions.js\";\n", "more.ProtocolWithSubscriptions")
+        }
+    };
     module.finish(&format!(
-        "import * as rpc from \"./rpc/protocol.js\";\n\n\
+        "{import}import * as rpc from \"./rpc/protocol.js\";\n\n\
          /** How the client checks each payload that the server sends. */\n\
-         export const protocol: rpc.Protocol = {{\n{}}};\n",
+         export const protocol: {protocol} = {{\n{}}};\n",
         members.concat()
     ))
 }
@@ -61,10 +101,45 @@ fn parser_map(
     parser: fn(&mut TsModule, &Method) -> String,
 ) -> String {
     let contract = module.contract;
-    let entry = |method: &Method| format!("\n    [{}, {}],", string(&method.name), parser(module, method));
-    let entries: String = contract.methods_of(channel).map(entry).collect();
+    let entries = contract.methods_of(channel).map(|method| (method, parser(module, method)));
+    map(member, "Map<string, rpc.Parser>", entries)
+}
+
+fn error_map(module: &mut TsModule, member: &str, channel: Channel) -> String {
+    let methods = module.contract.methods_of(channel).filter(|method| !method.errors.is_empty());
+    let mut entry = |error: &DeclaredError| {
+        // The client only sends the errors of a server's request, so it needs no parser for them.
+        let data = match error.checked_data() {
+            _ if channel == Channel::ServerRequest || error.data.is_none() => String::new(),
+            Some(data) => format!(", parse: {}", module.parser(data)),
+            None => ", parse: rpc.unchecked".into(),
+        };
+        let (kind, code, message) = (string(&error.name), error.code, string(&error.message));
+        format!("\n      {{ kind: {kind}, code: {code}, message: {message}{data} }},")
+    };
+    let lists = methods.map(|method| (method, String::from_iter(method.errors.iter().map(&mut entry))));
+    map(member, "Map", lists.map(|(method, list)| (method, format!("[{list}\n    ]"))))
+}
+
+fn subscription_map(module: &mut TsModule) -> String {
+    let entries = module.contract.methods.iter().filter_map(|method| {
+        let Subscription { notification, unsubscribe, item } = method.subscription.as_ref()?;
+        let (notification, unsubscribe, parse) =
+            (string(notification), string(unsubscribe), module.parser(item));
+        Some((
+            method,
+            format!("{{ notification: {notification}, unsubscribe: {unsubscribe}, parse: {parse} }}"),
+        ))
+    });
+    map("subscriptions", "Map", entries)
+}
+
+/// A member of the protocol that maps the names of methods to expressions.
+fn map<'m>(member: &str, class: &str, entries: impl Iterator<Item = (&'m Method, String)>) -> String {
+    let entries: String =
+        entries.map(|(method, value)| format!("\n    [{}, {value}],", string(&method.name))).collect();
     let list = if entries.is_empty() { entries } else { format!("[{entries}\n  ]") };
-    format!("  {member}: new Map<string, rpc.Parser>({list}),\n")
+    format!("  {member}: new {class}({list}),\n")
 }
 
 fn result_parser(module: &mut TsModule, method: &Method) -> String {

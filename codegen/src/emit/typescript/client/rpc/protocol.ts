@@ -27,7 +27,7 @@ export type ArgumentsOf<Entry, Rest extends unknown[] = []> = Entry extends { pa
   : [params?: ParamsOf<Entry>, ...rest: Rest];
 
 /** Gives back a payload that fits its type, or throws a `MismatchError`. */
-export type Parser = (value: unknown, options: { lenient: true }) => unknown;
+export type Parser = (value: unknown, options: { lenient: boolean }) => unknown;
 
 /** A notification that cancels a request. */
 export interface Cancellation {
@@ -72,7 +72,7 @@ export function optional(parse: Parser): Parser {
   };
 }
 
-const LENIENT = { lenient: true } as const;
+const LENIENT = { lenient: true };
 
 /** Validates a payload from the server, but allows what a newer server may have added. */
 export function read(parse: Parser, method: string, part: "params" | "result", payload: unknown): unknown {

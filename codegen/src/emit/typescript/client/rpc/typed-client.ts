@@ -1,17 +1,16 @@
 import type { RequestOptions } from "./calls.js";
-import { Connection, type ClientOptions } from "./connection.js";
+import type { Connection } from "./connection.js";
 import { ClosedError } from "./errors.js";
 import type { Handler } from "./handlers.js";
 import type { Listener, WaitOptions } from "./listeners.js";
-import type { ArgumentsOf, Methods, NameIn, ParamsOf, Protocol, ResultOf } from "./protocol.js";
-import type { Transport } from "./transport.js";
+import type { ArgumentsOf, Methods, NameIn, ParamsOf, ResultOf } from "./protocol.js";
 
 /** A connection to a server, typed by the protocol's methods. */
 export class TypedClient<Of extends Methods> {
   readonly #connection: Connection;
 
-  constructor(protocol: Protocol, transport: Transport, options: ClientOptions = {}) {
-    this.#connection = new Connection(protocol, transport, options);
+  constructor(connection: Connection) {
+    this.#connection = connection;
   }
 
   /** Says why the connection ended, once its transport is freed. It never rejects. */

@@ -1,0 +1,82 @@
+//! `client.ts`, which offers only what the protocol has.
+
+use super::Needs;
+use crate::emit::typescript::syntax::marked;
+
+const FOR_CALLS: &str = r#"import { Connection, type ClientOptions } from "./rpc/connection.js";
+import { TypedClient } from "./rpc/typed-client.js";
+"#;
+
+const FOR_ERRORS: &str = r#"import type { ClientOptions } from "./rpc/connection.js";
+import * as errors from "./rpc/declared-errors.js";
+import { TypedClient } from "./rpc/typed-client.js";
+"#;
+
+const FOR_SUBSCRIPTIONS: &str = r#"import type { ClientOptions } from "./rpc/connection.js";
+import * as errors from "./rpc/declared-errors.js";
+import { SubscribingClient } from "./rpc/subscribing-client.js";
+import { ConnectionWithSubscriptions } from "./rpc/subscriptions.js";
+"#;
+
+const SUBSCRIPTION_EXPORTS: &str =
+    "export type { ItemListener, Subscription, SubscriptionEnd } from \"./rpc/subscriptions.js\";\n";
+
+const ERROR_EXPORTS: &str = r#"
+/** An error that a request of the client declares. Its `kind` or `code` tells the type of its `data`. */
+export type ErrorOf<
+  Method extends errors.Failing<ClientRequests> = errors.Failing<ClientRequests>,
+  Kind extends errors.KindOf<ClientRequests, Method> = errors.KindOf<ClientRequests, Method>,
+> = errors.ErrorOf<ClientRequests, Method, Kind>;
+
+/**
+ * Whether a call failed with a declared error: of any method, of this one, or of this method and kind.
+ *
+ * It is false for an `RpcError` that the method does not declare, or whose `data` does not fit.
+ */
+export const isErrorOf: errors.Guard<ClientRequests> = errors.isErrorOf as errors.Guard<ClientRequests>;
+
+/** Makes an error that a request of the server declares, for its handler to throw. */
+export const declaredError: errors.Maker<ServerRequests> = /* @__PURE__ */ errors.maker(protocol);
+"#;
+
+pub fn file(needs: Needs) -> String {
+    let (imports, client, connection) = match needs {
+        Needs::Calls => (FOR_CALLS, "TypedClient", "Connection"),
+        Needs::Errors => (FOR_ERRORS, "TypedClient", "errors.ConnectionWithErrors"),
+        Needs::Subscriptions => (FOR_SUBSCRIPTIONS, "SubscribingClient", "ConnectionWithSubscriptions"),
+    };
+    let subscriptions = if needs == Needs::Subscriptions { SUBSCRIPTION_EXPORTS } else { "" };
+    let errors = if needs >= Needs::Errors { ERROR_EXPORTS } else { "" };
+    marked(&format!(
+        r#"import {{ protocol }} from "./client-protocol.js";
+import type {{ ClientNotifications, ClientRequests, ServerNotifications, ServerRequests }} from "./methods.js";
+import type {{ Transport }} from "./rpc/transport.js";
+{imports}
+export type {{ RequestOptions }} from "./rpc/calls.js";
+export type {{ ClientOptions }} from "./rpc/connection.js";
+export * from "./rpc/errors.js";
+export type {{ Handler, RequestContext }} from "./rpc/handlers.js";
+export type {{ Listener, WaitOptions }} from "./rpc/listeners.js";
+{subscriptions}export type {{ Link, Receiver, Transport }} from "./rpc/transport.js";
+export {{ webSocket, type WebSocketLike, type WebSocketOptions }} from "./rpc/websocket.js";
+
+/** A connection to a server of this protocol. */
+export type Client = {client}<{{
+  clientRequests: ClientRequests;
+  clientNotifications: ClientNotifications;
+  serverRequests: ServerRequests;
+  serverNotifications: ServerNotifications;
+}}>;
+
+/**
+ * Opens a transport, such as `webSocket(url)`, or `childProcess(command)` from `node.js`.
+ *
+ * The client is ready at once: calls wait for the connection, and reject if it fails. Listeners and handlers
+ * that are set before the next `await` miss nothing.
+ */
+export function createClient(transport: Transport, options?: ClientOptions): Client {{
+  return new {client}(new {connection}(protocol, transport, options));
+}}
+{errors}"#
+    ))
+}
