@@ -172,11 +172,11 @@ fn an_unknown_method_is_written_back_unchanged() {
 #[test]
 fn wrong_params_name_the_method_and_the_path() {
     for (params, expected) in [
-        (r#"{"cwd":1}"#, "/cwd: invalid type: integer `1`, expected a string"),
+        (r#"{"cwd":true}"#, "/cwd: invalid type: boolean `true`, expected a string"),
         (r#"{"cwd":"","steps":[{"Wait":{}},{"Run":{}}]}"#, "/steps/1/Run: missing field `env`"),
         (
-            r#"{"steps":[{"Run":{"env":{"a/b":256}}}]}"#,
-            "/steps/0/Run/env/a~1b: invalid value: integer `256`, expected u8",
+            r#"{"steps":[{"Run":{"env":{"a/b":[]}}}]}"#,
+            "/steps/0/Run/env/a~1b: invalid type: sequence, expected u8",
         ),
         (r#"{"steps":[{"Wait":{"12":null}}]}"#, "/steps/0/Wait/12: invalid type: null, expected a boolean"),
     ] {
