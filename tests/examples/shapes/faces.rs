@@ -125,12 +125,13 @@ macro_rules! version {
 
         wiredrift_rpc::protocol! {
             export;
+            errors { Conflict = 409 "it has changed" (Note); }
             client requests {
                 Find = "find" (Query) -> Option<Note>;
-                Put = "put" (Note) -> Vec<Note>;
+                Put = "put" (Note) -> Vec<Note> throws Conflict;
                 Sum = "sum" (OnlyRead) -> OnlyWritten;
             }
-            server requests { Review = "review" (Note) -> Note; }
+            server requests { Review = "review" (Note) -> Note throws Conflict; }
             server notifications { Changed = "changed" (Internal); }
             types {
                 LevelInput, Settings, Skipped, Options, Adjacent, External, Untagged, Reply, Caught, Open, FlatStruct, FlatTagged,

@@ -43,7 +43,7 @@ assert.deepEqual(t.parseNote({ ...old, more: 1 }, lenient), { ...note, more: 1 }
 assert.deepEqual(t.parseCaught({ type: "New", more: 1 }, lenient), { type: "Unknown", more: 1 });
 assert.deepEqual(t.parseServerNotification({ method: "changed", params: { type: "Old" } }).params, { type: "Inline", n: 7 });
 
-// The client fills in results, notifications and the server's requests, and sends NaN as serde does.
+// The client fills in results, errors, notifications and the server's requests, and sends NaN as serde does.
 let receiver;
 const sent = [];
 const client = createClient((own) => ((receiver = own), { send: (text) => sent.push(JSON.parse(text)), close() {} }));
@@ -57,5 +57,8 @@ say({ id: "r", method: "review", params: old });
 assert.deepEqual(await Promise.all([found, notes, changed, reviewed]), [note, [note], { type: "Wrapped", ...note }, note]);
 await new Promise(setImmediate);
 assert.deepEqual([sent[1].params, sent[2].result], Array(2).fill({ ...note, score: null }));
+const failing = client.request("put", note);
+say({ id: 3, error: { code: 409, message: "it has changed", data: old } });
+await assert.rejects(failing, { data: note });
 await client.close();
 console.log("done");

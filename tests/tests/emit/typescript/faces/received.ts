@@ -5,6 +5,8 @@ import { isNote, isQuery, parseQuery } from "./index.js";
 
 // The name `LevelInput` is taken.
 export const level: t.LevelInput_ = "lo";
+export const thrown: t.ServerRequests["review"]["errors"]["Conflict"]["data"] = { id: 1, body: "", score: 1 };
+export const got = (data: t.ClientRequests["put"]["errors"]["Conflict"]["data"]): string[] => data.tags;
 export const sent: t.NoteInput = { id: 1, body: "", points: 1 };
 // @ts-expect-error: serde does not read `null` for a float.
 export const refused: t.NoteInput = { id: 1, text: "", score: null };
