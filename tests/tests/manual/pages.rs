@@ -32,7 +32,7 @@ fn every_step_of_the_guide_prints_what_it_shows() {
 }
 
 /// Plays the README of an example in a copy of its folder.
-fn play_example(name: &str) {
+pub fn play_example(name: &str) {
     let (example, folder) = (repository().join("examples").join(name), tempfile::tempdir().unwrap());
     let folder = folder.path();
     for file in run(&example, "git ls-files").lines() {
@@ -45,6 +45,21 @@ fn play_example(name: &str) {
     fs::copy(repository().join("Cargo.lock"), folder.join("Cargo.lock")).unwrap();
     symlink(node_modules(), folder.join("node_modules")).unwrap();
     play(&format!("examples/{name}/README.md"), folder);
+}
+
+#[test]
+fn an_existing_server_is_adopted_as_the_page_shows() {
+    let folder = tempfile::tempdir().unwrap();
+    new_crate(folder.path());
+    let manifest = folder.path().join("Cargo.toml");
+    let text = fs::read_to_string(&manifest).unwrap().replace("approvals", "notes");
+    write(
+        &manifest,
+        &text
+            .replace("wiredrift-rpc", "[dev-dependencies]\nwiredrift-rpc")
+            .replace(", features = [\"export\"]", ""),
+    );
+    play("docs/adopting.md", folder.path());
 }
 
 #[test]

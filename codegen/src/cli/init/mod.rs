@@ -50,7 +50,7 @@ pub fn run(args: Args, global: &Global, report: &mut Report) -> Result<()> {
             &templates::example(&protocols),
             report,
         )?;
-        notes.iter().for_each(|note| report.say(format!("  {note}")));
+        notes.iter().flat_map(|note| note.lines()).for_each(|note| report.say(format!("  {note}")));
         if !features.is_empty() {
             manifest::add_example(&package.manifest_path, &example, &features)?;
             report.say(format!(

@@ -102,9 +102,7 @@ impl Plan {
                 "the name of `{path}` does not say who sends it; add a line such as `client requests from {path};` to a table"
             ));
         }
-        plan.notes.extend(
-            left_out.iter().map(|error| format!("left out: {}", error.to_string().replace('\n', "\n  "))),
-        );
+        plan.notes.extend(left_out.iter().map(|error| format!("left out: {error}")));
 
         let (mut names, is_single) = (Scope::default(), sources.len() == 1);
         for (module, methods) in sources {

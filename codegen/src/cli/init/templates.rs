@@ -39,7 +39,9 @@ pub fn example(protocols: &[NewProtocol]) -> String {
         let (comment, sections) = match methods {
             Methods::Functions(paths) => {
                 let calls = paths.iter().map(|path| format!("{path}()"));
-                let merged = calls.reduce(|all, next| format!("{all}.merge({next})")).unwrap_or_default();
+                let merged = calls
+                    .reduce(|all, next| format!("{all}\n            .merge({next})"))
+                    .unwrap_or_default();
                 entries.push(format!("({name:?}, {merged})"));
                 continue;
             }
@@ -68,7 +70,7 @@ pub fn example(protocols: &[NewProtocol]) -> String {
         }
     }
     let entries = match entries.as_slice() {
-        [only] => only.clone(),
+        [only] if !only.contains('\n') => only.clone(),
         several => several.iter().map(|entry| format!("\n        {entry},")).collect::<String>() + "\n    ",
     };
     format!(

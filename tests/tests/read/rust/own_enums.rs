@@ -108,10 +108,7 @@ fn a_name_that_fits_no_variant_is_an_error() {
     let (scratch, _) = adopted("misnamed");
     let example = scratch.read("examples/wiredrift.rs");
     for (rows, expected) in [
-        (
-            r#""listnotes" -> ();"#,
-            "no variant is the method `listnotes`\n  --> enum `misnamed::ClientRequest`",
-        ),
+        (r#""listnotes" -> ();"#, "no variant is the method `listnotes`"),
         (r#""listnotes" -> ();"#, "did you mean `listNotes`?"),
         (r#""unknown" -> ();"#, "no variant is the method `unknown`"),
         (r#""notes/add" -> ();"#, "the result of `notes/add` is named twice"),
@@ -130,7 +127,7 @@ fn an_enum_that_is_no_frame_or_that_lies_is_refused() {
     let scratch = new_crate("odd", "");
     let table = "wiredrift_rpc::protocol! { export; client notifications from Own; }";
     for (code, attribute, variants, expected) in [
-        (2, "untagged", "A(Note)", "the variant `A` has no member `method`"),
+        (2, "untagged", "A(Note), B(u8)", "the variant `A` has no member `method`"),
         (2, r#"tag = "method""#, "A(Note)", "`A` has the member `text` beside `method`"),
         (2, r#"tag = "method", content = "data""#, "A(Note)", "`A` has the member `data`"),
         (

@@ -142,7 +142,7 @@ fn breaking_and_validate_agree_with_the_real_server() {
     frames.push(json!({ "jsonrpc": "2.0", "id": 99, "method": "api_m" }));
     for version in 0..VERSIONS.len() - 1 {
         for (frame, is_taken) in frames.iter().zip(takes(version, &frames)) {
-            scratch.write("one.jsonl", &json!({ "from": "client", "frame": frame }).to_string());
+            scratch.write("one.jsonl", &json!({ "from": "client", "message": frame }).to_string());
             let outcome = scratch.run(".", &format!("wiredrift validate m{version}.json one.jsonl"));
             assert_eq!(
                 outcome.code,

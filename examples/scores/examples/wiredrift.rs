@@ -1,0 +1,5 @@
+//! Hands this crate's protocols to the `wiredrift` command.
+
+fn main() -> std::process::ExitCode {
+    wiredrift_rpc::export::main(&[("scores", scores::export_scores())])
+}
