@@ -97,7 +97,8 @@ impl Project {
         let (name, rpc) = (&self.name, repository().join("rpc"));
         format!(
             "[package]\nname = \"{name}-{package}\"\nedition = \"{edition}\"\n\n[dependencies]\n\
-             serde = \"1\"\nserde_json = \"1\"\nwiredrift-rpc = {{ path = {rpc:?} }}\n"
+             serde = \"1\"\nserde_json = {{ version = \"1\", features = [\"float_roundtrip\"] }}\n\
+             wiredrift-rpc = {{ path = {rpc:?} }}\n"
         )
     }
 
