@@ -90,7 +90,7 @@ fn method<'a>(schemas: &mut Schemas<'a>, entry: &Node<'a>) -> Result<Method> {
         params_required: entry.has("params") && !entry.flag("paramsOptional"),
         result: schemas.optional(entry.get("result").filter(|_| is_request))?,
         positions: texts(entry, "positions")?,
-        errors: errors(schemas, entry.list("errors")?)?,
+        errors: if is_request { errors(schemas, entry.list("errors")?)? } else { Vec::new() },
         unread_errors: texts(entry, "unreadErrors")?,
         subscription: subscription(schemas, entry.get("subscription"))?,
         about: entry.about(),

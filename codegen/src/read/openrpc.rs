@@ -55,7 +55,9 @@ fn method<'a>(schemas: &mut Schemas<'a>, root: Node<'a>, entry: Node<'a>) -> Res
     method.result = result.map(|result| described(schemas, result)).transpose()?.map(|result| result.shape);
     method.unread_errors = texts(&entry, "x-unread-errors")?;
     method.subscription = subscription(schemas, entry.get("x-subscription"))?;
-    openrpc_errors::read(schemas, &entry, root.get("x-error-notes"), &mut method);
+    if method.channel.is_request() {
+        openrpc_errors::read(schemas, &entry, root.get("x-error-notes"), &mut method);
+    }
     Ok(method)
 }
 

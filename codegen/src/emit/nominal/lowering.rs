@@ -8,7 +8,9 @@ use super::constraints;
 use super::intersections::has_deep_conditions;
 use super::model::{Body, Docs, Item, ItemId, Model, Module, ModuleId, Payloads, ROOT, Type};
 use super::names::{self, Reserved};
-use crate::contract::{Channel, Contract, Definition, Discriminators, Member, Method, Shape, TypeName};
+use crate::contract::{
+    Channel, Contract, DeclaredError, Definition, Discriminators, Member, Method, Shape, TypeName,
+};
 use crate::emit::docs::code;
 use crate::emit::names::Scope;
 
@@ -16,11 +18,12 @@ pub fn lower(contract: &Contract, reserved: Reserved) -> Model {
     let types: Vec<_> = contract.types.iter().filter(|(name, _)| !contract.is_frame_union(name)).collect();
     let mut lowering = Lowering::new(contract, &types, reserved);
     let payloads = contract.methods.iter().map(|method| lowering.payloads(method)).collect();
+    let error_data = contract.errors().into_values().filter_map(|error| lowering.error_data(error)).collect();
     let envelopes = Channel::ALL.into_iter().filter_map(|channel| lowering.envelope(channel)).collect();
     for (name, definition) in types {
         lowering.define(name, definition);
     }
-    Model { modules: lowering.modules, items: lowering.items, payloads, envelopes }
+    Model { modules: lowering.modules, items: lowering.items, payloads, error_data, envelopes }
 }
 
 pub struct Lowering<'c> {
@@ -142,6 +145,16 @@ impl<'c> Lowering<'c> {
             params: params.map(|ty| if method.params_required { ty } else { ty.nullable() }),
             result: method.channel.is_request().then_some(result),
         }
+    }
+
+    fn error_data(&mut self, error: &DeclaredError) -> Option<(String, Type)> {
+        let summary = format!("The data of the error {}.", code(&error.name));
+        let site = Site::named(format!("{} data", error.name), summary.clone());
+        let ty = self.lower(error.checked_data()?, &site, &mut Vec::new());
+        if let Type::Item(id) = ty {
+            self.items[id].docs.summary.get_or_insert(summary);
+        }
+        Some((error.name.clone(), ty))
     }
 
     /// The struct for what a channel's frames declare besides the members of JSON-RPC. None is required, since

@@ -19,6 +19,8 @@ pub struct Model {
     pub items: Vec<Item>,
     /// The params and the result of each of the contract's methods.
     pub payloads: Vec<Payloads>,
+    /// By the name of each declared error whose `data` has a type, that type.
+    pub error_data: BTreeMap<String, Type>,
     /// The struct of each channel whose frames have more members than JSON-RPC's.
     pub envelopes: BTreeMap<Channel, Type>,
 }

@@ -44,12 +44,16 @@ pub fn fields(record: &Struct) -> Vec<String> {
     names.into_iter().map(escaped).collect()
 }
 
-/// Distinct modules for these namespaces. Each is a file's name too.
-pub fn modules<'a>(namespaces: impl IntoIterator<Item = &'a str>) -> impl Iterator<Item = String> {
+/// Distinct modules for these namespaces. Each is a file's name too. A table that `has_errors` has one more module.
+pub fn modules<'a>(
+    namespaces: impl IntoIterator<Item = &'a str>,
+    has_errors: bool,
+) -> impl Iterator<Item = String> {
     let wanted = namespaces.into_iter().map(|namespace| match snake(namespace, "namespace") {
         name if [TAKEN_MODULES, KEYWORDS, NEVER_RAW].iter().any(|words| lists(words, &name)) => {
             name + "_types"
         }
+        name if has_errors && name == "errors" => name + "_types",
         name => name,
     });
     Scope::of_files([]).claim_all(wanted.enumerate()).into_values()

@@ -21,7 +21,8 @@ const ALLOWED: &str = "\
 ";
 
 pub fn files(contract: &Contract, model: &Model) -> Files {
-    let nested = ident::modules(model.modules.iter().filter_map(|module| module.namespace.as_deref()));
+    let namespaces = model.modules.iter().filter_map(|module| module.namespace.as_deref());
+    let nested = ident::modules(namespaces, !contract.errors().is_empty());
     let modules = ["mod".to_owned()].into_iter().chain(nested).collect();
     let bindings = &Bindings { model, modules, fields: fields::of_items(model) };
     let file = |(id, module): (ModuleId, &Module)| {
