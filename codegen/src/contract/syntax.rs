@@ -36,6 +36,12 @@ macro_rules! date_time {
     };
 }
 
+macro_rules! twice {
+    ($text:expr) => {
+        concat!($text, $text)
+    };
+}
+
 /// The syntaxes that trials ask about. Those that are easily met by chance come last.
 pub const KNOWN: &[Syntax] = &[
     syntax("date", "a date", &["2000-01-01"], r"\d{4}-\d\d-\d\d"),
@@ -55,6 +61,7 @@ pub const KNOWN: &[Syntax] = &[
         date_time!("T", r"[+-]\d\d:\d\d\[[^\]]+\]"),
     ),
     // The human-readable forms of the `time` crate.
+    syntax("fractional-time", "a time of day with a fraction", &["00:00:00.0"], r"\d\d:\d\d:\d\d\.\d+"),
     syntax(
         "spaced-date-time",
         "a date and time with a space between",
@@ -97,6 +104,29 @@ pub const KNOWN: &[Syntax] = &[
     syntax("base64", "base64", &["+/8="], r"([A-Za-z0-9+/]{4})*([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?"),
     syntax("base64-url", "URL-safe base64", &["-_-_"], r"([A-Za-z0-9_-]{4})+"),
     syntax("hex", "hexadecimal bytes", &["0f", "ffffffffffffffffffffffffffffffff"], r"([0-9a-f]{2})+"),
+    // The usual sizes of ids, hashes, keys and signatures.
+    syntax("hex-16", "16 bytes in hexadecimal", &[twice!("ffffffffffffffff")], "[0-9a-f]{32}"),
+    syntax("hex-20", "20 bytes in hexadecimal", &[twice!("ffffffffffffffffffff")], "[0-9a-f]{40}"),
+    syntax("hex-32", "32 bytes in hexadecimal", &[twice!(twice!("ffffffffffffffff"))], "[0-9a-f]{64}"),
+    syntax(
+        "hex-64",
+        "64 bytes in hexadecimal",
+        &[twice!(twice!(twice!("ffffffffffffffff")))],
+        "[0-9a-f]{128}",
+    ),
+    syntax("base64-16", "16 bytes in base64", &["+////////////////////w=="], "[A-Za-z0-9+/]{22}=="),
+    syntax(
+        "base64-32",
+        "32 bytes in base64",
+        &[concat!(twice!("+////////////////////"), "8=")],
+        "[A-Za-z0-9+/]{43}=",
+    ),
+    syntax(
+        "base64-64",
+        "64 bytes in base64",
+        &[concat!(twice!(twice!("+////////////////////")), "/w==")],
+        "[A-Za-z0-9+/]{86}==",
+    ),
     syntax("prefixed-hex", "a number after `0x`", &["0x1"], r"0x[0-9a-f]+"),
     syntax("boolean", "a boolean as a string", &["true", "false"], "true|false"),
     syntax("decimal", "a fraction as a string", &["0.5"], r"-?\d+\.\d+"),

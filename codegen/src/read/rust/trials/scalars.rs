@@ -51,11 +51,17 @@ fn widest(found: &[&'static Syntax]) -> Vec<&'static Syntax> {
 impl<'a> Prober<'a> {
     pub fn probe_string(&mut self, shape: &'a Shape, text: &'a Text, site: &Site<'a>) {
         let plain = "x".repeat(text.min_length.clamp(1, 1 << 10) as usize);
+        // serde_with has one pattern for hexadecimal bytes of any number. An array of them refuses the empty string.
+        let has_pattern = text.test(&plain) != Ok(true);
+        let plain = if has_pattern { String::new() } else { plain };
         if text.test(&plain) != Ok(true) {
             return;
         }
         if *site.value() != plain && self.try_valid(site, plain.into()).is_err() {
             let Syntaxes { read, written } = self.string_syntaxes(site);
+            if has_pattern && read.contains(&CUSTOM) {
+                return self.set_syntaxes(shape, vec![NOT_EMPTY]);
+            }
             self.set_syntaxes(shape, read);
             self.written_shapes(site).into_iter().for_each(|shape| self.set_syntaxes(shape, written.clone()));
         } else if text.test("") == Ok(true) && self.try_valid(site, "".into()).is_err() {
