@@ -9,10 +9,14 @@ mod if_export;
 mod payload;
 #[cfg(feature = "peer")]
 pub mod peer;
+#[cfg(feature = "schemars08")]
+mod schemars08;
 mod table;
 #[cfg(feature = "peer")]
 pub mod transport;
 
+#[cfg(feature = "schemars08")]
+pub use self::schemars08::Schemars08;
 pub use frame::{ErrorObject, Message, RawNotification, RawRequest, RequestId, Response, Side};
 #[doc(hidden)]
 pub use frame::{FrameKind, Presence};
