@@ -91,6 +91,16 @@ impl<'a> Faults<'a> {
                 }
                 _ => "tell schemars what is on the wire, with `#[schemars(with = \"TYPE\")]`",
             };
+            // A type that keeps raw JSON may borrow the schema of one that skips `None`. No output refuses this.
+            if found == Some(&Value::Null)
+                && input.pointer(&path) == found
+                && self.contract.accepts(&ty.shape, Form::Published, output)
+            {
+                let message = "serde passes on a `null` that this type never writes itself".into();
+                let help = "nothing to do if the message keeps raw JSON here";
+                faults.push(Fault { level: Level::Note, ..fault("passes-on-null", message, help, path) });
+                continue;
+            }
             let found = found.map_or("nothing".to_owned(), Value::to_string);
             faults.push(fault(
                 "writes-invalid",
@@ -118,12 +128,19 @@ impl<'a> Faults<'a> {
         mismatches.is_empty()
     }
 
-    pub fn add(&mut self, ty: &'a PayloadType, fault: Fault) {
+    pub fn add(&mut self, ty: &'a PayloadType, mut fault: Fault) {
         let location = locations::locate(self.contract, &ty.shape, fault.form, fault.value, &fault.path);
+        let uses = ty.uses(fault.value);
+        // serde may not say where in a frame it fails. The methods of one enum then still have a finding each.
+        if let (Some(_), [used], "") = (ty.channel, &uses[..], fault.path.as_str()) {
+            fault.message = format!("for `{}`, {}", used.method, fault.message);
+            fault.cause += &used.method;
+        }
         let index =
             *self.known.entry((fault.rule, location.key(), fault.cause)).or_insert(self.findings.len());
         if index == self.findings.len() {
-            let example = ty.uses.first().and_then(|used| frame(self.contract, used, fault.value));
+            let used = uses.first().filter(|_| ty.channel.is_none());
+            let example = used.and_then(|used| frame(self.contract, used, fault.value));
             self.findings.push(Finding {
                 type_name: location.owner.map(ToString::to_string),
                 path: Some(location.pointer()),
@@ -133,7 +150,7 @@ impl<'a> Faults<'a> {
             });
         }
         let affects = self.findings[index].affects.get_or_insert_default();
-        let further: Vec<_> = ty.uses.iter().filter(|used| !affects.contains(used)).cloned().collect();
+        let further: Vec<_> = uses.iter().filter(|used| !affects.contains(used)).cloned().collect();
         affects.extend(further);
     }
 
@@ -148,8 +165,12 @@ fn frame(contract: &Contract, used: &Affected, payload: &Value) -> Option<Value>
     let method = [true, false]
         .iter()
         .find_map(|&kind| contract.method(Channel::new(used.sender, kind), &used.method))?;
-    Some(match used.part {
-        Part::Result => contract.example_reply(method, payload.clone()),
-        _ => contract.example_call(method, json!({ "method": method.name, "params": payload })),
-    })
+    match used.part {
+        Part::Result => Some(contract.example_reply(method, payload.clone())),
+        Part::Params if method.params.is_some() => {
+            Some(contract.example_call(method, json!({ "method": method.name, "params": payload })))
+        }
+        // A subscription's item or an error's data is shown alone.
+        _ => None,
+    }
 }
