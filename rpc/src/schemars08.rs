@@ -141,10 +141,11 @@ fn respell(keywords: &mut Map<String, Value>) {
 /// 0.8 has one schema for reading and writing, in which it marks the members that only one of them has.
 fn remove_members(keywords: &mut Map<String, Value>, mark: &str) {
     let Some(Value::Object(members)) = keywords.get_mut("properties") else { return };
-    let marked: Vec<_> =
-        members.iter().filter(|(_, schema)| schema[mark] == true).map(|(name, _)| name.clone()).collect();
-    members.retain(|name, _| !marked.contains(name));
+    // It requires a member with `skip_serializing` even if that has a default, as nearly all do.
+    let unwritten = members.iter().filter(|(_, schema)| schema["writeOnly"] == true);
+    let unwritten: Vec<_> = unwritten.map(|(name, _)| Value::from(name.as_str())).collect();
+    members.retain(|_, schema| schema.get(mark).is_none());
     if let Some(Value::Array(required)) = keywords.get_mut("required") {
-        required.retain(|name| !marked.iter().any(|marked| name == marked));
+        required.retain(|name| !unwritten.contains(name));
     }
 }

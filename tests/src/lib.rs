@@ -29,7 +29,11 @@ pub fn corpus_sources() -> Vec<PathBuf> {
     let is_source = |path: &PathBuf| {
         let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
         let is_codex = path.parent().is_some_and(|folder| folder.ends_with("codex"));
-        name == "schema.json" || name.ends_with("-openrpc.json") || (is_codex && name != "0.105.0.json")
+        let has_errors = ["starknet_api_openrpc.json", "0.15.0.json"].contains(&name);
+        has_errors
+            || name == "schema.json"
+            || name.ends_with("-openrpc.json")
+            || (is_codex && name != "0.105.0.json")
     };
     let entries = walkdir::WalkDir::new(shared("corpus")).sort_by_file_name();
     entries

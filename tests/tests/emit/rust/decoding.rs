@@ -16,8 +16,8 @@ pub static FIXTURES: LazyLock<Project> = LazyLock::new(|| {
     let types = shapes.chain(TASKS.split(' ').map(|name| format!("tasks::{name}")));
     Project::new(
         "fixtures",
-        &[("shapes", &fixture("shapes")), ("tasks", &fixture("tasks"))],
-        &types.collect(),
+        &[("shapes", &fixture("shapes")), ("tasks", &fixture("tasks")), ("bank", &wiredrift_tests::bank())],
+        &types.chain(["bank::Payment".to_owned()]).collect(),
     )
 });
 

@@ -1,12 +1,13 @@
 //! Names and docs that try to be more than text.
 
 use serde_json::{Value, json};
+use wiredrift::internals::contract::{About, DeclaredError};
 
 use crate::project::Project;
 
 const KEYWORDS_AND_CLASHES: &str = "type Type TYPE self Self super crate gen async fn match mod true _ __proto__ \
     Option Some None Result Ok Vec String string Box Map Value Number Maybe Frame Json BTreeMap Default Clone \
-    Debug Unknown unknown Error LAYOUT METHODS __json __S __D client server std core serde serde_json rustfmt \
+    Debug Unknown unknown Error LAYOUT METHODS __json __S __D client server errors std core serde serde_json rustfmt \
     wiredrift_rpc lib main con ClientNotification RequestId u8 str bool a_b aB a-b A_B ab AB meta _meta extra new \
     clone len foo token payload with_a a_or_default is_a from_a into_a to_a as_a 1 1a 2.0 v2 v10 < >= * ../up \
     C:\\x größe 名前 😀 */ \" ' ` ``` [link] <b> {} # r#x $ref";
@@ -92,7 +93,14 @@ fn protocol(names: &[String]) -> Value {
 #[test]
 fn hostile_names_and_docs_compile_cleanly_and_stay_what_they_are() {
     let names = names();
-    let contract = wiredrift::internals::read::from_value(&protocol(&names)).unwrap();
+    let mut contract = wiredrift::internals::read::from_value(&protocol(&names)).unwrap();
+    // Each request gets an error with its own name, docs and params.
+    for (method, code) in contract.methods.iter_mut().filter(|method| method.channel.is_request()).zip(-9..) {
+        let (name, data) = (method.name.clone(), method.params.clone());
+        let (message, about) = (format!("{name} {:?}", method.about.docs), method.about.clone());
+        let about = if code % 2 == 0 { about } else { About { deprecated: true, ..About::default() } };
+        method.errors.push(DeclaredError { name, code, message, data, data_value: None, about });
+    }
     let files = wiredrift::internals::emit::rust::files(&contract).unwrap();
     let is_plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '_';
     assert!(

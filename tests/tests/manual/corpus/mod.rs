@@ -1,0 +1,4 @@
+//! Pages that need the corpus, or crates from the registry.
+
+mod codex;
+mod recipes;
