@@ -29,7 +29,14 @@ impl Protocol {
         with_deep_stack(|| read::from_path(path)).map(Self)
     }
 
-    /// Reads a source from the bytes of its file.
+    /// Like [`from_path`](Self::from_path), for a source whose relative `$ref`s lead from the folder `ref_base`.
+    pub fn from_path_with_ref_base(path: impl AsRef<Path>, ref_base: impl AsRef<Path>) -> Result<Self> {
+        let (path, ref_base) = (path.as_ref(), ref_base.as_ref());
+        with_deep_stack(|| read::Source { ref_base: Some(ref_base.into()), ..read::Source::at(path) }.read())
+            .map(Self)
+    }
+
+    /// Reads a source from the bytes of its file, which cannot refer to other files.
     pub fn from_slice(bytes: &[u8]) -> Result<Self> {
         with_deep_stack(|| read::from_slice(bytes)).map(Self)
     }

@@ -28,12 +28,13 @@ pub fn shared(path: &str) -> PathBuf {
 pub fn corpus_sources() -> Vec<PathBuf> {
     let is_source = |path: &PathBuf| {
         let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
-        let is_codex = path.parent().is_some_and(|folder| folder.ends_with("codex"));
+        let is_in = |folder: &&str| path.starts_with(shared("corpus").join(folder));
+        let is_listed = ["acp-unstable", "codex", "dap", "metamask", "starknet"].iter().any(is_in);
         let has_errors = ["starknet_api_openrpc.json", "0.15.0.json"].contains(&name);
         has_errors
             || name == "schema.json"
             || name.ends_with("-openrpc.json")
-            || (is_codex && name != "0.105.0.json")
+            || (is_listed && name.ends_with(".json") && name != "0.105.0.json")
     };
     let entries = walkdir::WalkDir::new(shared("corpus")).sort_by_file_name();
     entries
@@ -41,6 +42,14 @@ pub fn corpus_sources() -> Vec<PathBuf> {
         .map(|entry| entry.expect("the corpus is readable").into_path())
         .filter(is_source)
         .collect()
+}
+
+/// Reads a source of the corpus. Starknet's documents refer to each other from the root of their release.
+pub fn read_corpus(path: &Path) -> wiredrift::Result<wiredrift::internals::contract::Contract> {
+    use wiredrift::internals::read::Source;
+    let release =
+        path.ancestors().find(|folder| folder.parent().is_some_and(|parent| parent.ends_with("starknet")));
+    Source { ref_base: release.map(Path::to_owned), ..Source::at(path) }.read()
 }
 
 /// The source of a small protocol with declared errors, and two subscriptions that share a notification.

@@ -14,11 +14,15 @@ pub struct SourceFlags {
     /// Read the source as this kind, whatever its content suggests
     #[arg(long, requires = "source", value_parser = kinds())]
     pub kind: Option<&'static Reader>,
+
+    /// The folder that relative `$ref`s lead from, if not from their own file
+    #[arg(long, requires = "source", value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub ref_base: Option<PathBuf>,
 }
 
 impl SourceFlags {
     pub fn source(&self, path: &Path) -> Source {
-        Source { path: path.to_owned(), kind: self.kind }
+        Source { path: path.to_owned(), kind: self.kind, ref_base: self.ref_base.clone() }
     }
 }
 

@@ -8,7 +8,6 @@ mod generate;
 mod init;
 mod load;
 mod output;
-mod paths;
 mod record;
 mod report;
 mod roundtrip;
@@ -23,6 +22,7 @@ use clap::{CommandFactory, Parser, Subcommand, ValueHint};
 use self::config::Config;
 use self::generate::Mode;
 use self::report::{Format, Report};
+use crate::read::paths;
 use crate::{Error, Result};
 
 /// JSON Schema, TypeScript and Rust from a JSON-RPC protocol, with drift and breaking-change checks.

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::linked::Document;
 use super::schema::{Dialect, Node, Schemas};
 use crate::Result;
 use crate::contract::{About, Channel, Contract, Conventions, Method, Shape, Side, TypeName};
@@ -17,7 +18,7 @@ pub fn recognises(document: &Value) -> bool {
     !payloads(document).is_empty()
 }
 
-pub fn read(document: &Value) -> Result<Contract> {
+pub fn read(document: &Document) -> Result<Contract> {
     let (results, messages): (Vec<_>, Vec<_>) =
         payloads(document).into_iter().partition(|(name, _)| name.ends_with("Response"));
     let mut methods = Vec::new();
@@ -27,8 +28,10 @@ pub fn read(document: &Value) -> Result<Contract> {
         let senders: &[Side] = match handler.string()? {
             "agent" => &[Side::Client],
             "client" => &[Side::Server],
-            "protocol" | "both" => &[Side::Client, Side::Server],
-            _ => return Err(handler.malformed("`agent`, `client` or `protocol`")),
+            // A conductor is the client of each proxy. Each wraps what goes to and from the next link of the chain.
+            "proxy" if name != "proxy/successor" => &[Side::Client],
+            "proxy" | "protocol" | "both" => &[Side::Client, Side::Server],
+            _ => return Err(handler.malformed("`agent`, `client`, `proxy` or `protocol`")),
         };
         let answers = || results.iter().filter(|(_, result)| result.text("x-method") == Some(name));
         let result =

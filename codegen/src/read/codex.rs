@@ -1,7 +1,6 @@
 //! Codex bundles, whose results are found by name, and our own bundles, which state them.
 
-use serde_json::Value;
-
+use super::linked::Document;
 use super::schema::{Node, Schemas};
 use super::unions;
 use crate::Result;
@@ -25,7 +24,7 @@ const IRREGULAR_RESULTS: &[(&str, &str)] = &[
     ("removeConversationListener", "RemoveConversationSubscription"),
 ];
 
-pub fn read(document: &Value) -> Result<Contract> {
+pub fn read(document: &Document) -> Result<Contract> {
     let root = Node::root(document);
     let states_results = root.has("x-standalone");
     let mut contract = unions::read(document, false, |schemas, method, frame| match frame.get("x-result") {

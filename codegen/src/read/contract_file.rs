@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
+use super::linked::Document;
 use super::schema::{Dialect, Node, Schemas};
 use crate::Result;
 use crate::contract::{
@@ -17,7 +18,7 @@ pub fn recognises(document: &Value) -> bool {
     document.get("wiredrift").is_some()
 }
 
-pub fn read(document: &Value) -> Result<Contract> {
+pub fn read(document: &Document) -> Result<Contract> {
     let root = Node::root(document);
     let version = root.count("wiredrift")?.unwrap_or_default();
     if !(1..=VERSION).contains(&version) {

@@ -1,4 +1,4 @@
-//! From a path to JSON.
+//! From a path to JSON, which the file may spell as YAML.
 
 use std::fs::File;
 use std::io::Read;
@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::formats::{RECORDING, foreign_format};
+use super::yaml;
 use crate::{Error, Result};
 
 /// The size in bytes above which a source is refused.
@@ -19,7 +20,7 @@ pub fn locate(path: &Path) -> Result<PathBuf> {
     let Ok(entries) = path.read_dir() else { return Ok(path.to_owned()) };
     let names: Vec<_> = entries.flatten().filter_map(|entry| entry.file_name().into_string().ok()).collect();
     main_file(&names).map(|name| path.join(name)).ok_or_else(|| {
-        Error::new("this folder contains no contract file, `*.schemas.json` or `schema.json`")
+        Error::new("this folder contains no contract file, `*.schemas.json`, `schema.json` or `schema.yaml`")
             .at(path.display())
             .help("name the file itself")
     })
@@ -30,7 +31,9 @@ pub fn main_file(names: &[String]) -> Option<&String> {
     // Codex writes a second, partial bundle under a longer name.
     let shortest =
         |ending| names.iter().filter(|name| name.ends_with(ending)).min_by_key(|name| (name.len(), *name));
-    ["contract.json", ".schemas.json", "schema.json"].into_iter().find_map(shortest)
+    ["contract.json", ".schemas.json", "schema.json", "schema.yaml", "schema.yml"]
+        .into_iter()
+        .find_map(shortest)
 }
 
 pub fn load(path: &Path) -> Result<Vec<u8>> {
@@ -52,7 +55,22 @@ fn check_size(size: u64) -> Result<()> {
     Ok(())
 }
 
-pub fn parse(bytes: &[u8]) -> Result<Value> {
+/// Whether the name says that the file is JSON or YAML.
+pub fn has_known_extension(path: &Path) -> bool {
+    is_named_yaml(path).is_some()
+}
+
+fn is_named_yaml(path: &Path) -> Option<bool> {
+    match path.extension()?.to_ascii_lowercase().to_str()? {
+        "json" => Some(false),
+        "yaml" | "yml" => Some(true),
+        _ => None,
+    }
+}
+
+/// Parses the bytes of the file at `path`. If its name does not say which language it has, its first character does.
+/// `yaml_copies` counts what YAML's aliases have copied so far.
+pub fn parse(bytes: &[u8], path: &Path, yaml_copies: &mut usize) -> Result<Value> {
     check_size(bytes.len() as u64)?;
     // Follows a byte-order mark, since PowerShell's `>` writes UTF-16.
     let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(bytes);
@@ -62,8 +80,17 @@ pub fn parse(bytes: &[u8]) -> Result<Value> {
             .at(format_args!("line {line}"))
             .help("save it as UTF-8"));
     }
-    serde_json::from_str(&text).map_err(|cause| {
-        let first = serde_json::Deserializer::from_str(&text).into_iter().next().and_then(Result::ok);
+    let looks_like_yaml = || text.trim_start().starts_with(|first| !matches!(first, '{' | '[' | '/'));
+    if is_named_yaml(path).unwrap_or_else(looks_like_yaml) {
+        yaml::parse(&text, yaml_copies)
+    } else {
+        json(&text)
+    }
+}
+
+fn json(text: &str) -> Result<Value> {
+    serde_json::from_str(text).map_err(|cause| {
+        let first = serde_json::Deserializer::from_str(text).into_iter().next().and_then(Result::ok);
         if first.is_some_and(|first| foreign_format(&first) == Some(RECORDING)) {
             return Error::new(format!("this is {RECORDING}, which is not a source that wiredrift reads"))
                 .help("give the protocol's schema; `wiredrift validate` checks a recording against it");

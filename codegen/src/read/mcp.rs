@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::linked::Document;
 use super::schema::Node;
 use super::unions;
 use crate::Result;
@@ -15,7 +16,7 @@ pub fn recognises(document: &Value) -> bool {
         && ["ClientResult", "ServerResult"].iter().all(|name| Node::root(document).definition(name).is_some())
 }
 
-pub fn read(document: &Value) -> Result<Contract> {
+pub fn read(document: &Document) -> Result<Contract> {
     let mut contract = unions::read(document, true, |schemas, method, frame| {
         let request = schemas.name_of(&frame).map(|name| name.name.clone()).unwrap_or_default();
         let stem = request.strip_suffix("Request").unwrap_or(&request);

@@ -8,20 +8,26 @@ mod file;
 mod finish;
 mod first_release;
 mod formats;
+mod linked;
 mod mcp;
 mod openrpc;
 mod openrpc_errors;
+pub(crate) mod paths;
 mod plain;
 mod readable;
 mod readers;
 mod renames;
 pub mod rust;
 mod schema;
+pub mod store;
 mod unions;
+mod yaml;
 
 #[cfg(feature = "internals")]
 pub use file::LARGEST_SOURCE;
 pub(crate) use file::{locate, main_file};
+#[cfg(feature = "internals")]
+pub use linked::MOST_FILES;
 pub(crate) use readable::check_readable;
 pub use readers::{READERS, Reader, Source, from_path, from_slice, from_value};
 pub use schema::reference_step;

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::contract_file::{envelopes, named_types, subscription, texts};
+use super::linked::Document;
 use super::openrpc_errors;
 use super::schema::{Dialect, Node, Schemas};
 use crate::Result;
@@ -12,7 +13,7 @@ pub fn recognises(document: &Value) -> bool {
     document.get("openrpc").is_some()
 }
 
-pub fn read(document: &Value) -> Result<Contract> {
+pub fn read(document: &Document) -> Result<Contract> {
     let root = Node::root(document);
     let mut schemas = Schemas::new(document, Dialect::of(document));
     for (key, schema) in root.get("components").map(|c| c.entries("schemas")).transpose()?.unwrap_or_default()
@@ -20,7 +21,7 @@ pub fn read(document: &Value) -> Result<Contract> {
         let namespace = schema.text("x-namespace").map(str::to_owned);
         schemas.define(TypeName { namespace, name: schema.text("x-name").unwrap_or(key).to_owned() }, schema);
     }
-    let entries = root.list("methods")?.into_iter().chain(root.list("x-more-methods")?);
+    let entries = schemas.followed_list(&root, "methods")?.into_iter().chain(root.list("x-more-methods")?);
     let methods = entries.map(|entry| method(&mut schemas, root, entry)).collect::<Result<_>>()?;
     let root_type = named_types(&mut schemas, root.get("x-root"))?.pop_first();
     let info = root.get("info");
@@ -56,14 +57,14 @@ fn method<'a>(schemas: &mut Schemas<'a>, root: Node<'a>, entry: Node<'a>) -> Res
     method.unread_errors = texts(&entry, "x-unread-errors")?;
     method.subscription = subscription(schemas, entry.get("x-subscription"))?;
     if method.channel.is_request() {
-        openrpc_errors::read(schemas, &entry, root.get("x-error-notes"), &mut method);
+        openrpc_errors::read(schemas, &entry, root.get("x-error-notes"), &mut method)?;
     }
     Ok(method)
 }
 
 /// Gives `method` the shape that its list of params makes.
 fn read_listed_params<'a>(schemas: &mut Schemas<'a>, entry: &Node<'a>, method: &mut Method) -> Result<()> {
-    let params = entry.list("params")?.into_iter().map(|param| described(schemas, param));
+    let params = schemas.followed_list(entry, "params")?.into_iter().map(|param| described(schemas, param));
     let params = params.collect::<Result<Vec<_>>>()?;
     let structure = entry.text("paramStructure");
     method.params_required = params.iter().any(|param| param.required);

@@ -4,6 +4,7 @@ use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
 use super::schema::{Node, Schemas};
+use crate::Result;
 use crate::contract::{Array, DeclaredError, Member, Method, Number, Shape, Text};
 
 const JSON_TYPES: [&str; 7] = ["object", "array", "string", "integer", "number", "boolean", "null"];
@@ -12,26 +13,41 @@ const JSON_TYPES: [&str; 7] = ["object", "array", "string", "integer", "number",
 const KEYWORDS: [&str; 9] =
     ["$ref", "allOf", "anyOf", "oneOf", "not", "properties", "items", "enum", "const"];
 
-/// Adds the errors of `entry` to `method`. One that cannot be read fails nothing, since most uses of a document do not
-/// need it: it is kept as unread, for `breaking` to report. `notes` has what our own output says of each
-/// component, since an error object may have no other members.
-pub fn read<'a>(schemas: &mut Schemas<'a>, entry: &Node<'a>, notes: Option<Node<'a>>, method: &mut Method) {
-    for listed in entry.list("errors").unwrap_or_default() {
-        match error(schemas, listed, notes) {
+/// Adds the errors of `entry` to `method`. One that is malformed or dangling fails nothing, since most uses of a
+/// document do not need it: it is kept as unread, for `breaking` to report. A missing file fails, as it does
+/// elsewhere. `notes` has what our own output says of each component, since an error object may have no other members.
+pub fn read<'a>(
+    schemas: &mut Schemas<'a>,
+    entry: &Node<'a>,
+    notes: Option<Node<'a>>,
+    method: &mut Method,
+) -> Result<()> {
+    let Some(list) = entry.get("errors") else { return Ok(()) };
+    for listed in schemas.followed(list)?.items().unwrap_or_default() {
+        let found = match schemas.followed_if_there(listed)? {
+            Some(found) if !has_dead_data(schemas, found)? => error(schemas, listed, found, notes),
+            _ => None,
+        };
+        match found {
             Some(error) => method.errors.push(error),
             None => method
                 .unread_errors
                 .push(listed.text("$ref").map_or_else(|| listed.value.to_string(), Into::into)),
         }
     }
+    Ok(())
 }
 
-fn error<'a>(schemas: &mut Schemas<'a>, listed: Node<'a>, notes: Option<Node<'a>>) -> Option<DeclaredError> {
-    let error = schemas.followed(listed).ok()?;
+/// Reads `error`, which is what `listed` leads to.
+fn error<'a>(
+    schemas: &mut Schemas<'a>,
+    listed: Node<'a>,
+    error: Node<'a>,
+    notes: Option<Node<'a>>,
+) -> Option<DeclaredError> {
     let (data, data_value) = match error.get("data") {
         None => (None, None),
         Some(data) if !is_schema(&data) => (Some(shape_like(data.value)), Some(data.value.clone())),
-        Some(data) if has_dead_reference(schemas, data) => return None,
         Some(data) => (Some(schemas.shape(&data).ok()?), None),
     };
     let message = error.text("message").unwrap_or_default().to_owned();
@@ -44,7 +60,7 @@ fn error<'a>(schemas: &mut Schemas<'a>, listed: Node<'a>, notes: Option<Node<'a>
 
 /// The last step of a reference such as `#/components/errors/NOT_FOUND`, unless it is a position in a list.
 fn component_key(listed: &Node) -> Option<String> {
-    let (_, step) = listed.text("$ref")?.rsplit_once('/')?;
+    let (_, step) = listed.text("$ref")?.split_once('#')?.1.rsplit_once('/')?;
     let key = percent_decode_str(step).decode_utf8_lossy().replace("~1", "/").replace("~0", "~");
     key.parse::<usize>().is_err().then_some(key)
 }
@@ -59,14 +75,17 @@ fn is_schema(data: &Node) -> bool {
     }
 }
 
-fn has_dead_reference<'a>(schemas: &mut Schemas<'a>, node: Node<'a>) -> bool {
-    let is_dead = schemas.followed(node).is_err();
-    let mut is_inside = |inner| has_dead_reference(schemas, node.at(inner));
-    match node.value {
-        Value::Array(items) => items.iter().any(is_inside),
-        Value::Object(members) => is_dead || members.values().any(&mut is_inside),
-        _ => false,
+fn has_dead_data<'a>(schemas: &mut Schemas<'a>, error: Node<'a>) -> Result<bool> {
+    let mut pending: Vec<_> = error.get("data").filter(is_schema).into_iter().collect();
+    while let Some(node) = pending.pop() {
+        if schemas.followed_if_there(node)?.is_none() {
+            return Ok(true);
+        }
+        let members = node.value.as_object().into_iter().flat_map(|members| members.values());
+        pending
+            .extend(members.chain(node.value.as_array().into_iter().flatten()).map(|inner| node.at(inner)));
     }
+    Ok(false)
 }
 
 /// The values that are built like `value`. The name of a JSON type stands for that type, as in Starknet.

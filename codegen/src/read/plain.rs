@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::formats::foreign_format;
+use super::linked::Document;
 use super::schema::{Dialect, Node, Schemas};
 use crate::Result;
 use crate::contract::{Contract, Form, Shape, TypeName, pointer_step};
@@ -40,7 +41,7 @@ pub fn recognises(document: &Value) -> bool {
             || members.iter().all(is_annotation))
 }
 
-pub fn read(document: &Value) -> Result<Contract> {
+pub fn read(document: &Document) -> Result<Contract> {
     let root = Node::root(document);
     let title = root.text("title").filter(|title| !title.is_empty());
     let mut schemas = Schemas::new(document, Dialect::of(document));

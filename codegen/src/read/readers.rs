@@ -1,10 +1,14 @@
 //! The table of readers. It drives detection, the flag `--kind`, the config key `kind` and the help.
 
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use serde_json::Value;
 
 use super::formats::foreign_format;
+use super::linked::Document;
+use super::paths::{joined, resolved};
+use super::store::{Disk, Store};
 use super::{acp, codex, contract_file, file, finish, first_release, mcp, openrpc, plain, unions};
 use crate::contract::{Contract, SourceKind};
 use crate::{Error, Result};
@@ -17,7 +21,7 @@ pub struct Reader {
     /// What a summary calls it.
     label: &'static str,
     recognises: fn(&Value) -> bool,
-    read: fn(&Value) -> Result<Contract>,
+    read: fn(&Document) -> Result<Contract>,
 }
 
 const CONTRACT_FILE: &str = "contract file";
@@ -77,9 +81,30 @@ pub struct Source {
     pub path: PathBuf,
     /// The reader that the user chose, if any. A contract file is always read as one.
     pub kind: Option<&'static Reader>,
+    /// The folder that relative `$ref`s lead from, before their own file's.
+    pub ref_base: Option<PathBuf>,
 }
 
 impl Source {
+    /// A source with no options.
+    pub fn at(path: impl Into<PathBuf>) -> Self {
+        Self { path: path.into(), kind: None, ref_base: None }
+    }
+
+    /// Another version of this source, at `path`. If that is in a folder tree of the same layout, it has its own
+    /// `ref_base` there, so that it is not read with this version's files.
+    pub fn version_at(&self, path: &Path) -> Self {
+        let folder = |source: &Path| Some(resolved(&file::locate(source).ok()?).parent()?.to_owned());
+        let mirrored = |ref_base: &PathBuf| {
+            let (own, other, ref_base) = (folder(&self.path)?, folder(path)?, resolved(ref_base));
+            let shared = own.ancestors().find(|folder| ref_base.starts_with(folder))?;
+            let mirrored = joined(other.clone(), &pathdiff::diff_paths(&ref_base, &own)?);
+            (other.ends_with(own.strip_prefix(shared).ok()?) && mirrored.is_dir()).then_some(mirrored)
+        };
+        let ref_base = self.ref_base.as_ref().map(|ref_base| mirrored(ref_base).unwrap_or(ref_base.clone()));
+        Self { path: path.to_owned(), kind: self.kind, ref_base }
+    }
+
     pub fn read(&self) -> Result<Contract> {
         self.read_edited(|_| {})
     }
@@ -97,37 +122,40 @@ impl Source {
     fn read_edited(&self, edit: fn(&mut Value)) -> Result<Contract> {
         let path = file::locate(&self.path)?;
         let read = || {
-            let mut document = file::parse(&file::load(&path)?)?;
+            let mut document = file::parse(&file::load(&path)?, &path, &mut 0)?;
             edit(&mut document);
-            read_as(&document, self.kind)
+            read_as(&Document::new(&document, Some((self, Rc::new(Disk)))), self.kind)
         };
         read().map_err(|error| error.at(path.display()))
     }
 
-    /// Reads it from bytes that came from elsewhere, such as an earlier commit.
-    pub fn parse(&self, bytes: &[u8]) -> Result<Contract> {
-        read_as(&file::parse(bytes)?, self.kind)
+    /// Reads it from its `bytes` in another store, such as an earlier commit. Also gives the other files that it needs.
+    pub fn parse(&self, bytes: &[u8], store: Rc<dyn Store>) -> Result<(Contract, Vec<PathBuf>)> {
+        let value = file::parse(bytes, &self.path, &mut 0)?;
+        let document = Document::new(&value, Some((self, store)));
+        Ok((read_as(&document, self.kind)?, document.into_linked_paths()))
     }
 }
 
 pub fn from_path(path: &Path) -> Result<Contract> {
-    Source { path: path.to_owned(), kind: None }.read()
+    Source::at(path).read()
 }
 
 /// Reads a source from the bytes of its file.
 pub fn from_slice(bytes: &[u8]) -> Result<Contract> {
-    from_value(&file::parse(bytes)?)
+    from_value(&file::parse(bytes, Path::new(""), &mut 0)?)
 }
 
 pub fn from_value(document: &Value) -> Result<Contract> {
-    read_as(document, None)
+    read_as(&Document::new(document, None), None)
 }
 
-fn read_as(document: &Value, chosen: Option<&Reader>) -> Result<Contract> {
+fn read_as(document: &Document, chosen: Option<&Reader>) -> Result<Contract> {
     let detected = READERS.iter().find(|reader| (reader.recognises)(document));
     let reader = chosen.filter(|_| !contract_file::recognises(document)).or(detected);
     let reader = reader.ok_or_else(|| unrecognised(document))?;
     let mut contract = (reader.read)(document)?;
+    document.name_linked_types(&mut contract);
     if contract.methods.is_empty() && contract.root.is_none() {
         let error = Error::new(format!("read as {}, this source has no methods", reader.name));
         match detected {
@@ -161,9 +189,8 @@ fn read_as(document: &Value, chosen: Option<&Reader>) -> Result<Contract> {
 fn unrecognised(document: &Value) -> Error {
     let message = match foreign_format(document) {
         Some(format) => format!("this is {format}, which is not a source that wiredrift reads"),
-        None => {
-            "this JSON is neither a schema nor a protocol, so not a source that wiredrift reads".to_owned()
-        }
+        None => "this document is neither a schema nor a protocol, so not a source that wiredrift reads"
+            .to_owned(),
     };
     Error::new(message)
         .help(format!("give {}; if it is a JSON Schema, use `--kind plain`", Reader::all_names()))

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::contract_file::{errors, subscription};
+use super::linked::Document;
 use super::schema::{Dialect, Node, Schemas};
 use crate::Result;
 use crate::contract::{Channel, Contract, Conventions, Member, Method, Shape};
@@ -20,7 +21,7 @@ fn union_of(document: &Value, channel: Channel) -> Option<Node<'_>> {
 
 /// Reads the methods. `result_of` finds the result of a request, given the schema of its frame.
 pub fn read<'a>(
-    document: &'a Value,
+    document: &'a Document<'a>,
     jsonrpc_required: bool,
     mut result_of: impl FnMut(&mut Schemas<'a>, &Method, Node<'a>) -> Result<Option<Shape>>,
 ) -> Result<Contract> {

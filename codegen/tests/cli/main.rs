@@ -9,6 +9,7 @@ mod config;
 mod drift;
 mod extremes;
 mod file_safety;
+mod linked;
 mod project;
 mod record;
 mod reports;

@@ -1,8 +1,9 @@
 //! Finding the old version of each protocol: in a file, or in a commit.
 
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
-use super::git::{Commit, Repository};
+use super::git::{Commit, CommitFiles, Repository};
 use crate::cli::config::{Config, ProtocolConfig};
 use crate::cli::paths::resolved;
 use crate::cli::text_file::TextFile;
@@ -27,6 +28,8 @@ pub struct Old {
     pub contract: Contract,
     /// The file that it was read from.
     pub path: PathBuf,
+    /// The other files of the commit that it refers to.
+    pub linked: Vec<PathBuf>,
 }
 
 impl Baseline {
@@ -96,22 +99,26 @@ impl Baseline {
     pub fn old(&self, protocol: &ProtocolConfig) -> Result<Option<Old>> {
         let former = self.protocols().iter().find(|former| former.name == protocol.name);
         let kind = [protocol].into_iter().chain(former).find_map(|protocol| protocol.source()?.kind);
-        let source = |path: &Path| Source { path: path.to_owned(), kind };
         let commit = match self {
             Self::File(path) => {
-                return Ok(Some(Old { contract: source(path).read()?, path: path.clone() }));
+                let source = protocol.source().map_or_else(|| Source::at(path), |new| new.version_at(path));
+                return Ok(Some(Old { contract: source.read()?, path: path.clone(), linked: Vec::new() }));
             }
             Self::Commit { commit, .. } => commit,
         };
+        let ref_base =
+            former.into_iter().chain([protocol]).find_map(|protocol| protocol.source()?.ref_base.clone());
         for path in former.into_iter().chain([protocol]).flat_map(committed_paths) {
             if let Some(bytes) = commit.read(path)? {
-                let mut contract =
-                    source(path).parse(&bytes).map_err(|error| error.at(commit.place(path)))?;
+                let source = Source { path: path.to_owned(), kind, ref_base };
+                let (mut contract, linked) = source
+                    .parse(&bytes, Rc::new(CommitFiles::new(commit)))
+                    .map_err(|error| error.at(commit.place(path)))?;
                 if let Some(former) = former {
                     // A result name that was wrong in an old commit cannot be fixed now.
                     let _ = former.selection.name_results(&mut contract);
                 }
-                return Ok(Some(Old { contract, path: path.to_owned() }));
+                return Ok(Some(Old { contract, path: path.to_owned(), linked }));
             }
         }
         Ok(None)

@@ -230,7 +230,8 @@ impl Comparison {
                 continue;
             };
             if let Some(accepted) = &mut accepted {
-                let paths: Vec<&Path> = self.config.as_deref().into_iter().chain([&*old.path]).collect();
+                let paths = self.config.iter().chain([&old.path]).chain(&old.linked);
+                let paths: Vec<&Path> = paths.map(PathBuf::as_path).collect();
                 let earlier = self.baseline.file_at_last_change(accepted.path(), &paths)?;
                 earlier.iter().for_each(|earlier| accepted.retire(&protocol.name, earlier));
             }

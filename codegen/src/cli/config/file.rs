@@ -68,6 +68,7 @@ protocol_keys! {
     "features" => features: Option<Vec<String>>,
     "source" => source: Option<PathBuf>,
     "kind" => kind: Option<String>,
+    "ref-base" => ref_base: Option<PathBuf>,
     "experimental" => experimental: bool,
     "methods" => methods: Option<Vec<Spanned<String>>>,
     "experimental-methods" => experimental_methods: Vec<Spanned<String>>,
@@ -154,10 +155,11 @@ impl ProtocolKeys {
     }
 
     fn origin(&mut self, name: &str, root: &Path) -> Result<Origin> {
+        let source_keys = [("kind", self.kind.is_some()), ("ref-base", self.ref_base.is_some())];
         match (self.crate_folder.take(), self.source.take()) {
-            (Some(_), None) if self.kind.is_some() => {
-                Err(Error::new(format!("`kind` needs a `source`, but `{name}` has a `crate`"))
-                    .help("remove `kind`"))
+            (Some(_), None) if let Some((key, _)) = source_keys.iter().find(|(_, is_set)| *is_set) => {
+                Err(Error::new(format!("`{key}` needs a `source`, but `{name}` has a `crate`"))
+                    .help(format!("remove `{key}`")))
             }
             (Some(folder), None) => {
                 let example = self.example.take().unwrap_or(DEFAULT_EXAMPLE.into());
@@ -179,7 +181,8 @@ impl ProtocolKeys {
                     }
                     None => {
                         let kind = self.kind.as_deref().map(Reader::of_kind).transpose()?;
-                        Ok(Origin::Source(Source { path: root.join(source), kind }))
+                        let ref_base = self.ref_base.take().map(|folder| root.join(folder));
+                        Ok(Origin::Source(Source { path: root.join(source), kind, ref_base }))
                     }
                 }
             }

@@ -12,6 +12,7 @@ mod errors;
 mod examples;
 mod fingerprint;
 mod generated;
+mod inherited;
 mod older_files;
 mod positions;
 mod report;
@@ -76,6 +77,7 @@ pub fn compare(old: &Contract, new: &Contract, options: &Options) -> Vec<Finding
         let [mut refused, tolerated] =
             [refused, tolerated].map(|causes| positions::drop_repeats(causes, writing, reading));
         refused.append(&mut positions::moved(writer, writing, reading));
+        inherited::move_to_bases(&mut refused, writing);
         [
             (refused, CauseKind::Plain),
             (from_typescript, CauseKind::TypeScript),

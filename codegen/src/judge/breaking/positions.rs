@@ -129,6 +129,9 @@ fn one_of_each(causes: Vec<Confirmed>, old: &Method, new: &Method) -> Vec<Confir
             let change = format!("is now called `{to}`, which breaks calls by name");
             first.cause =
                 Cause { rule: rules::PARAM_RENAMED, location: params_of(new).member(from), change }.into();
+        } else if first.cause.rule == rules::MEMBER_REMOVED {
+            let change = format!("is now called `{to}`, which matters to calls by name");
+            first.cause = Cause { change, ..Cause::clone(&first.cause) }.into();
         }
         by_name.extend((first.cause.rule.level != Level::Note).then_some(first));
     }

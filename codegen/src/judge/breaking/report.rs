@@ -11,6 +11,9 @@ use crate::contract::{Contract, Form, Method, Shape, Side, TypeName};
 use crate::finding::{Affected, Finding, Level, Part, Version};
 use crate::values::Samples;
 
+/// How many stored types a finding names before it counts the rest.
+const MOST_NAMED: usize = 3;
+
 /// How a peer's code affects a cause.
 #[derive(Clone, Copy, PartialEq)]
 pub enum CauseKind {
@@ -126,7 +129,11 @@ fn consequence(
         }
     };
     let on_wire: Vec<_> = senders.iter().map(on_wire).collect();
-    let stored: Vec<_> = stored.iter().map(|name| format!("`{name}`")).collect();
+    let mut stored: Vec<_> = stored.iter().map(|name| format!("`{name}`")).collect();
+    if stored.len() > MOST_NAMED + 1 {
+        let others = format!("{} other types", stored.len() - MOST_NAMED);
+        stored.splice(MOST_NAMED.., [others]);
+    }
     let (reader, writer) = (peer(reader, "reader"), peer(writer, "writer"));
     let stored =
         (!stored.is_empty()).then(|| format!("{reader} of {} {verb} from {writer}", stored.join(" or ")));

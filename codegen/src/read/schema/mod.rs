@@ -1,5 +1,6 @@
 //! JSON Schema, draft-07 and 2020-12, into shapes. Every reader goes through here.
 
+mod addresses;
 mod applicators;
 mod containers;
 mod node;
@@ -13,11 +14,13 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 use serde_json::Value;
 
+pub use addresses::{declared_ids, is_web_address};
 pub use node::{Node, is_schema};
 use references::DefinitionNames;
 pub use references::{is_keyword, reference_step};
 use types::Types;
 
+use super::linked::Document;
 use crate::contract::{Contract, Definition, Opaque, Shape, TypeName};
 use crate::{Error, Result};
 
@@ -39,9 +42,10 @@ impl Dialect {
     }
 }
 
-/// Reads the schemas of one document, and collects the types that they name.
+/// Reads the schemas of one source, and collects the types that they name.
 pub struct Schemas<'a> {
-    document: &'a Value,
+    document: &'a Document<'a>,
+    /// The dialect of the source. Every other file has its own.
     dialect: Dialect,
     names: DefinitionNames<'a>,
     dangling: BTreeSet<String>,
@@ -51,7 +55,7 @@ pub struct Schemas<'a> {
 
 impl<'a> Schemas<'a> {
     /// Takes everything in the document's `definitions` and `$defs` as a named type.
-    pub fn new(document: &'a Value, dialect: Dialect) -> Self {
+    pub fn new(document: &'a Document<'a>, dialect: Dialect) -> Self {
         let (names, dangling, implied) = Default::default();
         let mut schemas = Self { document, dialect, names, dangling, implied };
         for container in ["/definitions", "/$defs"] {
@@ -88,6 +92,10 @@ impl<'a> Schemas<'a> {
         Ok(contract)
     }
 
+    fn dialect_of(&self, schema: &Node) -> Dialect {
+        schema.file.map_or(self.dialect, |file| Dialect::of(&file.value))
+    }
+
     /// The shape of `schema`, for values that are already known to be of the `known` types.
     fn shape_within(&mut self, schema: &Node<'a>, known: Types) -> Result<Shape> {
         Ok(match self.shape_by_keywords(schema, known)? {
@@ -103,7 +111,7 @@ impl<'a> Schemas<'a> {
             Value::Object(_) => {}
             _ => return Err(schema.malformed("a schema: an object, `true` or `false`")),
         }
-        if self.dialect == Dialect::Draft7 && schema.has("$ref") {
+        if schema.has("$ref") && self.dialect_of(schema) == Dialect::Draft7 {
             return self.reference(schema);
         }
         let declared = Types::declared(schema)?;

@@ -5,6 +5,7 @@ use std::ptr;
 use serde_json::Value;
 
 use crate::contract::{About, Pattern, pointer_step};
+use crate::read::linked::LinkedFile;
 use crate::{Error, Result};
 
 /// In bytes. The time to compile a pattern grows with the square of its length.
@@ -17,13 +18,19 @@ pub fn is_schema(value: &Value) -> bool {
 
 #[derive(Debug, Clone, Copy)]
 pub struct Node<'a> {
-    document: &'a Value,
+    pub(super) document: &'a Value,
+    /// The file that it is in, unless that is the source.
+    pub(super) file: Option<&'a LinkedFile>,
     pub value: &'a Value,
 }
 
 impl<'a> Node<'a> {
     pub fn root(document: &'a Value) -> Self {
-        Self { document, value: document }
+        Self { document, file: None, value: document }
+    }
+
+    pub(super) fn root_of(file: &'a LinkedFile) -> Self {
+        Self { file: Some(file), ..Self::root(&file.value) }
     }
 
     pub fn at(&self, value: &'a Value) -> Self {
@@ -106,8 +113,12 @@ impl<'a> Node<'a> {
 
     /// The items of the list `name`; none if it is absent.
     pub fn list(&self, name: &str) -> Result<Vec<Self>> {
-        let Some(list) = self.get(name) else { return Ok(Vec::new()) };
-        let items = list.value.as_array().ok_or_else(|| list.malformed("a list"))?;
+        self.get(name).map_or(Ok(Vec::new()), |list| list.items())
+    }
+
+    /// The items of this value, which must be a list.
+    pub fn items(&self) -> Result<Vec<Self>> {
+        let items = self.value.as_array().ok_or_else(|| self.malformed("a list"))?;
         Ok(items.iter().map(|item| self.at(item)).collect())
     }
 
@@ -159,7 +170,7 @@ impl<'a> Node<'a> {
         self.error(format!("expected {expected}, found `{found}`")).help("fix the source at that location")
     }
 
-    /// This node's JSON pointer. It is found by a search, since only errors need it.
+    /// This node's JSON pointer, after the name of its file unless that is the source. It is found by a search, since only errors need it.
     pub fn pointer(&self) -> String {
         fn find(from: &Value, target: &Value) -> Option<String> {
             match from {
@@ -174,6 +185,10 @@ impl<'a> Node<'a> {
                 _ => None,
             }
         }
-        format!("#{}", find(self.document, self.value).unwrap_or_default())
+        format!(
+            "{}#{}",
+            self.file.map_or("", |file| &file.name),
+            find(self.document, self.value).unwrap_or_default()
+        )
     }
 }

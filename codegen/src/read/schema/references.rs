@@ -1,15 +1,17 @@
 //! Definitions and `$ref`: which name a schema has, and where a reference leads.
 
 use std::collections::VecDeque;
+use std::rc::Rc;
 
-use fluent_uri::{Uri, UriRef};
 use foldhash::{HashMap, HashSet};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde_json::Value;
 
-use super::{Dialect, Node, Schemas, is_schema};
+use super::addresses::{Addresses, is_global, join};
+use super::{Node, Schemas, is_schema};
 use crate::Result;
 use crate::contract::{Shape, TypeName, pointer_step};
+use crate::read::linked::Reference;
 
 /// Keywords whose value can be an object. A group of definitions that has one is a schema, not a namespace.
 const KEYWORDS_WITH_OBJECTS: &str = "$defs additionalItems additionalProperties const contains default \
@@ -22,29 +24,24 @@ const OTHER_KEYWORDS: &str = "allOf anyOf contentEncoding contentMediaType descr
     exclusiveMaximum exclusiveMinimum format maxItems maxLength maxProperties maximum minItems minLength \
     minProperties minimum multipleOf oneOf pattern required title type";
 
-/// The base of a document that gives itself no address.
-const NO_ADDRESS: &str = "wiredrift:///";
+/// How many references in a row may lead to a method, a param or an error.
+const LONGEST_CHAIN: usize = 128;
 
 #[derive(Default)]
 pub struct DefinitionNames<'a> {
     by_schema: HashMap<*const Value, TypeName>,
     taken: HashSet<TypeName>,
     unread: VecDeque<(TypeName, Node<'a>)>,
-    addresses: Option<Addresses<'a>>,
+    /// What each file declares, by its root.
+    addresses: HashMap<*const Value, Rc<Addresses<'a>>>,
+    /// Where each address leads that leaves its file, by the schema that it is resolved against.
+    resources: HashMap<(*const Value, &'a str), Node<'a>>,
 }
 
 impl<'a> DefinitionNames<'a> {
     pub fn next_unread(&mut self) -> Option<(TypeName, Node<'a>)> {
         self.unread.pop_front()
     }
-}
-
-/// What `$id` and `$anchor` declare.
-#[derive(Default)]
-struct Addresses<'a> {
-    targets: HashMap<String, &'a Value>,
-    /// The base URI of each `$ref` that is inside a schema with an `$id`.
-    bases: HashMap<*const Value, Uri<String>>,
 }
 
 impl<'a> Schemas<'a> {
@@ -68,7 +65,10 @@ impl<'a> Schemas<'a> {
     pub fn define(&mut self, wanted: TypeName, schema: Node<'a>) -> TypeName {
         let DefinitionNames { by_schema, taken, unread, .. } = &mut self.names;
         let name = by_schema.entry(schema.identity()).or_insert_with(|| {
-            let name = wanted.made_unique(|name| taken.contains(name));
+            let name = match schema.file {
+                Some(file) => self.document.placeholder(file, schema.value, wanted.name),
+                None => wanted.made_unique(|name| taken.contains(name)),
+            };
             taken.insert(name.clone());
             unread.push_back((name.clone(), schema));
             name
@@ -92,7 +92,7 @@ impl<'a> Schemas<'a> {
     }
 
     pub(super) fn reference(&mut self, schema: &Node<'a>) -> Result<Shape> {
-        let written = schema.need("$ref")?.string()?;
+        let written = written_reference(schema)?;
         let Some(target) = self.target(schema)? else {
             // Finding a JSON pointer takes a search, so only the first few dangling references are listed.
             if self.dangling.len() < 20
@@ -107,82 +107,103 @@ impl<'a> Schemas<'a> {
         }
         let last_step = written.rsplit(['/', '#']).next().filter(|step| !step.is_empty());
         let wanted = target.text("title").or(last_step).unwrap_or("Root");
+        // A type of another file is named after its place there, however the reference spells it.
+        let wanted = if target.file.is_some() { "" } else { wanted };
         Ok(Shape::Ref(self.define(TypeName::root(wanted), target)))
     }
 
     /// `node` itself or, if it is a `$ref`, what that leads to.
     pub fn followed(&mut self, node: Node<'a>) -> Result<Node<'a>> {
-        let Some(written) = node.text("$ref") else { return Ok(node) };
-        self.target(&node)?.ok_or_else(|| {
+        self.followed_if_there(node)?.ok_or_else(|| {
+            let written = node.text("$ref").unwrap_or_default();
             node.error(format!("dangling `$ref`, which leads to nothing: {written}"))
                 .help("add what it names")
         })
     }
 
+    /// Like `followed`, but only a file that cannot be read is an error.
+    pub fn followed_if_there(&mut self, mut node: Node<'a>) -> Result<Option<Node<'a>>> {
+        for step in 0..LONGEST_CHAIN {
+            // A schema that adds members to what it refers to is more than a step on the way.
+            if node.text("$ref").is_none() || (step > 0 && node.has("properties")) {
+                return Ok(Some(node));
+            }
+            let Some(next) = self.target(&node)? else { break };
+            node = next;
+        }
+        Ok(None)
+    }
+
+    /// The items of the list `name`, which may itself be a `$ref`.
+    pub fn followed_list(&mut self, holder: &Node<'a>, name: &str) -> Result<Vec<Node<'a>>> {
+        holder.get(name).map_or(Ok(Vec::new()), |list| self.followed(list)?.items())
+    }
+
     /// Where the `$ref` in `schema` leads, if anywhere.
     pub(super) fn target(&mut self, schema: &Node<'a>) -> Result<Option<Node<'a>>> {
-        let written = schema.need("$ref")?.string()?;
-        let (document, dialect) = (self.document, self.dialect);
-        let addresses = self.names.addresses.get_or_insert_with(|| Addresses::of(document, dialect));
+        let written = written_reference(schema)?;
         let (address, fragment) = written.split_once('#').unwrap_or((written, ""));
-        let base = addresses.bases.get(&schema.identity());
-        let absolute = join(base, address).filter(|_| base.is_some() || !address.is_empty());
-        let absolute = absolute.as_ref().map_or(NO_ADDRESS, Uri::as_str);
-        let resource =
-            addresses.targets.get(absolute).filter(|_| address.is_empty() || absolute != NO_ADDRESS);
-        let Some(resource) = resource else {
-            return Err(schema
-                .error(format!("`$ref` leads to another document, and none is ever fetched: {written}"))
-                .help("copy that schema into `definitions` and refer to it there"));
-        };
         let fragment = percent_decode_str(fragment).decode_utf8_lossy();
-        let found = if fragment.is_empty() || fragment.starts_with('/') {
-            resource.pointer(&fragment)
-        } else {
-            addresses.targets.get(&format!("{absolute}#{fragment}")).copied()
+        if !address.is_empty() {
+            let resource = self.resource(schema, address)?;
+            return Ok(self
+                .addresses(&resource)
+                .fragment(resource.value, &fragment)
+                .map(|value| resource.at(value)));
+        }
+        let addresses = self.addresses(schema);
+        // Many schemas give their definitions an `$id`, and still mean the whole file by `#/definitions/…`.
+        let mut scopes = [addresses.scope(schema).1, schema.document].into_iter();
+        Ok(scopes.find_map(|resource| addresses.fragment(resource, &fragment)).map(|value| schema.at(value)))
+    }
+
+    /// The schema or file that `address` means in the `$ref` of `schema`.
+    fn resource(&mut self, schema: &Node<'a>, address: &'a str) -> Result<Node<'a>> {
+        let own = self.addresses(schema);
+        let (base, scope) = own.scope(schema);
+        if let Some(known) = self.names.resources.get(&(std::ptr::from_ref(scope), address)) {
+            return Ok(*known);
+        }
+        let (uri, source) = (join(base, address), Node::root(self.document));
+        let mut declared_in = |file: Node<'a>| Some(file.at(self.addresses(&file).resource(uri.as_ref()?)?));
+        let is_global = uri.as_ref().is_some_and(is_global);
+        // With no global base, `../a.json` and `a.json` give the same address, though they are two files.
+        let here =
+            declared_in(*schema).filter(|_| is_global || !address.starts_with("../") || *base != own.root);
+        let resource = match here.or_else(|| declared_in(source).filter(|_| is_global)) {
+            Some(resource) => resource,
+            None => {
+                let reference = Reference {
+                    file: schema.file,
+                    written: address,
+                    uri: uri.as_ref(),
+                    root: &own.root,
+                    has_inner_base: *base != own.root,
+                };
+                let file = self.document.file_of(&reference).map_err(|error| error.at(schema.pointer()))?;
+                let root = file.map_or(source, Node::root_of);
+                let declared = uri.as_ref().and_then(|uri| self.addresses(&root).resource(uri));
+                declared.map_or(root, |value| root.at(value))
+            }
         };
-        Ok(found.map(|value| schema.at(value)))
+        self.names.resources.insert((scope, address), resource);
+        Ok(resource)
+    }
+
+    /// What the file that has `node` declares.
+    fn addresses(&mut self, node: &Node<'a>) -> Rc<Addresses<'a>> {
+        let dialect = self.dialect_of(node);
+        let entry = self.names.addresses.entry(node.document);
+        entry.or_insert_with(|| Rc::new(Addresses::of(node.document, dialect))).clone()
     }
 }
 
-impl<'a> Addresses<'a> {
-    fn of(document: &'a Value, dialect: Dialect) -> Self {
-        let mut addresses = Self::default();
-        addresses.targets.insert(NO_ADDRESS.to_owned(), document);
-        addresses.collect(Node::root(document), None, dialect);
-        addresses
-    }
-
-    fn collect(&mut self, schema: Node<'a>, outer: Option<&Uri<String>>, dialect: Dialect) {
-        if let Value::Array(items) = schema.value {
-            items.iter().for_each(|item| self.collect(schema.at(item), outer, dialect));
-        }
-        let Value::Object(keywords) = schema.value else { return };
-        let has_address = keywords.keys().any(|key| matches!(&**key, "$id" | "$anchor" | "$dynamicAnchor"));
-        let text = |keyword| if has_address { schema.text(keyword) } else { None };
-        let id = text("$id").filter(|_| dialect == Dialect::Draft2020 || !schema.has("$ref"));
-        let (address, anchor) = id.map_or(("", ""), |id| id.split_once('#').unwrap_or((id, "")));
-        let own =
-            Some(address).filter(|address| !address.is_empty()).and_then(|address| join(outer, address));
-        self.targets.extend(own.as_ref().map(|uri| (uri.to_string(), schema.value)));
-        let base = own.as_ref().or(outer);
-        let anchors = [Some(anchor).filter(|name| !name.is_empty()), text("$anchor"), text("$dynamicAnchor")];
-        for anchor in anchors.into_iter().flatten() {
-            self.targets.insert(format!("{}#{anchor}", base.map_or(NO_ADDRESS, Uri::as_str)), schema.value);
-        }
-        if let Some(base) = base.filter(|_| schema.has("$ref")) {
-            self.bases.insert(schema.identity(), base.clone());
-        }
-        for (keyword, value) in keywords {
-            match (keyword.as_str(), value) {
-                ("const" | "default" | "enum" | "examples", _) => {}
-                ("properties" | "definitions" | "$defs", Value::Object(named)) => {
-                    named.values().for_each(|inner| self.collect(schema.at(inner), base, dialect));
-                }
-                _ => self.collect(schema.at(value), base, dialect),
-            }
-        }
-    }
+fn written_reference<'a>(schema: &Node<'a>) -> Result<&'a str> {
+    let reference = schema.need("$ref")?;
+    reference.string().map_err(|error| match reference.value {
+        Value::Null => error.help("in YAML, put the reference in quotes, since `#` starts a comment"),
+        _ => error,
+    })
 }
 
 const NOT_IN_FRAGMENTS: &AsciiSet =
@@ -191,11 +212,6 @@ const NOT_IN_FRAGMENTS: &AsciiSet =
 /// `name` as one step of the JSON pointer in a `$ref`.
 pub fn reference_step(name: &str) -> String {
     utf8_percent_encode(&pointer_step(name), NOT_IN_FRAGMENTS).to_string()
-}
-
-fn join(base: Option<&Uri<String>>, address: &str) -> Option<Uri<String>> {
-    let base = base.map_or(Uri::parse(NO_ADDRESS).ok()?, Uri::borrow);
-    Some(UriRef::parse(address).ok()?.resolve_against(&base).ok()?.normalize())
 }
 
 /// Whether a schema gives this name a meaning.

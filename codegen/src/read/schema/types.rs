@@ -42,6 +42,8 @@ impl Types {
             Some("number") => Ok(Self::INTEGER | Self::FRACTION),
             Some("boolean") => Ok(Self::BOOLEAN),
             Some("null") => Ok(Self::NULL),
+            // What `type: [string, null]` gives in YAML.
+            None if name.value.is_null() => Ok(Self::NULL),
             _ => Err(name.malformed("object, array, string, integer, number, boolean or null")),
         }
     }

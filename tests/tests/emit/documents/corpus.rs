@@ -1,8 +1,7 @@
 //! Both documents for real protocols, and OpenRPC's own meta-schema.
 
 use serde_json::Value;
-use wiredrift::internals::read;
-use wiredrift_tests::{corpus_sources, node, repository};
+use wiredrift_tests::{corpus_sources, node, read_corpus, repository};
 
 use crate::checks::{faithful_openrpc, sound_markdown};
 use crate::outputs::{hostile, library};
@@ -25,7 +24,7 @@ fn every_openrpc_document_is_valid_and_reads_back() {
     let meta_schema = meta_schema();
     let bundled = ["schema/app-server/contract.json", "schema/sidecar/contract.json"]
         .map(|file| repository().join(file));
-    let sources = corpus_sources().into_iter().chain(bundled).map(|path| read::from_path(&path).unwrap());
+    let sources = corpus_sources().into_iter().chain(bundled).map(|path| read_corpus(&path).unwrap());
     for contract in sources.chain([library(), hostile(), wiredrift_tests::bank()]) {
         if let Err(error) = meta_schema.validate(&faithful_openrpc(&contract)) {
             panic!("{}: invalid at {}", contract.name, error.instance_path());
@@ -40,6 +39,6 @@ fn every_openrpc_document_is_valid_and_reads_back() {
 fn every_reference_is_sound() {
     for path in corpus_sources() {
         println!("{}", path.display());
-        sound_markdown(&read::from_path(&path).unwrap());
+        sound_markdown(&read_corpus(&path).unwrap());
     }
 }

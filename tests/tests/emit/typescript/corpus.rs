@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 use wiredrift::internals::contract::{Channel, Contract, Shape, Side};
 use wiredrift::internals::read;
-use wiredrift_tests::{corpus_sources, shared};
+use wiredrift_tests::{corpus_sources, read_corpus, shared};
 
 use crate::project::{Project, Question, STRICTEST};
 
@@ -27,7 +27,7 @@ fn every_source_compiles_and_lints() {
     let project = Project::empty();
     for (index, path) in corpus_sources().iter().enumerate() {
         let generated =
-            read::from_path(path).and_then(|contract| project.generate(&format!("source{index}"), &contract));
+            read_corpus(path).and_then(|contract| project.generate(&format!("source{index}"), &contract));
         generated.unwrap_or_else(|error| panic!("{}: {error}", path.display()));
     }
     project.lint();

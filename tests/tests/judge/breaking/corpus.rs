@@ -5,9 +5,9 @@ use wiredrift::internals::emit::schema;
 use wiredrift::internals::judge::breaking::{Options, compare};
 use wiredrift::internals::read;
 use wiredrift::{Finding, Level};
-use wiredrift_tests::{corpus_sources, program, shared};
+use wiredrift_tests::{corpus_sources, program, read_corpus, shared};
 
-fn between(old: &str, new: &str) -> Vec<Finding> {
+pub fn between(old: &str, new: &str) -> Vec<Finding> {
     let [old, new] = [old, new].map(|source| read::from_path(&shared(&format!("corpus/{source}"))).unwrap());
     compare(&old, &new, &Options::default())
 }
@@ -35,7 +35,7 @@ fn the_labelled_cases_and_releases_are_all_decided_rightly() {
 #[test]
 fn a_source_is_the_same_as_itself_its_bundle_and_its_contract_file() {
     for path in corpus_sources() {
-        let source = read::from_path(&path).unwrap();
+        let source = read_corpus(&path).unwrap();
         let emitted =
             [schema::files(&source).unwrap().remove(schema::BUNDLE).unwrap(), schema::contract_file(&source)];
         for other in emitted.map(|text| read::from_slice(text.as_bytes()).unwrap()).iter().chain([&source]) {

@@ -3,6 +3,8 @@
 mod causes;
 #[cfg(feature = "corpus")]
 mod corpus;
+#[cfg(feature = "corpus")]
+mod corpus_releases;
 mod declared;
 mod generated;
 mod limits;

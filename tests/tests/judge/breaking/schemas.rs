@@ -152,3 +152,18 @@ fn a_broken_mcp_result_does_not_pass_as_one_that_requires_input() {
         );
     }
 }
+
+#[test]
+fn a_change_in_a_stored_base_type_is_one_finding() {
+    let version = |seq: Value| {
+        let extending = |base: &str, kind: u8| json!({"allOf": [{"$ref": format!("#/definitions/{base}")}, {"properties": {"kind": {"maximum": kind}}}]});
+        let base = json!({"type": "object", "properties": {"seq": seq, "kind": {"type": "integer"}}});
+        let mut types = json!({"Base": base, "Middle": extending("Base", 9)});
+        (0..4).for_each(|kind| types[format!("Leaf{kind}")] = extending("Middle", kind));
+        json!({"definitions": types})
+    };
+    let findings =
+        compare(&version(json!({"type": "integer"})), &version(json!({"type": "integer", "minimum": 1})));
+    assert_eq!(outline(&findings), ["constraint-tightened Base/seq old"]);
+    assert!(findings[0].message.contains("`Base` or `Leaf0` or `Leaf1` or 3 other types"), "{findings:?}");
+}

@@ -1,15 +1,16 @@
 use std::fs;
+use std::process::Command;
 
 use serde_json::Value;
 use wiredrift::internals::contract::{Channel, Form, Shape};
 use wiredrift::internals::emit::schema;
 use wiredrift::internals::read;
-use wiredrift_tests::{corpus_sources, shared};
+use wiredrift_tests::{corpus_sources, node, read_corpus, repository, shared};
 
 #[test]
 fn every_source_reads_with_every_result_and_survives_its_contract_file() {
     for path in corpus_sources() {
-        let contract = read::from_path(&path).unwrap();
+        let contract = read_corpus(&path).unwrap();
         let lacking: &[&str] =
             if path.ends_with("0.177.4-flat.json") { &["fuzzyFileSearch", "initialize"] } else { &[] };
         let untyped = contract.methods.iter().filter(|m| m.channel.is_request() && m.result.is_none());
@@ -84,5 +85,80 @@ fn the_model_and_its_schema_give_no_wrong_verdict_on_the_json_schema_test_suite(
         println!("{folder}: {handled} of {total} handled");
         assert_eq!(wrong, [""; 0]);
         assert!(handled * 100 >= total * least_percent);
+    }
+}
+
+/// `.ci/run` unpacks the suite there. Its remote documents become copies in the folder of their host.
+#[test]
+fn the_suites_remote_references_resolve_to_local_copies() {
+    let suite = repository().join("target/json-schema-test-suite");
+    let folder = tempfile::tempdir().unwrap();
+    let copied =
+        Command::new("cp").arg("-R").arg(suite.join("remotes")).arg(folder.path().join("localhost")).status();
+    assert!(copied.unwrap().success());
+    let mut total = 0;
+    for (draft, uri) in [
+        ("draft4", "http://json-schema.org/draft-04/schema#"),
+        ("draft6", "http://json-schema.org/draft-06/schema#"),
+        ("draft7", "http://json-schema.org/draft-07/schema#"),
+        ("draft2019-09", "https://json-schema.org/draft/2019-09/schema"),
+        ("draft2020-12", "https://json-schema.org/draft/2020-12/schema"),
+    ] {
+        let groups = fs::read(suite.join("tests").join(draft).join("refRemote.json")).unwrap();
+        for mut group in serde_json::from_slice::<Vec<Value>>(&groups).unwrap() {
+            group["schema"]["$schema"] = uri.into();
+            let path = folder.path().join("source.json");
+            fs::write(&path, group["schema"].to_string()).unwrap();
+            let contract = read::from_path(&path).unwrap_or_else(|error| panic!("{draft} {group}: {error}"));
+            let root = Shape::Ref(contract.root.clone().unwrap());
+            for case in group["tests"].as_array().unwrap() {
+                assert_eq!(
+                    case["valid"],
+                    contract.accepts(&root, Form::Published, &case["data"]),
+                    "{draft} {group}"
+                );
+                total += 1;
+            }
+        }
+    }
+    assert_eq!(total, 125);
+}
+
+#[test]
+fn a_conductor_is_the_client_of_an_acp_proxy() {
+    let contract = read::from_path(&shared("corpus/acp-unstable/sdk-2.14.0-v1.json")).unwrap();
+    let channels =
+        |name| Channel::ALL.into_iter().filter(|channel| contract.method(*channel, name).is_some());
+    assert!(channels("proxy/initialize").eq([Channel::ClientRequest]));
+    assert!(channels("proxy/successor").eq(Channel::ALL));
+}
+
+#[test]
+fn starknets_documents_share_their_types_and_errors() {
+    let path = shared("corpus/starknet/0.10.2/api/starknet_write_api.json");
+    assert!(read::from_path(&path).unwrap_err().to_string().contains("--ref-base"));
+    let contract = read_corpus(&path).unwrap();
+    assert_eq!(contract.types.keys().filter(|name| name.name.ends_with("FELT")).count(), 1);
+    assert!(contract.methods.iter().all(|method| method.unread_errors.is_empty()));
+}
+
+#[test]
+fn real_sources_mean_the_same_as_yaml() {
+    let script = r#"
+        import { readFileSync, writeFileSync } from "node:fs";
+        import { parse, stringify } from "yaml";
+        for (const [from, to] of FILES) writeFileSync(to, stringify(parse(readFileSync(from, "utf8"), { intAsBigInt: true })));
+    "#;
+    let folder = tempfile::tempdir().unwrap();
+    let sources = ["codex/0.177.4.json", "acp/1.21.0/schema.json", "dap/1.71.0.json", "metamask/0.15.0.json"];
+    let files = sources.map(|source| {
+        [shared("corpus").join(source), folder.path().join(source.replace(['/', '.'], "-") + ".yaml")]
+    });
+    node::run(
+        &repository().join("tests/peers"),
+        &script.replace("FILES", &serde_json::to_string(&files).unwrap()),
+    );
+    for [json, yaml] in files {
+        assert!(read::from_path(&json).unwrap() == read::from_path(&yaml).unwrap(), "{}", json.display());
     }
 }

@@ -4,7 +4,7 @@ use serde_json::{Map, json};
 use wiredrift::internals::read;
 
 #[track_caller]
-fn refused(source: impl ToString, parts: &[&str]) {
+pub fn refused(source: impl ToString, parts: &[&str]) {
     let error = read::from_slice(source.to_string().as_bytes()).unwrap_err();
     assert!(error.help.is_some() && parts.iter().all(|part| error.to_string().contains(part)), "{error}");
 }
@@ -43,8 +43,8 @@ fn a_schema_may_say_nothing_and_any_object_can_be_read_as_one() {
     for schema in [json!({}), json!(true), json!({"title": "A", "$comment": "", "x-a": {}}), named] {
         assert!(read::from_value(&schema).is_ok(), "{schema}");
     }
-    let forced = read::Source { path: "a.json".into(), kind: read::Reader::of_kind("plain").ok() };
-    assert!(forced.parse(br#"{"requests": []}"#).is_ok());
+    let forced = read::Source { kind: read::Reader::of_kind("plain").ok(), ..read::Source::at("a.json") };
+    assert!(forced.parse(br#"{"requests": []}"#, std::rc::Rc::new(read::store::Disk)).is_ok());
 }
 
 #[test]

@@ -6,4 +6,6 @@ mod corpus;
 mod declared;
 mod dialects;
 mod errors;
+mod files;
 mod reading;
+mod yaml;

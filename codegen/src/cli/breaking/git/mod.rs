@@ -1,12 +1,14 @@
 //! Reads old versions from git, with no checkout and no build.
 
 mod branches;
+mod files;
 mod submodules;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
+pub use self::files::CommitFiles;
 use crate::cli::paths::{joined, resolved};
 use crate::{Error, Result, read};
 

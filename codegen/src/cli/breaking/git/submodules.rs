@@ -7,7 +7,7 @@ use crate::cli::paths::resolved;
 use crate::{Error, Result};
 
 /// The symbolic links that one path may lead through, as on Linux.
-const MOST_LINKS: usize = 40;
+pub const MOST_LINKS: usize = 40;
 
 /// Where a path enters a submodule.
 pub struct Submodule {

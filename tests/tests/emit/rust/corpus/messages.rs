@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 use wiredrift::internals::contract::{Channel, Contract, Form, Shape, TypeName};
-use wiredrift_tests::{corpus_sources, shared};
+use wiredrift_tests::{corpus_sources, read_corpus, shared};
 
 use crate::loss::assert_nothing_lost;
 use crate::project::Project;
@@ -101,7 +101,7 @@ fn mcp_examples(contract: &Contract) -> Vec<Case<'_>> {
 fn every_source_compiles_cleanly_and_real_messages_lose_nothing() {
     let read = |path: PathBuf| {
         let source = path.strip_prefix(shared("corpus")).unwrap().to_str().unwrap();
-        (module(source), wiredrift::internals::read::from_path(&path).unwrap())
+        (module(source), read_corpus(&path).unwrap())
     };
     let contracts: BTreeMap<_, _> = corpus_sources().into_iter().map(read).collect();
     let mut cases = mcp_examples(&contracts[&module(MCP)]);

@@ -1,0 +1,52 @@
+//! A source in several files is read or refused, and no file outside its folder is opened.
+//!
+//! The input is the source, and then each other file after a line `=== PATH`.
+
+#![no_main]
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use wiredrift::Result;
+use wiredrift::internals::read::store::{Kind, Store};
+use wiredrift::internals::{emit, read};
+
+const FOLDER: &str = "/project";
+
+struct Memory(BTreeMap<PathBuf, Vec<u8>>);
+
+impl Store for Memory {
+    fn find(&self, path: &Path) -> Result<Option<(PathBuf, Kind)>> {
+        assert!(path.starts_with(FOLDER) && path.iter().all(|step| step != ".."));
+        let kind = if self.0.contains_key(path) { Kind::File } else { Kind::Folder };
+        Ok(self.0.keys().any(|file| file.starts_with(path)).then(|| (path.to_owned(), kind)))
+    }
+
+    fn read(&self, file: &Path) -> Result<Vec<u8>> {
+        Ok(self.0[file].clone())
+    }
+
+    fn names(&self, folder: &Path) -> Result<Vec<String>> {
+        let name = |file: &PathBuf| Some(file.strip_prefix(folder).ok()?.iter().next()?.to_str()?.to_owned());
+        let mut names: Vec<_> = self.0.keys().filter_map(name).collect();
+        names.dedup();
+        Ok(names)
+    }
+
+    fn repository(&self, _: &Path) -> Option<PathBuf> {
+        None
+    }
+}
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    let mut parts = text.split("\n=== ");
+    let (source, bytes) =
+        (read::Source::at(Path::new(FOLDER).join("source")), parts.next().unwrap().as_bytes());
+    let others = parts.filter_map(|part| part.split_once('\n')).filter(|(name, _)| !name.contains(".."));
+    let others = others.map(|(name, text)| (Path::new(FOLDER).join(name), text.into()));
+    let files = Memory(others.chain([(source.path.clone(), bytes.to_vec())]).collect());
+    let Ok((contract, _)) = source.parse(bytes, Rc::new(files)) else { return };
+    let again = read::from_slice(emit::schema::contract_file(&contract).as_bytes()).unwrap();
+    assert!(contract.types.keys().eq(again.types.keys()));
+});
