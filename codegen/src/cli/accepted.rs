@@ -140,9 +140,15 @@ impl Acceptance {
 
     /// Whether `other` has the same words and location, and reaches no method that this one does not.
     fn covers(&self, other: &Self) -> bool {
-        (&self.rule, &self.type_name, &self.path) == (&other.rule, &other.type_name, &other.path)
+        // Whoever accepted that a name is gone need not accept its successor too.
+        let is_same_change = || {
+            (self.rule == "type-removed" && other.rule == "type-renamed")
+                || (self.rule == other.rule
+                    && in_current_words(&self.change) == in_current_words(&other.change))
+        };
+        (&self.type_name, &self.path) == (&other.type_name, &other.path)
             && (self.command, &self.protocol, self.writer) == (other.command, &other.protocol, other.writer)
-            && in_current_words(&self.change) == in_current_words(&other.change)
+            && is_same_change()
             && other.affects.iter().all(|method| self.affects.contains(method))
     }
 }

@@ -14,6 +14,7 @@ mod listed;
 mod method;
 mod name;
 pub(crate) mod number;
+mod open_objects;
 mod params;
 pub mod pattern;
 mod publish;
@@ -36,6 +37,7 @@ pub use method::{Channel, DeclaredError, Method, Side, Subscription};
 pub use name::TypeName;
 pub(crate) use name::free_number;
 pub use number::{Bound, Number, Width};
+pub use params::ParamForm;
 pub use pattern::Pattern;
 pub use shape::{Array, Choice, Member, Object, Opaque, Shape, Text, Union, Variant, is_count_within};
 pub use syntax::Syntax;
@@ -140,7 +142,7 @@ impl Definition {
         [&self.shape].into_iter().chain(self.forms.iter().flat_map(|forms| [&forms.written, &forms.read]))
     }
 
-    fn shapes_mut(&mut self) -> impl Iterator<Item = &mut Shape> {
+    pub(crate) fn shapes_mut(&mut self) -> impl Iterator<Item = &mut Shape> {
         let forms = self.forms.as_deref_mut().into_iter().flat_map(|Forms { written, read }| [written, read]);
         [&mut self.shape].into_iter().chain(forms)
     }

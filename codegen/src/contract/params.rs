@@ -1,10 +1,20 @@
-//! Params by position, and what a server that takes params in either form accepts.
+//! Params by position: their labels, their types, and what a server that takes params in either form accepts.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
-use heck::{ToLowerCamelCase, ToSnakeCase};
+use heck::{ToLowerCamelCase, ToSnakeCase, ToUpperCamelCase};
+use serde::Deserialize;
 
-use super::{Array, Contract, Form, Forms, Member, Method, Shape};
+use super::{Array, Contract, Form, Forms, Member, Method, Shape, TypeName};
+
+/// One of the two forms of params, in OpenRPC's words.
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum ParamForm {
+    ByName,
+    ByPosition,
+}
 
 impl Shape {
     /// A list of these params, of which the optional ones at the end may be left out.
@@ -22,6 +32,85 @@ fn listed(params: &[Member]) -> Array {
 }
 
 impl Contract {
+    /// The labels of each type that has params by position.
+    pub fn param_labels(&self) -> BTreeMap<&TypeName, &[String]> {
+        let labelled = self.methods.iter().filter(|method| !method.positions.is_empty());
+        labelled.filter_map(|method| Some((named(method.params.as_ref()?)?, &method.positions[..]))).collect()
+    }
+
+    /// Keeps only `form` of the params that may have either.
+    pub fn keep_param_form(&mut self, form: ParamForm) {
+        let is_kept = |shape: &Shape| matches!(shape, Shape::Array(_)) == (form == ParamForm::ByPosition);
+        for name in Vec::from_iter(self.param_labels().into_keys().cloned()) {
+            for shape in self.types.get_mut(&name).into_iter().flat_map(|definition| definition.shapes_mut())
+            {
+                if let Shape::Union(union) = shape
+                    && let [kept] =
+                        Vec::from_iter(union.variants.iter().filter(|variant| is_kept(&variant.shape)))[..]
+                {
+                    *shape = kept.shape.clone();
+                }
+            }
+        }
+        for method in &mut self.methods {
+            let definition = method.params.as_ref().and_then(named).and_then(|name| self.types.get(name));
+            if definition.is_some_and(|definition| matches!(definition.shape, Shape::Object(_))) {
+                method.positions.clear();
+            }
+        }
+    }
+
+    /// Gives each param by position a type of its own, named after its method and label, if it declares members, items
+    /// or values. Otherwise code could name that type only by its position, and would have it once for each form.
+    pub(super) fn with_param_types(&self) -> Cow<'_, Self> {
+        let mut contract = Cow::Borrowed(self);
+        for (name, labels) in self.param_labels() {
+            let Some(definition) = self.types.get(name).filter(|definition| definition.forms.is_none())
+            else {
+                continue;
+            };
+            let mut shape = definition.shape.clone();
+            let mut made = BTreeMap::new();
+            let mut hoist = |label: &String, param: &mut Shape| {
+                if declares_parts(param) {
+                    let own = made.entry(label.clone()).or_insert_with(|| {
+                        let stem = name.name.strip_suffix("Params").unwrap_or(&name.name);
+                        let own = TypeName {
+                            name: format!("{stem}{}", label.to_upper_camel_case()),
+                            ..name.clone()
+                        };
+                        let own = own
+                            .made_unique(|own| contract.types.contains_key(own) || own.channel().is_some());
+                        contract.to_mut().types.insert(own.clone(), param.clone().into());
+                        own
+                    });
+                    if contract.types[own].shape == *param {
+                        *param = Shape::Ref(own.clone());
+                    }
+                }
+            };
+            let mut in_form = |shape: &mut Shape| match shape {
+                Shape::Array(array) => {
+                    labels.iter().zip(&mut array.prefix).for_each(|(label, param)| hoist(label, param))
+                }
+                Shape::Object(object) => {
+                    object.members.iter_mut().for_each(|param| hoist(&param.name, &mut param.shape))
+                }
+                _ => {}
+            };
+            match &mut shape {
+                Shape::Union(union) => {
+                    union.variants.iter_mut().for_each(|variant| in_form(&mut variant.shape))
+                }
+                shape => in_form(shape),
+            }
+            if shape != definition.shape {
+                contract.to_mut().types.entry(name.clone()).and_modify(|definition| definition.shape = shape);
+            }
+        }
+        contract
+    }
+
     /// This contract with all the params that its server takes in their read form, and also as `published` if that is
     /// asked for. See [`Conventions::params_in_either_form`](super::Conventions::params_in_either_form).
     pub fn with_params_as_read(&self, published: bool) -> Cow<'_, Self> {
@@ -45,6 +134,23 @@ impl Contract {
         }
         contract
     }
+}
+
+fn named(shape: &Shape) -> Option<&TypeName> {
+    if let Shape::Ref(name) = shape { Some(name) } else { None }
+}
+
+fn declares_parts(shape: &Shape) -> bool {
+    let mut found = false;
+    shape.walk(&mut |shape| {
+        found |= match shape {
+            Shape::Object(object) => !object.members.is_empty(),
+            Shape::Array(array) => !array.prefix.is_empty(),
+            Shape::Enum(choices) => choices.len() > 1,
+            _ => false,
+        }
+    });
+    found
 }
 
 fn params_of(method: &Method, shape: &Shape) -> Option<Vec<Member>> {

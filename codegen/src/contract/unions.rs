@@ -127,6 +127,17 @@ impl Contract {
         }
     }
 
+    /// The tag of `union`, if `variant` is a struct that does not have that member, or a union of such.
+    pub fn missing_tag<'u>(&self, union: &'u Union, variant: &Variant) -> Option<&'u str> {
+        let tag = union.tag.as_deref().filter(|_| variant.tags.is_empty())?;
+        let lacks = |shape: &Shape| matches!(shape, Shape::Object(object) if object.is_struct() && !object.members.is_empty() && object.member(tag).is_none());
+        let is_missing = match &*self.opened(&variant.shape) {
+            Shape::Union(inner) => inner.variants.iter().all(|variant| lacks(&self.opened(&variant.shape))),
+            shape => lacks(shape),
+        };
+        (is_missing && matches!(self.union_kind(union, false), UnionKind::Tagged(_))).then_some(tag)
+    }
+
     /// The discriminators of each named type that is a variant of some union.
     pub fn discriminators(&self) -> HashMap<&TypeName, Discriminators> {
         let mut found = HashMap::default();

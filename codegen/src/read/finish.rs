@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::error_names::name_errors;
 use super::renames::{free_namespaces, free_union_names};
 use super::schema::Node;
-use crate::contract::{Channel, Contract, Conventions, Form, Method, Shape, TypeName};
+use crate::contract::{Channel, Contract, Conventions, Definition, Form, Method, Pattern, Shape, TypeName};
 use crate::{Error, Result};
 
 /// How deep types may be defined as, or as a union of, one another.
@@ -39,6 +39,7 @@ pub fn finish(mut contract: Contract, document: &Value) -> Result<Contract> {
             alias_depth(&contract, *form, name, &mut Vec::new(), &mut depths)?;
         }
     }
+    list_fixed_strings(&mut contract);
     contract.tag_conditions();
     contract.index_unions();
     contract.conventions = conventions(&contract, Node::root(document))?;
@@ -79,6 +80,20 @@ fn name_payloads(contract: &mut Contract) {
             let payload = std::mem::replace(shape, Shape::Ref(name.clone()));
             contract.types.entry(name).or_insert_with(|| payload.into());
         }
+    }
+}
+
+/// A pattern that one string matches is that string, and so can be a tag.
+fn list_fixed_strings(contract: &mut Contract) {
+    for shape in contract.types.values_mut().flat_map(Definition::shapes_mut) {
+        shape.edit(&mut |shape| {
+            if let Shape::String(text) = shape
+                && let Some(only) = text.patterns.iter().find_map(Pattern::only_match)
+                && text.test(&only) == Ok(true)
+            {
+                *shape = Shape::constant(only);
+            }
+        });
     }
 }
 

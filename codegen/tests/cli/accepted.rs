@@ -228,3 +228,15 @@ fn the_entries_of_another_command_excuse_nothing_and_are_not_stale() {
     project.write(FILE, project.read(FILE).replace("rule =", "command = \"roundtrip\"\nrule ="));
     assert_eq!(project.verdicts("breaking", 1), ["break required-member-added"]);
 }
+
+#[test]
+fn an_accepted_removal_covers_the_same_type_as_a_rename() {
+    let named = |name: &str| json!({"type": "array", "items": {"$ref": format!("#/$defs/{name}")}, "$defs": {name: {"type": "string"}}});
+    let (project, compare) = (Project::empty(), format!("{COMPARE} --fail-on-source"));
+    project
+        .write("old.json", named("Old"))
+        .write("new.json", json!({"type": "array", "items": {"type": "string"}}));
+    project.run(&format!("{compare} --accept why")).exits(0);
+    project.write("new.json", named("New"));
+    assert_eq!(project.verdicts(&compare, 0), ["note type-renamed"]);
+}

@@ -100,3 +100,33 @@ fn an_untyped_result_is_a_note_until_the_config_names_it() {
     );
     assert_eq!(project.verdicts("generate", 0), [""; 0]);
 }
+
+#[test]
+fn params_can_be_kept_to_one_form() {
+    let document = |label: &str| {
+        let params = serde_json::json!([{"name": label, "required": true, "schema": {"type": "string"}}]);
+        serde_json::json!({"openrpc": "1.3.2", "methods": [{"name": "get", "params": params, "result": {"name": "r", "schema": {}}}]})
+    };
+    let config = |key: &str| format!("[protocols.node]\nsource = \"node.json\"\ntypescript = \"ts\"\n{key}");
+    for (key, declared, verdicts) in [
+        ("", "= { block: string } | [block: string];", &["break param-renamed"][..]),
+        ("params = \"by-position\"", "= [block: string];", &[]),
+        (
+            "params = \"by-name\"",
+            "= { block: string };",
+            &["break required-member-added", "break required-member-removed"],
+        ),
+    ] {
+        let project = Project::empty();
+        project
+            .write("wiredrift.toml", config(key))
+            .write("node.json", document("block"))
+            .run("generate")
+            .exits(0);
+        assert!(project.read("ts/GetParams.ts").contains(declared), "{key}");
+        project.write("old.json", document("number"));
+        let mut found = project.verdicts("breaking --against old.json", i32::from(!verdicts.is_empty()));
+        found.sort();
+        assert_eq!(found, verdicts, "{key}");
+    }
+}

@@ -10,6 +10,7 @@ use toml::Spanned;
 
 use super::{Config, Named, Origin, Policy, ProtocolConfig, Selection};
 use crate::cli::text_file::TextFile;
+use crate::contract::ParamForm;
 use crate::contract::words::did_you_mean;
 use crate::emit::outputs::{CONTRACT, OUTPUTS, Output, SCHEMA};
 use crate::read::rust::{Crate, DEFAULT_EXAMPLE, Examples};
@@ -71,6 +72,7 @@ protocol_keys! {
     "experimental" => experimental: bool,
     "methods" => methods: Option<Vec<Spanned<String>>>,
     "experimental-methods" => experimental_methods: Vec<Spanned<String>>,
+    "params" => params: Option<ParamForm>,
     "results" => results: BTreeMap<Spanned<String>, String>,
     "breaking" => breaking: Policy,
     "examples" => examples: Examples,
@@ -138,6 +140,7 @@ impl ProtocolKeys {
 
         let named = |name: Spanned<String>| Named { place: file.place(name.span()), name: name.into_inner() };
         let selection = Selection {
+            params: self.params,
             methods: self.methods.into_iter().flatten().map(named).collect(),
             experimental: self.experimental_methods.into_iter().map(named).collect(),
             results: self.results.into_iter().map(|(method, result)| (named(method), result)).collect(),

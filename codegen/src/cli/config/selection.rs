@@ -1,7 +1,7 @@
 //! What a user says about a source's methods: which are used, which are experimental, and their results.
 
 use crate::contract::words::did_you_mean;
-use crate::contract::{Contract, Method};
+use crate::contract::{Contract, Method, ParamForm};
 use crate::{Error, Result};
 
 /// What a user says about a source's methods.
@@ -10,6 +10,8 @@ pub struct Selection {
     /// The methods to keep. Empty keeps all.
     pub methods: Vec<Named>,
     pub experimental: Vec<Named>,
+    /// The form of the params that the source lets go either way.
+    pub params: Option<ParamForm>,
     /// The result type of each request whose source does not say.
     pub results: Vec<(Named, String)>,
 }
@@ -67,8 +69,9 @@ impl Selection {
         }
     }
 
-    /// Marks the experimental methods, and drops those that are not used.
+    /// Marks the experimental methods, and drops the methods and the form of params that are not used.
     pub fn narrow(&self, contract: &mut Contract) {
+        self.params.into_iter().for_each(|form| contract.keep_param_form(form));
         for method in &mut contract.methods {
             method.about.experimental |= self.experimental.iter().any(|named| named.matches(method));
         }

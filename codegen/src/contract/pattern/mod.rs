@@ -83,6 +83,19 @@ impl Pattern {
         self.0.has_back_reference
     }
 
+    /// The one string that it matches, as for `^0x2$`.
+    pub fn only_match(&self) -> Option<String> {
+        let Some(Expr::Sequence(parts)) = &self.0.expr else { return None };
+        let [Expr::Start, characters @ .., Expr::End] = &parts[..] else { return None };
+        let character = |part: &Expr| match part {
+            Expr::Class(class) if let [range] = class.ranges() => {
+                Some(range.start()).filter(|only| *only == range.end())
+            }
+            _ => None,
+        };
+        characters.iter().map(character).collect()
+    }
+
     /// Whether it is certain to match somewhere in `text`.
     pub fn matches(&self, text: &str) -> bool {
         self.test(text) == Some(true)

@@ -152,7 +152,8 @@ impl Lowering<'_> {
             vec![draft(name, Wire::Holding(variant.tags.clone()), Some(Cow::Borrowed(&variant.shape)))]
         };
         let payload = match (&variant.shape, variant.tags.as_slice()) {
-            (Shape::Ref(_), [only]) => return holding(only),
+            // A tag such as `0x2` says less than the name of its type.
+            (Shape::Ref(_), [only]) if !only.starts_with("0x") => return holding(only),
             (Shape::Ref(name), _) => return holding(&name.name),
             (Shape::Union(_), [first, _, ..]) => return holding(variant.title.as_ref().unwrap_or(first)),
             // Each tag would get a copy of the payload.

@@ -35,6 +35,7 @@ pub struct Lowering<'c> {
     items: Vec<Item>,
     named: HashMap<&'c TypeName, ItemId>,
     discriminators: HashMap<&'c TypeName, Discriminators>,
+    labels: BTreeMap<&'c TypeName, &'c [String]>,
     /// Types that are some method's params or result.
     pub payloads: BTreeSet<ItemId>,
     pub current: Current,
@@ -46,6 +47,8 @@ pub struct Current {
     module: ModuleId,
     /// The source's name for it.
     pub name: String,
+    /// The names of its items, if it has params by position.
+    pub labels: Vec<String>,
     pub merges: usize,
     pub merge_depth: usize,
     /// By name, the shapes of the members that are declared next to a union, with the union's name.
@@ -100,6 +103,7 @@ impl<'c> Lowering<'c> {
             items: Vec::with_capacity(types.len()),
             named: HashMap::default(),
             discriminators: contract.discriminators(),
+            labels: contract.param_labels(),
             payloads: BTreeSet::new(),
             current: Current::default(),
         };
@@ -171,7 +175,8 @@ impl<'c> Lowering<'c> {
     fn define(&mut self, name: &TypeName, definition: &Definition) {
         let id = self.named[name];
         let module = self.items[id].module;
-        self.current = Current { module, name: name.name.clone(), ..Current::default() };
+        let labels = self.labels.get(name).map_or(Vec::new(), |labels| labels.to_vec());
+        self.current = Current { module, name: name.name.clone(), labels, ..Current::default() };
         self.modules[module].items.push(id);
         let discriminators = self.discriminators.get(name).cloned().unwrap_or_default();
         let site =

@@ -108,6 +108,8 @@ pub struct Struct {
 pub struct Field {
     /// The member's name. An item of an array has none, and neither has the field for the rest.
     pub name: Option<String>,
+    /// The name of a param by position.
+    pub label: Option<String>,
     /// The type of the value when it is present.
     pub ty: Type,
     pub role: Role,

@@ -92,10 +92,12 @@ impl Lowering<'_> {
         let count = array.prefix.len() as u64;
         let has_rest = array.items != Shape::Never && array.max_items.is_none_or(|most| most > count);
         constraints::array(array, (array.min_items.min(count), (!has_rest).then_some(count)), unchecked);
+        // The list of params comes before any list inside it.
+        let mut labels = std::mem::take(&mut self.current.labels).into_iter();
         let fields = array.prefix.iter().zip(0..).map(|(shape, index)| {
             let site =
                 Site::named(format!("{owner}Item{index}"), format!("The item {index} of [`{owner}`]."));
-            self.field(shape, index < array.min_items, &site)
+            Field { label: labels.next(), ..self.field(shape, index < array.min_items, &site) }
         });
         let mut fields: Vec<_> = fields.collect();
         if has_rest {
@@ -108,14 +110,14 @@ impl Lowering<'_> {
         let mut docs = Docs::default();
         let ty = self.lower(shape, site, &mut docs.unchecked);
         let role = if required { Role::Required } else { Role::Optional };
-        Field { name: None, ty, role, default: None, docs }
+        Field { name: None, label: None, ty, role, default: None, docs }
     }
 
     fn rest(&mut self, shape: &Shape, owner: &str, part: &str, all: fn(Box<Type>) -> Type) -> Field {
         let site = Site::named(format!("{owner}Extra"), format!("Any other {part} of [`{owner}`]."));
         let mut docs = Docs { summary: Some(format!("All other {part}s.")), ..Docs::default() };
         let ty = all(self.contents(shape, &site, part, &mut docs.unchecked));
-        Field { name: None, ty, role: Role::Rest, default: None, docs }
+        Field { name: None, label: None, ty, role: Role::Rest, default: None, docs }
     }
 }
 
@@ -127,14 +129,9 @@ fn rest_of<'a>(object: &'a Object, site: &Site) -> Option<&'a Shape> {
         (Some(first), Some(_)) if shapes.all(|shape| shape == first) => Some(first),
         (Some(_), _) => Some(&Shape::Any),
         // An object that declares no member means any object.
-        (None, None) if object.members.is_empty() || site.is_open || is_a_schema(object) => Some(&Shape::Any),
+        (None, None) if object.members.is_empty() || site.is_open => Some(&Shape::Any),
         (None, _) => None,
     }
-}
-
-/// Whether the object is itself a JSON Schema. A source lists only some keywords, and the others matter too.
-fn is_a_schema(object: &Object) -> bool {
-    object.member("type").is_some() && object.member("properties").is_some()
 }
 
 /// Whether every integer in `value` fits 64 bits.

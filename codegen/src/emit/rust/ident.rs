@@ -29,7 +29,7 @@ fn lists(words: &str, word: &str) -> bool {
 
 /// Distinct names for the fields of a struct.
 pub fn fields(record: &Struct) -> Vec<String> {
-    let text = |(index, field): (usize, &Field)| match &field.name {
+    let text = |(index, field): (usize, &Field)| match field.name.as_ref().or(field.label.as_ref()) {
         Some(name) => name.clone(),
         // A member that is called `extra` keeps its name.
         None if field.role == Role::Rest => {

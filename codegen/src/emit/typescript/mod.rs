@@ -41,6 +41,7 @@ pub fn files(contract: &Contract) -> Result<Files> {
             .at(format_args!("type {name}"))
             .help("state the constraint with other keywords, or leave out the methods that use this type"));
     }
+    let contract = contract.for_code();
     let contract = &*contract.without_unchecked_patterns();
     let names = Names::new(contract);
     let mut files: Files = RUNTIME.into_iter().map(|(path, source)| (path.into(), marked(source))).collect();

@@ -33,6 +33,8 @@ pub struct TsModule<'a> {
     pub names: &'a Names<'a>,
     /// The face that references in types lead to.
     pub face: Face,
+    /// The labels for the next tuple.
+    pub labels: &'a [String],
     /// The type that it declares.
     own: Option<&'a TypeName>,
     runtime: [bool; 5],
@@ -51,6 +53,7 @@ impl<'a> TsModule<'a> {
             names,
             own,
             face: Face::Received,
+            labels: &[],
             runtime: [false; 5],
             imports: BTreeMap::new(),
             locals: HashMap::default(),

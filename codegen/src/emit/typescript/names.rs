@@ -22,6 +22,7 @@ const RESERVED_FOLDERS: [&str; 3] = ["runtime", "rpc", "node_modules"];
 pub struct Names<'a> {
     pub contract: &'a Contract,
     pub faces: Faces<'a>,
+    pub labels: BTreeMap<&'a TypeName, &'a [String]>,
     types: HashMap<&'a TypeName, TypeFile<'a>>,
     /// For each namespace, what the root exports it as, and its folder.
     namespaces: BTreeMap<&'a str, (String, String)>,
@@ -74,7 +75,7 @@ impl<'a> Names<'a> {
                 *alias = (name_counts[own] > 1).then(|| format!("{own}${namespace}"));
             }
         }
-        Self { contract, faces, types, namespaces, root_identifiers }
+        Self { contract, faces, labels: contract.param_labels(), types, namespaces, root_identifiers }
     }
 
     /// The contract's own copy of a name.

@@ -3,6 +3,7 @@
 use std::hash::Hash;
 
 use foldhash::{HashSet, HashSetExt};
+use heck::ToLowerCamelCase;
 use serde_json::Value;
 
 use crate::contract::About;
@@ -90,6 +91,17 @@ pub fn literal(value: &Value) -> String {
         Value::Object(members) => object(members.iter().map(|(name, value)| (name, literal(value)))),
         Value::Null | Value::Bool(_) => value.to_string(),
     }
+}
+
+/// Labels for a tuple, in camel case. A label may be a keyword. `None` if one has no letter to start with.
+pub fn labels(names: &[String]) -> Option<Vec<String>> {
+    let label = |name: &String| {
+        let label = name.trim_start_matches("r#").to_lower_camel_case();
+        let is_plain = label.starts_with(|c: char| c.is_ascii_alphabetic())
+            && label.chars().all(|c| c.is_ascii_alphanumeric());
+        is_plain.then_some(label)
+    };
+    names.iter().map(label).collect()
 }
 
 pub fn array(items: impl IntoIterator<Item = String>) -> String {

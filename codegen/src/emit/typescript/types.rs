@@ -6,7 +6,9 @@ use std::fmt;
 use super::exports::{ExportKind, Face, NAN_PARAMETER};
 use super::module::{Runtime, TsModule};
 use super::syntax::{self, docs, drop_repeats, fits_a_line, indented};
-use crate::contract::{About, Array, Choice, Definition, Member, Object, Shape, TypeName, Union, Variant};
+use crate::contract::{
+    About, Array, Choice, Definition, Form, Member, Object, Shape, TypeName, Union, Variant,
+};
 
 /// An array of a fixed length up to this is a tuple.
 const LONGEST_REPEATED_TUPLE: u64 = 8;
@@ -49,12 +51,6 @@ impl TsType {
         }
         flat.retain(|(_, text)| text != "never");
         drop_repeats(&mut flat, |(_, text)| text);
-        // Beside a bare `string` the compiler would forget the literals, and editors could not offer them.
-        if flat.iter().any(|(_, text)| text.starts_with('"')) {
-            flat.iter_mut()
-                .filter(|(_, text)| text == "string")
-                .for_each(|(_, text)| *text = "(string & {})".into());
-        }
         match flat.as_slice() {
             [] => Self::atom("never"),
             [(docs, only)] if docs.is_empty() => Self::atom(only),
@@ -102,14 +98,28 @@ impl fmt::Display for TsType {
     }
 }
 
+#[derive(Default)]
+struct StringKinds {
+    listed: bool,
+    any: bool,
+    null: bool,
+}
+
 impl TsModule<'_> {
     pub fn declare_type(&mut self, name: &TypeName, definition: &Definition) -> String {
         let identifier = self.import(name, ExportKind::Type);
         let declaration = |about: &About, head: &str, body: TsType| {
             format!("{}export type {head} ={};\n", docs(about, None), body.spaced())
         };
+        let labels = self.names.labels.get(name).copied().unwrap_or_default();
+        let body = |module: &mut Self, face, shape| {
+            module.labels = labels;
+            let body = module.type_as(face, shape);
+            module.labels = &[];
+            body
+        };
         let Some(faces) = self.names.faces.of(name) else {
-            return declaration(&definition.about, &identifier, self.type_as(Face::Wire, &definition.shape));
+            return declaration(&definition.about, &identifier, body(self, Face::Wire, &definition.shape));
         };
         let mut input = self.import(name, ExportKind::Input);
         let mut text = format!("{{@link {identifier}}} as it may be sent, before anything is filled in.");
@@ -118,11 +128,11 @@ impl TsModule<'_> {
             input += &format!("<{NAN_PARAMETER} = never>");
         }
         [
-            declaration(&definition.about, &identifier, self.type_as(Face::Received, &faces.received)),
+            declaration(&definition.about, &identifier, body(self, Face::Received, &faces.received)),
             declaration(
                 &About { docs: Some(text), ..definition.about.clone() },
                 &input,
-                self.type_as(Face::Loose, &faces.loose),
+                body(self, Face::Loose, &faces.loose),
             ),
         ]
         .join("\n")
@@ -162,12 +172,47 @@ impl TsModule<'_> {
             Shape::Object(object) => self.object_type(object),
             Shape::Ref(name) => TsType::Atom(self.named_type(name, self.face)),
             Shape::Union(union) => {
-                let variant =
-                    |variant: &Variant| (docs(&variant.about, None), self.variant_type(union, variant));
-                TsType::any_of(union.variants.iter().map(variant))
+                let kinds =
+                    Vec::from_iter(union.variants.iter().map(|variant| self.string_kinds(&variant.shape)));
+                let has_literals = kinds.iter().any(|kinds| kinds.listed);
+                let variant = |(variant, kinds): (&Variant, StringKinds)| {
+                    let mut declared = self.variant_type(union, variant);
+                    // Beside a bare `string` the compiler would forget the literals, and editors could not offer them.
+                    if has_literals && kinds.any && !kinds.listed {
+                        // `& {}` takes `null` away, so that is added again.
+                        let null = kinds.null.then(|| TsType::atom("null"));
+                        let kept = [TsType::all_of([declared, TsType::atom("{}")])].into_iter().chain(null);
+                        declared = TsType::any_of(kept.map(|part| (String::new(), part)));
+                    }
+                    (docs(&variant.about, None), declared)
+                };
+                TsType::any_of(union.variants.iter().zip(kinds).map(variant))
             }
             Shape::All(parts) => TsType::all_of(parts.iter().map(|part| self.type_of(part))),
         }
+    }
+
+    /// What a shape has, through references and unions.
+    fn string_kinds(&self, shape: &Shape) -> StringKinds {
+        let (mut kinds, mut seen, mut pending) = (StringKinds::default(), HashSet::new(), vec![shape]);
+        while let Some(shape) = pending.pop() {
+            match shape {
+                Shape::Ref(name) if seen.insert(name) => {
+                    pending.push(self.contract.shape_of(name, Form::Published))
+                }
+                Shape::Union(union) => pending.extend(union.variants.iter().map(|variant| &variant.shape)),
+                Shape::All(parts)
+                    if parts.iter().any(|part| matches!(self.contract.resolve(part), Shape::String(_))) =>
+                {
+                    kinds.any = true
+                }
+                Shape::Enum(choices) => kinds.listed |= choices.iter().any(|choice| choice.value.is_string()),
+                Shape::String(_) => kinds.any = true,
+                Shape::Null => kinds.null = true,
+                _ => {}
+            }
+        }
+        kinds
     }
 
     fn variant_type(&mut self, union: &Union, variant: &Variant) -> TsType {
@@ -175,12 +220,22 @@ impl TsModule<'_> {
             return TsType::atom(NAN_PARAMETER);
         }
         let declared = self.type_of(&variant.shape);
+        if let Some(tag) = self.contract.missing_tag(union, variant).filter(|tag| !syntax::seems_present(tag))
+        {
+            // Without this, the compiler would not let code read the tag.
+            return TsType::all_of([declared, braced(&[format!("{}?: never", syntax::key(tag))])]);
+        }
         let Some(tag) = union.tag.as_ref().filter(|_| self.contract.is_catch_all(union, variant)) else {
             return declared;
         };
         let known: Vec<_> =
             union.variants.iter().flat_map(|variant| &variant.tags).map(String::as_str).collect();
-        let known = self.contract.refused_tags(&variant.shape, Some(tag), &known);
+        // The variants of a `oneOf` are meant to be apart, so a tag that one of them lists is its own.
+        let known = if union.exclusive {
+            known
+        } else {
+            self.contract.refused_tags(&variant.shape, Some(tag), &known)
+        };
         if known.is_empty() || known.iter().any(|tag| tag.len() > LONGEST_TAG) {
             return declared;
         }
@@ -197,10 +252,19 @@ impl TsModule<'_> {
     fn array_type(&mut self, array: &Array) -> TsType {
         let most = array.max_items.unwrap_or(u64::MAX);
         let prefix = array.prefix.iter().take(usize::try_from(most).unwrap_or(usize::MAX));
-        let mut items: Vec<_> = (1..)
-            .zip(prefix.map(|item| self.type_of(item)))
-            .map(|(count, item)| if count <= array.min_items { item.to_string() } else { item.tight() + "?" })
-            .collect();
+        // The list of params comes before any list inside it. Either all its items have labels, or none.
+        let labels = if array.prefix.is_empty() { &[] } else { std::mem::take(&mut self.labels) };
+        let labels = syntax::labels(labels)
+            .filter(|labels| labels.len() == array.prefix.len() && array.items == Shape::Never);
+        let item = |(index, item): (usize, TsType)| {
+            let mark = if (index as u64) < array.min_items { "" } else { "?" };
+            match &labels {
+                Some(labels) => format!("{}{mark}:{}", labels[index], item.spaced()),
+                None if mark.is_empty() => item.to_string(),
+                None => item.tight() + mark,
+            }
+        };
+        let mut items: Vec<_> = prefix.map(|item| self.type_of(item)).enumerate().map(item).collect();
         if array.items != Shape::Never && (items.len() as u64) < most {
             let item = self.type_of(&array.items).tight();
             let is_fixed = array.min_items == most && most <= LONGEST_REPEATED_TUPLE;

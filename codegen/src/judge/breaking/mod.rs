@@ -14,6 +14,7 @@ mod fingerprint;
 mod generated;
 mod older_files;
 mod positions;
+mod renames;
 mod report;
 mod rules;
 mod subscriptions;

@@ -5,6 +5,7 @@ use std::fmt::Display;
 
 use super::blame::Location;
 use super::confirm::{Confirmed, Message};
+use super::renames::renamed_types;
 use super::rules::{self, Rule};
 use super::{Options, advice};
 use crate::contract::{Contract, Form, Method, Shape, Side, TypeName};
@@ -183,10 +184,14 @@ pub fn of_lists(old: &Contract, new: &Contract, options: &Options) -> Vec<Findin
         old.reachable(methods.into_iter().flat_map(Method::shapes).flat_map(Shape::references))
     };
     let (still_used, used_by_gone) = (types_of(kept), types_of(gone));
+    let renamed = renamed_types(old, new);
     let removed =
         old.types.keys().filter(|name| !new.types.contains_key(name) && old.root.as_ref() != Some(name));
     for name in removed.filter(|name| still_used.contains(name) || !used_by_gone.contains(name)) {
-        let rule = rules::TYPE_REMOVED;
+        let (rule, change) = match renamed.get(name) {
+            Some(successor) => (rules::TYPE_RENAMED, format!("is now called `{successor}`")),
+            None => (rules::TYPE_REMOVED, "is gone".to_owned()),
+        };
         let help = if options.consumer.is_some() {
             "regenerate, and let the compiler show where you use it"
         } else {
@@ -198,7 +203,7 @@ pub fn of_lists(old: &Contract, new: &Contract, options: &Options) -> Vec<Findin
             ..Finding::new(
                 rule.level,
                 rule.id,
-                format!("the type `{name}` is gone: code that imports it stops compiling"),
+                format!("the type `{name}` {change}: code that imports it stops compiling"),
             )
         });
     }

@@ -96,8 +96,11 @@ rules! {
         "A value of one variant is read as another, as the catch-all or as absent, so it is lost without an error.",
         "keep reading the variant as it was; in an untagged enum, put the variants that require more first";
     TYPE_REMOVED = "type-removed", Source,
-        "A named type was renamed, inlined or removed, so code that imports it stops compiling.",
+        "A named type was inlined or removed, so code that imports it stops compiling.",
         "keep the old name, or tell users of the generated code what to import instead";
+    TYPE_RENAMED = "type-renamed", Source,
+        "A type has another name, so code that imports it stops compiling. Changes inside it have findings of their own.",
+        "keep the old name, or tell users of the generated code the new one";
     ERROR_RENAMED = "error-renamed", Source,
         "A declared error has another name, so code that uses the name stops compiling. \
          An OpenRPC error that is not a component is named after its message.",

@@ -3,6 +3,7 @@
 #[cfg(feature = "corpus")]
 mod corpus;
 mod docs;
+mod ergonomics;
 mod faces;
 mod hostile;
 mod large;

@@ -76,7 +76,7 @@ fn renaming_inlining_and_reordering_are_safe_on_the_wire() {
     let (a, b) = (tagged("a", json!({"n": of("integer")})), tagged("b", json!({})));
     let named =
         |name| with(object(json!({"v": to(name)}), &["v"]), "$defs", json!({name: {"oneOf": [a, b]}}));
-    check(named("Old"), named("New"), &["type-removed Old"]);
+    check(named("Old"), named("New"), &["type-renamed Old"]);
     check(named("Old"), object(json!({"v": {"oneOf": [b, a]}}), &["v"]), &["type-removed Old"]);
 }
 
@@ -186,4 +186,23 @@ fn another_format_is_a_note() {
     let version = |format: &str| object(json!({"at": {"type": ["string", "null"], "format": format}}), &[]);
     check(version("date"), version("date-time"), &["format-changed Root/at"]);
     check(of("string"), with(of("string"), "format", "uuid".into()), &["format-changed Root"]);
+}
+
+#[test]
+fn a_type_is_renamed_only_if_one_new_type_took_all_its_places() {
+    let source = |members: Value, names: &[&str]| {
+        let to = |name: &Value| json!({"$ref": format!("#/$defs/{}", name.as_str().unwrap())});
+        let members = members.as_object().unwrap().iter().map(|(member, name)| (member.clone(), to(name)));
+        let types = names.iter().map(|name| (*name, json!({"type": "string"})));
+        json!({"type": "object", "properties": Value::from_iter(members), "$defs": Value::from_iter(types)})
+    };
+    let old = source(json!({"a": "Old", "b": "Old", "c": "Kept"}), &["Old", "Kept"]);
+    let renamed = source(json!({"a": "New", "b": "New", "c": "Kept"}), &["New", "Other", "Kept"]);
+    let messages: Vec<_> =
+        crate::compare(&old, &renamed).into_iter().map(|finding| finding.message).collect();
+    assert_eq!(messages, ["the type `Old` is now called `New`: code that imports it stops compiling"]);
+    for (a, b) in [("New", "Other"), ("Kept", "Kept")] {
+        let new = source(json!({"a": a, "b": b, "c": "Kept"}), &["New", "Other", "Kept"]);
+        assert_eq!(crate::outline(&crate::compare(&old, &new)), ["type-removed Old"]);
+    }
 }

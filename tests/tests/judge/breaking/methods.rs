@@ -122,7 +122,7 @@ fn the_first_member_of_empty_params_is_one_cause_and_a_default_mends_it() {
 #[test]
 fn a_stored_type_is_judged_across_a_rename() {
     let version = |name: &str, kind: &str| json!({"wiredrift": 1, "standalone": [{"$ref": format!("#/definitions/{name}")}], "definitions": {name: {"type": kind}}});
-    assert_eq!(outline(&compare(&version("Old", "number"), &version("New", "number"))), ["type-removed Old"]);
+    assert_eq!(outline(&compare(&version("Old", "number"), &version("New", "number"))), ["type-renamed Old"]);
     let findings = compare(&version("Old", "number"), &version("New", "integer"));
-    assert_eq!(outline(&findings), ["type-changed New old", "type-removed Old"]);
+    assert_eq!(outline(&findings), ["type-changed New old", "type-renamed Old"]);
 }
