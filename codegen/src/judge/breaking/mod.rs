@@ -15,6 +15,7 @@ mod generated;
 mod inherited;
 mod older_files;
 mod positions;
+mod renames;
 mod report;
 mod rules;
 mod subscriptions;
