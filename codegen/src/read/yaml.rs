@@ -7,7 +7,7 @@ use serde_json::{Map, Number, Value};
 use super::file::DEEPEST_JSON;
 use crate::{Error, Result};
 
-/// How many values the anchors and aliases of one source may copy, in all of its files.
+/// How many values the anchors and aliases of a source may copy, and those of all its other files.
 pub const MOST_COPIES: usize = 1_000_000;
 /// Long text counts as one more value for each of this many bytes.
 const BYTES_PER_VALUE: usize = 64;

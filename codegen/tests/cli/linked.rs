@@ -80,8 +80,8 @@ fn a_baseline_reads_neither_the_work_tree_nor_outside_the_repository() {
     symlink(outside.path("id.yaml"), project.path("link.yaml")).unwrap();
     branch(&project);
     project.write("id.yaml", typed("string")).write("b.json", referring("id.yaml"));
-    project.run("breaking a.json").refuses(&["not in this commit", "a.json at main"]);
-    project.run("breaking b.json").refuses(&["outside the repository", "b.json at main"]);
+    project.run("breaking a.json").refuses(&["not in this commit", "a.json at the merge base"]);
+    project.run("breaking b.json").refuses(&["outside the repository", "b.json at the merge base"]);
     project.run(&format!("breaking a.json --ref-base '{}'", outside.path("").display())).exits(0);
 }
 

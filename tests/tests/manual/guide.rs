@@ -23,7 +23,7 @@ pub fn play(path: &str, folder: &Path) {
         let (language, file) = fence.split_once(" file=").unwrap_or((&fence, "src/lib.rs"));
         let file = folder.join(file);
         match language {
-            "rust" | "toml" | "ts" => write(&file, text),
+            "json" | "rust" | "toml" | "ts" | "yaml" => write(&file, text),
             "diff" => write(&file, &patch(&fs::read_to_string(&file).unwrap(), text)),
             "console" => {
                 real += &page[copied..range.start];

@@ -31,6 +31,11 @@ fn every_step_of_the_guide_prints_what_it_shows() {
     play("docs/evolving.md", folder.path());
 }
 
+#[test]
+fn a_source_in_several_files_is_read_as_the_page_shows() {
+    play("docs/sources.md", tempfile::tempdir().unwrap().path());
+}
+
 /// Plays the README of an example in a copy of its folder.
 pub fn play_example(name: &str) {
     let (example, folder) = (repository().join("examples").join(name), tempfile::tempdir().unwrap());

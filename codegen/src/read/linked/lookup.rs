@@ -7,6 +7,7 @@ use percent_encoding::percent_decode_str;
 
 use super::folders::{Folders, Found};
 use super::{Document, LinkedFile, MOST_FILES};
+use crate::read::file::has_known_extension;
 use crate::read::schema::{declared_ids, is_web_address};
 use crate::read::store::Kind;
 use crate::{Error, Result};
@@ -25,6 +26,12 @@ pub struct Reference<'r> {
     pub has_inner_base: bool,
 }
 
+/// A path at which the file may be, with and without its percent-encoding undone.
+struct Candidate {
+    decoded: PathBuf,
+    literal: PathBuf,
+}
+
 impl Document<'_> {
     /// The file that `reference` leads to, or `None` if that is the source.
     pub fn file_of(&self, reference: &Reference) -> Result<Option<&LinkedFile>> {
@@ -39,7 +46,7 @@ impl Document<'_> {
         let folder = reference.file.map_or(folders.own(), |file| file.path.parent());
         let paths = reference.paths(folder, folders);
         let mut by_path = None;
-        for path in paths.iter().flat_map(|path| spellings(path)) {
+        for path in paths.iter().flat_map(spellings) {
             if let Found::Inside(path, Kind::File) = folders.find(&path)? {
                 by_path = Some(self.load(folders, &path)?);
                 break;
@@ -67,10 +74,13 @@ impl Document<'_> {
     }
 
     /// The error for a reference that is at none of `paths`.
-    fn missing(&self, reference: &Reference, paths: &[PathBuf], folders: &Folders) -> Error {
+    fn missing(&self, reference: &Reference, paths: &[Candidate], folders: &Folders) -> Error {
         let written = reference.written;
         let is_inside = |path: &&PathBuf| !matches!(folders.find(path), Ok(Found::Outside));
-        let (place, home) = (paths.iter().find(is_inside), folders.ref_base.as_deref().or(folders.own()));
+        let (place, home) = (
+            paths.iter().map(|path| &path.decoded).find(is_inside),
+            folders.ref_base.as_deref().or(folders.own()),
+        );
         let Some(home) = home else {
             return Error::new(format!(
                 "`$ref` leads to another file, but the source has no folder: {written}"
@@ -118,14 +128,17 @@ impl Reference<'_> {
     }
 
     /// Where the file may be, most likely first. `folder` has the file that refers to it.
-    fn paths(&self, folder: Option<&Path>, folders: &Folders) -> Vec<PathBuf> {
+    fn paths(&self, folder: Option<&Path>, folders: &Folders) -> Vec<Candidate> {
         let (ref_base, written) =
             (folders.ref_base.as_deref(), self.written.split('?').next().unwrap_or_default());
         let mut paths = Vec::new();
         let mut add = |folder: Option<&Path>, path: &str| {
             let path = path.replace('\\', "/");
             let decoded = percent_decode_str(&path).decode_utf8_lossy();
-            paths.extend(folder.into_iter().flat_map(|folder| [folder.join(&*decoded), folder.join(&path)]));
+            paths.extend(
+                folder
+                    .map(|folder| Candidate { decoded: folder.join(&*decoded), literal: folder.join(&path) }),
+            );
         };
         let web_address = self.uri.filter(|uri| is_web_address(uri));
         if !self.is_plain_path()
@@ -148,7 +161,6 @@ impl Reference<'_> {
             add(ref_base, &copy);
             add(folders.own(), &copy);
         }
-        paths.dedup();
         paths
     }
 }
@@ -166,12 +178,12 @@ fn path_from(from: &Uri<String>, to: &Uri<String>) -> Option<String> {
     path.to_str().map(str::to_owned)
 }
 
-/// `path`, and that path with each usual extension if it has none, as many addresses do.
-fn spellings(path: &Path) -> Vec<PathBuf> {
-    let added: &[&str] =
-        if crate::read::file::has_known_extension(path) { &[] } else { &["json", "yaml", "yml"] };
-    [path.to_owned()]
-        .into_iter()
-        .chain(added.iter().map(|extension| path.with_added_extension(extension)))
-        .collect()
+/// The names that a file may have. Many addresses leave out the extension.
+fn spellings(Candidate { decoded, literal }: &Candidate) -> Vec<PathBuf> {
+    let mut paths = vec![decoded.clone()];
+    paths.extend((literal != decoded).then(|| literal.clone()));
+    if !has_known_extension(decoded) {
+        paths.extend(["json", "yaml", "yml"].map(|extension| decoded.with_added_extension(extension)));
+    }
+    paths
 }

@@ -65,7 +65,9 @@ impl<'a> Addresses<'a> {
         if fragment.is_empty() || fragment.starts_with('/') {
             return resource.pointer(fragment);
         }
-        self.anchors.get(&(std::ptr::from_ref(resource), fragment)).copied()
+        let anchored = self.anchors.get(&(std::ptr::from_ref(resource), fragment)).copied();
+        // An anchor has no slash, so `#definitions/A` is a pointer that lacks its first one.
+        anchored.or_else(|| resource.pointer(&format!("/{fragment}")).filter(|_| fragment.contains('/')))
     }
 
     fn collect(&mut self, schema: Node<'a>, outer: &Uri<String>, outer_resource: &'a Value) {

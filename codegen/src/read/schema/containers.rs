@@ -10,7 +10,7 @@ impl<'a> Schemas<'a> {
     pub(super) fn object(&mut self, schema: &Node<'a>) -> Result<Object> {
         // Draft-03 has a flag in the member's own schema instead of a list.
         let is_flag = schema.get("required").is_some_and(|required| required.value.is_boolean());
-        let required = if is_flag { Vec::new() } else { schema.list("required")? };
+        let required = if is_flag { Vec::new() } else { schema.one_or_many("required") };
         let required = required.iter().map(Node::string).collect::<Result<Vec<_>>>()?;
         let mut undeclared: HashSet<_> = required.iter().copied().collect();
         let mut object = Object {

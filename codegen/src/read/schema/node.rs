@@ -103,7 +103,7 @@ impl<'a> Node<'a> {
     }
 
     pub fn requires(&self, name: &str) -> bool {
-        self.list("required").is_ok_and(|names| names.iter().any(|required| required.value == name))
+        self.one_or_many("required").iter().any(|required| required.value == name)
     }
 
     /// One of this document's definitions.

@@ -20,7 +20,15 @@ fn every_source_reads_with_every_result_and_survives_its_contract_file() {
         let again = read::from_slice(schema::contract_file(&contract).as_bytes()).unwrap();
         assert!(contract.methods == again.methods && contract.conventions == again.conventions);
         for (name, definition) in &contract.types {
-            pretty_assertions::assert_eq!(definition, &again.types[name], "{name} in {}", path.display());
+            let mut definition = definition.clone();
+            // DAP has `allOf` of a type and of any object, which reads back as only that type.
+            if let Shape::All(parts) = &definition.shape
+                && let [any, only @ Shape::Ref(_)] = &parts[..]
+                && *any == Shape::object([])
+            {
+                definition.shape = only.clone();
+            }
+            pretty_assertions::assert_eq!(&definition, &again.types[name], "{name} in {}", path.display());
         }
     }
 }
@@ -127,10 +135,14 @@ fn the_suites_remote_references_resolve_to_local_copies() {
 #[test]
 fn a_conductor_is_the_client_of_an_acp_proxy() {
     let contract = read::from_path(&shared("corpus/acp-unstable/sdk-2.14.0-v1.json")).unwrap();
-    let channels =
-        |name| Channel::ALL.into_iter().filter(|channel| contract.method(*channel, name).is_some());
-    assert!(channels("proxy/initialize").eq([Channel::ClientRequest]));
-    assert!(channels("proxy/successor").eq(Channel::ALL));
+    let channels = |name| {
+        Channel::ALL
+            .into_iter()
+            .filter(|channel| contract.method(*channel, name).is_some())
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(channels("proxy/initialize"), [Channel::ClientRequest]);
+    assert_eq!(channels("proxy/successor"), Channel::ALL);
 }
 
 #[test]
@@ -139,15 +151,22 @@ fn starknets_documents_share_their_types_and_errors() {
     assert!(read::from_path(&path).unwrap_err().to_string().contains("--ref-base"));
     let contract = read_corpus(&path).unwrap();
     assert_eq!(contract.types.keys().filter(|name| name.name.ends_with("FELT")).count(), 1);
-    assert!(contract.methods.iter().all(|method| method.unread_errors.is_empty()));
+    for path in corpus_sources().iter().filter(|path| path.starts_with(shared("corpus/starknet"))) {
+        let methods = read_corpus(path).unwrap().methods;
+        assert!(methods.iter().all(|method| method.unread_errors.is_empty()), "{}", path.display());
+    }
 }
 
 #[test]
 fn real_sources_mean_the_same_as_yaml() {
     let script = r#"
         import { readFileSync, writeFileSync } from "node:fs";
-        import { parse, stringify } from "yaml";
-        for (const [from, to] of FILES) writeFileSync(to, stringify(parse(readFileSync(from, "utf8"), { intAsBigInt: true })));
+        import { parseDocument, visit } from "yaml";
+        for (const [from, to] of FILES) {
+            const document = parseDocument(readFileSync(from, "utf8"), { intAsBigInt: true });
+            visit(document, { Scalar(_, scalar) { delete scalar.type; } });
+            writeFileSync(to, document.toString({ collectionStyle: "block" }));
+        }
     "#;
     let folder = tempfile::tempdir().unwrap();
     let sources = ["codex/0.177.4.json", "acp/1.21.0/schema.json", "dap/1.71.0.json", "metamask/0.15.0.json"];

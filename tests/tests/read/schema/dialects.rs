@@ -52,7 +52,7 @@ fn against_a_contract_file_of_the_first_release_those_keywords_are_ignored_as_it
     let types = json!({"A": {"type": "string"}, "Root": {"type": "object", "properties": members}});
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, source.to_string()).unwrap();
-    let source = read::Source { path: file.path().into(), kind: None };
+    let source = read::Source::at(file.path());
     let old = |version| {
         let root = json!({"$ref": "#/definitions/Root"});
         read::from_value(&json!({"wiredrift": version, "root": root, "definitions": types})).unwrap()
@@ -76,4 +76,11 @@ fn only_a_named_old_draft_ignores_what_is_beside_a_reference() {
     assert!(!takes_long(&source));
     source["$schema"] = "http://json-schema.org/draft-07/schema#".into();
     assert!(takes_long(&source));
+}
+
+#[test]
+fn one_required_name_needs_no_list() {
+    let [bare, listed] =
+        [json!("a"), json!(["a"])].map(|names| read::from_value(&json!({"required": names})));
+    assert_eq!(bare.unwrap(), listed.unwrap());
 }

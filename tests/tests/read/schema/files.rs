@@ -197,7 +197,7 @@ fn draft_4_declares_addresses_with_id() {
         "definitions": {
             "A": {"type": "string"},
             "B": {"id": "#b", "type": "integer"},
-            "C": {"id": "c", "items": to("#/definitions/A")},
+            "C": {"id": "c", "items": to("#definitions/A")},
         },
     }))
     .unwrap();
@@ -224,7 +224,7 @@ fn openrpc_takes_methods_params_results_and_errors_from_other_files() {
             "errors": [to("../api.json#/components/errors/Gone")],
         },
         "shared.json": {"params": [to("#/id")], "id": param, "errors": {"Gone": error}},
-        "lacking.json": document(json!({"name": "get", "errors": [to("missing.json#/Gone")]}), json!({})),
+        "lacking.json": document(json!({"name": "get", "result": param, "errors": [to("missing.json#/Gone")]}), json!({})),
     }));
     assert_eq!(tree.read("api.json"), read::from_value(&document(whole, json!({"Gone": error}))).unwrap());
     tree.refuses("lacking.json", &["missing", "#/methods/0/errors/0"]);
