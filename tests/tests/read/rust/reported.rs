@@ -22,7 +22,7 @@ fn an_option_may_be_absent_or_null() {
         [json!({"tokens": 1}), json!({"tokens": 1, "plain": null, "skipped": null, "_meta": {"k": 1}})]
     {
         assert!(is_valid(&schemas, "Usage", &value));
-        assert_compiles(&format!("export const usage: t.Usage = {value};"));
+        assert_compiles(&format!("export const usage: t.UsageInput = {value};"));
     }
 }
 

@@ -48,11 +48,13 @@ fn wrong_types(contract: &Contract) -> BTreeSet<String> {
                 wrong.insert(case.name.clone());
             }
             if expected {
-                script += &format!("export const value{}: t.{ident} = {value};\n", owners.len());
+                script +=
+                    &format!("export const value{}: Guarded<typeof t.is{ident}> = {value};\n", owners.len());
                 owners.push(case.name.clone());
             }
         }
     }
+    script += "type Guarded<Guard> = Guard extends (value: unknown) => value is infer Wire ? Wire : never;";
     for error in type_check(contract, &script).err().iter().flat_map(|errors| errors.lines()) {
         println!("{error}");
         if !error.starts_with(' ') {
