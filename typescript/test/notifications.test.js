@@ -38,7 +38,7 @@ test("what a newer server adds is delivered unchanged", async () => {
   const unknown = [];
   const { client, say, faults } = scripted({ onUnknownNotification: (...heard) => unknown.push(heard) });
   const additions = {
-    "turn/completed": { threadId: "t", turn: { id: "u", items: [], status: "postponed", cost: 3 } },
+    "turn/completed": { threadId: "t", turn: { id: "u", items: [], status: "postponed", error: null, cost: 3 } },
     "thread/status/changed": { threadId: "t", status: { type: "dreaming", depth: 2 } },
     "item/started": { ...inTurn, item: { type: "hologram", id: "i" } },
   };

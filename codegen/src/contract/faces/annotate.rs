@@ -95,8 +95,9 @@ impl Contract {
             let own = read.and_then(|read| read.member(&member.name)).filter(|_| !is_written);
             member.about.written_as = own.and_then(|own| own.about.written_as.clone());
             let name = member.written_name();
-            // Of the names that are read, the first is the member's own, and has its default.
-            let read = read.and_then(|read| read.members.iter().find(|other| other.written_name() == name));
+            // An alias does not have the member's default.
+            let names = read.iter().flat_map(|read| &read.members).filter(|own| own.written_name() == name);
+            let read = names.min_by_key(|own| own.name != name);
             let written = written.and_then(|written| written.member(name));
             let [written_shapes, read_shapes] =
                 [written, read].map(|own| Vec::from_iter(own.map(|own| &own.shape)));

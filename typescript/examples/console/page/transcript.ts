@@ -149,7 +149,7 @@ function merge(run: Run, item: v2.ThreadItem, isFinal: boolean): void {
 }
 
 /** A completed item replaces its deltas; a started one may be a replay that is older than they are. */
-function mergeText(output: Output, text: string | null | undefined, isFinal: boolean): Output {
+function mergeText(output: Output, text: string | null, isFinal: boolean): Output {
   if (output.isFinal) return output;
   if (text && (isFinal || output.text === "")) setText(output, text);
   output.isFinal = isFinal;
