@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
 import { getEventListeners } from "node:events";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { bankClient } from "./support/bank.js";
+import { BANK, bankClient } from "./support/bank.js";
+import { generate } from "./support/project.js";
 import { scripted } from "./support/scripted.js";
 
 const types = `
@@ -155,4 +157,26 @@ test("a listener that throws or rejects is reported, and gets the next item", as
   });
   await say(...opening);
   assert.deepEqual(faults, [1, 2, 3]);
+});
+
+test("an item and an error's data get the members that serde would fill in", async () => {
+  const source = JSON.parse(readFileSync(BANK, "utf8"));
+  const read = { type: "object", properties: { tags: { type: "array", default: [] } } };
+  source.definitions.Tagged = { ...read, "x-writes": { ...read, required: ["tags"] } };
+  source.methods[2].subscription.item = { $ref: "#/definitions/Tagged" };
+  source.methods[2].errors = [{ code: 1, message: "full", data: { $ref: "#/definitions/Tagged" } }];
+  const main = `
+    import { isErrorOf, type Client } from "./protocol/client.js";
+    export const watch = (client: Client, heard: number[]) =>
+      client.subscribe("watchPayments", ({ tags }) => heard.push(tags.length)).catch((error: unknown) => {
+        if (isErrorOf(error, "watchPayments")) heard.push(error.data.tags.length);
+      });
+  `;
+  const { load } = generate("bank.json", { "bank.json": source, "main.ts": main });
+  const [{ client, say }, heard] = [scripted({}, (await load("client.js")).createClient), []];
+  const { watch } = await load("../main.js");
+  const calls = [watch(client, heard), watch(client, heard)];
+  await say({ id: 1, result: 7 }, item(7, {}), { id: 2, error: { code: 1, message: "full", data: {} } });
+  await Promise.all(calls);
+  assert.deepEqual(heard, [0, 0]);
 });

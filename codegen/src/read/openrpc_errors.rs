@@ -17,29 +17,37 @@ const KEYWORDS: [&str; 9] =
 /// component, since an error object may have no other members.
 pub fn read<'a>(schemas: &mut Schemas<'a>, entry: &Node<'a>, notes: Option<Node<'a>>, method: &mut Method) {
     for listed in entry.list("errors").unwrap_or_default() {
-        match error(schemas, listed, notes) {
-            Some(error) => method.errors.push(error),
-            None => method
+        let (error, is_whole) = error(schemas, listed, notes).unzip();
+        method.errors.extend(error);
+        if is_whole != Some(true) {
+            method
                 .unread_errors
-                .push(listed.text("$ref").map_or_else(|| listed.value.to_string(), Into::into)),
+                .push(listed.text("$ref").map_or_else(|| listed.value.to_string(), Into::into));
         }
     }
 }
 
-fn error<'a>(schemas: &mut Schemas<'a>, listed: Node<'a>, notes: Option<Node<'a>>) -> Option<DeclaredError> {
+/// The error, and whether all of it was read. If only its `data` cannot be, callers still know it by its code.
+fn error<'a>(
+    schemas: &mut Schemas<'a>,
+    listed: Node<'a>,
+    notes: Option<Node<'a>>,
+) -> Option<(DeclaredError, bool)> {
     let error = schemas.followed(listed).ok()?;
     let (data, data_value) = match error.get("data") {
         None => (None, None),
         Some(data) if !is_schema(&data) => (Some(shape_like(data.value)), Some(data.value.clone())),
-        Some(data) if has_dead_reference(schemas, data) => return None,
-        Some(data) => (Some(schemas.shape(&data).ok()?), None),
+        Some(data) if has_dead_reference(schemas, data) => (None, None),
+        Some(data) => (schemas.shape(&data).ok(), None),
     };
+    let is_whole = data.is_some() || !error.has("data");
+    let data = if is_whole { data } else { Some(Shape::Any) };
     let message = error.text("message").unwrap_or_default().to_owned();
     let code = error.get("code")?.value.as_i64()?;
     let key = component_key(&listed).unwrap_or_default();
     let notes = notes.and_then(|notes| notes.get(&key)).unwrap_or(error);
     let name = notes.text("x-name").map_or(key, str::to_owned);
-    Some(DeclaredError { name, code, message, data, data_value, about: notes.about() })
+    Some((DeclaredError { name, code, message, data, data_value, about: notes.about() }, is_whole))
 }
 
 /// The last step of a reference such as `#/components/errors/NOT_FOUND`, unless it is a position in a list.

@@ -40,7 +40,8 @@ impl TsModule<'_> {
             _ if !method.channel.is_request() => String::new(),
             shape => format!("; result: {}", self.type_as(of_result, shape.as_ref().unwrap_or(&Shape::Any))),
         };
-        let item = method.subscription.as_ref().map(|s| format!("; item: {}", self.type_of(&s.item)));
+        let item =
+            method.subscription.as_ref().map(|s| format!("; item: {}", self.type_as(of_result, &s.item)));
         let errors: String =
             method.errors.iter().map(|error| indented(&self.error_entry(error, of_result))).collect();
         let errors = if errors.is_empty() { errors } else { format!("; errors: {{{errors}\n}}") };

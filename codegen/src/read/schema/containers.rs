@@ -8,9 +8,12 @@ use crate::contract::{Array, Member, Object, Shape, TypeName};
 
 impl<'a> Schemas<'a> {
     pub(super) fn object(&mut self, schema: &Node<'a>) -> Result<Object> {
-        // Draft-03 has a flag in the member's own schema instead of a list.
-        let is_flag = schema.get("required").is_some_and(|required| required.value.is_boolean());
-        let required = if is_flag { Vec::new() } else { schema.list("required")? };
+        // Draft-03 has a flag in the member's own schema instead of a list. Starknet has one name with no list.
+        let required = match schema.get("required") {
+            Some(flag) if flag.value.is_boolean() => Vec::new(),
+            Some(name) if name.value.is_string() => vec![name],
+            _ => schema.list("required")?,
+        };
         let required = required.iter().map(Node::string).collect::<Result<Vec<_>>>()?;
         let mut undeclared: HashSet<_> = required.iter().copied().collect();
         let mut object = Object {

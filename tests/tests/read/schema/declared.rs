@@ -2,6 +2,7 @@
 
 use pretty_assertions::assert_eq;
 use serde_json::json;
+use wiredrift::internals::contract::Form;
 use wiredrift::internals::read;
 use wiredrift_tests::{bank, bank_source};
 
@@ -25,6 +26,22 @@ fn an_error_is_named_by_its_key_or_else_by_its_message() {
     let names: Vec<_> = contract.methods[0].errors.iter().map(|error| &error.name).collect();
     assert_eq!(names, ["Gone2", "Gone", "a/b", "ThePetsIdIsntKnown", "Error4"]);
     assert_eq!(contract.errors()["a/b"].about.docs.as_deref(), Some("Docs."));
+}
+
+#[test]
+fn an_error_is_declared_although_its_data_is_sloppy_or_elsewhere() {
+    let errors = json!([
+        {"code": 1, "message": "sloppy", "data": {"type": "object", "required": "why"}},
+        {"code": 2, "message": "elsewhere", "data": {"$ref": "./other.json#/Why"}},
+    ]);
+    let method = json!({"name": "m", "result": {"name": "r", "schema": true}, "errors": errors});
+    let contract = read::from_value(&json!({"openrpc": "1.3.2", "methods": [method]})).unwrap();
+    let takes =
+        |name, data| contract.accepts(contract.errors()[name].checked_data().unwrap(), Form::Read, &data);
+    assert!(
+        takes("Sloppy", json!({"why": 1})) && !takes("Sloppy", json!({})) && takes("Elsewhere", json!(1))
+    );
+    assert_eq!(contract.methods[0].unread_errors.len(), 1);
 }
 
 #[test]
