@@ -8,8 +8,11 @@ use tempfile::TempDir;
 
 use crate::{outside_ci, program, repository, scratch_target};
 
-/// Cargo runs every example called `wiredrift` from one path in the shared target folder.
-static TURN: Mutex<()> = Mutex::new(());
+/// Cargo runs every example called `wiredrift` from one path in the shared target folder, so tests take turns.
+pub fn turn() -> MutexGuard<'static, ()> {
+    static TURN: Mutex<()> = Mutex::new(());
+    TURN.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 /// A temporary folder, with a space and an accent in its path.
 pub struct Scratch {
@@ -30,7 +33,7 @@ impl Scratch {
     #[allow(clippy::new_without_default)]
     pub fn new() -> Self {
         let folder = tempfile::Builder::new().prefix("my café ").tempdir().unwrap();
-        Self { folder, _turn: TURN.lock().unwrap_or_else(PoisonError::into_inner) }
+        Self { folder, _turn: turn() }
     }
 
     /// The full path of a file in it.

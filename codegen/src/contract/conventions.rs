@@ -60,16 +60,16 @@ impl Conventions {
 }
 
 impl Contract {
-    /// The reader's conventions and those that the methods and types imply, for a source that states none. Contract files of version 1
-    /// state none; in those, a type with two forms shows that the source was a Rust crate.
-    pub fn implied_conventions(&self) -> Conventions {
+    /// `known`, with the conventions that the methods and types imply. Contract files of version 1 state none; in
+    /// those, a type with two forms shows that the source was a Rust crate.
+    pub fn implied_conventions(&self, known: &Conventions) -> Conventions {
         let has_forms = self.distinct_forms().len() > 1;
         let cancellation = |side| Some((side, self.known_cancellation(side)?));
         Conventions {
             absent_params_are_empty: has_forms,
             open_objects_are_maps: has_forms,
             cancellation: [Side::Client, Side::Server].into_iter().filter_map(cancellation).collect(),
-            ..self.conventions.clone()
+            ..known.clone()
         }
     }
 

@@ -49,7 +49,8 @@ pub fn file(contract: &Contract) -> Result<String> {
     set(&mut document, "info", Some(info));
     set(&mut document, "methods", Some(entries(first)));
     set(&mut document, "x-more-methods", (!same_named.is_empty()).then(|| entries(same_named)));
-    set(&mut document, "x-conventions", schema::conventions(contract, &assumed_conventions(contract)));
+    let implied = contract.implied_conventions(&Conventions::default());
+    set(&mut document, "x-conventions", schema::conventions(contract, &implied));
     set(&mut document, "x-envelopes", schema::envelopes(contract, &writer, true));
     let standalone = &contract.standalone;
     set(
@@ -71,13 +72,6 @@ pub fn file(contract: &Contract) -> Result<String> {
     set(&mut document, "x-error-notes", (!notes.is_empty()).then_some(notes));
     set(&mut document, "components", Some(components));
     Ok(format!("{:#}\n", Value::from(document)))
-}
-
-/// What a reader works out from the methods and types alone.
-fn assumed_conventions(contract: &Contract) -> Conventions {
-    let Conventions { absent_params_are_empty, open_objects_are_maps, cancellation, .. } =
-        contract.implied_conventions();
-    Conventions { absent_params_are_empty, open_objects_are_maps, cancellation, ..Conventions::default() }
 }
 
 fn schemas(contract: &Contract, writer: &SchemaWriter<'_>, keys: &BTreeMap<&TypeName, String>) -> Keywords {

@@ -1,20 +1,17 @@
 //! Plays a page of steps in a folder. `UPDATE_DOCS=1` writes the real output into the page.
 
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
 use std::{env, fs};
 
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
-use wiredrift_tests::{outside_ci, program, repository, scratch_target};
+use wiredrift_tests::{outside_ci, program, repository, scratch, scratch_target};
 
 /// Takes the steps of the page at `path`, and holds what they print against what it shows.
 ///
 /// A `console` block is typed, and a `diff` is applied. Any other is saved. The file is `src/lib.rs`, unless
 /// the fence names one, as in `toml file=wiredrift.toml`. An `sh` block is left to a test of its own.
 pub fn play(path: &str, folder: &Path) {
-    // Cargo runs every example called `wiredrift` from one path of the target folder.
-    static TARGET: Mutex<()> = Mutex::new(());
-    let _turn = TARGET.lock().unwrap_or_else(PoisonError::into_inner);
+    let _turn = scratch::turn();
     let path = repository().join(path);
     let page = fs::read_to_string(&path).unwrap().replace("\r\n", "\n");
     let (mut real, mut copied) = (String::new(), 0);

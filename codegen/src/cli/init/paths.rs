@@ -13,9 +13,12 @@ struct Module {
     parent: usize,
     /// What it declares, and whether that is `pub`.
     declared: Vec<(String, Named, bool)>,
-    /// Each `pub use`: the path to a module, and a name there with its new name, or `None` for `*`.
-    reexports: Vec<(Vec<String>, Option<(String, String)>)>,
+    /// Each `pub use`, with the path to a module.
+    reexports: Vec<(Vec<String>, Picked)>,
 }
+
+/// A name with its new name, or `None` for `*`.
+type Picked = Option<(String, String)>;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Named {

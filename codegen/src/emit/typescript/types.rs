@@ -98,13 +98,6 @@ impl fmt::Display for TsType {
     }
 }
 
-#[derive(Default)]
-struct StringKinds {
-    listed: bool,
-    any: bool,
-    null: bool,
-}
-
 impl TsModule<'_> {
     pub fn declare_type(&mut self, name: &TypeName, definition: &Definition) -> String {
         let identifier = self.import(name, ExportKind::Type);
@@ -172,47 +165,40 @@ impl TsModule<'_> {
             Shape::Object(object) => self.object_type(object),
             Shape::Ref(name) => TsType::Atom(self.named_type(name, self.face)),
             Shape::Union(union) => {
-                let kinds =
-                    Vec::from_iter(union.variants.iter().map(|variant| self.string_kinds(&variant.shape)));
-                let has_literals = kinds.iter().any(|kinds| kinds.listed);
-                let variant = |(variant, kinds): (&Variant, StringKinds)| {
+                let has_literals = self.lists_strings(shape);
+                let variant = |variant: &Variant| {
                     let mut declared = self.variant_type(union, variant);
                     // Beside a bare `string` the compiler would forget the literals, and editors could not offer them.
-                    if has_literals && kinds.any && !kinds.listed {
-                        // `& {}` takes `null` away, so that is added again.
-                        let null = kinds.null.then(|| TsType::atom("null"));
-                        let kept = [TsType::all_of([declared, TsType::atom("{}")])].into_iter().chain(null);
-                        declared = TsType::any_of(kept.map(|part| (String::new(), part)));
+                    if has_literals
+                        && matches!(
+                            self.contract.opened(&variant.shape).without_conditions(),
+                            Shape::String(_)
+                        )
+                    {
+                        declared = TsType::all_of([declared, TsType::atom("{}")]);
                     }
                     (docs(&variant.about, None), declared)
                 };
-                TsType::any_of(union.variants.iter().zip(kinds).map(variant))
+                TsType::any_of(union.variants.iter().map(variant))
             }
             Shape::All(parts) => TsType::all_of(parts.iter().map(|part| self.type_of(part))),
         }
     }
 
-    /// What a shape has, through references and unions.
-    fn string_kinds(&self, shape: &Shape) -> StringKinds {
-        let (mut kinds, mut seen, mut pending) = (StringKinds::default(), HashSet::new(), vec![shape]);
+    /// Whether a shape lists a string, through references and unions.
+    fn lists_strings(&self, shape: &Shape) -> bool {
+        let (mut seen, mut pending) = (HashSet::new(), vec![shape]);
         while let Some(shape) = pending.pop() {
             match shape {
                 Shape::Ref(name) if seen.insert(name) => {
                     pending.push(self.contract.shape_of(name, Form::Published))
                 }
                 Shape::Union(union) => pending.extend(union.variants.iter().map(|variant| &variant.shape)),
-                Shape::All(parts)
-                    if parts.iter().any(|part| matches!(self.contract.resolve(part), Shape::String(_))) =>
-                {
-                    kinds.any = true
-                }
-                Shape::Enum(choices) => kinds.listed |= choices.iter().any(|choice| choice.value.is_string()),
-                Shape::String(_) => kinds.any = true,
-                Shape::Null => kinds.null = true,
+                Shape::Enum(choices) if choices.iter().any(|choice| choice.value.is_string()) => return true,
                 _ => {}
             }
         }
-        kinds
+        false
     }
 
     fn variant_type(&mut self, union: &Union, variant: &Variant) -> TsType {
@@ -231,7 +217,8 @@ impl TsModule<'_> {
         let known: Vec<_> =
             union.variants.iter().flat_map(|variant| &variant.tags).map(String::as_str).collect();
         // The variants of a `oneOf` are meant to be apart, so a tag that one of them lists is its own.
-        let known = if union.exclusive {
+        let has_tag = |shape: &Shape| matches!(shape, Shape::Object(object) if object.member(tag).is_some_and(|tag| tag.required));
+        let known = if union.exclusive && has_tag(&self.contract.opened(&variant.shape)) {
             known
         } else {
             self.contract.refused_tags(&variant.shape, Some(tag), &known)

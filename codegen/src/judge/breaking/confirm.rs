@@ -149,7 +149,7 @@ fn untyped_results(writer: Version, writing: &Contract, reading: &Contract) -> V
 
 /// The stored types of both versions. Pairs the roots, and the others by name. If a protocol has exactly one removed
 /// and one added, treats that as a rename.
-fn standalone_pairs<'a>(ours: &'a Contract, theirs: &'a Contract) -> Vec<(&'a TypeName, &'a TypeName)> {
+pub fn standalone_pairs<'a>(ours: &'a Contract, theirs: &'a Contract) -> Vec<(&'a TypeName, &'a TypeName)> {
     let roots = ours.root.as_ref().zip(theirs.root.as_ref());
     let is_root = |name: &&TypeName| roots.is_some_and(|(ours, theirs)| [ours, theirs].contains(name));
     let is_in_both = |name: &&TypeName| ours.types.contains_key(name) && theirs.types.contains_key(name);

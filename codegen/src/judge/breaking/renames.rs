@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::confirm::method_pairs;
+use super::confirm::{method_pairs, standalone_pairs};
 use crate::contract::{Contract, Definition, Form, Shape, TypeName};
 
 /// For each type that is gone, the named type that now stands in all its places. One that stands nowhere pairs with
@@ -28,6 +28,10 @@ pub fn renamed_types<'a>(old: &'a Contract, new: &'a Contract) -> BTreeMap<&'a T
 
     // `None` is a place that has no named type now.
     let mut successors = BTreeMap::<_, BTreeSet<Option<&TypeName>>>::new();
+    for (before, after) in standalone_pairs(old, new).into_iter().filter(|(before, after)| before != after) {
+        successors.entry(before).or_default().insert(Some(after));
+        pending.push((old.shape_of(before, Form::Published), new.shape_of(after, Form::Published)));
+    }
     while let Some(pair) = pending.pop() {
         match pair {
             (Shape::Ref(gone), after) if !new.types.contains_key(gone) => {

@@ -63,7 +63,7 @@ fn listed_strings_stay_beside_a_named_string() {
     compiles(
         &source,
         r#"
-        take<[Has<g.Block, "latest">, Has<g.Wider, "pending">, Has<g.Nullable, "latest">]>([true, true, true]);
+        take<[Has<g.Block, "latest">, Has<g.Wider, "pending">]>([true, true]);
         take<[g.Block, g.Wider, g.Nullable, g.Nullable]>(["0x1", 1, null, "any"]);"#,
     );
 }

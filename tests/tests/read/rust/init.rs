@@ -228,3 +228,10 @@ fn the_export_runs_on_the_host_when_the_default_target_is_wasm() {
     scratch.expect(0, ".", "wiredrift init; wiredrift generate; ls schema/Note.json; rm .cargo/config.toml");
     scratch.expect(0, ".", "CARGO_BUILD_TARGET=wasm32-wasip1 wiredrift check");
 }
+
+#[test]
+fn a_range_whose_end_serde_json_reads_inexactly_is_no_fault() {
+    let member = "#[schemars(range(min = -51.248178375505404, max = 51.248178375505404))] pub level: f64";
+    let scratch = new_crate("inexact", &NOTE.replace("pub text: String", member));
+    scratch.expect(0, ".", "wiredrift init; wiredrift generate; wiredrift roundtrip");
+}

@@ -9,7 +9,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 #[derive(Deserialize, JsonSchema)]
-pub struct Find<'a> { #[serde(alias = "q")] pub text: &'a str, #[serde(default)] pub limit: u8, pub tag: Option<Tag> }
+pub struct Find<'a> { #[serde(alias = "q")] pub text: &'a str, #[serde(default)] pub limit: u8, pub tag: Option<Tag>, pub near: Option<Near> }
+
+#[derive(Deserialize, JsonSchema)]
+pub enum Near { #[serde(alias = "row")] Line(u32), Word(String) }
 
 #[derive(Serialize, JsonSchema)]
 pub struct Found { pub kind: &'static str, #[serde(skip_serializing)] pub secret: String, pub hits: Vec<Hit> }
@@ -43,6 +46,7 @@ fn what_cannot_be_tried_is_counted_and_the_rest_is_tried() {
     };
     assert_eq!(members("Found"), ["kind", "hits"]);
     assert!(members("Find").contains(&"q".to_owned()));
+    assert!(scratch.read("schema/Find.json").contains("\"row\""));
 
     // `Tag` is first met in params that show no output.
     scratch

@@ -235,6 +235,7 @@ impl<'a> Prober<'a> {
             self.visit_new(item, &site.inside(&index.to_string()), None, || format!("the item {index}"));
         }
         if !array.prefix.is_empty() {
+            self.probe_absent_items(shape, site);
             return self.probe_tuple(shape, array, site);
         }
         if array.min_items == 0 && !items.is_empty() && self.probe(site, Value::Array(Vec::new())).is_err() {

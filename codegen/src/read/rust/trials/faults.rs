@@ -77,7 +77,8 @@ impl<'a> Faults<'a> {
             form: Form::Written,
             ..Fault::new(rule, message, help, output, path)
         };
-        let mismatches = self.written.mismatches(&ty.shape, output, &ValuePath::Root);
+        let mut mismatches = self.written.mismatches(&ty.shape, output, &ValuePath::Root);
+        mismatches.retain(|mismatch| !is_misread_float(input, output, &mismatch.pointer()));
         let mut faults = Vec::new();
         for mismatch in &mismatches {
             let (path, expected) = (mismatch.pointer(), mismatch.wanted(self.contract));
@@ -159,6 +160,14 @@ impl<'a> Faults<'a> {
         self.findings.sort_by_key(|finding| finding.level);
         self.findings
     }
+}
+
+/// Without its feature `float_roundtrip`, serde_json may read the end of a range as a neighbour that is outside it.
+fn is_misread_float(input: &Value, output: &Value, pointer: &str) -> bool {
+    let float = |value: &Value| value.pointer(pointer).filter(|number| number.is_f64())?.as_f64();
+    float(input)
+        .zip(float(output))
+        .is_some_and(|(sent, written)| (1..=4).contains(&sent.to_bits().abs_diff(written.to_bits())))
 }
 
 fn frame(contract: &Contract, used: &Affected, payload: &Value) -> Option<Value> {

@@ -34,7 +34,6 @@ impl<'a> Prober<'a> {
                 shape => self.visit(shape, &entered, None),
             }
             self.probe_on_error(shape, member, &entered);
-            self.probe_absent_items(&member.shape, &entered);
             let value = full.with_member(&member.name, entered.value().clone());
             full.message = Rc::new(full.message_with(value));
         }

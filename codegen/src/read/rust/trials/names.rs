@@ -141,8 +141,9 @@ impl<'a> Prober<'a> {
                         .map(|members| Vec::from_iter(members.keys().cloned()))
                 };
                 let tried = self.probe(site, renamed(site, name, &alias));
-                if tried.is_ok_and(|tried| {
-                    keys(site).is_some_and(|own| own.contains(name) && Some(own) == keys(&tried))
+                if tried.is_ok_and(|tried| match keys(site) {
+                    Some(own) => own.contains(name) && Some(own) == keys(&tried),
+                    None => site.output.is_err() && tried.output == site.output,
                 }) {
                     let name = name.clone();
                     self.facts.edit_union(shape, move |union| {

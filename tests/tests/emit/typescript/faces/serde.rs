@@ -172,10 +172,8 @@ fn a_parser_gives_what_serde_writes_for_aliases_and_defaults() {
 #[test]
 fn a_parser_gives_what_serde_writes_for_every_construct() {
     let [unlike, misread] = differences("plain");
-    // A parser keeps the members that serde drops or resets, and the order of a set. No trial finds the default in a
-    // tuple that is no member.
-    let known =
-        ["FlatOption", "FreshDefault", "Set", "ShortPair", "SkipDe", "SkipIfDefault", "SkipSer", "Untagged"];
+    // A parser keeps the members that serde drops or resets, and the order of a set.
+    let known = ["FlatOption", "FreshDefault", "Set", "SkipDe", "SkipIfDefault", "SkipSer", "Untagged"];
     assert_eq!(Vec::from_iter(unlike), known);
     assert_eq!(Vec::from_iter(misread), ["FreshDefault"]);
 }
