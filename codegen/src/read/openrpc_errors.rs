@@ -24,38 +24,38 @@ pub fn read<'a>(
 ) -> Result<()> {
     let Some(list) = entry.get("errors") else { return Ok(()) };
     for listed in schemas.followed(list)?.items().unwrap_or_default() {
-        let found = match schemas.followed_if_there(listed)? {
-            Some(found) if !has_dead_data(schemas, found)? => error(schemas, listed, found, notes),
-            _ => None,
-        };
-        match found {
-            Some(error) => method.errors.push(error),
-            None => method
+        let (error, is_whole) = error(schemas, listed, notes)?.unzip();
+        method.errors.extend(error);
+        if is_whole != Some(true) {
+            method
                 .unread_errors
-                .push(listed.text("$ref").map_or_else(|| listed.value.to_string(), Into::into)),
+                .push(listed.text("$ref").map_or_else(|| listed.value.to_string(), Into::into));
         }
     }
     Ok(())
 }
 
-/// Reads `error`, which is what `listed` leads to.
+/// The error, and whether all of it was read. If only its `data` cannot be, callers still know it by its code.
 fn error<'a>(
     schemas: &mut Schemas<'a>,
     listed: Node<'a>,
-    error: Node<'a>,
     notes: Option<Node<'a>>,
-) -> Option<DeclaredError> {
+) -> Result<Option<(DeclaredError, bool)>> {
+    let Some(error) = schemas.followed_if_there(listed)? else { return Ok(None) };
     let (data, data_value) = match error.get("data") {
         None => (None, None),
         Some(data) if !is_schema(&data) => (Some(shape_like(data.value)), Some(data.value.clone())),
-        Some(data) => (Some(schemas.shape(&data).ok()?), None),
+        Some(data) if has_dead_reference(schemas, data)? => (None, None),
+        Some(data) => (schemas.shape(&data).ok(), None),
     };
+    let is_whole = data.is_some() || !error.has("data");
+    let data = if is_whole { data } else { Some(Shape::Any) };
     let message = error.text("message").unwrap_or_default().to_owned();
-    let code = error.get("code")?.value.as_i64()?;
+    let Some(code) = error.get("code").and_then(|code| code.value.as_i64()) else { return Ok(None) };
     let key = component_key(&listed).unwrap_or_default();
     let notes = notes.and_then(|notes| notes.get(&key)).unwrap_or(error);
     let name = notes.text("x-name").map_or(key, str::to_owned);
-    Some(DeclaredError { name, code, message, data, data_value, about: notes.about() })
+    Ok(Some((DeclaredError { name, code, message, data, data_value, about: notes.about() }, is_whole)))
 }
 
 /// The last step of a reference such as `#/components/errors/NOT_FOUND`, unless it is a position in a list.
@@ -75,8 +75,8 @@ fn is_schema(data: &Node) -> bool {
     }
 }
 
-fn has_dead_data<'a>(schemas: &mut Schemas<'a>, error: Node<'a>) -> Result<bool> {
-    let mut pending: Vec<_> = error.get("data").filter(is_schema).into_iter().collect();
+fn has_dead_reference<'a>(schemas: &mut Schemas<'a>, data: Node<'a>) -> Result<bool> {
+    let mut pending = vec![data];
     while let Some(node) = pending.pop() {
         if schemas.followed_if_there(node)?.is_none() {
             return Ok(true);

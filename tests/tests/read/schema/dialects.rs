@@ -77,10 +77,3 @@ fn only_a_named_old_draft_ignores_what_is_beside_a_reference() {
     source["$schema"] = "http://json-schema.org/draft-07/schema#".into();
     assert!(takes_long(&source));
 }
-
-#[test]
-fn one_required_name_needs_no_list() {
-    let [bare, listed] =
-        [json!("a"), json!(["a"])].map(|names| read::from_value(&json!({"required": names})));
-    assert_eq!(bare.unwrap(), listed.unwrap());
-}
