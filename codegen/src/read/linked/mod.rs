@@ -55,6 +55,11 @@ impl<'s> Document<'s> {
         Self { value, origin, folders, files, paths, size, yaml_copies, index, types }
     }
 
+    /// Whether it has no place from which to find other files.
+    pub fn is_in_memory(&self) -> bool {
+        self.origin.is_none()
+    }
+
     /// The other files that were read.
     pub fn into_linked_paths(self) -> Vec<PathBuf> {
         self.paths.into_inner()

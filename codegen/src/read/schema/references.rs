@@ -114,15 +114,20 @@ impl<'a> Schemas<'a> {
 
     /// `node` itself or, if it is a `$ref`, what that leads to.
     pub fn followed(&mut self, node: Node<'a>) -> Result<Node<'a>> {
-        self.followed_if_there(node)?.ok_or_else(|| {
+        self.end_of_chain(node)?.ok_or_else(|| {
             let written = node.text("$ref").unwrap_or_default();
             node.error(format!("dangling `$ref`, which leads to nothing: {written}"))
                 .help("add what it names")
         })
     }
 
-    /// Like `followed`, but only a file that cannot be read is an error.
-    pub fn followed_if_there(&mut self, mut node: Node<'a>) -> Result<Option<Node<'a>>> {
+    /// Like `followed`, but the only error is a file that the user could add or mend.
+    pub fn followed_if_there(&mut self, node: Node<'a>) -> Result<Option<Node<'a>>> {
+        self.end_of_chain(node)
+            .or_else(|error| if self.document.is_in_memory() { Ok(None) } else { Err(error) })
+    }
+
+    fn end_of_chain(&mut self, mut node: Node<'a>) -> Result<Option<Node<'a>>> {
         for step in 0..LONGEST_CHAIN {
             // A schema that adds members to what it refers to is more than a step on the way.
             if node.text("$ref").is_none() || (step > 0 && node.has("properties")) {

@@ -74,7 +74,7 @@ fn data_is_judged_like_a_result_whether_a_schema_or_a_value() {
 
 #[test]
 fn an_error_that_cannot_be_read_is_reported() {
-    let elsewhere = failing(json!([{"$ref": "#/components/errors/Other"}]));
+    let elsewhere = failing(json!([{"$ref": "./other.json#/components/errors/Gone"}]));
     check(&elsewhere, &elsewhere, &["error-not-judged"]);
     check(&elsewhere, &failing(json!([])), &["undecided old"]);
     let dangling = failing(json!([{"code": 1, "message": "m", "data": {"items": {"$ref": "#/nothing"}}}]));
