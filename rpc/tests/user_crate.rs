@@ -72,7 +72,7 @@ fn each_feature_builds_only_what_it_needs_and_leaves_serde_json_alone() {
 /// Each table, and the one error that it gets.
 const MISUSES: &[(&str, &str)] = &[
     (r#"client requests { A = "m" -> (); B = "m" -> (); }"#, r#"the client already sends "m", as `A`"#),
-    (r#"server requests { A = "m" -> (); } server notifications { B = "m"; }"#, "the server already sends"),
+    (r#"server notifications { A = "m"; B = "m"; }"#, "the server already sends"),
     (r#"client notifications { A = "m"; A = "n"; }"#, "already has a method named `A`"),
     (r#"client notifications { Unknown = "m"; }"#, "choose another name"),
     (r#"client requests { A = "m" (Good); }"#, "a request needs a result type"),

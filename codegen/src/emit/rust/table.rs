@@ -22,8 +22,8 @@ pub fn write(writer: &mut RustWriter, contract: &Contract) {
     for sender in [Side::Client, Side::Server] {
         let methods = contract.methods.iter().zip(&writer.bindings.model.payloads);
         let methods: Vec<_> = methods.filter(|(method, _)| method.channel.sender() == sender).collect();
-        let idents =
-            nominal::variant_names(methods.iter().map(|(method, _)| method.name.as_str()), ident::RESERVED);
+        let names: Vec<_> = methods.iter().map(|(method, _)| distinct_name(contract, method)).collect();
+        let idents = nominal::variant_names(names.iter().map(String::as_str), ident::RESERVED);
         let rows: Vec<_> = methods.iter().zip(idents).collect();
         for (is_request, kind) in [(true, "requests"), (false, "notifications")] {
             let channel = Channel::new(sender, is_request);
@@ -42,6 +42,13 @@ pub fn write(writer: &mut RustWriter, contract: &Contract) {
         }
     }
     writer.line(0, "}");
+}
+
+/// The method's name, with a word added for a notification whose sender has a request of that name too.
+fn distinct_name(contract: &Contract, method: &Method) -> String {
+    let request = contract.method(Channel::new(method.channel.sender(), true), &method.name);
+    let is_twin = !method.channel.is_request() && request.is_some();
+    format!("{}{}", method.name, if is_twin { "/notification" } else { "" })
 }
 
 /// Writes the section `errors`, if there are any, and gives the identifier of each by its name.

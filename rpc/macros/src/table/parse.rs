@@ -203,11 +203,11 @@ fn one_type(input: ParseStream, if_several: &str) -> Result<Option<Type>> {
 
 fn refuse_repeats(methods: &[Method]) -> Result<()> {
     let (mut names, mut idents) = (HashMap::new(), HashSet::new());
-    for Method { sender, ident, name, .. } in methods {
+    for Method { sender, ident, name, result, .. } in methods {
         let (side, text) = (sender.lowercase(), name.value());
-        if let Some(first) = names.insert((*sender, text.clone()), ident) {
+        if let Some(first) = names.insert((*sender, result.is_some(), text.clone()), ident) {
             let message = format!(
-                "the {side} already sends {text:?}, as `{first}`; each sender may declare a method only once"
+                "the {side} already sends {text:?}, as `{first}`; a name may be one request and one notification"
             );
             return Err(Error::new(name.span(), message));
         }
