@@ -37,9 +37,9 @@ pub struct About {
 
 impl ErrorObject {
     /// This error as the declared error `E`, if it has `E`'s code and its `data` fits. Where several errors of a table
-    /// share a code, it must have `E`'s message too.
+    /// share a code, its message must also start with `E`'s.
     pub fn declared<E: DeclaredError<Data: DeserializeOwned>>(&self) -> Option<E> {
-        if self.code != E::CODE || (E::ABOUT.shares_code && self.message != E::MESSAGE) {
+        if self.code != E::CODE || (E::ABOUT.shares_code && !self.message.starts_with(E::MESSAGE)) {
             return None;
         }
         let data = self.data.as_ref().filter(|_| E::ABOUT.has_data).unwrap_or(&Value::Null);

@@ -27,8 +27,8 @@ pub fn function(attributes: &TokenStream, signature: &TokenStream, body: &TokenS
 pub fn payload(ty: &impl ToTokens) -> TokenStream {
     let probe = quote!(__export::Probe::<#ty>);
     let codec = quote!(const { __export::Codec::new(#probe::READ, #probe::WRITE, #probe::SHOW) });
-    let function = quote_spanned!(ty.span()=> payload::<#ty>);
-    quote!(__export::#function(#codec, #probe::TS))
+    let function = quote_spanned!(ty.span()=> payload::<#ty, _>);
+    quote!(__export::#function(#codec, #probe::TS, #probe::RELEASE))
 }
 
 pub fn optional_payload(ty: Option<&impl ToTokens>) -> TokenStream {

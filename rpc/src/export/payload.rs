@@ -33,10 +33,30 @@ pub struct Declarations {}
     label = "named by an exported table",
     note = "add `#[derive(schemars::JsonSchema)]` to it"
 )]
-pub trait Exported: JsonSchema {}
+pub trait Exported<Release> {
+    fn schema(generator: &mut SchemaGenerator) -> Schema;
+}
+
+/// The release of schemars that describes a type.
+pub struct Current;
+
+/// For a type that lacks the current `JsonSchema`.
+pub struct Earlier;
 
 #[diagnostic::do_not_recommend]
-impl<T: JsonSchema> Exported for T {}
+impl<T: JsonSchema> Exported<Current> for T {
+    fn schema(generator: &mut SchemaGenerator) -> Schema {
+        generator.subschema_for::<T>()
+    }
+}
+
+#[cfg(feature = "schemars08")]
+#[diagnostic::do_not_recommend]
+impl<T: schemars08::JsonSchema> Exported<Earlier> for T {
+    fn schema(generator: &mut SchemaGenerator) -> Schema {
+        generator.subschema_for::<crate::Schemars08<T>>()
+    }
+}
 
 /// An argument of a generic jsonrpsee trait. [`Probe`] sees only the bounds of such a type.
 pub trait TypeArgument: JsonSchema + Serialize + DeserializeOwned + Clone + 'static {}
@@ -44,13 +64,8 @@ pub trait TypeArgument: JsonSchema + Serialize + DeserializeOwned + Clone + 'sta
 impl<T: JsonSchema + Serialize + DeserializeOwned + Clone + 'static> TypeArgument for T {}
 
 /// Describes `T`.
-pub fn payload<T: Exported + 'static>(codec: Codec<T>, declare: Declare) -> Payload {
-    Payload {
-        rust_name: std::any::type_name::<T>(),
-        schema: SchemaGenerator::subschema_for::<T>,
-        codec: Box::new(codec),
-        declare,
-    }
+pub fn payload<T: Exported<R> + 'static, R>(codec: Codec<T>, declare: Declare, _: R) -> Payload {
+    Payload { rust_name: std::any::type_name::<T>(), schema: T::schema, codec: Box::new(codec), declare }
 }
 
 /// Finds out which traits `T` has: an inherent constant whose bound is met wins over that of [`Unable`].
@@ -60,6 +75,11 @@ pub struct Probe<T>(PhantomData<T>);
 impl<T: Deserialize<'static>> Probe<T> {
     /// Deserializes it.
     pub const READ: Option<Read<T>> = Some(trials::read::<T>);
+}
+
+impl<T: JsonSchema> Probe<T> {
+    /// Describes it.
+    pub const RELEASE: Current = Current;
 }
 
 impl<T: Serialize> Probe<T> {
@@ -81,6 +101,7 @@ impl<T: ts_rs::TS + 'static> Probe<T> {
 /// The answers of [`Probe`] for a type that lacks the trait.
 #[allow(missing_docs)]
 pub trait Unable<T> {
+    const RELEASE: Earlier = Earlier;
     const READ: Option<Read<T>> = None;
     const WRITE: Option<Write<T>> = None;
     const SHOW: Option<Show<T>> = None;

@@ -145,15 +145,18 @@ fn add_dependencies(package: &Package, report: &mut Report) -> Result<()> {
              leave out `--dev` to use its macros in the library"
         )));
     }
-    let is_old = |versions: &str| versions.trim_start_matches(['^', '=', '~']).starts_with("0.");
-    if !lacks("schemars") && package.dependencies("schemars").all(|entry| is_old(&entry.versions)) {
-        return Err(Error::new("wiredrift needs schemars 1, and this crate has an earlier one")
+    let release = |versions: &str| versions.trim_start_matches(['^', '=', '~']).to_owned();
+    let releases: Vec<_> = package.dependencies("schemars").map(|entry| release(&entry.versions)).collect();
+    let has_08 = releases.iter().any(|release| release.starts_with("0.8"));
+    if !lacks("schemars") && !has_08 && releases.iter().all(|release| release.starts_with("0.")) {
+        return Err(Error::new("wiredrift needs schemars 1 or 0.8, and this crate has another")
             .help("run `cargo add schemars@1`"));
     }
-    let mut rpc_features = package.dependencies(RPC).flat_map(|entry| &entry.features);
-    if !rpc_features.any(|feature| feature == "export" || feature == "ts-rs") {
-        manifest::add_dev_feature(&package.manifest_path, RPC, "export")?;
-        report.say(format!("turned on the feature `export` of {RPC} under [dev-dependencies]"));
+    let is_on = |name: &str| package.dependencies(RPC).flat_map(|entry| &entry.features).any(|on| on == name);
+    let needed = [("export", !is_on("ts-rs")), ("schemars08", has_08)];
+    for (feature, _) in needed.into_iter().filter(|(feature, is_needed)| *is_needed && !is_on(feature)) {
+        manifest::add_dev_feature(&package.manifest_path, RPC, feature)?;
+        report.say(format!("turned on the feature `{feature}` of {RPC} under [dev-dependencies]"));
     }
     let additions =
         [(lacks("serde"), &["serde@1", "--features", "derive"][..]), (lacks("schemars"), &["schemars@1"])];

@@ -216,13 +216,13 @@ impl TsModule<'_> {
         };
         let known: Vec<_> =
             union.variants.iter().flat_map(|variant| &variant.tags).map(String::as_str).collect();
-        // The variants of a `oneOf` are meant to be apart, so a tag that one of them lists is its own.
-        let has_tag = |shape: &Shape| matches!(shape, Shape::Object(object) if object.member(tag).is_some_and(|tag| tag.required));
-        let known = if union.exclusive && has_tag(&self.contract.opened(&variant.shape)) {
-            known
-        } else {
-            self.contract.refused_tags(&variant.shape, Some(tag), &known)
-        };
+        // The variants of a `oneOf` are meant to be apart. One with members of its own does not take the others' tags.
+        let is_own_kind = union.exclusive
+            && matches!(&*self.contract.opened(&variant.shape), Shape::Object(object)
+                if object.member(tag).is_some_and(|tag| tag.required)
+                    && object.members.iter().filter(|member| member.required).count() > 1);
+        let known =
+            if is_own_kind { known } else { self.contract.refused_tags(&variant.shape, Some(tag), &known) };
         if known.is_empty() || known.iter().any(|tag| tag.len() > LONGEST_TAG) {
             return declared;
         }

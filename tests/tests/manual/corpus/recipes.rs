@@ -172,10 +172,19 @@ fn a_crate_on_schemars_08_is_judged_by_trials_and_keeps_its_schemas_on_1() {
     scratch.write("src/lib.rs", SHOP);
     scratch
         .write("Cargo.toml", &scratch.read("Cargo.toml").replace("schemars = \"0.8\"", "schemars = \"1\""));
-    let example = scratch.read("examples/wiredrift.rs").replace("Schemars08<", "Box<");
-    scratch.write("examples/wiredrift.rs", &example);
     scratch.expect(0, ".", "cp schema/contract.json old.json && wiredrift generate");
     assert_eq!(findings(&scratch, "breaking schema/contract.json --against old.json"), [""; 0]);
+}
+
+#[test]
+fn init_sets_up_a_crate_on_schemars_08() {
+    let scratch = Scratch::new();
+    shop(&scratch);
+    scratch.write("Cargo.toml", &scratch.read("Cargo.toml").replace("\"export\", \"schemars08\"", ""));
+    let derive = "#[derive(serde::Serialize, serde::Deserialize, schemars::JsonSchema)]";
+    scratch.write("src/lib.rs", &format!("pub mod v2 {{ {derive} pub struct Item {{}} }}"));
+    scratch.expect(0, ".", "rm -r wiredrift.toml examples && wiredrift init && wiredrift generate");
+    assert!(scratch.path("schema/v2/Item.json").exists());
 }
 
 #[test]

@@ -10,8 +10,8 @@ export type Tree =
   | readonly ["class", Ranges]
   | readonly ["start" | "end"]
   | readonly ["sequence" | "either", readonly Tree[]]
-  | readonly ["repeat", inner: Tree, least: number, most: number | null]
-  | readonly ["ahead" | "behind", inner: Tree, wanted: boolean];
+  | readonly [kind: "repeat", inner: Tree, least: number, most: number | null]
+  | readonly [kind: "ahead" | "behind", inner: Tree, wanted: boolean];
 
 /** Goes on to each of `next`, if its condition holds. */
 interface Step {

@@ -140,15 +140,15 @@ fn breaking_and_validate_agree_with_the_real_server() {
     let frame = |(id, params)| json!({ "jsonrpc": "2.0", "id": id, "method": "api_m", "params": params });
     let mut frames: Vec<_> = params.as_array().unwrap().iter().enumerate().map(frame).collect();
     frames.push(json!({ "jsonrpc": "2.0", "id": 99, "method": "api_m" }));
-    for version in 0..VERSIONS.len() - 1 {
+    // The last has no `api_m`.
+    for (version, declared) in VERSIONS[..VERSIONS.len() - 1].iter().enumerate() {
         for (frame, is_taken) in frames.iter().zip(takes(version, &frames)) {
             scratch.write("one.jsonl", &json!({ "from": "client", "message": frame }).to_string());
             let outcome = scratch.run(".", &format!("wiredrift validate m{version}.json one.jsonl"));
             assert_eq!(
                 outcome.code,
                 Some(i32::from(!is_taken)),
-                "{:?} {frame}: {}{}",
-                VERSIONS[version],
+                "{declared:?} {frame}: {}{}",
                 outcome.stdout,
                 outcome.stderr
             );
