@@ -267,7 +267,9 @@ impl Comparison {
         }
         let compare = || breaking::compare(&old.contract, &new, &protocol.breaking_options());
         let (mut findings, ()) = threads::both(compare, || coverage.reached(&new, "compared"));
-        if let Some((_, table)) = exports.table(protocol)?.filter(|_| old.contract.lacks_newer_facts) {
+        if let Some((_, table)) =
+            exports.table(protocol)?.filter(|_| old.contract.lacks_newer_facts && !findings.is_empty())
+        {
             let mut declared = table.declared_contract(&protocol.name)?;
             selection.narrow(&mut declared);
             if !policy.experimental {
