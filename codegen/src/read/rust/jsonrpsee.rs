@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 
 use heck::ToUpperCamelCase;
 
+use super::assemble::{add_payload_type, alias_of};
 use super::described::{About, Jsonrpsee, ParamKind, Row};
-use super::table::{add_payload_type, alias_of};
 use crate::contract::{self, Channel, Contract, Definition, Form, Member, Number, Shape, Text, Width};
 
 /// The notification and the unsubscribe request of each subscription, with no payloads yet.

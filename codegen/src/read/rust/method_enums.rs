@@ -7,9 +7,10 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
+use super::assemble::{add_payload_type, alias_of};
 use super::described::{MethodEnum, Row, Selector};
 use super::normalize::{FormSchemas, pointer};
-use super::table::{Table, add_payload_type, alias_of};
+use super::table::Table;
 use crate::contract::words::did_you_mean;
 use crate::contract::{About, Contract, Definition, Form, Member, Method, Shape, Side};
 use crate::{Error, Result};

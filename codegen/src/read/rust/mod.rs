@@ -1,10 +1,11 @@
 //! From a user's crate to its contracts, through the export example that `init` writes.
 //!
 //! The example reports what schemars says of each type as it is read and as it is written. `names` gives the types
-//! their names, `normalize` corrects what schemars always gets wrong, and `table` makes the contract. Then `trials`
+//! their names, `normalize` corrects what schemars always gets wrong, and `assemble` makes the contract. Then `trials`
 //! asks the real types about the rest, with `proposals` from the source text. Last, `method_enums` and `jsonrpsee`
 //! make methods of what was tried as plain types.
 
+mod assemble;
 mod cargo;
 mod described;
 mod example;

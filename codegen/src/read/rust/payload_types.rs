@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use serde_json::Value;
 
+use super::assemble::{Rows, allow_absent_params};
 use super::described::Payload;
 use super::normalize;
-use super::table::{Rows, Table, allow_absent_params};
+use super::table::Table;
 use crate::Result;
 use crate::contract::{Channel, Contract, Shape, TypeName};
 use crate::finding::{Affected, Part};

@@ -21,9 +21,10 @@ use serde_json::Value;
 
 pub use self::faults::{Fault, Faults};
 use self::prober::Prober;
+use super::assemble::Rows;
 use super::one_way::OneWayTypes;
 use super::payload_types::{Declared, Examples, PayloadType};
-use super::table::{Rows, Table};
+use super::table::Table;
 use crate::contract::{Contract, Form, TypeName};
 use crate::finding::{Finding, Level};
 use crate::{Error, Result};
@@ -77,7 +78,7 @@ impl Table {
         drop((prober.samples, prober.queue));
 
         facts.apply(&mut contract);
-        super::table::allow_absent_params(&mut contract);
+        super::assemble::allow_absent_params(&mut contract);
         let mut faults = Faults::new(&contract);
         outputs
             .iter()
