@@ -111,7 +111,7 @@ fn odd_paths_are_found() {
 
 #[test]
 fn a_name_that_several_files_have_gets_the_files_name_in_any_order() {
-    let mut addresses = vec![
+    let mut addresses = [
         "user.json#/$defs/Id",
         "v1/order.json#/$defs/Id",
         "v2/order.json#anchored",
