@@ -23,7 +23,10 @@ pub use declared_error::DeclaredError;
 pub mod __errors {
     pub use crate::declared_error::{About, to_object};
 }
-pub use frame::{ErrorObject, Message, RawNotification, RawRequest, RequestId, Response, Side};
+#[cfg(feature = "headers")]
+#[doc(hidden)]
+pub use frame::Headers;
+pub use frame::{ErrorObject, Framing, Message, RawNotification, RawRequest, RequestId, Response, Side};
 #[doc(hidden)]
 pub use frame::{FrameKind, Presence};
 #[doc(hidden)]

@@ -4,9 +4,7 @@ use foldhash::{HashMap, HashSet};
 use serde_json::Value;
 
 use super::listed::Listed;
-use super::{
-    About, Array, Choice, Contract, Member, Object, Shape, Text, Union, Variant, fingerprint, same_value,
-};
+use super::{Array, Choice, Contract, Member, Object, Shape, Text, Union, Variant, fingerprint, same_value};
 
 /// The limit on variants when merging parts, since each union among them multiplies the variants.
 const MOST_MERGED_VARIANTS: usize = 1024;
@@ -264,8 +262,10 @@ fn gather_enums(variants: &mut Vec<Variant>, exclusive: bool) {
     let mut seen: HashMap<u64, Vec<&Value>> = HashMap::default();
     for variant in variants.iter() {
         let Shape::Enum(choices) = &variant.shape else { continue };
-        let docs = variant.about.docs.clone().filter(|_| choices.len() == 1);
-        let shared = About { docs, ..variant.about.clone() };
+        let mut shared = variant.about.clone();
+        if choices.len() != 1 {
+            (shared.docs, shared.value_names) = Default::default();
+        }
         for choice in choices {
             let alike = seen.entry(fingerprint(&choice.value, &hasher)).or_default();
             if !alike.iter().any(|known| same_value(known, &choice.value)) {

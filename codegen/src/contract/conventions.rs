@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use wiredrift_rpc::Framing;
 
 use super::{Channel, Contract, Member, Shape, Side};
 
@@ -15,6 +16,9 @@ pub struct Conventions {
     /// separately, as schemas.
     #[serde(skip)]
     pub envelopes: BTreeMap<Channel, Vec<Member>>,
+    /// How a stream of bytes is cut into frames.
+    #[serde(skip_serializing_if = "Framing::is_lines")]
+    pub framing: Framing,
     /// Whether a reader takes absent or null params as `{}`, as a `protocol!` table does.
     pub absent_params_are_empty: bool,
     /// Whether `additionalProperties: true` means a map that keeps its entries, as it does for a Rust type. In

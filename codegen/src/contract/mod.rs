@@ -112,6 +112,8 @@ pub struct About {
     pub experimental: bool,
     /// For a member, value or catch-all that a Rust type reads: the name that it writes instead. See `faces/`.
     pub written_as: Option<String>,
+    /// For a listed value: the names that the source gives it, such as `Error` for 1. The main one is first.
+    pub value_names: Vec<String>,
 }
 
 impl About {
@@ -122,6 +124,11 @@ impl About {
             deprecated: self.deprecated || other.deprecated,
             experimental: self.experimental || other.experimental,
             written_as: self.written_as.or_else(|| other.written_as.clone()),
+            value_names: if self.value_names.is_empty() {
+                other.value_names.clone()
+            } else {
+                self.value_names
+            },
         }
     }
 }

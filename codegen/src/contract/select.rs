@@ -60,9 +60,11 @@ impl Contract {
         }
         self.build_frame_unions();
 
-        // A definition that no method used in the first place is kept, with the types that it refers to.
+        // A definition that no method used in the first place is kept, with the types that it refers to, unless
+        // it is experimental itself.
         let used = self.used_types();
-        let kept = self.types.keys().filter(|name| used.contains(name) || !used_before.contains(name));
+        let is_spare = |name| !used_before.contains(name) && !self.types[name].about.experimental;
+        let kept = self.types.keys().filter(|name| used.contains(name) || is_spare(*name));
         let kept: BTreeSet<_> = self.reachable(kept).into_iter().cloned().collect();
         self.types.retain(|name, _| kept.contains(name));
     }

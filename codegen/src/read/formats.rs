@@ -7,8 +7,6 @@ const FORMATS: &[(&str, &[&str])] = &[
     ("an OpenAPI document", &["openapi"]),
     ("a Swagger document", &["swagger"]),
     ("an AsyncAPI document", &["asyncapi"]),
-    ("the meta model of the Language Server Protocol", &["metaData", "requests"]),
-    ("the meta model of the Language Server Protocol", &["structures", "enumerations"]),
     ("an Avro protocol", &["protocol", "messages"]),
     ("a Smithy model", &["smithy"]),
     ("a Google Discovery document", &["discoveryVersion"]),

@@ -8,6 +8,7 @@ mod file;
 mod finish;
 mod first_release;
 mod formats;
+mod lsp;
 mod mcp;
 mod openrpc;
 mod openrpc_errors;

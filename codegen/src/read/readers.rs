@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::formats::foreign_format;
-use super::{acp, codex, contract_file, file, finish, first_release, mcp, openrpc, plain, unions};
+use super::{acp, codex, contract_file, file, finish, first_release, lsp, mcp, openrpc, plain, unions};
 use crate::contract::{Contract, SourceKind};
 use crate::{Error, Result};
 
@@ -37,6 +37,13 @@ pub const READERS: &[Reader] = &[
         label: "OpenRPC",
         recognises: openrpc::recognises,
         read: openrpc::read,
+    },
+    Reader {
+        kind: "lsp",
+        name: "an LSP meta model",
+        label: "LSP",
+        recognises: lsp::recognises,
+        read: lsp::read,
     },
     Reader { kind: "acp", name: "an ACP schema", label: "ACP", recognises: acp::recognises, read: acp::read },
     Reader { kind: "mcp", name: "an MCP schema", label: "MCP", recognises: mcp::recognises, read: mcp::read },

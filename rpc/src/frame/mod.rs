@@ -5,11 +5,17 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 mod error;
+mod framing;
+#[cfg(feature = "headers")]
+mod headers;
 mod id;
 mod kind;
 mod message;
 
 pub use error::ErrorObject;
+pub use framing::Framing;
+#[cfg(feature = "headers")]
+pub use headers::Headers;
 pub use id::RequestId;
 pub use kind::{FrameKind, Presence};
 pub use message::{Message, RawNotification, RawRequest, Response};

@@ -59,6 +59,9 @@ pub enum Closed {
         /// The limit, in bytes.
         limit: usize,
     },
+    /// The other side's bytes are not in this link's [`Framing`](crate::Framing). The text says what they are.
+    #[error("the other side sent {0}")]
+    Framing(String),
     /// The other side read nothing for [`Limits::write_timeout`](super::Limits::write_timeout).
     #[error("the other side stopped reading")]
     Stalled,

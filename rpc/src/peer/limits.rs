@@ -6,7 +6,8 @@ const MIB: usize = 1 << 20;
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
     /// The largest frame, 128 MiB by default. A larger one is not sent. One that arrives is skipped with an
-    /// error, or closes the link: over WebSocket, or if it may be the reply to any pending call.
+    /// error, or closes the link: over WebSocket, after a `Content-Length` header, or if it may be the reply to
+    /// any pending call.
     pub frame_bytes: usize,
     /// How much may wait in each direction before its sender is made to wait, 1 MiB by default.
     pub queue_bytes: usize,

@@ -4,14 +4,13 @@
 use tokio_util::bytes::{Buf, BufMut, Bytes, BytesMut};
 use tokio_util::codec::{Decoder, Encoder};
 
+use super::buffers::{make_room, renew, take_frame};
+use crate::Headers;
 use crate::peer::Closed;
 use crate::peer::link::Input;
 
 /// How much of an oversized line is kept, to find its id.
 const HEAD_BYTES: usize = 4096;
-
-/// A buffer that a frame has grown past this is freed, so that a connection does not keep it for life.
-const KEPT_BYTES: usize = 1 << 20;
 
 #[derive(Clone, Copy)]
 pub(super) struct LineCodec {
@@ -20,11 +19,13 @@ pub(super) struct LineCodec {
     searched: usize,
     /// Whether the buffer starts inside an oversized line.
     skipping: bool,
+    /// Whether the other side has shown that it writes lines too.
+    has_frames: bool,
 }
 
 impl LineCodec {
     pub(super) fn new(limit: usize) -> Self {
-        Self { limit, searched: 0, skipping: false }
+        Self { limit, searched: 0, skipping: false, has_frames: false }
     }
 }
 
@@ -53,11 +54,12 @@ impl Decoder for LineCodec {
             self.searched = length;
             return Ok(None);
         }
-        let frame = buffer.split_to(length).freeze();
-        if length > KEPT_BYTES {
-            renew(buffer);
+        if !self.has_frames && Headers::is_known(line) {
+            let found = "a `Content-Length` header, but this link has one frame a line";
+            return Err(Closed::Framing(format!("{found}; connect with `Framing::ContentLength`")));
         }
-        Ok(Some(Input::Frame(frame)))
+        self.has_frames |= line.starts_with(b"{");
+        Ok(Some(Input::Frame(take_frame(buffer, length))))
     }
 
     /// The last line needs no line break.
@@ -77,26 +79,17 @@ impl Encoder<String> for LineCodec {
         if memchr::memchr2(b'\n', b'\r', frame.as_bytes()).is_some() {
             frame = frame.replace(['\n', '\r'], " ");
         }
-        if frame.len() < KEPT_BYTES && buffer.is_empty() && buffer.try_reclaim(2 * KEPT_BYTES) {
-            renew(buffer);
-        }
-        buffer.reserve(frame.len() + 1);
+        make_room(buffer, frame.len());
         buffer.put_slice(frame.as_bytes());
         buffer.put_u8(b'\n');
         Ok(())
     }
 }
 
-/// Moves the contents of `buffer` to a small allocation.
-fn renew(buffer: &mut BytesMut) {
-    let mut fresh = BytesMut::with_capacity(super::CHUNK_BYTES);
-    fresh.put_slice(buffer);
-    *buffer = fresh;
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::transport::buffers::KEPT_BYTES;
 
     #[test]
     fn the_memory_of_a_large_frame_is_not_kept() {

@@ -8,15 +8,18 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::process::{Child, Command};
-use tokio_util::codec::{FramedRead, FramedWrite};
+use tokio_util::codec::{Decoder, Encoder, FramedRead, FramedWrite};
 use tokio_util::io::InspectWriter;
 
-use crate::peer::link::{self, Halves};
-use crate::peer::{Incoming, Limits, Peer};
+use crate::Framing;
+use crate::peer::link::{self, Halves, Input};
+use crate::peer::{Closed, Incoming, Limits, Peer};
 
 #[cfg(feature = "axum")]
 pub mod axum;
+mod buffers;
 mod detached;
+mod header_codec;
 #[cfg(feature = "http")]
 pub mod http;
 mod line_codec;
@@ -26,6 +29,7 @@ mod socket;
 pub mod websocket;
 
 use detached::Detached;
+use header_codec::HeaderCodec;
 use line_codec::LineCodec;
 
 /// How much is read or written at a time: the capacity of a pipe.
@@ -37,32 +41,66 @@ pub fn lines(
     writer: impl AsyncWrite + Send + Unpin + 'static,
     limits: Limits,
 ) -> (Peer, Incoming) {
-    let codec = LineCodec::new(limits.frame_bytes);
-    let written = Arc::default();
-    let input = FramedRead::with_capacity(reader, codec, CHUNK_BYTES);
-    let mut output = FramedWrite::new(metered(writer, Arc::clone(&written)), codec);
-    output.set_backpressure_boundary(CHUNK_BYTES);
-    link::start(Halves { input, output, written, half_closes: true }, limits)
+    Framing::Lines.streams(reader, writer, limits)
 }
 
 /// Lines on this process's standard input and output, which nothing else may then use.
 /// Await [`Peer::close`] before the process exits, or the last frames may not be written.
 pub fn stdio(limits: Limits) -> (Peer, Incoming) {
-    lines(Detached(tokio::io::stdin()), Detached(tokio::io::stdout()), limits)
+    Framing::Lines.stdio(limits)
 }
 
 /// Starts `command`, and speaks lines on its standard input and output. Closing the link ends the
 /// child's input; waiting for it, or killing it, is left to the caller.
 pub fn child(command: &mut Command, limits: Limits) -> io::Result<(Peer, Incoming, Child)> {
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().map_err(|error| {
-        io::Error::new(
-            error.kind(),
-            format!("cannot start {}: {error}", command.as_std().get_program().to_string_lossy()),
-        )
-    })?;
-    let (reader, writer) = child.stdout.take().zip(child.stdin.take()).expect("both were set to be piped");
-    let (peer, incoming) = lines(reader, writer, limits);
-    Ok((peer, incoming, child))
+    Framing::Lines.child(command, limits)
+}
+
+impl Framing {
+    /// [`lines`] with this framing.
+    pub fn streams(
+        self,
+        reader: impl AsyncRead + Send + Unpin + 'static,
+        writer: impl AsyncWrite + Send + Unpin + 'static,
+        limits: Limits,
+    ) -> (Peer, Incoming) {
+        match self {
+            Self::Lines => framed(LineCodec::new(limits.frame_bytes), reader, writer, limits),
+            Self::ContentLength => framed(HeaderCodec::new(limits.frame_bytes), reader, writer, limits),
+        }
+    }
+
+    /// [`stdio`] with this framing.
+    pub fn stdio(self, limits: Limits) -> (Peer, Incoming) {
+        self.streams(Detached(tokio::io::stdin()), Detached(tokio::io::stdout()), limits)
+    }
+
+    /// [`child`] with this framing.
+    pub fn child(self, command: &mut Command, limits: Limits) -> io::Result<(Peer, Incoming, Child)> {
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().map_err(|error| {
+            io::Error::new(
+                error.kind(),
+                format!("cannot start {}: {error}", command.as_std().get_program().to_string_lossy()),
+            )
+        })?;
+        let (reader, writer) =
+            child.stdout.take().zip(child.stdin.take()).expect("both were set to be piped");
+        let (peer, incoming) = self.streams(reader, writer, limits);
+        Ok((peer, incoming, child))
+    }
+}
+
+fn framed(
+    codec: impl Decoder<Item = Input, Error = Closed> + Encoder<String, Error = Closed> + Copy + Send + 'static,
+    reader: impl AsyncRead + Send + Unpin + 'static,
+    writer: impl AsyncWrite + Send + Unpin + 'static,
+    limits: Limits,
+) -> (Peer, Incoming) {
+    let written = Arc::default();
+    let input = FramedRead::with_capacity(reader, codec, CHUNK_BYTES);
+    let mut output = FramedWrite::new(metered(writer, Arc::clone(&written)), codec);
+    output.set_backpressure_boundary(CHUNK_BYTES);
+    link::start(Halves { input, output, written, half_closes: true }, limits)
 }
 
 /// Both ends of a connection within this process. Frames still travel as JSON.

@@ -193,8 +193,10 @@ fn of_choices(choices: &[Choice]) -> Outline {
     if choices.len() <= MOST_INLINE_VALUES && choices.iter().all(|choice| choice.about == About::default()) {
         return values.collect::<Vec<_>>().join(" or ").as_str().into();
     }
-    let items =
-        values.zip(choices).map(|(value, choice)| item(&Outline::from(&*value).under("", &choice.about)));
+    let items = values.zip(choices).map(|(value, Choice { about, .. })| {
+        let names = about.value_names.iter().map(|name| code(name));
+        item(&Outline::from(&*value).with(names).under("", about))
+    });
     Outline { phrase: "one of these".into(), items: items.collect() }
 }
 

@@ -109,12 +109,9 @@ impl Lowering<'_> {
                     for Choice { value, about } in
                         choices.iter().filter(|c| values.insert(c.value.to_string()))
                     {
-                        drafts.push(Draft::new(
-                            &variant_names::of_value(value),
-                            Wire::Value(value.clone()),
-                            None,
-                            about,
-                        ));
+                        let name = about.value_names.first().cloned();
+                        let name = name.unwrap_or_else(|| variant_names::of_value(value));
+                        drafts.push(Draft::new(&name, Wire::Value(value.clone()), None, about));
                     }
                 }
                 (_, Some(tag), _) if !variant.tags.is_empty() => drafts.extend(self.tagged(variant, tag)),

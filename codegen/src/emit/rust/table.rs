@@ -11,6 +11,16 @@ use crate::emit::docs::code;
 use crate::emit::nominal::{self, Docs, Payloads};
 
 pub fn write(writer: &mut RustWriter, contract: &Contract) {
+    let framing = contract.conventions.framing;
+    if !framing.is_lines() {
+        writer.line(0, "");
+        writer.line(
+            0,
+            "/// How this protocol cuts a stream into frames. Connect with it, as in `FRAMING.child(..)`.",
+        );
+        let path = "wiredrift_rpc::Framing";
+        writer.line(0, &format!("pub const FRAMING: {path} = {path}::{framing:?};"));
+    }
     if contract.methods.is_empty() {
         writer.line(0, "");
         return writer.line(0, "wiredrift_rpc::protocol! {}");

@@ -7,6 +7,7 @@
 
 mod client;
 mod condition;
+mod constants;
 pub(super) mod exports;
 mod fills;
 mod guards;
@@ -20,6 +21,7 @@ mod switch;
 pub(super) mod syntax;
 mod types;
 
+use self::exports::ExportKind;
 use self::module::TsModule;
 use self::names::Names;
 use self::syntax::marked;
@@ -66,5 +68,7 @@ fn type_file(names: &Names, name: &TypeName, definition: &Definition) -> String 
     let declaration = module.declare_type(name, definition);
     let guard = module.declare_guard(name, &definition.shape);
     let parser = module.declare_parser(name, &definition.shape);
-    module.finish(&[declaration, guard, parser].join("\n"))
+    let constants = constants::declare(&names.exported(name, ExportKind::Type), definition);
+    let parts = [declaration].into_iter().chain(constants).chain([guard, parser]);
+    module.finish(&Vec::from_iter(parts).join("\n"))
 }

@@ -13,6 +13,8 @@ mod quoting;
 mod recorder;
 #[cfg(unix)]
 mod relay;
+#[cfg(unix)]
+mod splitter;
 mod subscriptions;
 
 pub use checker::{Checker, Tally};

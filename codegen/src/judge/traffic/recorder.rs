@@ -6,6 +6,7 @@ use std::io::{self, Write};
 use serde::de::IgnoredAny;
 use serde_json::json;
 
+use super::splitter::Splitter;
 use super::{LARGEST_FRAME, TOO_LARGE, UNREADABLE, parse};
 use crate::contract::Side;
 
@@ -19,9 +20,10 @@ pub struct Recorder {
     failure: Option<io::Error>,
     /// The client's and the server's.
     unfinished: [Unfinished; 2],
+    splitters: [Splitter; 2],
 }
 
-/// A line whose end has not come yet.
+/// A frame whose end has not come yet.
 #[derive(Default)]
 struct Unfinished {
     bytes: Vec<u8>,
@@ -32,7 +34,12 @@ struct Unfinished {
 
 impl Recorder {
     pub fn new(file: File) -> Self {
-        Self { file: Some(file), failure: None, unfinished: Default::default() }
+        Self {
+            file: Some(file),
+            failure: None,
+            unfinished: Default::default(),
+            splitters: Default::default(),
+        }
     }
 
     /// Takes bytes that one side sent. They must not have reached the other yet, or its reply could come first.
@@ -40,16 +47,10 @@ impl Recorder {
         let mut lines = Vec::new();
         // The other side may have sent a frame with no line end, which these bytes answer. Record that first.
         let other = &mut self.unfinished[from.other() as usize];
-        if other.is_whole_frame() {
+        if matches!(self.splitters[from.other() as usize], Splitter::Line) && other.is_whole_frame() {
             other.end(from.other(), &mut lines);
         }
-        let (line, mut start) = (&mut self.unfinished[from as usize], 0);
-        for end in memchr::memchr_iter(b'\n', bytes) {
-            line.extend(&bytes[start..end]);
-            line.end(from, &mut lines);
-            start = end + 1;
-        }
-        line.extend(&bytes[start..]);
+        self.splitters[from as usize].take(bytes, &mut self.unfinished[from as usize].sink(from, &mut lines));
         self.write(&lines);
     }
 
@@ -57,7 +58,9 @@ impl Recorder {
     pub(super) fn finish(&mut self) -> io::Result<()> {
         let mut lines = Vec::new();
         for side in [Side::Client, Side::Server] {
-            self.unfinished[side as usize].end(side, &mut lines);
+            let frame = &mut self.unfinished[side as usize];
+            self.splitters[side as usize].flush(&mut frame.sink(side, &mut lines));
+            frame.end(side, &mut lines);
         }
         self.write(&lines);
         self.file = None;
@@ -77,6 +80,16 @@ fn check_syntax(line: &[u8]) -> Result<IgnoredAny, String> {
 }
 
 impl Unfinished {
+    /// Takes the parts of frames, and adds each whole one to `lines`.
+    fn sink(&mut self, from: Side, lines: &mut Vec<u8>) -> impl FnMut(&[u8], bool) {
+        move |part, is_last| {
+            self.extend(part);
+            if is_last {
+                self.end(from, lines);
+            }
+        }
+    }
+
     fn extend(&mut self, bytes: &[u8]) {
         self.is_partial = false;
         if self.is_too_large {
@@ -106,7 +119,10 @@ impl Unfinished {
         match frame {
             Ok(_) => {
                 lines.extend_from_slice(format!(r#"{{"from":"{from}","message":"#).as_bytes());
-                lines.extend_from_slice(content);
+                // After headers, JSON may have line breaks, which are only white space.
+                lines.extend(
+                    content.iter().map(|&byte| if matches!(byte, b'\n' | b'\r') { b' ' } else { byte }),
+                );
                 lines.extend_from_slice(b"}\n");
             }
             Err(_) if content.trim_ascii().is_empty() => {}

@@ -146,6 +146,11 @@ impl<'a> Node<'a> {
             deprecated: self.flag("deprecated"),
             experimental: self.flag("x-experimental") || self.flag("experimental"),
             written_as: self.text("x-written-as").map(str::to_owned),
+            value_names: Vec::from_iter(
+                self.one_or_many("x-value-names")
+                    .iter()
+                    .filter_map(|name| Some(name.value.as_str()?.to_owned())),
+            ),
         }
     }
 

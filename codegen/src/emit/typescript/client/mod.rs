@@ -17,12 +17,14 @@ const RUNTIME: &[(&str, &str)] = sources![
     "rpc/calls.ts",
     "rpc/child-process.ts",
     "rpc/connection.ts",
+    "rpc/content-length.ts",
     "rpc/errors.ts",
     "rpc/handlers.ts",
     "rpc/inbox.ts",
     "rpc/lines.ts",
     "rpc/listeners.ts",
     "rpc/protocol.ts",
+    "rpc/streams.ts",
     "rpc/transport.ts",
     "rpc/typed-client.ts",
     "rpc/websocket.ts",
@@ -64,6 +66,8 @@ fn protocol_file(names: &Names, needs: Needs) -> String {
         parser_map(&mut module, "serverRequests", Channel::ServerRequest, params_parser),
         parser_map(&mut module, "serverNotifications", Channel::ServerNotification, params_parser),
     ];
+    let framing = names.contract.conventions.framing;
+    members.extend((!framing.is_lines()).then(|| format!("  framing: {},\n", serde_json::json!(framing))));
     for (side, Cancellation { method, member, needs_reply }) in &names.contract.conventions.cancellation {
         let (method, member) = (string(method), string(member));
         members.push(format!(

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::containers::Indexed;
 use super::{Blame, Cause, Difference, Location, READ, WRITTEN, Wrapper};
-use crate::contract::{Contract, Member, Shape, Union, Variant};
+use crate::contract::{Contract, Member, Object, Shape, TypeName, Union, Variant};
 use crate::finding::Version;
 use crate::judge::breaking::rules;
 use crate::values::search::SearchResult;
@@ -47,7 +47,7 @@ impl Blame<'_> {
         }
         let (writing, reading) = (self.views[WRITTEN], self.views[READ]);
         let has_variants = matches!(reading.resolve(read), Shape::Union(_));
-        let candidates = candidates(reading, read, written, within);
+        let mut candidates = candidates(reading, read, written, within);
         if let Shape::Union(union) = reading.resolve(read) {
             // Telling variants apart by tag is far cheaper than folding them.
             self.spend_effort(union.variants.len() / 64);
@@ -58,6 +58,14 @@ impl Blame<'_> {
         }
         let own = self.folded(WRITTEN, written);
         let label = within.and_then(|(union, variant)| label(union, variant, &own));
+        let difference = self.difference(written, read);
+        if let (Shape::Ref(_), Some((union, _)), SearchResult::Found(_)) = (written, within, &difference) {
+            // A named variant that both versions have goes with itself, and not with a new one that is much like it.
+            let kept: HashSet<_> = union.variants.iter().filter_map(|v| type_name(&v.shape)).collect();
+            candidates.retain(|shape| {
+                *shape == written || type_name(shape).is_none_or(|name| !kept.contains(name))
+            });
+        }
         let counterpart = self.most_alike(written, &own, &candidates).or_else(|| {
             // Two optional structs go together even if they share no member.
             let mut objects =
@@ -65,7 +73,6 @@ impl Blame<'_> {
             let is_struct = label.is_none() && matches!(own, Shape::Object(_));
             objects.next().copied().filter(|_| is_struct && objects.next().is_none())
         });
-        let difference = self.difference(written, read);
         let counterpart = counterpart.or_else(|| {
             let Shape::Union(union) = reading.resolve(read) else { return None };
             let mut untagged = union.variants.iter().filter(|variant| variant.tags.is_empty());
@@ -126,7 +133,10 @@ impl Blame<'_> {
         scored.retain(|(score, _)| *score == best);
         let depth = if scored.len() > 1 { DEEPEST_LOOK } else { 0 };
         let tied = scored.into_iter().map(|(_, candidate)| candidate);
-        tied.max_by_key(|candidate| self.inner_similarity(own, &self.folded(READ, candidate), depth))
+        tied.max_by_key(|candidate| {
+            let candidate = self.folded(READ, candidate);
+            (self.inner_similarity(own, &candidate, depth), requires_the_same(own, &candidate))
+        })
     }
 
     /// How alike the items, entries and members of two shapes are, down to `depth`.
@@ -253,6 +263,18 @@ impl Blame<'_> {
     }
 }
 
+fn type_name(shape: &Shape) -> Option<&TypeName> {
+    if let Shape::Ref(name) = shape { Some(name) } else { None }
+}
+
+/// Variants such as `{a, b?}` and `{a?, b}` differ in nothing else.
+fn requires_the_same(a: &Shape, b: &Shape) -> bool {
+    fn required(object: &Object) -> HashSet<&String> {
+        object.members.iter().filter(|member| member.required).map(|member| &member.name).collect()
+    }
+    matches!((a, b), (Shape::Object(a), Shape::Object(b)) if required(a) == required(b))
+}
+
 fn member_names(shape: &Shape) -> Vec<String> {
     match shape {
         Shape::Object(object) => object.members.iter().map(|member| member.name.clone()).collect(),
@@ -340,7 +362,7 @@ fn label(union: &Union, variant: &Variant, folded: &Shape) -> Option<String> {
     if is_only_variant || !matches!(folded, Shape::Object(_) | Shape::Union(_)) {
         return None;
     }
-    let type_name = if let Shape::Ref(name) = &variant.shape { Some(&name.name) } else { None };
+    let type_name = type_name(&variant.shape).map(|name| &name.name);
     let name = variant.tags.first().or(folded.key().map(|key| &key.name)).or(variant.title.as_ref());
     // A flattened, externally tagged variant allows other members, so it has no key.
     name.or(type_name).or(folded.only_member().map(|member| &member.name)).cloned()

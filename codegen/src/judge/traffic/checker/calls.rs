@@ -54,11 +54,14 @@ impl Checker<'_> {
             let is_shown = is_others || self.quoting.shows_values();
             let called =
                 if is_shown { format!("`{method}`") } else { "a call (its method is not shown)".to_owned() };
+            let optional = (is_shown && name.starts_with("$/")).then(|| {
+                "a method that starts with `$/` is optional, so its receiver need not know it".to_owned()
+            });
             Finding {
                 message: format!("{called} from the {sender}: the source has no such method"),
                 path: Some(frame.pointer(Some("method"))),
                 affects: is_shown.then(|| vec![Affected { method, sender, part: Part::Method }]),
-                help: is_others.then(|| format!("it is the {other} that sends this method")),
+                help: is_others.then(|| format!("it is the {other} that sends this method")).or(optional),
                 ..finding
             }
         }));

@@ -1,4 +1,5 @@
-import { readLines, writeLines, type ReadableLike, type WritableLike } from "./lines.js";
+import type { ReadableLike } from "./lines.js";
+import { framed, type WritableLike } from "./streams.js";
 import type { Transport } from "./transport.js";
 
 /** How to start and stop a server. */
@@ -29,7 +30,7 @@ interface NodeGlobals {
 /** After a server exits or closes its output, how long to wait for the other event. */
 const SETTLE_MS = 250;
 
-/** Starts a server, with no shell, and carries one frame a line over its standard input and output. */
+/** Starts a server, with no shell, and carries frames over its standard input and output. */
 export function childProcess(
   command: string,
   args: readonly string[] = [],
@@ -58,12 +59,11 @@ export function childProcess(
       });
     });
     child.on("close", () => receiver.closed(reason));
-    readLines(child.stdout, receiver);
+    const link = framed(child.stdout, child.stdin, receiver);
     child.stdout.on("end", closeSoon);
     child.stdout.on("error", closeSoon);
     child.stdin.on("error", closeSoon);
 
-    const link = writeLines(child.stdin);
     return {
       send: link.send,
       async close() {

@@ -1,0 +1,66 @@
+//! Cuts one side's bytes into frames. Each frame shows by its start whether it is a line or follows headers.
+
+use wiredrift_rpc::Headers;
+
+/// Where in a frame the stream is.
+pub enum Splitter {
+    /// At its start, with the bytes so far that may be headers.
+    Start(Vec<u8>),
+    Line,
+    /// After its headers, with this many bytes to come.
+    Content(usize),
+}
+
+/// Takes a part of a frame, and whether that is its last.
+pub type Sink<'a> = &'a mut dyn FnMut(&[u8], bool);
+
+impl Default for Splitter {
+    fn default() -> Self {
+        Self::Start(Vec::new())
+    }
+}
+
+impl Splitter {
+    pub fn take(&mut self, mut bytes: &[u8], sink: Sink) {
+        while let [first, ..] = bytes {
+            let line = || memchr::memchr(b'\n', bytes).map_or(bytes.len(), |end| end + 1);
+            let length = if let Self::Content(left) = self { bytes.len().min(*left) } else { line() };
+            let part;
+            (part, bytes) = bytes.split_at(length);
+            match self {
+                Self::Start(seen) if !seen.is_empty() || *first != b'{' => {
+                    seen.extend_from_slice(part);
+                    match Headers::parse(seen) {
+                        Ok(None) => {}
+                        Ok(Some(headers)) => self.expect(headers.content_length),
+                        Err(_) => self.flush(sink),
+                    }
+                }
+                Self::Start(_) | Self::Line => self.take_line(part, sink),
+                Self::Content(left) => {
+                    let left = *left - length;
+                    sink(part, left == 0);
+                    self.expect(left);
+                }
+            }
+        }
+    }
+
+    /// Passes on, as lines, the bytes that could have been headers.
+    pub fn flush(&mut self, sink: Sink) {
+        if let Self::Start(seen) = self {
+            let seen = std::mem::take(seen);
+            seen.split_inclusive(|byte| *byte == b'\n').for_each(|line| self.take_line(line, sink));
+        }
+    }
+
+    fn take_line(&mut self, part: &[u8], sink: Sink) {
+        let ended = part.strip_suffix(b"\n");
+        sink(ended.unwrap_or(part), ended.is_some());
+        *self = if ended.is_some() { Self::default() } else { Self::Line };
+    }
+
+    fn expect(&mut self, length: usize) {
+        *self = if length == 0 { Self::default() } else { Self::Content(length) };
+    }
+}
