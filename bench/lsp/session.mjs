@@ -7,7 +7,7 @@ import { pathToFileURL } from "node:url";
 const STOPS = 20;
 
 const [bundle, file, languageId, program, ...args] = process.argv.slice(2);
-const { createClient, childProcess } = await import(pathToFileURL(bundle));
+const { createClient, childProcess, ErrorCode } = await import(pathToFileURL(bundle));
 const client = createClient(childProcess(program, args, { stderr: "ignore" }), { timeoutMs: 60_000 });
 const [text, uri] = [readFileSync(file, "utf8"), pathToFileURL(file).href];
 const textDocument = { uri };
@@ -30,7 +30,10 @@ client.notify("initialized", {});
 client.notify("textDocument/didOpen", { textDocument: { uri, languageId, version: 1, text } });
 await client.waitFor("textDocument/publishDiagnostics");
 for (const method of ["documentSymbol", "foldingRange", "semanticTokens/full"]) {
-  await client.request(`textDocument/${method}`, { textDocument });
+  // Not every release of a server has each.
+  await client.request(`textDocument/${method}`, { textDocument }).catch((error) => {
+    if (error.code !== ErrorCode.methodNotFound) throw error;
+  });
 }
 
 const lines = text.split("\n");

@@ -3,6 +3,7 @@
 
 mod calls;
 mod closing;
+mod content_length;
 mod envelope;
 mod flow;
 mod http;

@@ -42,7 +42,7 @@ pub fn expand(input: &DeriveInput, data: &DataEnum) -> Result<TokenStream> {
         let (index, payload): (usize, __json::Option<&dyn __json::Codec>) = match self { #(#views,)* };
         LAYOUT.view(index, payload)
     };
-    let codec = codec(ident, blank.clone(), quote!(LAYOUT.read(token, self)), view);
+    let codec = codec(ident, blank.clone(), quote!(LAYOUT.read(token, self)), view, None);
     let (indices, blanks) = (0..variants.len(), variants.iter().map(Variant::blank));
     let with_payload = variants.iter().filter(|variant| variant.has_payload).map(|variant| variant.ident);
     let strings = is_of_strings(data).then(|| string_methods(ident));

@@ -42,8 +42,8 @@ pub fn expand(input: &DeriveInput) -> Result<TokenStream> {
     })
 }
 
-/// An `impl Codec` with these method bodies. `#[inline]` leaves them uncompiled until a program uses the type.
-fn codec(ident: &syn::Ident, blank: TokenStream, read: TokenStream, view: TokenStream) -> TokenStream {
+/// An `impl Codec` with these method bodies, and `more` methods. `#[inline]` leaves them uncompiled until a program uses the type.
+fn codec(ident: &syn::Ident, blank: TokenStream, read: TokenStream, view: TokenStream, more: Option<TokenStream>) -> TokenStream {
     quote! {
         impl __json::Codec for #ident {
             #[inline]
@@ -54,6 +54,8 @@ fn codec(ident: &syn::Ident, blank: TokenStream, read: TokenStream, view: TokenS
 
             #[inline]
             fn view(&self) -> __json::View<'_> { #view }
+
+            #more
         }
     }
 }

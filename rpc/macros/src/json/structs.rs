@@ -24,7 +24,7 @@ enum Role<'a> {
 
 pub fn newtype(ident: &Ident) -> TokenStream {
     let read = quote!(__json::Codec::read(&mut self.0, token));
-    codec(ident, quote!(Self(__json::Codec::blank())), read, quote!(__json::Codec::view(&self.0)))
+    codec(ident, quote!(Self(__json::Codec::blank())), read, quote!(__json::Codec::view(&self.0)), None)
 }
 
 pub fn expand(input: &DeriveInput, fields: &FieldsNamed) -> Result<TokenStream> {
@@ -71,6 +71,10 @@ pub fn expand(input: &DeriveInput, fields: &FieldsNamed) -> Result<TokenStream> 
         quote!(Self { #(#all: __json::Codec::blank()),* }),
         quote!(LAYOUT.read(token, &mut [#(&mut self.#own),*], #seen #rest_mut)),
         quote!(LAYOUT.view(&[#(&self.#own),*], #rest)),
+        (!is_array && constants.is_empty()).then(|| quote! {
+            #[inline]
+            fn json_type(&self) -> __json::Option<__json::JsonType> { __json::Some(__json::JsonType::Object) }
+        }),
     );
     let (ident, new, methods) = (&input.ident, constructor(&fields), fields.iter().map(Field::methods));
     Ok(quote!(#layout #codec impl #ident { #new #(#methods)* }))

@@ -1,79 +1,120 @@
 //! Replays a buffered value as tokens, for an enum that must see all of it to choose a variant.
 
-use std::cell::RefCell;
-use std::iter::Enumerate;
-use std::slice;
-
-use serde_json::{Value, map};
-
 use super::error::ReadError;
-use super::token::{Buffered, ChoiceCache, Codec, Items, Members, ReadResult, Reader, Token};
+use super::tape::{Node, Part, Tape};
+use super::token::{Items, Members, ReadResult, Reader, Token};
+use super::view::{Constant, whole};
 
-/// Buffers the value that starts with `token`, unless it already is, and calls `then` with it.
-pub(super) fn buffer(token: Token, then: impl FnOnce(Buffered) -> ReadResult) -> ReadResult {
-    let buffered = match &token {
-        Token::Array(items) => items.buffered(),
-        Token::Object(members) => members.buffered(),
-        _ => None,
-    };
-    if let Some(buffered) = buffered {
-        return then(buffered);
-    }
-    let mut value = Value::Null;
-    value.read(token)?;
-    then(Buffered::new(&value, &RefCell::default()))
+/// A value that was read into memory, or a part of one.
+#[derive(Clone, Copy)]
+pub struct Buffered<'a> {
+    pub(super) tape: &'a Tape,
+    pub(super) position: usize,
+    /// Members that enclosing enums have consumed as their tags.
+    pub(super) used_tags: &'a [&'static str],
 }
 
 impl<'a> Buffered<'a> {
-    pub(super) fn new(value: &'a Value, cache: &'a RefCell<ChoiceCache>) -> Self {
-        Self { value, used_tags: &[], cache }
+    pub(super) fn new(tape: &'a Tape, position: usize) -> Self {
+        Self { tape, position, used_tags: &[] }
+    }
+
+    fn node(self) -> &'a Node {
+        &self.tape.nodes[self.position]
+    }
+
+    pub(super) fn is_object(self) -> bool {
+        matches!(self.node().part, Part::Object)
+    }
+
+    pub(super) fn is_array(self) -> bool {
+        matches!(self.node().part, Part::Array)
+    }
+
+    pub(super) fn constant(self) -> Option<Constant<'a>> {
+        match &self.node().part {
+            Part::Null => Some(Constant::Null),
+            Part::Bool(value) => Some(Constant::Bool(*value)),
+            Part::Number(number) => whole(number).map(Constant::Integer),
+            Part::Str(text) => Some(Constant::Str(self.tape.text(text))),
+            Part::Array | Part::Object => None,
+        }
+    }
+
+    pub(super) fn as_str(self) -> Option<&'a str> {
+        if let Some(Constant::Str(text)) = self.constant() { Some(text) } else { None }
     }
 
     pub(super) fn member(self, name: &str) -> Option<Self> {
-        let value = self.value.get(name).filter(|_| !self.used_tags.contains(&name))?;
-        Some(Self::new(value, self.cache))
+        if !self.is_object() || self.used_tags.contains(&name) {
+            return None;
+        }
+        let mut members = Children::of(Self::new(self.tape, self.position));
+        std::iter::from_fn(|| members.take()).find(|member| {
+            let own = &member.node().name;
+            own.len() == name.len() && self.tape.text(own) == name
+        })
     }
 
     /// How many values it has in all, itself included.
     pub(super) fn size(self) -> usize {
-        size(self.value) - self.used_tags.len()
+        self.node().size - self.used_tags.len()
     }
 
     pub(super) fn replay(self, reader: Reader) -> ReadResult {
-        match self.value {
-            Value::Null => reader(Token::Null),
-            Value::Bool(value) => reader(Token::Bool(*value)),
-            Value::Number(number) => reader(Token::Number(number.clone())),
-            Value::String(text) => reader(Token::Str(text)),
-            Value::Array(items) => {
-                reader(Token::Array(&mut BufferedItems { whole: self, rest: items.iter().enumerate() }))
-            }
-            Value::Object(members) => {
-                let mut members = BufferedMembers { whole: self, current: None, rest: members.iter() };
-                members.skip()?;
-                reader(Token::Object(&mut members))
-            }
+        match &self.node().part {
+            Part::Null => reader(Token::Null),
+            Part::Bool(value) => reader(Token::Bool(*value)),
+            Part::Number(number) => reader(Token::Number(number.clone())),
+            Part::Str(text) => reader(Token::Str(self.tape.text(text))),
+            Part::Array => reader(Token::Array(&mut Children::of(self))),
+            Part::Object => reader(Token::Object(&mut Children::of(self))),
         }
     }
 }
 
-pub(super) fn size(value: &Value) -> usize {
-    1 + match value {
-        Value::Array(items) => items.iter().map(size).sum(),
-        Value::Object(members) => members.values().map(size).sum(),
-        _ => 0,
+/// A cursor on the items or members of a buffered value.
+struct Children<'a> {
+    whole: Buffered<'a>,
+    position: usize,
+    end: usize,
+    taken: usize,
+}
+
+impl<'a> Children<'a> {
+    fn of(whole: Buffered<'a>) -> Self {
+        let (position, end) = (whole.position + 1, whole.position + whole.node().size);
+        let mut children = Self { whole, position, end, taken: 0 };
+        children.pass_used_tags();
+        children
+    }
+
+    fn current(&self) -> Option<Buffered<'a>> {
+        (self.position < self.end).then(|| Buffered::new(self.whole.tape, self.position))
+    }
+
+    #[inline]
+    fn take(&mut self) -> Option<Buffered<'a>> {
+        let current = self.current()?;
+        self.position += current.node().size;
+        self.taken += 1;
+        if !self.whole.used_tags.is_empty() {
+            self.pass_used_tags();
+        }
+        Some(current)
+    }
+
+    fn pass_used_tags(&mut self) {
+        while self.whole.used_tags.iter().any(|tag| self.name() == Some(tag)) {
+            self.position += self.whole.tape.nodes[self.position].size;
+        }
     }
 }
 
-struct BufferedItems<'a> {
-    whole: Buffered<'a>,
-    rest: Enumerate<slice::Iter<'a, Value>>,
-}
-
-impl Items for BufferedItems<'_> {
+impl Items for Children<'_> {
     fn next(&mut self, reader: Reader) -> Result<bool, ReadError> {
-        let Some((index, item)) = self.rest.next() else { return Ok(false) };
-        Buffered::new(item, self.whole.cache).replay(reader).map_err(|error| error.inside(&index))?;
+        let Some(item) = self.take() else { return Ok(false) };
+        item.replay(reader).map_err(|error| error.inside(&(self.taken - 1)))?;
         Ok(true)
     }
 
@@ -82,26 +123,19 @@ impl Items for BufferedItems<'_> {
     }
 }
 
-struct BufferedMembers<'a> {
-    whole: Buffered<'a>,
-    current: Option<(&'a String, &'a Value)>,
-    rest: map::Iter<'a>,
-}
-
-impl Members for BufferedMembers<'_> {
+impl Members for Children<'_> {
     fn name(&self) -> Option<&str> {
-        self.current.map(|(name, _)| name.as_str())
+        self.current().map(|member| member.tape.text(&member.node().name))
     }
 
     fn value(&mut self, reader: Reader) -> ReadResult {
-        if let Some((name, value)) = self.current {
-            Buffered::new(value, self.whole.cache).replay(reader).map_err(|error| error.inside(name))?;
-        }
-        self.skip()
+        let Some(member) = self.take() else { return Ok(()) };
+        member.replay(reader).map_err(|error| error.inside(&member.tape.text(&member.node().name)))
     }
 
     fn skip(&mut self) -> ReadResult {
-        self.current = self.rest.find(|(name, _)| !self.whole.used_tags.contains(&name.as_str()));
+        self.whole.tape.is_inexact.set(true);
+        self.take();
         Ok(())
     }
 

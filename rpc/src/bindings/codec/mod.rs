@@ -8,6 +8,7 @@ mod error;
 mod record;
 mod stream;
 mod tagged;
+mod tape;
 mod token;
 mod union;
 mod untagged;
@@ -26,7 +27,7 @@ pub mod private {
 
     pub use super::record::{Array, Object, from_default};
     pub use super::stream::{deserialize, serialize};
-    pub use super::token::{Codec, ReadResult, Token};
+    pub use super::token::{Codec, JsonType, ReadResult, Token};
     pub use super::union::{Enum, Union, Variant};
     pub use super::view::{Constant, View};
     pub use crate::bindings::Maybe;

@@ -1,10 +1,9 @@
 //! Structs: objects with named members, and arrays with items by position.
 
-use serde_json::Value;
-
+use super::buffered::Buffered;
 use super::error::{Cause, ReadError};
 use super::stream;
-use super::token::{Buffered, Codec, Members, ReadResult, Token};
+use super::token::{Codec, Members, ReadResult, Token};
 use super::values::{Entries, List};
 use super::view::{Constant, View};
 
@@ -30,7 +29,7 @@ impl Object {
             self.check_identity(buffered)?;
         }
         while let Some(name) = members.name() {
-            let Some((index, name)) = self.names().enumerate().find(|(_, known)| *known == name) else {
+            let Some((index, name)) = self.find(name) else {
                 read_undeclared(members, rest.as_deref_mut())?;
                 continue;
             };
@@ -41,9 +40,12 @@ impl Object {
                 (Some(field), Some((_, true))) => members.value(&mut |token| field.read(token))?,
                 (Some(field), _) => members.value(&mut |token| field.read_present(token))?,
                 (None, _) => {
-                    let mut value = Value::Null;
-                    members.value(&mut |token| value.read(token))?;
-                    check_constant(self.constants[index - self.fields.len()], &value)?;
+                    let (constant, mut checked) = (self.constants[index - self.fields.len()], Ok(()));
+                    members.value(&mut |token| {
+                        checked = check_constant(constant, token.constant());
+                        Ok(())
+                    })?;
+                    checked?;
                 }
             }
         }
@@ -67,6 +69,17 @@ impl Object {
         View::Object(members)
     }
 
+    /// The position of a member among the fields and then the constants, and its name.
+    fn find(&self, name: &str) -> Option<(usize, &'static str)> {
+        // Most names differ in their length or first letter, which is cheaper to see than to call `memcmp`.
+        let is_it = |known: &str| known.as_bytes().first() == name.as_bytes().first() && known == name;
+        if let Some(index) = self.fields.iter().position(|field| field.0.len() == name.len() && is_it(field.0)) {
+            return Some((index, self.fields[index].0));
+        }
+        let index = self.constants.iter().position(|constant| is_it(constant.0))?;
+        Some((self.fields.len() + index, self.constants[index].0))
+    }
+
     fn names(&self) -> impl Iterator<Item = &'static str> {
         self.fields.iter().map(|field| field.0).chain(self.constants.iter().map(|constant| constant.0))
     }
@@ -76,18 +89,24 @@ impl Object {
     fn check_identity(&self, buffered: Buffered) -> ReadResult {
         for &constant in self.constants {
             if let Some(member) = buffered.member(constant.0) {
-                check_constant(constant, member.value)?;
+                check_constant(constant, member.constant())?;
             }
         }
         self.require(|_, name| buffered.member(name).is_some())
     }
 
     fn require(&self, is_there: impl Fn(usize, &str) -> bool) -> ReadResult {
-        let is_required = |index: usize| self.fields.get(index).is_none_or(|field| field.1);
-        match self.names().enumerate().find(|&(index, name)| is_required(index) && !is_there(index, name)) {
-            Some((_, name)) => Err(ReadError::new(Cause::Missing(name))),
-            None => Ok(()),
+        for (index, &(name, is_required)) in self.fields.iter().enumerate() {
+            if is_required && !is_there(index, name) {
+                return Err(ReadError::new(Cause::Missing(name)));
+            }
         }
+        for (index, &(name, _)) in (self.fields.len()..).zip(self.constants) {
+            if !is_there(index, name) {
+                return Err(ReadError::new(Cause::Missing(name)));
+            }
+        }
+        Ok(())
     }
 }
 
@@ -97,8 +116,8 @@ fn read_undeclared(members: &mut dyn Members, rest: Option<&mut (dyn Entries + '
     members.value(&mut |token| rest.read_entry(std::mem::take(&mut name), token))
 }
 
-fn check_constant((name, constant): (&'static str, Constant<'static>), value: &Value) -> ReadResult {
-    if Constant::of(value) == Some(constant) {
+fn check_constant((name, constant): (&'static str, Constant<'static>), found: Option<Constant>) -> ReadResult {
+    if found == Some(constant) {
         Ok(())
     } else {
         Err(ReadError::new(Cause::NotConstant(name, constant)))

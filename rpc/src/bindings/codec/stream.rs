@@ -145,15 +145,16 @@ struct StreamedMembers<'de, A: MapAccess<'de>> {
 }
 
 impl<'de, A: MapAccess<'de>> StreamedMembers<'de, A> {
+    #[inline]
     fn advance(&mut self, last_value: Result<ReadResult, A::Error>) -> ReadResult {
         let last_name = self.name.take();
-        let step = last_name.as_ref().map_or("", |name| &name.0);
+        let step = || last_name.as_ref().map_or("", |name| &name.0);
         let advanced = last_value.and_then(|result| {
             self.name = self.access.next_key()?;
             Ok(result)
         });
         match advanced {
-            Ok(result) => result.map_err(|error| error.inside(&step)),
+            Ok(result) => result.map_err(|error| error.inside(&step())),
             Err(input_error) => {
                 self.input_error = Some(input_error);
                 Err(ReadError::new(Cause::Input))

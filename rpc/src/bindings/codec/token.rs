@@ -1,12 +1,10 @@
 //! The `Codec` trait, and the tokens that it reads.
 
-use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet};
+use serde_json::Number;
 
-use serde_json::{Number, Value};
-
+use super::buffered::Buffered;
 use super::error::{Cause, ReadError};
-use super::view::View;
+use super::view::{Constant, View, whole};
 
 /// An error quotes a string only if it has at most this many bytes.
 const MAX_QUOTED: usize = 40;
@@ -29,6 +27,25 @@ pub trait Codec {
 
     /// The JSON to write.
     fn view(&self) -> View<'_>;
+
+    /// The one JSON type that it reads, unless it reads several, or something besides the type tells it from the other
+    /// variants of an enum.
+    #[inline]
+    fn json_type(&self) -> Option<JsonType> {
+        None
+    }
+}
+
+/// The kind of a token.
+#[derive(Clone, Copy, PartialEq)]
+#[allow(missing_docs)]
+pub enum JsonType {
+    Null,
+    Bool,
+    Number,
+    Str,
+    Array,
+    Object,
 }
 
 /// Whether a value was read.
@@ -49,6 +66,27 @@ pub enum Token<'a> {
 }
 
 impl Token<'_> {
+    pub(super) fn json_type(&self) -> JsonType {
+        match self {
+            Self::Null => JsonType::Null,
+            Self::Bool(_) => JsonType::Bool,
+            Self::Number(_) => JsonType::Number,
+            Self::Str(_) => JsonType::Str,
+            Self::Array(_) => JsonType::Array,
+            Self::Object(_) => JsonType::Object,
+        }
+    }
+
+    pub(super) fn constant(&self) -> Option<Constant<'_>> {
+        match self {
+            Self::Null => Some(Constant::Null),
+            Self::Bool(value) => Some(Constant::Bool(*value)),
+            Self::Number(number) => whole(number).map(Constant::Integer),
+            Self::Str(text) => Some(Constant::Str(text)),
+            Self::Array(_) | Self::Object(_) => None,
+        }
+    }
+
     /// The error for finding this token in place of `expected`.
     #[cold]
     pub(super) fn mismatch(&self, expected: impl Into<String>) -> ReadError {
@@ -91,23 +129,4 @@ pub trait Members {
     fn buffered(&self) -> Option<Buffered<'_>> {
         None
     }
-}
-
-/// A value that was read into memory, or a part of one.
-#[derive(Clone, Copy)]
-pub struct Buffered<'a> {
-    pub(super) value: &'a Value,
-    /// Members that enclosing enums have consumed as their tags.
-    pub(super) used_tags: &'a [&'static str],
-    /// Shared by all parts of the value.
-    pub(super) cache: &'a RefCell<ChoiceCache>,
-}
-
-/// The variants chosen within one buffered value. Without it, nested unions would take exponential time.
-#[derive(Default)]
-pub(super) struct ChoiceCache {
-    /// Keyed by the part's address, the number of its used tags, and the union's address.
-    pub choices: BTreeMap<(*const Value, usize, *const ()), Result<usize, ReadError>>,
-    /// Parts that were kept as raw JSON, though they may be valid, because every variant would drop data.
-    pub kept_whole: BTreeSet<*const Value>,
 }

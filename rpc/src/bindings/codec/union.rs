@@ -1,6 +1,8 @@
 //! Enums, and how their variants look on the wire.
 
-use super::token::{Buffered, Codec, ReadResult, Token};
+use super::buffered::Buffered;
+use super::error::{Cause, ReadError};
+use super::token::{Codec, ReadResult, Token};
 use super::view::{Constant, View};
 
 /// How a variant looks on the wire.
@@ -58,6 +60,9 @@ impl Union {
     }
 
     pub(super) fn read_as(&self, index: usize, buffered: Buffered, target: &mut dyn Enum) -> ReadResult {
+        if !matches!(self.variants[index], Variant::Untagged | Variant::Holding(_)) {
+            buffered.tape.is_inexact.set(true);
+        }
         let Some(payload) = target.select(index) else { return Ok(()) };
         let reader = &mut |token: Token| payload.read(token);
         match (self.variants[index], self.tag) {
@@ -65,7 +70,7 @@ impl Union {
                 Buffered { used_tags: &[buffered.used_tags, &[tag]].concat(), ..buffered }.replay(reader)
             }
             (Variant::Member(name), _) => {
-                let value = Buffered::new(&buffered.value[name], buffered.cache);
+                let value = buffered.member(name).ok_or_else(|| ReadError::new(Cause::Missing(name)))?;
                 value.replay(reader).map_err(|error| error.inside(&name))
             }
             _ => buffered.replay(reader),

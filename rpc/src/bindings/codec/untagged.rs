@@ -7,31 +7,63 @@ use std::ptr;
 
 use serde_json::Value;
 
-use super::buffered::size;
+use super::buffered::Buffered;
 use super::error::{Cause, ReadError};
-use super::token::{Buffered, Codec};
+use super::token::{Codec, ReadResult};
 use super::union::{Enum, Union, Variant};
 use super::view::{Constant, View};
 
-/// The index of the variant to read. `named` is the variant of the value's tag, if untagged ones overlap it.
-pub(super) fn choose(
+/// Reads the value as the best variant. `named` is the variant of the value's tag, if untagged ones overlap it.
+pub(super) fn read(
     union: &'static Union,
     named: Option<usize>,
     buffered: Buffered,
+    is_nested: bool,
     target: &mut dyn Enum,
-) -> Result<usize, ReadError> {
-    let key = (ptr::from_ref(buffered.value), buffered.used_tags.len(), ptr::from_ref(union).cast());
-    if let Some(known) = buffered.cache.borrow().choices.get(&key) {
-        return known.clone();
+) -> ReadResult {
+    let key = (buffered.position, buffered.used_tags.len(), ptr::from_ref(union).cast());
+    let known = buffered.tape.cache.borrow().choices.get(&key).cloned();
+    if let Some(known) = known {
+        return union.read_as(known?, buffered, target);
     }
-    let (size, candidates, errors) = (buffered.size(), Vec::new(), Vec::new());
-    let mut attempts =
-        Attempts { union, named, buffered, size, candidates, errors, with_unknown_value: None };
-    let untagged = (0..union.variants.len()).filter(|&index| union.variants[index] == Variant::Untagged);
-    named.into_iter().chain(untagged).for_each(|index| attempts.attempt(index, target));
-    let choice = attempts.choice();
-    buffered.cache.borrow_mut().choices.insert(key, choice.clone());
-    choice
+    let untagged = (0..union.variants.len()).filter(|&index| matches!(union.variants[index], Variant::Untagged));
+    let possible = named.into_iter().chain(untagged);
+    let was_inexact = buffered.tape.is_inexact.get();
+    let exact = only_exact_fit(union, possible.clone(), buffered, target);
+    let choice = exact.map(Ok).unwrap_or_else(|| {
+        let (size, candidates, errors) = (buffered.size(), Vec::new(), Vec::new());
+        let mut attempts =
+            Attempts { union, named, buffered, size, candidates, errors, with_unknown_value: None };
+        possible.clone().for_each(|index| attempts.attempt(index, target));
+        attempts.choice()
+    });
+    buffered.tape.is_inexact.set(was_inexact);
+    if is_nested {
+        buffered.tape.cache.borrow_mut().choices.insert(key, choice.clone());
+    }
+    // The first variant was tried last, so it is still in `target`.
+    if exact.is_some() && exact == possible.clone().next() {
+        return Ok(());
+    }
+    union.read_as(choice?, buffered, target)
+}
+
+/// The usual case, which needs no scores: just one variant takes the value, and it drops nothing.
+fn only_exact_fit(
+    union: &Union,
+    possible: impl DoubleEndedIterator<Item = usize>,
+    buffered: Buffered,
+    target: &mut dyn Enum,
+) -> Option<usize> {
+    let mut only = None;
+    for index in possible.rev().filter(|_| buffered.is_object() || buffered.is_array()) {
+        buffered.tape.is_inexact.set(false);
+        let fits = union.read_as(index, buffered, target).is_ok();
+        if fits && (only.replace(index).is_some() || buffered.tape.is_inexact.get()) {
+            return None;
+        }
+    }
+    only
 }
 
 /// The results of reading one value as each variant.
@@ -88,7 +120,7 @@ impl Attempts<'_> {
             .iter()
             .min_by_key(|candidate| Reverse((candidate.score.kept, candidate.score.typed)));
         if let Some(unknown) = unknown.filter(|_| self.would_lose(best)) {
-            self.buffered.cache.borrow_mut().kept_whole.insert(self.buffered.value);
+            self.buffered.tape.cache.borrow_mut().kept_whole.insert(self.buffered.position);
             return Ok(unknown);
         }
         match (best, self.error()) {
@@ -107,7 +139,7 @@ impl Attempts<'_> {
         let is_named = |variant: &Variant| matches!(variant, Variant::Member(name) if self.has(name));
         let names_several = self.named.is_none() && self.union.variants.iter().any(is_named);
         let is_ambiguous = names_several
-            || self.buffered.cache.borrow().kept_whole.contains(&ptr::from_ref(self.buffered.value));
+            || self.buffered.tape.cache.borrow().kept_whole.contains(&self.buffered.position);
         let Some(best) = best else { return is_ambiguous };
         let Some(lossy_output) = &best.lossy_output else { return false };
         let mut others = self.candidates.iter().filter_map(|candidate| candidate.lossy_output.as_ref());
@@ -127,7 +159,7 @@ impl Attempts<'_> {
         }
         // A member that every variant requires cannot be missing because the variant is new.
         let mut causes = self.refusals().cloned().collect::<Vec<_>>();
-        match self.union.tag.filter(|_| self.buffered.value.is_object()) {
+        match self.union.tag.filter(|_| self.buffered.is_object()) {
             Some(tag) => match self.tag() {
                 Some(member) => {
                     return member
@@ -146,12 +178,12 @@ impl Attempts<'_> {
 
     /// Whether the value is of a JSON type that a newer source would give to a new variant.
     fn may_be_new(&self) -> bool {
-        let value = self.buffered.value;
-        let is_like = |variant: &Variant| match (variant, Constant::of(value)) {
+        let value = self.buffered;
+        let is_like = |variant: &Variant| match (variant, value.constant()) {
             (Variant::Value(known), Some(value)) => discriminant(known) == discriminant(&value),
             // An enum of unit variants that gains one with data gains an object, and the other way round.
             (Variant::Value(Constant::Str(_)), _) => value.is_object(),
-            (Variant::Member(_), _) => value.is_object() || value.is_string(),
+            (Variant::Member(_), _) => value.is_object() || value.as_str().is_some(),
             (Variant::Case(_) | Variant::Holding(_), _) => value.is_object(),
             _ => false,
         };
@@ -221,6 +253,15 @@ impl Score {
         };
         self.kept += kept;
         self.typed += typed;
+    }
+}
+
+/// How many values it has in all, itself included.
+fn size(value: &Value) -> usize {
+    1 + match value {
+        Value::Array(items) => items.iter().map(size).sum(),
+        Value::Object(members) => members.values().map(size).sum(),
+        _ => 0,
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::{Map, Number, Value};
 
 use super::error::ReadError;
-use super::token::{Codec, Members, ReadResult, Reader, Token};
+use super::token::{Codec, JsonType, Members, ReadResult, Reader, Token};
 use super::view::{Constant, View, whole};
 use crate::bindings::Maybe;
 
@@ -34,7 +34,7 @@ fn each_member(token: Token, insert: &mut dyn FnMut(String, Token) -> ReadResult
 
 /// Implements `Codec` for a scalar, from its blank value, its name in errors, its token and its view.
 macro_rules! scalar {
-    ($type:ty = $blank:expr, $expected:expr, $token:pat => $read:expr, $this:pat => $view:expr) => {
+    ($type:ty = $blank:expr, $expected:expr, $token:ident$(($held:ident))? => $read:expr, $this:pat => $view:expr) => {
         impl Codec for $type {
             #[inline]
             fn blank() -> Self {
@@ -42,7 +42,7 @@ macro_rules! scalar {
             }
 
             fn read(&mut self, token: Token) -> ReadResult {
-                let value = if let $token = &token { $read } else { None };
+                let value = if let Token::$token$(($held))? = &token { $read } else { None };
                 *self = value.ok_or_else(|| token.mismatch($expected))?;
                 Ok(())
             }
@@ -51,19 +51,23 @@ macro_rules! scalar {
                 let $this = self;
                 $view
             }
+
+            fn json_type(&self) -> Option<JsonType> {
+                Some(JsonType::$token)
+            }
         }
     };
 }
 
-scalar!(() = (), "null", Token::Null => Some(()), () => View::Exact(Constant::Null));
-scalar!(bool = false, "a boolean", Token::Bool(b) => Some(*b), b => View::Exact(Constant::Bool(*b)));
-scalar!(String = Self::new(), "a string", Token::Str(s) => Some((*s).to_owned()), s => View::Str(s));
-scalar!(f64 = 0.0, "a number", Token::Number(n) => n.as_f64(), n => View::Float(*n));
-scalar!(Number = 0.into(), "a number", Token::Number(n) => Some(n.clone()), n => View::Number(n));
+scalar!(() = (), "null", Null => Some(()), () => View::Exact(Constant::Null));
+scalar!(bool = false, "a boolean", Bool(b) => Some(*b), b => View::Exact(Constant::Bool(*b)));
+scalar!(String = Self::new(), "a string", Str(s) => Some((*s).to_owned()), s => View::Str(s));
+scalar!(f64 = 0.0, "a number", Number(n) => n.as_f64(), n => View::Float(*n));
+scalar!(Number = 0.into(), "a number", Number(n) => Some(n.clone()), n => View::Number(n));
 scalar!(
     i128 = 0,
     "an integer of at most 64 bits",
-    Token::Number(n) => whole(n),
+    Number(n) => whole(n),
     n => View::Exact(Constant::Integer(*n))
 );
 
@@ -72,7 +76,7 @@ macro_rules! integers {
         scalar!(
             $type = 0,
             format!("an integer from {} to {}", Self::MIN, Self::MAX),
-            Token::Number(n) => whole(n).and_then(|n| n.try_into().ok()),
+            Number(n) => whole(n).and_then(|n| n.try_into().ok()),
             n => View::Exact(Constant::Integer((*n).into()))
         );
     )*};
@@ -140,6 +144,10 @@ macro_rules! map {
                 }
                 View::Object(members)
             }
+
+            fn json_type(&self) -> Option<JsonType> {
+                Some(JsonType::Object)
+            }
         }
     };
 }
@@ -155,8 +163,9 @@ pub trait List: Codec {
 
 impl<T: Codec> List for Vec<T> {
     fn read_item(&mut self, token: Token) -> ReadResult {
-        self.push(read(token)?);
-        Ok(())
+        // Read in place, since a struct can be large to move.
+        self.push(T::blank());
+        self.last_mut().map_or(Ok(()), |item| item.read(token))
     }
 }
 
@@ -177,6 +186,10 @@ impl<T: Codec> Codec for Vec<T> {
         }
         View::Array(items)
     }
+
+    fn json_type(&self) -> Option<JsonType> {
+        Some(JsonType::Array)
+    }
 }
 
 impl<T: Codec> Codec for Box<T> {
@@ -190,6 +203,10 @@ impl<T: Codec> Codec for Box<T> {
 
     fn view(&self) -> View<'_> {
         T::view(self)
+    }
+
+    fn json_type(&self) -> Option<JsonType> {
+        T::json_type(self)
     }
 }
 
@@ -206,8 +223,7 @@ impl<T: Codec> Codec for Option<T> {
     }
 
     fn read_present(&mut self, token: Token) -> ReadResult {
-        *self = Some(read(token)?);
-        Ok(())
+        self.insert(T::blank()).read(token)
     }
 
     fn view(&self) -> View<'_> {

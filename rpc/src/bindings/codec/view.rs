@@ -12,6 +12,7 @@ const EXACT_FLOATS: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
 const ROUNDED_INTEGERS: f64 = i64::MAX as f64;
 
 /// The value of `1` or `1.0`.
+#[inline]
 pub(super) fn whole(number: &Number) -> Option<i128> {
     let is_whole = |float: &f64| float.fract() == 0.0 && float.abs() < ROUNDED_INTEGERS;
     number.as_i128().or_else(|| number.as_f64().filter(is_whole).map(|float| float as i128))

@@ -63,6 +63,7 @@ export class Connection {
     this.closed = new Promise((resolve) => (this.#resolveClosed = resolve));
     this.#link = transport({
       maxFrameBytes,
+      framing: protocol.framing,
       frame: (text) => this.#receive(text),
       oversized: () => this.#oversized(),
       closed: (reason, cause) =>

@@ -80,8 +80,12 @@ export class Handlers {
       this.withdraw(id, false);
     }
     const handler = this.#handlers.get(method);
-    if (!handler)
-      return this.refuse(id, ErrorCode.methodNotFound, `the client has no handler for \`${method}\``, reply);
+    if (!handler) {
+      const message = `the client has no handler for \`${method}\``;
+      // LSP and ACP let a receiver leave these unimplemented, so there is nothing to report.
+      if (method.startsWith("$/")) return reply(errorFrame(id, new RpcError(ErrorCode.methodNotFound, message)));
+      return this.refuse(id, ErrorCode.methodNotFound, message, reply);
+    }
     if (this.#open.size >= this.#settings.maxOpenRequests) {
       const message = `the client already works on ${this.#open.size} requests (maxOpenRequests)`;
       return this.refuse(id, ErrorCode.internalError, message, reply);

@@ -2,6 +2,7 @@
 
 import { MismatchError } from "../runtime/parse.js";
 import { InvalidPayloadError } from "./errors.js";
+import type { Framing } from "./transport.js";
 
 /** Pairs a reply with its request. Each side numbers its own. */
 export type RequestId = string | number | null;
@@ -49,6 +50,8 @@ export interface Protocol {
   readonly serverRequests: ReadonlyMap<string, Parser>;
   /** The parser of each server notification's params. */
   readonly serverNotifications: ReadonlyMap<string, Parser>;
+  /** How a stream is cut into frames, unless each is a line. */
+  readonly framing?: Framing;
   /** How the client cancels a request, if it can. */
   readonly clientCancellation?: Cancellation;
   /** How the server cancels a request, if it can. */

@@ -3,10 +3,15 @@
 /** Opens a connection that carries frames as text. It calls `receiver` only after it has returned. */
 export type Transport = (receiver: Receiver) => Link;
 
+/** How a stream of bytes is cut into frames: one a line, or each after a `Content-Length` header. */
+export type Framing = "lines" | "content-length";
+
 /** The client's end of a transport. */
 export interface Receiver {
   /** The size of the largest frame, so that a transport need not gather a larger one. */
   readonly maxFrameBytes: number;
+  /** The protocol's framing, for a transport that carries bytes. By default, lines. */
+  readonly framing?: Framing | undefined;
   /** Takes one whole frame. */
   frame(text: string): void;
   /** Ends the connection, because a frame has grown past `maxFrameBytes`. */
