@@ -21,14 +21,22 @@ fn decodes<T: serde::de::DeserializeOwned>(text: &str) -> bool {
 
 #[cfg(feature = "peer")]
 macro_rules! part {
-    ($name:tt, $ours:ty, Method) => { <lsp_types::lsp_notification!($name) as Method>::Params };
-    ($name:tt, $ours:ty, $part:ident) => { <lsp_types::lsp_request!($name) as Request>::$part };
+    ($name:tt, $ours:ty, Method) => {
+        <lsp_types::lsp_notification!($name) as Method>::Params
+    };
+    ($name:tt, $ours:ty, $part:ident) => {
+        <lsp_types::lsp_request!($name) as Request>::$part
+    };
 }
 
 #[cfg(not(feature = "peer"))]
 macro_rules! part {
-    ($name:tt, $ours:ty, Result) => { <$ours as Request>::Result };
-    ($name:tt, $ours:ty, $part:ident) => { <$ours as Method>::Params };
+    ($name:tt, $ours:ty, Result) => {
+        <$ours as Request>::Result
+    };
+    ($name:tt, $ours:ty, $part:ident) => {
+        <$ours as Method>::Params
+    };
 }
 
 macro_rules! decoders {

@@ -6,7 +6,7 @@ use std::io::Cursor;
 
 use wiredrift_protocol::app_server::{ClientRequest, ServerNotification, ServerRequest};
 use wiredrift_rpc::peer::Limits;
-use wiredrift_rpc::{Message, transport};
+use wiredrift_rpc::{Framing, Message};
 
 macro_rules! is_stable {
     ($line:expr, $($frame:ty),*) => {$(
@@ -23,7 +23,10 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     }
     tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap().block_on(async {
         let limits = Limits { frame_bytes: 512, ..Limits::default() };
-        let (_peer, mut incoming) = transport::lines(Cursor::new(bytes.to_vec()), tokio::io::sink(), limits);
-        while incoming.next().await.is_some() {}
+        for framing in [Framing::Lines, Framing::ContentLength] {
+            let (_peer, mut incoming) =
+                framing.streams(Cursor::new(bytes.to_vec()), tokio::io::sink(), limits);
+            while incoming.next().await.is_some() {}
+        }
     });
 });

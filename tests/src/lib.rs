@@ -30,7 +30,9 @@ pub fn corpus_sources() -> Vec<PathBuf> {
         let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
         let is_codex = path.parent().is_some_and(|folder| folder.ends_with("codex"));
         let has_errors = ["starknet_api_openrpc.json", "0.15.0.json"].contains(&name);
+        let is_lsp = path.parent().is_some_and(|folder| folder.ends_with("lsp")) && name.starts_with("3.");
         has_errors
+            || is_lsp
             || name == "schema.json"
             || name.ends_with("-openrpc.json")
             || (is_codex && name != "0.105.0.json")
@@ -51,6 +53,16 @@ pub fn bank_source() -> serde_json::Value {
 /// The contract of [`bank_source`].
 pub fn bank() -> wiredrift::internals::contract::Contract {
     wiredrift::internals::read::from_value(&bank_source()).expect("it is a contract file")
+}
+
+/// A small meta model of LSP that has every construct.
+pub fn lsp_source() -> serde_json::Value {
+    serde_json::from_str(include_str!("../cases/lsp.json")).expect("it is JSON")
+}
+
+/// The contract of [`lsp_source`].
+pub fn lsp() -> wiredrift::internals::contract::Contract {
+    wiredrift::internals::read::from_value(&lsp_source()).expect("it is a meta model")
 }
 
 /// The target folder that crates made by tests share, so that their dependencies build once.

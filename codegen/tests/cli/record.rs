@@ -211,3 +211,25 @@ fn a_recording_that_cannot_grow_fails_but_lets_the_traffic_through() {
     assert_eq!(run.stdout.lines().count(), 1000);
     run.refuses(&["cannot write the recording", "cut short"]);
 }
+
+#[test]
+fn frames_after_headers_are_recorded_with_no_option() {
+    let (plain, pretty) = (r#"{"a":"é😀"}"#, "{\r\n\"b\": [\n1]\n}");
+    let input = format!(
+        "Content-Length: {}\r\n\r\n{plain}a banner\nX: y\r\ncontent-length:{}\r\n\r\n{pretty}\r\n\
+         Content-Length: 0\r\n\r\nContent-Length: 2\r\n\r\nno{plain}\nContent-Length: 9\r\n\r\n[",
+        plain.len(),
+        pretty.len()
+    );
+    for size in [1, 5, input.len()] {
+        let project = Project::empty();
+        let mut session = Session::start(&project, &format!("dd bs=1 count={} 2>/dev/null", input.len()));
+        input.as_bytes().chunks(size).for_each(|chunk| _ = session.send(chunk).expect(chunk));
+        assert!(session.status().success());
+        for side in ["client", "server"] {
+            let sent = lines(&project).into_iter().filter(|line| line["from"] == side);
+            let expected = serde_json::json!([{"a": "é😀"}, "a banner", {"b": [1]}, "no", {"a": "é😀"}, "["]);
+            assert_eq!(Value::from_iter(sent.map(|line| line["message"].clone())), expected);
+        }
+    }
+}

@@ -17,7 +17,8 @@ fn framed(content: &str) -> String {
 /// open unless `ends`.
 async fn receive(framing: Framing, input: &str, chunk: usize, ends: bool) -> (Vec<String>, Closed) {
     let (mut far, near) = duplex(chunk);
-    let (peer, mut incoming) = framing.streams(near, sink(), Limits { frame_bytes: 200, ..Limits::default() });
+    let (peer, mut incoming) =
+        framing.streams(near, sink(), Limits { frame_bytes: 200, ..Limits::default() });
     let input = input.to_owned();
     let _writer = tokio::spawn(async move {
         _ = far.write_all(input.as_bytes()).await;
@@ -37,7 +38,9 @@ async fn frames_arrive_whatever_the_headers_and_the_chunks() {
     let length = NOTE.len();
     let input = [
         format!("\u{feff}{}", framed(NOTE)),
-        format!("content-type: application/vscode-jsonrpc; charset=utf-8\r\nCONTENT-LENGTH:{length} \r\nX: y\r\n\r\n{NOTE}"),
+        format!(
+            "content-type: application/vscode-jsonrpc; charset=utf-8\r\nCONTENT-LENGTH:{length} \r\nX: y\r\n\r\n{NOTE}"
+        ),
         format!("\r\nContent-Length: {length}\nContent-Length: 0{length}\n\n{NOTE}\n"),
         framed(""),
         framed(&NOTE.replace(',', ",\r\n\r\n")),
@@ -84,7 +87,8 @@ async fn a_link_of_lines_names_the_other_framing_until_it_has_seen_a_frame() {
     let (_, closed) = receive(Framing::Lines, &framed(NOTE), 64, false).await;
     assert!(closed.to_string().contains("Framing::ContentLength"), "{closed}");
 
-    let (methods, _) = receive(Framing::Lines, &format!("{NOTE}\nContent-Length: 5\n{NOTE}\n"), 64, true).await;
+    let (methods, _) =
+        receive(Framing::Lines, &format!("{NOTE}\nContent-Length: 5\n{NOTE}\n"), 64, true).await;
     assert_eq!(methods.len(), 2);
 }
 

@@ -43,7 +43,13 @@ pub fn expand(input: &DeriveInput) -> Result<TokenStream> {
 }
 
 /// An `impl Codec` with these method bodies, and `more` methods. `#[inline]` leaves them uncompiled until a program uses the type.
-fn codec(ident: &syn::Ident, blank: TokenStream, read: TokenStream, view: TokenStream, more: Option<TokenStream>) -> TokenStream {
+fn codec(
+    ident: &syn::Ident,
+    blank: TokenStream,
+    read: TokenStream,
+    view: TokenStream,
+    more: Option<TokenStream>,
+) -> TokenStream {
     quote! {
         impl __json::Codec for #ident {
             #[inline]

@@ -73,7 +73,9 @@ impl Object {
     fn find(&self, name: &str) -> Option<(usize, &'static str)> {
         // Most names differ in their length or first letter, which is cheaper to see than to call `memcmp`.
         let is_it = |known: &str| known.as_bytes().first() == name.as_bytes().first() && known == name;
-        if let Some(index) = self.fields.iter().position(|field| field.0.len() == name.len() && is_it(field.0)) {
+        if let Some(index) =
+            self.fields.iter().position(|field| field.0.len() == name.len() && is_it(field.0))
+        {
             return Some((index, self.fields[index].0));
         }
         let index = self.constants.iter().position(|constant| is_it(constant.0))?;
@@ -116,12 +118,11 @@ fn read_undeclared(members: &mut dyn Members, rest: Option<&mut (dyn Entries + '
     members.value(&mut |token| rest.read_entry(std::mem::take(&mut name), token))
 }
 
-fn check_constant((name, constant): (&'static str, Constant<'static>), found: Option<Constant>) -> ReadResult {
-    if found == Some(constant) {
-        Ok(())
-    } else {
-        Err(ReadError::new(Cause::NotConstant(name, constant)))
-    }
+fn check_constant(
+    (name, constant): (&'static str, Constant<'static>),
+    found: Option<Constant>,
+) -> ReadResult {
+    if found == Some(constant) { Ok(()) } else { Err(ReadError::new(Cause::NotConstant(name, constant))) }
 }
 
 /// A struct that is an array on the wire.

@@ -63,7 +63,10 @@ impl Union {
         let (mut found, mut whole) = (None, None);
         members.value(&mut |token| {
             if let Token::Str(text) = token {
-                found = self.variants.iter().position(|variant| matches!(variant, Variant::Case(case) if *case == text));
+                found = self
+                    .variants
+                    .iter()
+                    .position(|variant| matches!(variant, Variant::Case(case) if *case == text));
             }
             if found.is_none() {
                 whole = Some(Tape::start_object(tag, token)?);
@@ -79,9 +82,16 @@ impl Union {
     }
 
     /// `is_nested` says that an enclosing enum has buffered the value, and may read it again.
-    fn read_buffered(&'static self, buffered: Buffered, is_nested: bool, target: &mut dyn Enum) -> ReadResult {
+    fn read_buffered(
+        &'static self,
+        buffered: Buffered,
+        is_nested: bool,
+        target: &mut dyn Enum,
+    ) -> ReadResult {
         match self.named_by(buffered) {
-            Some(index) if !(self.overlapping && buffered.is_object()) => self.read_as(index, buffered, target),
+            Some(index) if !(self.overlapping && buffered.is_object()) => {
+                self.read_as(index, buffered, target)
+            }
             named => untagged::read(self, named, buffered, is_nested, target),
         }
     }

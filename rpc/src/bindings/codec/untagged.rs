@@ -26,7 +26,8 @@ pub(super) fn read(
     if let Some(known) = known {
         return union.read_as(known?, buffered, target);
     }
-    let untagged = (0..union.variants.len()).filter(|&index| matches!(union.variants[index], Variant::Untagged));
+    let untagged =
+        (0..union.variants.len()).filter(|&index| matches!(union.variants[index], Variant::Untagged));
     let possible = named.into_iter().chain(untagged);
     let was_inexact = buffered.tape.is_inexact.get();
     let exact = only_exact_fit(union, possible.clone(), buffered, target);
@@ -138,8 +139,8 @@ impl Attempts<'_> {
     fn would_lose(&self, best: Option<&Candidate>) -> bool {
         let is_named = |variant: &Variant| matches!(variant, Variant::Member(name) if self.has(name));
         let names_several = self.named.is_none() && self.union.variants.iter().any(is_named);
-        let is_ambiguous = names_several
-            || self.buffered.tape.cache.borrow().kept_whole.contains(&self.buffered.position);
+        let is_ambiguous =
+            names_several || self.buffered.tape.cache.borrow().kept_whole.contains(&self.buffered.position);
         let Some(best) = best else { return is_ambiguous };
         let Some(lossy_output) = &best.lossy_output else { return false };
         let mut others = self.candidates.iter().filter_map(|candidate| candidate.lossy_output.as_ref());

@@ -16,8 +16,13 @@ pub static FIXTURES: LazyLock<Project> = LazyLock::new(|| {
     let types = shapes.chain(TASKS.split(' ').map(|name| format!("tasks::{name}")));
     Project::new(
         "fixtures",
-        &[("shapes", &fixture("shapes")), ("tasks", &fixture("tasks")), ("bank", &wiredrift_tests::bank())],
-        &types.chain(["bank::Payment".to_owned()]).collect(),
+        &[
+            ("shapes", &fixture("shapes")),
+            ("tasks", &fixture("tasks")),
+            ("bank", &wiredrift_tests::bank()),
+            ("lsp", &wiredrift_tests::lsp()),
+        ],
+        &types.chain(["bank::Payment", "lsp::Everything"].map(str::to_owned)).collect(),
     )
 });
 
@@ -233,4 +238,26 @@ fn arrays_by_position_and_recursive_types() {
     assert_refused("shapes::Pair", &[(r#"["a", 1, 2]"#, "at /2: expected the end of the array, found 2")]);
     assert_kept("shapes::Nest", &[("[[], [[]]]", "Nest([Nest([])")]);
     assert_kept("shapes::Grown", &[(r#"{"child": {"n": 1, "child": {"n": 2}}}"#, "n: 2")]);
+}
+
+#[test]
+fn values_have_the_names_that_the_source_gives() {
+    assert_kept(
+        "lsp::Everything",
+        &[
+            (r#"{"severity": 1}"#, "Some(Error)"),
+            (r#"{"severity": 9}"#, "Some(Unknown(9))"),
+            (r#"{"watch": 3}"#, "Some(Unknown(3))"),
+            (r#"{"language": "pascal"}"#, "Some(Pascal)"),
+            (r#"{"language": "jade"}"#, "Some(Pug)"),
+            (r#"{"either": [{"kind": "create", "retry": true}]}"#, "CreateArray(["),
+        ],
+    );
+}
+
+#[test]
+fn the_only_variant_of_a_json_type_takes_a_new_value_beside_a_new_member() {
+    let answers = FIXTURES.ask(&[("lsp::Everything", r#"{"item": {"severity": 9, "new": 1}}"#)]);
+    let shown = &answers[0].as_ref().unwrap().debug;
+    assert!(shown.contains("Item(Item { severity: Unknown(9) })"), "{shown}");
 }

@@ -65,3 +65,32 @@ fn removed_mcp_and_acp_methods_are_counted_by_sender() {
     assert_eq!(removed_methods(&acp).len(), 11);
     assert!(mcp.iter().chain(&acp).all(|finding| finding.level != Level::Unknown));
 }
+
+/// Each of these is a difference between the two files, and they have no other that narrows or widens a message.
+#[test]
+fn lsp_3_18_breaks_what_the_two_files_show() {
+    let findings = between("lsp/3.17.5.json", "lsp/3.18.2.json");
+    let at_level = |level| Vec::from_iter(findings.iter().filter(|finding| finding.level == level).cloned());
+    assert_eq!(
+        crate::outline(&at_level(Level::Break)),
+        [
+            "type-changed Diagnostic/message new",
+            // These two were only proposed in 3.17.
+            "enum-value-removed InlineCompletionTriggerKind old",
+            "enum-value-added InlineCompletionTriggerKind new",
+            "type-changed NotebookDocumentFilterNotebookType/pattern new",
+            "type-changed NotebookDocumentFilterPattern/pattern new",
+            "type-changed NotebookDocumentFilterScheme/pattern new",
+            "null-added SignatureHelp/activeParameter new",
+            "null-added SignatureInformation/activeParameter new",
+            "variant-added TextDocumentEdit/edits/* new",
+        ]
+    );
+    // With a relative pattern in its selector, a provider's registration options fit only its plain options.
+    let providers = "callHierarchy color declaration diagnostic foldingRange implementation inlayHint inlineValue \
+                     linkedEditingRange moniker selectionRange semanticTokens typeDefinition typeHierarchy";
+    let lost = providers.split(' ').map(|name| format!("variant-lost ServerCapabilities/{name}Provider new"));
+    assert_eq!(crate::outline(&at_level(Level::Lossy)), Vec::from_iter(lost));
+    assert_eq!(crate::outline(&at_level(Level::Source)), ["type-renamed TraceValues"]);
+    assert_eq!(at_level(Level::Unknown), []);
+}

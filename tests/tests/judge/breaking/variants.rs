@@ -169,3 +169,25 @@ fn a_flattened_option_that_no_longer_fits_is_read_as_none() {
     let lost = "old: the variant `add` of `E` changed at `params/n`, and is read as absent";
     check(&version(call("add", "number")), &version(call("add", "integer")), &[lost]);
 }
+
+#[test]
+fn a_new_named_variant_is_not_taken_for_a_change_of_one_that_stays() {
+    let with = |names: &[&str]| {
+        let record = |member: &str| json!({"type": "object", "required": ["range", member]});
+        let variants = Vec::from_iter(names.iter().map(|name| json!({"$ref": format!("#/$defs/{name}")})));
+        json!({"title": "Edit", "anyOf": variants, "$defs": {"A": record("a"), "B": record("b"), "C": record("c")}})
+    };
+    let findings = crate::compare(&with(&["A", "B"]), &with(&["A", "B", "C"]));
+    assert_eq!(crate::outline(&findings), ["variant-added Edit new"]);
+}
+
+#[test]
+fn variants_that_differ_only_in_what_they_require_pair_by_that() {
+    let with = |last: serde_json::Value| {
+        let properties = json!({"a": {"type": "string"}, "b": {"type": "string"}, "c": {"type": last}});
+        let variant = |name| json!({"type": "object", "properties": properties, "required": [name]});
+        json!({"title": "Filter", "anyOf": [variant("a"), variant("b")]})
+    };
+    let findings = crate::compare(&with(json!("string")), &with(json!(["string", "null"])));
+    assert_eq!(crate::outline(&findings), ["null-added Filter/c new"]);
+}

@@ -23,7 +23,6 @@ fn a_document_that_is_no_schema_is_refused_by_its_format() {
         (json!({"openapi": "3.0.0", "components": {"schemas": {}}}), "OpenAPI"),
         (json!({"swagger": "2.0", "definitions": {"A": {}}}), "Swagger"),
         (json!({"asyncapi": "3.0.0"}), "AsyncAPI"),
-        (json!({"metaData": {}, "requests": []}), "Language Server Protocol"),
         (json!({"type": "record", "name": "A", "fields": []}), "Avro"),
         (json!({"name": "a", "version": "1.0.0", "type": "module", "dependencies": {}}), "package.json"),
         (json!({"from": "client", "message": {}}), "a recording"),

@@ -6,4 +6,5 @@ mod corpus;
 mod declared;
 mod dialects;
 mod errors;
+mod lsp;
 mod reading;

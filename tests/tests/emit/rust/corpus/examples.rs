@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use pretty_assertions::assert_eq;
+use serde_json::Value;
 use wiredrift_tests::{repository, scratch_target, shared, wiredrift};
 
 use crate::project::{cargo, succeed};
@@ -41,4 +42,28 @@ fn the_mcp_client_lists_and_calls_a_tool() {
     let server = repository().join("tests/peers/mcp-server.mjs");
     let printed = succeed(Command::new(program).args(["add", r#"{"a": 2, "b": 3}"#, "node"]).arg(server));
     assert_eq!(printed, "The tools of sums:\n- add: Adds two numbers.\n2 + 3 = 5\n");
+}
+
+#[test]
+fn the_lsp_client_gets_diagnostics_and_a_hover_in_valid_traffic() {
+    let source = "corpus/lsp/3.18.2.json";
+    let (client, folder) = (build("lsp-client", source), tempfile::tempdir().unwrap());
+    let peers = repository().join("tests/peers/node_modules/.bin");
+    let path = format!("{}:{}", peers.display(), std::env::var("PATH").unwrap());
+    let cases: Vec<Value> =
+        serde_json::from_str(include_str!("../../../../cases/language-servers.json")).unwrap();
+    for case in cases {
+        let [file, language, text, error, hover] =
+            ["file", "language", "text", "error", "hover"].map(|name| case[name].as_str().unwrap());
+        std::fs::write(folder.path().join(file), text).unwrap();
+        let mut command = Command::new(&client);
+        command.args([file, language, "1", "5"]).arg(wiredrift().get_program());
+        command.args(["record", "--force", "log", "--"]).current_dir(&folder).env("PATH", &path);
+        let printed =
+            succeed(command.args(case["server"].as_array().unwrap().iter().flat_map(Value::as_str)));
+        assert!(printed.contains(error) && printed.contains(hover), "{printed}");
+
+        let report = succeed(wiredrift().arg("validate").arg(shared(source)).arg("log").current_dir(&folder));
+        assert!(report.contains("of 97 methods seen") && !report.contains("from the client"), "{report}");
+    }
 }
