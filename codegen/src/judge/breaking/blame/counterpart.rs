@@ -59,7 +59,9 @@ impl Blame<'_> {
         let own = self.folded(WRITTEN, written);
         let label = within.and_then(|(union, variant)| label(union, variant, &own));
         let difference = self.difference(written, read);
-        if let (Shape::Ref(_), Some((union, _)), SearchResult::Found(_)) = (written, within, &difference) {
+        if has_variants
+            && let (Shape::Ref(_), Some((union, _)), SearchResult::Found(_)) = (written, within, &difference)
+        {
             // A named variant that both versions have goes with itself, and not with a new one that is much like it.
             let kept: HashSet<_> = union.variants.iter().filter_map(|v| type_name(&v.shape)).collect();
             candidates.retain(|shape| {
