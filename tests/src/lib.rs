@@ -31,7 +31,9 @@ pub fn corpus_sources() -> Vec<PathBuf> {
         let is_in = |folder: &&str| path.starts_with(shared("corpus").join(folder));
         let is_listed = ["acp-unstable", "codex", "dap", "metamask", "starknet"].iter().any(is_in);
         let has_errors = ["starknet_api_openrpc.json", "0.15.0.json"].contains(&name);
+        let is_lsp = path.parent().is_some_and(|folder| folder.ends_with("lsp")) && name.starts_with("3.");
         has_errors
+            || is_lsp
             || name == "schema.json"
             || name.ends_with("-openrpc.json")
             || (is_listed && name.ends_with(".json") && name != "0.105.0.json")
@@ -60,6 +62,16 @@ pub fn bank_source() -> serde_json::Value {
 /// The contract of [`bank_source`].
 pub fn bank() -> wiredrift::internals::contract::Contract {
     wiredrift::internals::read::from_value(&bank_source()).expect("it is a contract file")
+}
+
+/// A small meta model of LSP that has every construct.
+pub fn lsp_source() -> serde_json::Value {
+    serde_json::from_str(include_str!("../cases/lsp.json")).expect("it is JSON")
+}
+
+/// The contract of [`lsp_source`].
+pub fn lsp() -> wiredrift::internals::contract::Contract {
+    wiredrift::internals::read::from_value(&lsp_source()).expect("it is a meta model")
 }
 
 /// The target folder that crates made by tests share, so that their dependencies build once.

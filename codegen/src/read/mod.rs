@@ -9,6 +9,7 @@ mod finish;
 mod first_release;
 mod formats;
 mod linked;
+mod lsp;
 mod mcp;
 mod openrpc;
 mod openrpc_errors;

@@ -7,5 +7,6 @@ mod declared;
 mod dialects;
 mod errors;
 mod files;
+mod lsp;
 mod reading;
 mod yaml;
