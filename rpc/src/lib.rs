@@ -1,6 +1,7 @@
 //! JSON-RPC frames, the method table and a typed two-way peer.
 
 pub mod bindings;
+pub mod conventions;
 mod declared_error;
 mod error_path;
 #[cfg(feature = "export")]
@@ -28,7 +29,7 @@ pub use frame::{ErrorObject, Message, RawNotification, RawRequest, RequestId, Re
 pub use frame::{FrameKind, Presence};
 #[doc(hidden)]
 pub use table::private as __private;
-pub use table::{Method, Notification, Payload, Request, Union};
+pub use table::{AsTask, Method, Notification, Payload, Request, TaskRequest, Union};
 /// Declares each method of a protocol once: its sender, name, params, result and docs.
 ///
 /// ```
@@ -77,6 +78,9 @@ pub use table::{Method, Notification, Payload, Request, Union};
 ///
 /// A section like `client requests from MyRequest { "notes/add" -> Note; }` exports an enum of yours with
 /// `#[serde(tag = "method")]` and defines nothing. Its rows only name results and errors.
+///
+/// The section `conventions { ping: Some("ping") }` has fields of [`Conventions`](conventions::Conventions), and
+/// defines the constant `CONVENTIONS`. `-> Result task Handle` makes a request a [`TaskRequest`].
 ///
 /// In a section like `server notifications with Envelope { .. }`, each variant ends in an `Envelope`: a struct
 /// with `Default` for top-level members that JSON-RPC does not define.

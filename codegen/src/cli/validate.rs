@@ -70,8 +70,14 @@ pub fn run(args: Args, global: &Global, report: &mut Report) -> Result<()> {
 }
 
 fn coverage(contract: &Contract, checker: &Checker) -> Coverage {
-    let Tally { lines, unknown_frames, unpaired_replies, unchecked_values, empty_recordings } =
-        checker.tally();
+    let Tally {
+        lines,
+        unknown_frames,
+        extension_frames,
+        unpaired_replies,
+        unchecked_values,
+        empty_recordings,
+    } = checker.tally();
     let (seen, methods) = (checker.methods_seen(), contract.methods.len());
     let words = match &contract.root {
         Some(root) => format!("{} checked against `{root}`", count(lines, "line")),
@@ -84,6 +90,7 @@ fn coverage(contract: &Contract, checker: &Checker) -> Coverage {
             Gap("unknown_method_frames", "frame of an unknown method", "frames of unknown methods"),
             unknown_frames,
         ),
+        (Gap("extension_frames", "frame of an extension", "frames of extensions"), extension_frames),
         (Gap("unpaired_replies", "unpaired reply", "unpaired replies"), unpaired_replies),
         (
             Gap("unchecked_values", "value that cannot be checked", "values that cannot be checked"),

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Channel, Contract, Member, Shape, Side};
+use super::{Channel, Contract, Member, Method, Shape, Side, TypeName};
 
 /// A reader sets these, before a user's `methods` list narrows the contract. It serializes to the member
 /// `conventions` of the contract file.
@@ -30,12 +30,26 @@ pub struct Conventions {
     /// as jsonrpsee does. It also takes each name in snake case and camel case, and ignores further positions.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub params_in_either_form: bool,
-    /// How each side cancels a request of its own.
+    /// How each side cancels a request.
     pub cancellation: BTreeMap<Side, Cancellation>,
+    /// The request that either side answers with `{}`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ping: Option<String>,
+    /// How the names of methods start that either side may add, as requests or notifications.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub extension_prefix: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tasks: Option<Tasks>,
+    /// Whether a frame must be one message, and never a batch.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub no_batches: bool,
+    /// `None` is plain JSON-RPC over HTTP: each frame is a POST, and the response is its reply.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub streamable_http: Option<StreamableHttp>,
 }
 
 /// A notification that cancels a request. JSON-RPC has none, so protocols add their own.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct Cancellation {
     pub method: String,
@@ -43,6 +57,41 @@ pub struct Cancellation {
     pub member: String,
     /// Whether the request must still get a reply.
     pub needs_reply: bool,
+    /// Whether its params need more than the id, so that a runtime cannot send it by itself.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_manual: bool,
+    /// The requests that are never cancelled.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub except: Vec<String>,
+    /// If set, the id is not that of the sender's own request. It is the other side's request of this method, which
+    /// then gets no reply.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub revokes: Option<String>,
+}
+
+/// A request can ask to run as a task, and is then answered at once with the task's handle. Such a request is not
+/// cancelled by notification.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Tasks {
+    /// The member of the params that asks for it. The requests that declare it can be tasks.
+    pub member: String,
+    /// The name of the type that such a request is answered with.
+    pub result: String,
+}
+
+/// MCP's HTTP transport, in which the response to a POST may be a stream of events.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub enum StreamableHttp {
+    /// Up to 2025-11-25. `initialize` starts a session and DELETE ends it. GET opens the server's own stream, or
+    /// resumes one that broke off.
+    Sessions,
+    /// From 2026-07-28. Headers mirror the body, and closing a request's stream cancels it.
+    Stateless {
+        /// By method, the member of the params that the header `Mcp-Name` mirrors.
+        names: BTreeMap<String, String>,
+    },
 }
 
 /// The method, member and `needs_reply` of Codex, MCP, ACP and LSP.
@@ -57,28 +106,55 @@ impl Conventions {
     pub fn with_envelopes(envelopes: impl IntoIterator<Item = (Channel, Vec<Member>)>) -> Self {
         Self { envelopes: envelopes.into_iter().collect(), ..Self::default() }
     }
+
+    pub fn is_extension(&self, method: &str) -> bool {
+        self.extension_prefix.as_ref().is_some_and(|prefix| method.starts_with(prefix))
+    }
 }
 
 impl Contract {
-    /// The reader's conventions and those that the methods and types imply, for a source that states none. Contract files of version 1
-    /// state none; in those, a type with two forms shows that the source was a Rust crate.
-    pub fn implied_conventions(&self) -> Conventions {
+    /// `known`, with the conventions that the methods and types imply. Contract files of version 1 state none; in
+    /// those, a type with two forms shows that the source was a Rust crate.
+    pub fn implied_conventions(&self, known: &Conventions) -> Conventions {
         let has_forms = self.distinct_forms().len() > 1;
-        let cancellation = |side| Some((side, self.known_cancellation(side)?));
+        let cancellation = |side| {
+            Some((side, known.cancellation.get(&side).cloned().or_else(|| self.known_cancellation(side))?))
+        };
         Conventions {
             absent_params_are_empty: has_forms,
             open_objects_are_maps: has_forms,
             cancellation: [Side::Client, Side::Server].into_iter().filter_map(cancellation).collect(),
-            ..self.conventions.clone()
+            ..known.clone()
         }
+    }
+
+    /// What a request is answered with when it asks to run as a task, if it can ask that.
+    pub fn task_result(&self, method: &Method) -> Option<Shape> {
+        let tasks = self.conventions.tasks.as_ref().filter(|_| method.channel.is_request())?;
+        let result = TypeName::root(&tasks.result);
+        let declares_member = |shape: &Shape| match self.resolve(shape) {
+            Shape::Object(object) => object.member(&tasks.member).is_some(),
+            _ => false,
+        };
+        let can_ask = match self.resolve(method.params.as_ref()?) {
+            Shape::Union(union) => union.variants.iter().any(|variant| declares_member(&variant.shape)),
+            params => declares_member(params),
+        };
+        (can_ask && self.types.contains_key(&result)).then_some(Shape::Ref(result))
     }
 
     fn known_cancellation(&self, sender: Side) -> Option<Cancellation> {
         KNOWN_CANCELLATIONS.into_iter().find_map(|(method, member, needs_reply)| {
             let params = self.method(Channel::new(sender, false), method)?.params.as_ref()?;
             let params = self.merged(params.non_null().as_ref().unwrap_or(params));
-            matches!(self.resolve(&params), Shape::Object(object) if object.member(member).is_some())
-                .then(|| Cancellation { method: method.into(), member: member.into(), needs_reply })
+            let Shape::Object(object) = self.resolve(&params) else { return None };
+            object.member(member).map(|_| Cancellation {
+                method: method.into(),
+                member: member.into(),
+                needs_reply,
+                is_manual: object.members.iter().any(|other| other.required && other.name != member),
+                ..Cancellation::default()
+            })
         })
     }
 }

@@ -28,7 +28,7 @@ pub(crate) mod words;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-pub use conventions::{Cancellation, Conventions};
+pub use conventions::{Cancellation, Conventions, StreamableHttp, Tasks};
 pub use enforced::{Group, OnError};
 pub use faces::{Absent, Faces, Fill, MemberFill};
 pub use json::{Json, View, fingerprint, first_repeat, pointer_step, same, same_value};

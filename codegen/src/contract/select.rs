@@ -131,7 +131,8 @@ impl Contract {
 
     /// The types that a method, the root or a standalone type reaches.
     pub(crate) fn used_types(&self) -> BTreeSet<TypeName> {
-        let payloads = self.methods.iter().flat_map(Method::shapes).flat_map(Shape::references);
+        let tasks: Vec<_> = self.methods.iter().filter_map(|method| self.task_result(method)).collect();
+        let payloads = self.methods.iter().flat_map(Method::shapes).chain(&tasks).flat_map(Shape::references);
         let envelopes =
             self.conventions.envelopes.values().flatten().flat_map(|member| member.shape.references());
         let unions = self.types.keys().filter(|name| self.is_frame_union(name));

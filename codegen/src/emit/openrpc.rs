@@ -11,7 +11,7 @@ use super::MARKER;
 use super::names::{Scope, ascii_identifier};
 use super::schema::{self, Keywords, SchemaWriter, annotations, one, set, set_list};
 use crate::Result;
-use crate::contract::{Contract, DeclaredError, Member, Method, Shape, Side, TypeName};
+use crate::contract::{Contract, Conventions, DeclaredError, Member, Method, Shape, Side, TypeName};
 use crate::read::contract_file::VERSION;
 
 pub fn file(contract: &Contract) -> Result<String> {
@@ -49,7 +49,8 @@ pub fn file(contract: &Contract) -> Result<String> {
     set(&mut document, "info", Some(info));
     set(&mut document, "methods", Some(entries(first)));
     set(&mut document, "x-more-methods", (!same_named.is_empty()).then(|| entries(same_named)));
-    set(&mut document, "x-conventions", schema::conventions(contract, &contract.implied_conventions()));
+    let implied = contract.implied_conventions(&Conventions::default());
+    set(&mut document, "x-conventions", schema::conventions(contract, &implied));
     set(&mut document, "x-envelopes", schema::envelopes(contract, &writer, true));
     let standalone = &contract.standalone;
     set(

@@ -49,6 +49,7 @@ pub fn read(document: &Value) -> Result<Contract> {
         methods,
         conventions: Conventions {
             null_results_are_empty: true,
+            extension_prefix: Some("_".into()),
             ..Conventions::with_envelopes(Channel::ALL.map(|channel| (channel, channel.plain_envelope(true))))
         },
         ..schemas.into_contract(|name| name.channel().is_some())?

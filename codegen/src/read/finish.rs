@@ -47,7 +47,7 @@ pub fn finish(mut contract: Contract, document: &Value) -> Result<Contract> {
 
 /// The conventions that one of our own files states, or else those that the contract implies.
 fn conventions(contract: &Contract, root: Node) -> Result<Conventions> {
-    let mut implied = contract.implied_conventions();
+    let mut implied = contract.implied_conventions(&contract.conventions);
     let Some(stated) =
         root.get("x-conventions").or(root.get("conventions").filter(|_| root.has("wiredrift")))
     else {

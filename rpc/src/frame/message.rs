@@ -106,6 +106,8 @@ impl<'de> Deserialize<'de> for Message {
             "error" if error.is_some() => Presence::Value,
             _ => Presence::Absent,
         });
+        // An error about a frame that could not be read may have no id, as in MCP.
+        let id = id.or((kind == FrameKind::Error).then_some(RequestId::Null));
         let (id, method) = (|| id.ok_or_else(|| Error::missing_field("id")), method.unwrap_or_default());
         match kind {
             FrameKind::Request => Ok(Self::Request(RawRequest { id: id()?, method, params })),

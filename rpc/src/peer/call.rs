@@ -11,17 +11,19 @@ use tokio::sync::{OwnedSemaphorePermit, TryAcquireError, oneshot};
 use super::error::Error;
 use super::handle::Peer;
 use super::link::RawResult;
+use crate::conventions::Cancellation;
 use crate::payload;
 use crate::{Request, RequestId};
 
 impl Peer {
     /// Sends a request when there is room, and waits for its result. Dropping the future cancels the
-    /// call on this side: a late reply is ignored.
+    /// call: a late reply is ignored, and the other side is told if the protocol has a convention for that.
     pub async fn call<M: Request<Params: Serialize, Result: DeserializeOwned>>(
         &self,
         params: &M::Params,
     ) -> Result<M::Result, Error> {
-        self.call_as(M::NAME, params).await
+        self.follow_table_of::<M>();
+        self.call_as(M::NAME, M::IS_TASK, params).await
     }
 
     /// [`call`](Self::call), which fails with [`Error::Timeout`] after `limit`.
@@ -35,7 +37,7 @@ impl Peer {
 
     /// [`call`](Self::call) for a method that is in no table. Null params are left out.
     pub async fn call_raw(&self, method: &str, params: &impl Serialize) -> Result<Value, Error> {
-        self.call_as(method, params).await
+        self.call_as(method, false, params).await
     }
 
     /// Queues a request at once, or fails with [`Error::Full`]. The [`Call`] has its id and gives its result.
@@ -61,15 +63,21 @@ impl Peer {
         self.link().try_send(self.encode(Some(id), M::NAME, params)?)
     }
 
-    async fn call_as<R: DeserializeOwned>(&self, method: &str, params: &impl Serialize) -> Result<R, Error> {
+    async fn call_as<R: DeserializeOwned>(
+        &self,
+        method: &str,
+        is_task: bool,
+        params: &impl Serialize,
+    ) -> Result<R, Error> {
         let link = self.link();
         let slot = link.calls.slots.clone().acquire_owned().await.map_err(|_| link.closed_error())?;
-        let mut pending = PendingCall::register(self, None, slot)?;
+        let mut pending = PendingCall::register(self, method, None, slot)?;
         let frame = self.encode(Some(&pending.id), method, params)?;
         let reply = tokio::select! {
             biased;
             queued = link.send(frame) => {
                 queued?;
+                pending.mark_sent(method, is_task);
                 (&mut pending).await
             }
             // The link can end while the request still waits for room.
@@ -83,15 +91,16 @@ impl Peer {
         id: Option<RequestId>,
         params: &M::Params,
     ) -> Result<Call<M::Result>, Error> {
-        let call = Call::register::<M>(self, id)?;
+        let mut call = Call::register::<M>(self, id)?;
         self.resend::<M>(call.id(), params)?;
+        call.mark_sent::<M>();
         Ok(call)
     }
 }
 
-/// A request that waits for its reply. Await it for the result; drop it, and a late reply is ignored.
+/// A request that waits for its reply. Await it for the result; drop it to cancel it.
 #[derive(Debug)]
-#[must_use = "dropping a call ignores its reply"]
+#[must_use = "dropping a call cancels it"]
 pub struct Call<R> {
     pending: PendingCall,
     method: &'static str,
@@ -103,11 +112,20 @@ impl<R> Call<R> {
         peer: &Peer,
         id: Option<RequestId>,
     ) -> Result<Self, Error> {
+        peer.follow_table_of::<M>();
         let slot = peer.link().calls.slots.clone().try_acquire_owned().map_err(|error| match error {
             TryAcquireError::NoPermits => Error::Full,
             TryAcquireError::Closed => peer.link().closed_error(),
         })?;
-        Ok(Self { pending: PendingCall::register(peer, id, slot)?, method: M::NAME, result: PhantomData })
+        Ok(Self {
+            pending: PendingCall::register(peer, M::NAME, id, slot)?,
+            method: M::NAME,
+            result: PhantomData,
+        })
+    }
+
+    pub(super) fn mark_sent<M: Request>(&mut self) {
+        self.pending.mark_sent(M::NAME, M::IS_TASK);
     }
 
     /// The id of the request.
@@ -139,14 +157,25 @@ struct PendingCall {
     id: RequestId,
     reply: oneshot::Receiver<RawResult>,
     peer: Peer,
+    /// What to send if it is dropped before its reply.
+    cancellation: Option<&'static Cancellation>,
 }
 
 impl PendingCall {
-    fn register(peer: &Peer, id: Option<RequestId>, slot: OwnedSemaphorePermit) -> Result<Self, Error> {
-        let (id, reply) = peer.link().calls.register(id, slot)?;
+    fn register(
+        peer: &Peer,
+        method: &str,
+        id: Option<RequestId>,
+        slot: OwnedSemaphorePermit,
+    ) -> Result<Self, Error> {
+        let (id, reply) = peer.link().calls.register(id, slot, peer.link().rules.is_revocable(method))?;
         peer.link().wake_reader.notify_one();
         peer.link().calls.wake_watcher.notify_one();
-        Ok(Self { id, reply, peer: peer.clone() })
+        Ok(Self { id, reply, peer: peer.clone(), cancellation: None })
+    }
+
+    fn mark_sent(&mut self, method: &str, is_task: bool) {
+        self.cancellation = self.peer.link().rules.cancellation_of(method).filter(|_| !is_task);
     }
 }
 
@@ -163,7 +192,10 @@ impl Drop for PendingCall {
     fn drop(&mut self) {
         if !self.reply.is_terminated() {
             self.reply.close();
-            self.peer.link().calls.cancel(&self.id);
+            let was_waiting = self.peer.link().calls.cancel(&self.id);
+            if let Some(rule) = self.cancellation.filter(|_| was_waiting) {
+                self.peer.link().cancel(rule, &self.id);
+            }
         }
     }
 }

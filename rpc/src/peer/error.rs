@@ -34,6 +34,10 @@ pub enum Error {
     /// The method of this name was sent on the peer of a call that came over HTTP.
     #[error("cannot send `{0}` over HTTP, which carries only the reply; connect over WebSocket")]
     ReplyOnly(String),
+    /// The call's HTTP request brought no reply. The link stays open.
+    #[cfg(feature = "http-client")]
+    #[error(transparent)]
+    Http(Arc<crate::transport::http_client::HttpError>),
 }
 
 /// Lets a handler use `?` on a call of its own.

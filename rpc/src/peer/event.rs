@@ -1,4 +1,5 @@
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use serde::Serialize;
@@ -7,7 +8,7 @@ use tokio::sync::oneshot;
 
 use super::Peer;
 use super::encoded::{Encoded, Outcome};
-use super::link::{Invocation, ReplyTo};
+use super::link::{Invocation, ReplyTo, Withdrawal};
 use crate::payload;
 use crate::{ErrorObject, Method, Notification, Request, RequestId, Union, table};
 
@@ -107,6 +108,22 @@ impl IncomingRequest {
         self.finish(Ok(Encoded::NOTHING));
     }
 
+    /// Waits until the other side cancels the request by the protocol's convention, which may be never. Stop the
+    /// work then, and drop the request: it gets a reply only if the protocol asks for one.
+    pub async fn cancelled(&self) {
+        match self.withdrawal() {
+            Some(withdrawal) => _ = withdrawal.happened.wait().await,
+            None => std::future::pending().await,
+        }
+    }
+
+    pub(super) fn withdrawal(&self) -> Option<Arc<Withdrawal>> {
+        match &self.destination {
+            Some(Destination::Link(reply_to)) => reply_to.withdrawal.clone(),
+            _ => None,
+        }
+    }
+
     /// Moves the params out, and keeps what the answer needs.
     pub(super) fn take_invocation(&mut self) -> Invocation {
         let rest = Invocation {
@@ -114,6 +131,7 @@ impl IncomingRequest {
             params: None,
             others: String::new(),
             decoded: None,
+            is_obeyed: true,
         };
         std::mem::replace(&mut self.call, rest)
     }

@@ -5,7 +5,8 @@ use serde::Serialize;
 
 use super::error::{Closed, Error};
 use super::link::Link;
-use crate::{Notification, RequestId};
+use crate::conventions::Conventions;
+use crate::{Method, Notification, RequestId, Side};
 
 /// The sending end of a connection. Clones share it.
 ///
@@ -33,6 +34,16 @@ impl Peer {
         &self.0.0
     }
 
+    /// Makes this `side` follow a table's `CONVENTIONS`. That happens by itself once it sends a method of the
+    /// table, or is served by a router with a handler for one. Only the first time counts.
+    pub fn follow(&self, conventions: &'static Conventions, side: Side) {
+        self.link().rules.follow(Some(conventions), side);
+    }
+
+    pub(super) fn follow_table_of<M: Method>(&self) {
+        self.link().rules.follow(M::CONVENTIONS, M::SENDER);
+    }
+
     /// False for the peer of a call that came over HTTP, which carries only the reply. Whatever is sent on
     /// such a peer fails at once with [`Error::ReplyOnly`].
     pub fn is_two_way(&self) -> bool {
@@ -41,6 +52,7 @@ impl Peer {
 
     /// Queues a notification when there is room, so a slow reader slows the sender.
     pub async fn notify<M: Notification<Params: Serialize>>(&self, params: &M::Params) -> Result<(), Error> {
+        self.follow_table_of::<M>();
         self.notify_raw(M::NAME, params).await
     }
 
@@ -51,6 +63,7 @@ impl Peer {
 
     /// Queues a notification at once, or fails with [`Error::Full`].
     pub fn try_notify<M: Notification<Params: Serialize>>(&self, params: &M::Params) -> Result<(), Error> {
+        self.follow_table_of::<M>();
         self.link().try_send(self.encode(None, M::NAME, params)?)
     }
 

@@ -2,6 +2,7 @@ use std::collections::HashMap;
 use std::fmt;
 use std::future::ready;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use futures_util::FutureExt;
@@ -18,7 +19,8 @@ use super::{
     Closed, Context, Encoded, Event, Handler, Incoming, IncomingCall, IncomingNotification, IncomingRequest,
     Next, event,
 };
-use crate::{ErrorObject, Method, Notification, Request, RequestId};
+use crate::conventions::Conventions;
+use crate::{ErrorObject, Method, Notification, Request, RequestId, Side};
 
 /// Typed handlers, by method. One router can serve many connections, and clones are cheap.
 ///
@@ -31,6 +33,8 @@ use crate::{ErrorObject, Method, Notification, Request, RequestId};
 pub struct Router<S = ()> {
     routes: Arc<Routes<S>>,
     grace: Duration,
+    /// The conventions of its handlers' table, and the side that it serves.
+    follows: Option<(&'static Conventions, Side)>,
 }
 
 impl Default for Router {
@@ -62,7 +66,7 @@ impl<S: Send + Sync + 'static> Router<S> {
             fallback: None,
             middleware: Vec::new(),
         };
-        Self { routes: Arc::new(routes), grace: Duration::from_secs(5) }
+        Self { routes: Arc::new(routes), grace: Duration::from_secs(5), follows: None }
     }
 
     /// Answers requests for `M`. Wrong params, or a panic, are answered with an error.
@@ -74,7 +78,7 @@ impl<S: Send + Sync + 'static> Router<S> {
             let work = handler(params, context);
             Box::pin(async { Encoded::new(&work.await?) })
         });
-        let routes = Arc::make_mut(&mut self.routes);
+        let routes = self.routes_for::<M>();
         routes.requests.insert(M::NAME, route);
         if cfg!(feature = "http") {
             routes.decoders.insert(M::NAME, Decoded::decoder::<M>());
@@ -94,18 +98,18 @@ impl<S: Send + Sync + 'static> Router<S> {
                 Ok(Encoded::NOTHING)
             })
         });
-        Arc::make_mut(&mut self.routes).notifications.insert(M::NAME, route);
+        self.routes_for::<M>().notifications.insert(M::NAME, route);
         self
     }
 
-    /// Makes the notification `M` cancel a request. The handler of the request that `id` names is dropped,
+    /// Makes the notification `M` cancel a request, for a table with no convention for that. The handler of the request that `id` names is dropped,
     /// and the request is answered with [`ErrorObject::CANCELLED`].
     pub fn cancel_on<M: Notification<Params: DeserializeOwned>>(
         mut self,
         id: impl Fn(M::Params) -> RequestId + Send + Sync + 'static,
     ) -> Self {
         let route = route::<M, S>(move |params, _| Box::pin(ready(Ok(Encoded(Content::Cancel(id(params)))))));
-        Arc::make_mut(&mut self.routes).notifications.insert(M::NAME, route);
+        self.routes_for::<M>().notifications.insert(M::NAME, route);
         self
     }
 
@@ -172,9 +176,20 @@ impl<S: Send + Sync + 'static> Router<S> {
         reply
     }
 
+    /// The routes, in order to add one for `M`.
+    fn routes_for<M: Method>(&mut self) -> &mut Routes<S> {
+        self.follows = self.follows.or(M::CONVENTIONS.map(|conventions| (conventions, M::SENDER.other())));
+        Arc::make_mut(&mut self.routes)
+    }
+
     /// Dispatches every event of `incoming`, and gives the handlers that are still running after the last.
     async fn dispatch(&self, incoming: &mut Incoming, state: Arc<S>) -> Running {
         let peer = incoming.peer().clone();
+        if let Some((conventions, side)) = self.follows {
+            let has_handler = conventions.ping.is_some_and(|ping| self.routes.requests.contains_key(ping));
+            peer.link().rules.has_ping_handler.store(has_handler, Ordering::Relaxed);
+            peer.follow(conventions, side);
+        }
         let context = |id| Context { peer: peer.clone(), id, state: state.clone() };
         let mut running = Running::default();
         while let Some(event) = incoming.next().await {
@@ -211,7 +226,8 @@ impl<S: Send + Sync + 'static> Router<S> {
     ) {
         let (routes, id) = (self.routes.clone(), request.id().clone());
         let (span, context) = (CallSpan::new(request.method(), Some(&id)), context(Some(id.clone())));
-        let work: Work<()> = match routes.fallback.clone() {
+        let withdrawal = request.withdrawal();
+        let mut work: Work<()> = match routes.fallback.clone() {
             // With no middleware to see its answer, the fallback can queue that ahead of what it sends next.
             Some(fallback)
                 if routes.middleware.is_empty() && !routes.requests.contains_key(request.method()) =>
@@ -225,6 +241,11 @@ impl<S: Send + Sync + 'static> Router<S> {
                 request.finish(outcome);
             }),
         };
+        if let Some(withdrawal) = withdrawal {
+            work = Box::pin(async move {
+                tokio::select! { biased; _ = withdrawal.happened.wait() => {}, () = work => {} }
+            });
+        }
         running.start(id, work);
     }
 
@@ -260,7 +281,7 @@ fn route<M: Method<Params: DeserializeOwned>, S>(
 
 impl<S> Clone for Router<S> {
     fn clone(&self) -> Self {
-        Self { routes: self.routes.clone(), grace: self.grace }
+        Self { routes: self.routes.clone(), ..*self }
     }
 }
 

@@ -1,10 +1,13 @@
 //! The traits that `protocol!` implements, and the code that its expansion calls.
 
+use std::marker::PhantomData;
+
 use serde::de::DeserializeOwned;
 use serde::ser::SerializeMap;
 use serde::{Deserializer, Serialize};
 use serde_json::Value;
 
+use crate::conventions::Conventions;
 use crate::{RequestId, Side};
 
 mod json_text;
@@ -24,6 +27,8 @@ pub trait Method: 'static {
     const SENDER: Side;
     /// False if it is declared without params. None are then written, and any are ignored.
     const TAKES_PARAMS: bool = true;
+    /// The conventions of its table, if that has any.
+    const CONVENTIONS: Option<&'static Conventions> = None;
     /// The params, or `()`. Their sender needs `Serialize`, and their receiver `DeserializeOwned`.
     type Params;
 }
@@ -33,6 +38,32 @@ pub trait Method: 'static {
 pub trait Request: Method {
     /// The `result` of its reply.
     type Result;
+    /// True for [`AsTask`]. A task is cancelled by a request of its own, and not by notification.
+    #[doc(hidden)]
+    const IS_TASK: bool = false;
+}
+
+/// A request whose params can ask for it to run as a task, as MCP's `task` does.
+#[diagnostic::on_unimplemented(message = "`{Self}` is not a request that can run as a task")]
+pub trait TaskRequest: Request {
+    /// What it is then answered with.
+    type Task;
+}
+
+/// The marker for a call of `M` whose params ask for a task: `peer.call::<AsTask<client::ToolsCall>>(..)`.
+#[derive(Debug)]
+pub struct AsTask<M>(PhantomData<M>);
+
+impl<M: TaskRequest> Method for AsTask<M> {
+    const NAME: &'static str = M::NAME;
+    const SENDER: Side = M::SENDER;
+    const CONVENTIONS: Option<&'static Conventions> = M::CONVENTIONS;
+    type Params = M::Params;
+}
+
+impl<M: TaskRequest> Request for AsTask<M> {
+    type Result = M::Task;
+    const IS_TASK: bool = true;
 }
 
 /// A method that is not answered.
@@ -85,6 +116,9 @@ pub mod private {
     pub use serde::ser::SerializeMap;
     pub use serde::{Deserialize, Deserializer, Serialize, Serializer};
     pub use serde_json::{Result as JsonResult, Value, to_value};
+
+    /// The type of `Method::CONVENTIONS`.
+    pub type MaybeConventions = Option<&'static super::Conventions>;
 
     pub use super::WriteUnion;
     pub use super::read::{NO_ID, OtherMembers, Params, read_envelope, read_frame};

@@ -19,6 +19,8 @@ pub mod axum;
 mod detached;
 #[cfg(feature = "http")]
 pub mod http;
+#[cfg(feature = "http-client")]
+pub mod http_client;
 mod line_codec;
 #[cfg(any(feature = "axum", feature = "websocket"))]
 mod socket;

@@ -128,6 +128,7 @@ impl<'c> Lowering<'c> {
     }
 
     fn payloads(&mut self, method: &Method) -> Payloads {
+        let task = self.contract.task_result(method);
         let mut lower = |shape: &Shape, part: &str| {
             let summary = format!("The {part} of {}.", code(&method.name));
             let site = Site::named(format!("{} {part}", method.name), summary.clone());
@@ -144,6 +145,7 @@ impl<'c> Lowering<'c> {
         Payloads {
             params: params.map(|ty| if method.params_required { ty } else { ty.nullable() }),
             result: method.channel.is_request().then_some(result),
+            task: task.map(|shape| lower(&shape, "task")),
         }
     }
 

@@ -34,6 +34,8 @@ pub struct Module {
 pub struct Payloads {
     pub params: Option<Type>,
     pub result: Option<Type>,
+    /// The result of a call that asks to run as a task.
+    pub task: Option<Type>,
 }
 
 #[derive(Clone, PartialEq)]

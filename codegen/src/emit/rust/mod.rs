@@ -3,6 +3,7 @@
 //! This spells the nominal model in Rust. How the types are read and written is up to `wiredrift_rpc::bindings`.
 
 mod comments;
+mod conventions;
 mod fields;
 mod ident;
 mod module;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::json;
 
 use super::write::{RustWriter, literal};
-use super::{comments, ident};
+use super::{comments, conventions, ident};
 use crate::contract::{About, Channel, Contract, Method, Side};
 use crate::emit::docs::code;
 use crate::emit::nominal::{self, Docs, Payloads};
@@ -41,6 +41,7 @@ pub fn write(writer: &mut RustWriter, contract: &Contract) {
             writer.line(1, "}");
         }
     }
+    conventions::write(writer, &contract.conventions);
     writer.line(0, "}");
 }
 
@@ -93,7 +94,8 @@ fn row(
     attributes(writer, &method.about, summary, subscription.or(untyped));
     let params = payloads.params.as_ref().map(|ty| format!(" ({})", writer.ty(ty))).unwrap_or_default();
     let result = payloads.result.as_ref().map(|ty| format!(" -> {}", writer.ty(ty))).unwrap_or_default();
+    let task = payloads.task.as_ref().map(|ty| format!(" task {}", writer.ty(ty))).unwrap_or_default();
     let throws: Vec<_> = method.errors.iter().map(|error| errors[error.name.as_str()].as_str()).collect();
     let throws = if throws.is_empty() { String::new() } else { format!(" throws {}", throws.join(", ")) };
-    writer.line(2, &format!("{ident} = {}{params}{result}{throws};", literal(&method.name)));
+    writer.line(2, &format!("{ident} = {}{params}{result}{task}{throws};", literal(&method.name)));
 }

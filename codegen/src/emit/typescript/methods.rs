@@ -41,6 +41,12 @@ impl TsModule<'_> {
             shape => format!("; result: {}", self.type_as(of_result, shape.as_ref().unwrap_or(&Shape::Any))),
         };
         let item = method.subscription.as_ref().map(|s| format!("; item: {}", self.type_of(&s.item)));
+        let task = self.contract.conventions.tasks.as_ref().zip(self.contract.task_result(method));
+        let task = task.map(|(tasks, shape)| {
+            let (member, result) = (string(&tasks.member), self.type_as(of_result, &shape));
+            format!("; task: {{ params: {{ {member}: object }}; result: {result} }}")
+        });
+        let result = result + &task.unwrap_or_default();
         let errors: String =
             method.errors.iter().map(|error| indented(&self.error_entry(error, of_result))).collect();
         let errors = if errors.is_empty() { errors } else { format!("; errors: {{{errors}\n}}") };

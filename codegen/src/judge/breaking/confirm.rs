@@ -127,7 +127,10 @@ pub fn messages<'a>(
         let subscriptions = ours.subscription.as_ref().zip(theirs.subscription.as_ref());
         let item = subscriptions
             .map(|(a, b)| compared(Message::of(ours, Part::Item), (a.item.clone(), b.item.clone())));
-        [params].into_iter().chain(result).chain(item).chain(errors::messages(ours, theirs, reading))
+        let tasks = writing.task_result(ours).zip(reading.task_result(theirs));
+        let task = tasks.map(|results| compared(Message::of(ours, Part::Result), results));
+        let payloads = [params].into_iter().chain(result).chain(task).chain(item);
+        payloads.chain(errors::messages(ours, theirs, reading))
     });
     let stored = standalone_pairs(writing, reading).into_iter().map(move |(ours, theirs)| {
         let subject = Message::Standalone(if writer == Version::New { ours } else { theirs }.clone());

@@ -25,6 +25,8 @@ pub enum TrafficRule {
     UnpairedReply,
     /// A request has the id of one for another method that is still waiting.
     IdReused,
+    /// A reply answers a request that was cancelled, where the protocol sends none.
+    LateReply,
     /// The contract names no result, or has a constraint that the model cannot represent.
     NotChecked,
     EmptyRecording,

@@ -21,6 +21,8 @@ pub struct MethodFrames<'c> {
     pub method: &'c Method,
     pub call: Shape,
     pub reply: Shape,
+    /// The reply to a call that asks to run as a task. A receiver without tasks may answer as usual.
+    pub task_reply: Option<Shape>,
     /// The reply with each of its declared errors.
     pub failures: Vec<Shape>,
     /// The notification with an item, if it starts a subscription.
@@ -50,8 +52,10 @@ impl<'c> Frames<'c> {
             {
                 result = Shape::any_of([result, Shape::Null]);
             }
+            let task = contract.task_result(method);
             MethodFrames {
                 method,
+                task_reply: task.map(|task| Shape::reply(Shape::any_of([task, result.clone()]))),
                 call: call(contract, method),
                 reply: Shape::reply(result),
                 failures: method.errors.iter().map(failure).collect(),

@@ -49,6 +49,9 @@ impl<M: Copy + PartialEq> Pending<M> {
     /// Takes the request that a reply answers. Of several with its id, that is the oldest which the reply
     /// `fits`, or else the latest.
     pub fn answer(&mut self, id: impl Json, mut fits: impl FnMut(M) -> bool) -> Option<M> {
+        if self.recent.is_empty() && self.older.is_empty() {
+            return None;
+        }
         let key = fingerprint(id, &self.hasher);
         let mut methods = self.take(key)?.methods;
         let latest = methods.len() - 1;
@@ -61,10 +64,10 @@ impl<M: Copy + PartialEq> Pending<M> {
         Some(method)
     }
 
-    /// Whether a request with this id is waiting.
-    pub fn has(&self, id: impl Json) -> bool {
+    /// The latest request that waits with this id.
+    pub fn latest(&self, id: impl Json) -> Option<M> {
         let key = fingerprint(id, &self.hasher);
-        self.recent.contains_key(&key) || self.older.contains_key(&key)
+        self.recent.get(&key).or_else(|| self.older.get(&key))?.methods.last().copied()
     }
 
     fn take(&mut self, key: u64) -> Option<Waiting<M>> {

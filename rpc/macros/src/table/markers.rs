@@ -5,7 +5,7 @@ use quote::quote;
 
 use super::{Method, Side};
 
-pub fn expand(sender: Side, methods: &[&Method]) -> TokenStream {
+pub fn expand(sender: Side, methods: &[&Method], has_conventions: bool) -> TokenStream {
     if methods.is_empty() {
         return TokenStream::new();
     }
@@ -13,7 +13,7 @@ pub fn expand(sender: Side, methods: &[&Method]) -> TokenStream {
     let docs = format!("A marker type for each method that the {} sends.", sender.lowercase());
     let attributes = methods.iter().map(|method| method.attributes());
     let idents = methods.iter().map(|method| &method.ident);
-    let impls = methods.iter().map(|method| implement(method));
+    let impls = methods.iter().map(|method| implement(method, has_conventions));
     quote! {
         #[doc = #docs]
         #[allow(dead_code, unreachable_pub, clippy::upper_case_acronyms)]
@@ -30,7 +30,7 @@ pub fn expand(sender: Side, methods: &[&Method]) -> TokenStream {
     }
 }
 
-fn implement(method: &Method) -> TokenStream {
+fn implement(method: &Method, has_conventions: bool) -> TokenStream {
     let (marker, name, sender) = (method.marker(), &method.name, method.sender.variant());
     let params = match &method.params {
         Some(params) => quote!(type Params = #params;),
@@ -43,12 +43,24 @@ fn implement(method: &Method) -> TokenStream {
         Some(result) => quote!(impl ::wiredrift_rpc::Request for #marker { type Result = #result; }),
         None => quote!(impl ::wiredrift_rpc::Notification for #marker {}),
     };
+    let task = method
+        .task
+        .as_ref()
+        .map(|task| quote!(impl ::wiredrift_rpc::TaskRequest for #marker { type Task = #task; }));
+    let conventions = has_conventions.then(|| {
+        quote!(
+            const CONVENTIONS: ::wiredrift_rpc::__private::MaybeConventions =
+                ::wiredrift_rpc::__private::Some(&CONVENTIONS);
+        )
+    });
     quote! {
         impl ::wiredrift_rpc::Method for #marker {
             const NAME: &'static str = #name;
             const SENDER: ::wiredrift_rpc::Side = ::wiredrift_rpc::Side::#sender;
+            #conventions
             #params
         }
         #kind
+        #task
     }
 }

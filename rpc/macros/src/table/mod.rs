@@ -27,6 +27,8 @@ pub struct Table {
     pub types: Vec<Type>,
     /// The type after `with`, for each section that has one.
     pub envelopes: HashMap<(Side, Kind), Type>,
+    /// The fields in `conventions { .. }`.
+    pub conventions: Option<TokenStream>,
 }
 
 pub struct Method {
@@ -38,6 +40,8 @@ pub struct Method {
     pub params: Option<Type>,
     /// `None` for a notification.
     pub result: Option<Type>,
+    /// The result of a call that asks to run as a task.
+    pub task: Option<Type>,
     pub throws: Vec<Path>,
     pub about: About,
 }
@@ -82,13 +86,14 @@ pub enum Kind {
 pub fn expand(table: &Table) -> TokenStream {
     let mut output = export::expand(table);
     output.extend(errors::expand(&table.errors));
+    output.extend(table.conventions.as_ref().map(conventions));
     // The user's own enums most likely have the names that ours would take.
     if table.methods.is_empty() && !(table.enums.is_empty() && table.errors.is_empty()) {
         return output;
     }
     for sender in [Side::Client, Side::Server] {
         let sent: Vec<_> = table.methods.iter().filter(|method| method.sender == sender).collect();
-        output.extend(markers::expand(sender, &sent));
+        output.extend(markers::expand(sender, &sent, table.conventions.is_some()));
         for kind in [Kind::Request, Kind::Notification] {
             let methods: Vec<_> = sent.iter().copied().filter(|method| method.kind() == kind).collect();
             if methods.is_empty() && table.enums.iter().any(|own| (own.sender, own.kind) == (sender, kind)) {
@@ -98,6 +103,17 @@ pub fn expand(table: &Table) -> TokenStream {
         }
     }
     output
+}
+
+fn conventions(fields: &TokenStream) -> TokenStream {
+    quote! {
+        /// The rules of this protocol that are not in its types.
+        #[allow(unused_imports, unreachable_pub, clippy::needless_update)]
+        pub const CONVENTIONS: ::wiredrift_rpc::conventions::Conventions = {
+            use ::wiredrift_rpc::conventions::{Cancellation, Conventions, StreamableHttp};
+            Conventions { #fields ..Conventions::NONE }
+        };
+    }
 }
 
 impl Method {

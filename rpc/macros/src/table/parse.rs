@@ -2,6 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
+use proc_macro2::{TokenStream, TokenTree};
+use quote::quote;
 use syn::parse::{Parse, ParseStream};
 use syn::punctuated::Punctuated;
 use syn::{
@@ -12,10 +14,11 @@ use super::{Answer, DeclaredError, Kind, Method, MethodEnum, Side, Table};
 use crate::about::About;
 
 const SECTIONS: &str = "expected `client requests`, `server requests`, `client notifications`, \
-                        `server notifications`, `errors`, `types` or `export;`";
+                        `server notifications`, `errors`, `conventions`, `types` or `export;`";
 
 mod keyword {
     syn::custom_keyword!(from);
+    syn::custom_keyword!(task);
     syn::custom_keyword!(throws);
     syn::custom_keyword!(with);
 }
@@ -35,6 +38,7 @@ impl Parse for Table {
                     braced!(body in input);
                     table.types.extend(body.parse_terminated(Type::parse, Token![,])?);
                 }
+                "conventions" => table.conventions = Some(fields(input)?),
                 "errors" => table.errors.extend(rows(input, error)?),
                 "client" => section(input, Side::Client, &mut table)?,
                 "server" => section(input, Side::Server, &mut table)?,
@@ -46,6 +50,12 @@ impl Parse for Table {
         match (table.export, table.enums.first()) {
             (Some(export), _) if !table.envelopes.is_empty() => {
                 Err(Error::new(export, "an envelope is not exported; move its members into the params"))
+            }
+            (Some(export), _)
+                if table.conventions.is_some()
+                    || table.methods.iter().any(|method| method.task.is_some()) =>
+            {
+                Err(Error::new(export, "conventions and tasks are not exported; remove them, or `export;`"))
             }
             (None, Some(own)) => {
                 Err(Error::new_spanned(&own.ty, "`from` only describes an enum: add `export;` to the table"))
@@ -84,6 +94,18 @@ fn section(input: ParseStream, sender: Side, table: &mut Table) -> Result<()> {
     Ok(())
 }
 
+/// The fields of a struct between braces, with a comma after the last.
+fn fields(input: ParseStream) -> Result<TokenStream> {
+    let body;
+    braced!(body in input);
+    let fields: TokenStream = body.parse()?;
+    Ok(match fields.clone().into_iter().last() {
+        Some(TokenTree::Punct(comma)) if comma.as_char() == ',' => fields,
+        Some(_) => quote!(#fields,),
+        None => fields,
+    })
+}
+
 /// The rows between braces, each of which ends in a semicolon.
 fn rows<T>(input: ParseStream, row: impl Fn(ParseStream) -> Result<T>) -> Result<Vec<T>> {
     let body;
@@ -116,7 +138,9 @@ fn method(input: ParseStream, sender: Side, kind: Kind) -> Result<Method> {
     if kind == Kind::Request && result.is_none() {
         return Err(input.error("a request needs a result type: add `-> Type`, or `-> ()` for null"));
     }
-    Ok(Method { sender, ident, name, params, result, throws: throws(input, kind)?, about })
+    let has_task = kind == Kind::Request && input.parse::<Option<keyword::task>>()?.is_some();
+    let task = has_task.then(|| input.parse()).transpose()?;
+    Ok(Method { sender, ident, name, params, result, task, throws: throws(input, kind)?, about })
 }
 
 fn answer(input: ParseStream, kind: Kind) -> Result<Answer> {

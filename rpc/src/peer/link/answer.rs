@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use super::Link;
+use super::{Link, Withdrawal};
 use crate::ErrorObject;
-use crate::peer::encoded::Outcome;
+use crate::peer::encoded::{Encoded, Outcome};
 
 /// Where the reply to one request goes.
 #[derive(Debug)]
@@ -14,6 +14,8 @@ pub struct ReplyTo {
     /// The JSON text of the id as it came. Parsing it and writing it again would turn `1e3` into `1000.0`.
     id: Box<str>,
     batch: Option<BatchReply>,
+    /// Set if the other side can cancel the request.
+    pub withdrawal: Option<Arc<Withdrawal>>,
 }
 
 /// One request's share in the reply to a batch. The reply is sent when every share is answered or dismissed.
@@ -29,7 +31,7 @@ struct Replies {
 
 impl ReplyTo {
     pub fn new(id: &str, batch: Option<&BatchReply>) -> Self {
-        Self { id: id.into(), batch: batch.map(BatchReply::share) }
+        Self { id: id.into(), batch: batch.map(BatchReply::share), withdrawal: None }
     }
 
     pub fn id_bytes(&self) -> usize {
@@ -38,6 +40,8 @@ impl ReplyTo {
 
     /// A reply that is too large becomes an error, so that the caller is not left waiting.
     pub(in crate::peer) fn answer(self, link: &Link, outcome: Outcome) {
+        let is_wanted = self.withdrawal.as_ref().is_none_or(|withdrawal| link.rules.finish(withdrawal));
+        let outcome = if is_wanted { outcome } else { Ok(Encoded::NOTHING) };
         let limit = link.limits.frame_bytes;
         let gathered = self.batch.as_ref().map_or(0, |batch| batch.0.lock().text.len() + 2);
         let mut reply = match outcome {

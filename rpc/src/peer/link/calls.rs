@@ -23,10 +23,30 @@ pub struct Calls {
 
 #[derive(Default)]
 struct State {
-    pending: HashMap<RequestId, (oneshot::Sender<RawResult>, OwnedSemaphorePermit)>,
+    pending: HashMap<RequestId, Waiting>,
     /// How many calls have been registered, and the source of ids.
     started: i64,
     ended: Option<Error>,
+}
+
+struct Waiting {
+    caller: oneshot::Sender<RawResult>,
+    slot: OwnedSemaphorePermit,
+    /// Whether the other side may end it by notification.
+    is_revocable: bool,
+    /// Gets a value if the call is completed, and is dropped if the caller gives up.
+    watcher: Option<oneshot::Sender<()>>,
+}
+
+impl Waiting {
+    fn complete(self, outcome: RawResult) {
+        // The slot is free before the caller wakes.
+        drop(self.slot);
+        _ = self.caller.send(outcome);
+        if let Some(watcher) = self.watcher {
+            _ = watcher.send(());
+        }
+    }
 }
 
 impl Calls {
@@ -39,6 +59,7 @@ impl Calls {
         &self,
         id: Option<RequestId>,
         slot: OwnedSemaphorePermit,
+        is_revocable: bool,
     ) -> Result<(RequestId, oneshot::Receiver<RawResult>), Error> {
         let mut state = self.state.lock();
         if let Some(error) = &state.ended {
@@ -48,8 +69,8 @@ impl Calls {
             state.started += 1;
             let candidate = id.clone().unwrap_or(state.started.into());
             if let Entry::Vacant(entry) = state.pending.entry(candidate.clone()) {
-                let (sender, receiver) = oneshot::channel();
-                entry.insert((sender, slot));
+                let (caller, receiver) = oneshot::channel();
+                entry.insert(Waiting { caller, slot, is_revocable, watcher: None });
                 return Ok((candidate, receiver));
             } else if id.is_some() {
                 return Err(Error::IdInUse(candidate));
@@ -59,17 +80,35 @@ impl Calls {
 
     /// False if no call has this id.
     pub fn complete(&self, id: &RequestId, outcome: RawResult) -> bool {
-        // The slot is free before the caller wakes.
-        let caller = self.state.lock().pending.remove(id).map(|(caller, _slot)| caller);
-        caller.map(|caller| caller.send(outcome)).is_some()
+        let waiting = self.state.lock().pending.remove(id);
+        waiting.map(|waiting| waiting.complete(outcome)).is_some()
     }
 
-    /// Forgets the call whose receiver was closed. A newer call may have its id by now, and stays.
-    pub fn cancel(&self, id: &RequestId) {
+    /// Forgets the call whose receiver was closed, and says whether it still waited. A newer call may have its id
+    /// by now, and stays.
+    pub fn cancel(&self, id: &RequestId) -> bool {
         let mut state = self.state.lock();
-        if state.pending.get(id).is_some_and(|(caller, _)| caller.is_closed()) {
-            state.pending.remove(id);
+        state.pending.get(id).is_some_and(|waiting| waiting.caller.is_closed())
+            && state.pending.remove(id).is_some()
+    }
+
+    pub fn is_revocable(&self, id: &RequestId) -> bool {
+        self.state.lock().pending.get(id).is_some_and(|waiting| waiting.is_revocable)
+    }
+
+    #[cfg(feature = "http-client")]
+    pub fn is_pending(&self, id: &RequestId) -> bool {
+        self.state.lock().pending.contains_key(id)
+    }
+
+    /// See [`Waiting::watcher`]. It replaces an earlier one.
+    #[cfg(feature = "http-client")]
+    pub fn watch(&self, id: &RequestId) -> oneshot::Receiver<()> {
+        let (watcher, receiver) = oneshot::channel();
+        if let Some(waiting) = self.state.lock().pending.get_mut(id) {
+            waiting.watcher = Some(watcher);
         }
+        receiver
     }
 
     pub fn pending(&self) -> usize {
@@ -83,7 +122,7 @@ impl Calls {
 
     pub fn fail_pending(&self, error: &Error) {
         let pending = std::mem::take(&mut self.state.lock().pending);
-        for (caller, _slot) in pending.into_values() {
+        for Waiting { caller, .. } in pending.into_values() {
             _ = caller.send(Err(error.clone()));
         }
     }

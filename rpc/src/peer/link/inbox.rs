@@ -22,6 +22,8 @@ pub struct Invocation {
     pub others: String,
     /// The same as `params`, if they have been decoded already.
     pub decoded: Option<Decoded>,
+    /// Whether the conventions have been applied to it. It may have come before they were known.
+    pub is_obeyed: bool,
 }
 
 pub enum Received {

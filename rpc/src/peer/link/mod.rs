@@ -19,6 +19,8 @@ use super::{Closed, Error, Incoming, Limits, Peer};
 
 mod answer;
 mod calls;
+#[cfg(feature = "http-client")]
+mod carrier;
 mod classify;
 #[cfg(feature = "http")]
 mod exchange;
@@ -28,15 +30,19 @@ mod inbox;
 mod one_pass;
 mod outbox;
 mod reader;
+mod rules;
 mod writer;
 
 pub(super) use answer::ReplyTo;
 pub(super) use calls::RawResult;
+#[cfg(feature = "http-client")]
+pub(crate) use carrier::Carrier;
 #[cfg(feature = "http")]
 pub(super) use exchange::Exchange;
 #[cfg(feature = "http")]
 pub(crate) use exchange::refusal;
 pub(super) use inbox::{Invocation, Received};
+pub(super) use rules::Withdrawal;
 
 /// What a transport reads.
 pub(crate) enum Input {
@@ -62,6 +68,7 @@ pub(super) struct Link {
     pub outbox: outbox::Outbox,
     pub inbox: inbox::Inbox,
     pub calls: calls::Calls,
+    pub rules: rules::Rules,
     /// The first reason for closing.
     pub closed: SetOnce<Closed>,
     /// Set when the writer has stopped: whether all output was written.
@@ -102,6 +109,7 @@ impl Link {
             outbox: outbox::Outbox::new(limits.queue_bytes),
             inbox: inbox::Inbox::default(),
             calls: calls::Calls::new(limits.in_flight),
+            rules: rules::Rules::default(),
             closed: SetOnce::new(),
             flushed: SetOnce::new(),
             abandoned: SetOnce::new(),

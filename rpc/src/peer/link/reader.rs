@@ -88,7 +88,7 @@ impl Link {
     /// A full inbox pauses reading, which slows the sender. But whoever should empty the inbox may be
     /// waiting for a reply, or for the other side to read while that side waits for the same. So while
     /// this side waits for either, the inbox may grow to the backlog limit.
-    async fn room_to_read(&self) {
+    pub(super) async fn room_to_read(&self) {
         let (queue, backlog) = (self.limits.queue_bytes, self.limits.backlog_bytes);
         loop {
             match self.inbox.bytes() {
@@ -180,6 +180,11 @@ impl Link {
 
     /// Puts an event in the inbox. If `Incoming` was dropped, a request gets "unknown method".
     pub fn deliver(&self, event: Received) {
+        // While replies pile up unread, an event waits in the inbox, which bounds the answers to pings.
+        let is_congested = matches!(event, Received::Request(..))
+            && self.rules.conventions().ping.is_some()
+            && self.outbox.reply_bytes() >= self.limits.queue_bytes;
+        let Some(event) = (if is_congested { Some(event) } else { self.obey(event) }) else { return };
         if let Some(Received::Request(call, _, reply_to)) = self.inbox.push(event) {
             reply_to.fail(self, ErrorObject::method_not_found(&call.method));
         }

@@ -47,15 +47,20 @@ impl Link {
                 output.flush().await
             };
             self.unless_stalled(write, written).await?;
-            let was_full = self.outbox.reply_bytes() >= self.limits.queue_bytes;
-            self.outbox.written();
-            if was_full {
-                self.made_room();
-            }
+            self.written();
         }
         // Every frame is out, so nothing is lost if the other side has already gone.
         _ = self.unless_stalled(output.close(), written).await;
         Ok(())
+    }
+
+    /// Frees the room of the frames that were taken from the outbox.
+    pub(super) fn written(&self) {
+        let was_full = self.outbox.reply_bytes() >= self.limits.queue_bytes;
+        self.outbox.written();
+        if was_full {
+            self.made_room();
+        }
     }
 
     /// Wakes the tasks that wait for replies to be written.

@@ -4,8 +4,8 @@ mod entry;
 
 use super::module::TsModule;
 use super::names::Names;
-use super::syntax::{marked, string};
-use crate::contract::{Cancellation, Channel, DeclaredError, Method, Subscription};
+use super::syntax::{marked, string, strings};
+use crate::contract::{Cancellation, Channel, DeclaredError, Method, StreamableHttp, Subscription};
 use crate::emit::Files;
 
 macro_rules! sources {
@@ -19,6 +19,7 @@ const RUNTIME: &[(&str, &str)] = sources![
     "rpc/connection.ts",
     "rpc/errors.ts",
     "rpc/handlers.ts",
+    "rpc/http.ts",
     "rpc/inbox.ts",
     "rpc/lines.ts",
     "rpc/listeners.ts",
@@ -31,6 +32,10 @@ const RUNTIME: &[(&str, &str)] = sources![
 const FOR_ERRORS: &[(&str, &str)] = sources!["rpc/declared-errors.ts"];
 
 const FOR_SUBSCRIPTIONS: &[(&str, &str)] = sources!["rpc/subscribing-client.ts", "rpc/subscriptions.ts"];
+
+const FOR_SESSIONS: &[(&str, &str)] = sources!["rpc/http-events.ts", "rpc/http-sessions.ts"];
+
+const FOR_STATELESS: &[(&str, &str)] = sources!["rpc/http-events.ts", "rpc/http-stateless.ts"];
 
 /// How much of the runtime a protocol needs. Each level builds on the one before.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -51,8 +56,15 @@ pub fn files(names: &Names) -> Files {
     let levels =
         [(Needs::Calls, RUNTIME), (Needs::Errors, FOR_ERRORS), (Needs::Subscriptions, FOR_SUBSCRIPTIONS)];
     let sources = levels.into_iter().filter(|(level, _)| *level <= needs).flat_map(|(_, sources)| sources);
-    let mut files: Files = sources.map(|&(path, source)| (path.into(), marked(source))).collect();
-    files.insert("client.ts".into(), entry::file(needs));
+    let conventions = &names.contract.conventions;
+    let for_http = match conventions.streamable_http {
+        Some(StreamableHttp::Sessions) => FOR_SESSIONS,
+        Some(StreamableHttp::Stateless { .. }) => FOR_STATELESS,
+        None => &[],
+    };
+    let mut files: Files =
+        sources.chain(for_http).map(|&(path, source)| (path.into(), marked(source))).collect();
+    files.insert("client.ts".into(), entry::file(needs, conventions));
     files.insert("client-protocol.ts".into(), protocol_file(names, needs));
     files
 }
@@ -64,12 +76,7 @@ fn protocol_file(names: &Names, needs: Needs) -> String {
         parser_map(&mut module, "serverRequests", Channel::ServerRequest, params_parser),
         parser_map(&mut module, "serverNotifications", Channel::ServerNotification, params_parser),
     ];
-    for (side, Cancellation { method, member, needs_reply }) in &names.contract.conventions.cancellation {
-        let (method, member) = (string(method), string(member));
-        members.push(format!(
-            "  {side}Cancellation: {{ method: {method}, member: {member}, needsReply: {needs_reply} }},\n"
-        ));
-    }
+    members.extend(conventions(&mut module));
     if needs >= Needs::Errors {
         members.push(error_map(&mut module, "clientErrors", Channel::ClientRequest));
         members.push(error_map(&mut module, "serverErrors", Channel::ServerRequest));
@@ -92,6 +99,35 @@ fn protocol_file(names: &Names, needs: Needs) -> String {
          export const protocol: {protocol} = {{\n{}}};\n",
         members.concat()
     ))
+}
+
+/// The members of the protocol that hold its conventions.
+fn conventions(module: &mut TsModule) -> Vec<String> {
+    let contract = module.contract;
+    let conventions = &contract.conventions;
+    let cancellations = conventions.cancellation.iter();
+    let mut members: Vec<_> = cancellations
+        .map(|(side, rule)| format!("  {side}Cancellation: {},\n", cancellation(rule)))
+        .collect();
+    members.extend(conventions.ping.as_ref().map(|method| format!("  ping: {},\n", string(method))));
+    members.extend(conventions.no_batches.then(|| "  noBatches: true,\n".into()));
+    if let Some(tasks) = &conventions.tasks {
+        members.push(format!("  taskMember: {},\n", string(&tasks.member)));
+        let requests = contract.methods_of(Channel::ClientRequest);
+        let entries =
+            requests.filter_map(|method| Some((method, module.parser(&contract.task_result(method)?))));
+        members.push(map("taskResults", "Map<string, rpc.Parser>", entries));
+    }
+    members
+}
+
+fn cancellation(rule: &Cancellation) -> String {
+    let (method, member) = (string(&rule.method), string(&rule.member));
+    let mut members = vec![format!("method: {method}, member: {member}, needsReply: {}", rule.needs_reply)];
+    members.extend(rule.is_manual.then(|| "isManual: true".into()));
+    members.extend((!rule.except.is_empty()).then(|| format!("except: {}", strings(&rule.except))));
+    members.extend(rule.revokes.as_ref().map(|method| format!("revokes: {}", string(method))));
+    format!("{{ {} }}", members.join(", "))
 }
 
 fn parser_map(

@@ -1,6 +1,6 @@
 //! Requests and notifications.
 
-use super::{Checker, Frame, FrameInfo, LazyFinding, Sink, TrafficRule};
+use super::{Callee, Checker, Frame, FrameInfo, LazyFinding, Sink, TrafficRule};
 use crate::contract::Json;
 use crate::finding::{Affected, Finding, Part};
 
@@ -16,8 +16,23 @@ impl Checker<'_> {
         let subject = FrameInfo { from, method: known.map(|known| known.method), is_reply: false };
         let about_id = |finding, words: &str| subject.complete(finding, frame.pointer(Some("id")), words);
 
+        let conventions = &frames.contract.conventions;
+        let asks_for_task = || {
+            let tasks = conventions.tasks.as_ref().zip(frame.value.member("params"));
+            tasks.is_some_and(|(tasks, params)| params.member(&tasks.member).is_some())
+        };
+        let callee = match position {
+            Some(position) if asks_for_task() => Callee::Task(position),
+            Some(position) => Callee::Method(position),
+            None if conventions.is_extension(name) => Callee::Extension,
+            None => Callee::Unknown,
+        };
+        match id {
+            Some(id) => self.forget_cancelled(from, id),
+            None => self.cancellation(frame, name, subject, sink),
+        }
         if let Some(id) = id
-            && self.pending[from as usize].add(id, position)
+            && self.pending[from as usize].add(id, callee)
         {
             sink(LazyFinding::new(TrafficRule::IdReused, subject, &|finding| {
                 about_id(
@@ -30,8 +45,10 @@ impl Checker<'_> {
             }));
         }
         let (Some(position), Some(known)) = (position, known) else {
-            self.tally.unknown_frames += 1;
-            return self.unknown_method(frame, name, sink);
+            if callee == Callee::Unknown {
+                self.unknown_method(frame, name, sink);
+            }
+            return self.count_untyped(callee);
         };
         self.seen[position] = true;
         match id.filter(|_| !known.method.channel.is_request()) {

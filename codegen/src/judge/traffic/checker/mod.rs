@@ -1,6 +1,7 @@
 //! Validates each line of a recording against a contract.
 
 mod calls;
+mod cancellations;
 mod replies;
 
 use std::hash::Hash;
@@ -26,12 +27,33 @@ pub struct Checker<'c> {
     quoting: &'c Quoting<'c>,
     matcher: Matcher<'c>,
     tape: Tape,
-    /// For the client and the server. A method is its position, or `None` if the contract lacks it.
-    pending: [Pending<Option<usize>>; 2],
+    /// The requests of the client and of the server.
+    pending: [Pending<Callee>; 2],
+    /// Those of them that were cancelled, and should get no reply.
+    cancelled: [Pending<()>; 2],
     subscriptions: Subscriptions<'c>,
     seen: Vec<bool>,
     tally: Tally,
     lines_before_recording: usize,
+}
+
+/// What a request calls. A number is the position of one of the contract's methods.
+#[derive(Clone, Copy, PartialEq)]
+enum Callee {
+    Method(usize),
+    /// The same, for a call that asks to run as a task.
+    Task(usize),
+    Extension,
+    Unknown,
+}
+
+impl Callee {
+    fn position(self) -> Option<usize> {
+        match self {
+            Self::Method(position) | Self::Task(position) => Some(position),
+            Self::Extension | Self::Unknown => None,
+        }
+    }
 }
 
 /// How much a run has seen, and how much of that it could not judge.
@@ -41,6 +63,8 @@ pub struct Tally {
     pub lines: usize,
     /// The calls of methods that the contract lacks, and their results.
     pub unknown_frames: usize,
+    /// The same for methods that the protocol lets anybody add.
+    pub extension_frames: usize,
     pub unpaired_replies: usize,
     /// The findings of the rule `not-checked`.
     pub unchecked_values: usize,
@@ -73,6 +97,7 @@ impl<'c> Checker<'c> {
             tape: Tape::default(),
             matcher: Matcher::new(frames.contract, Form::Published),
             pending: Default::default(),
+            cancelled: Default::default(),
             subscriptions: Subscriptions::default(),
             seen: vec![false; frames.methods.len()],
             tally: Tally::default(),
@@ -87,6 +112,12 @@ impl<'c> Checker<'c> {
     /// The number of the contract's methods that were called so far.
     pub fn methods_seen(&self) -> usize {
         self.seen.iter().filter(|seen| **seen).count()
+    }
+
+    /// Counts a frame whose payload has no type.
+    fn count_untyped(&mut self, callee: Callee) {
+        self.tally.unknown_frames += usize::from(callee == Callee::Unknown);
+        self.tally.extension_frames += usize::from(callee == Callee::Extension);
     }
 
     pub fn line(&mut self, line: &Line, sink: Sink) {
@@ -123,7 +154,7 @@ impl<'c> Checker<'c> {
 
     /// Ends a recording. No later reply answers one of its requests.
     pub fn end_recording(&mut self, sink: Sink) {
-        (self.pending, self.subscriptions) = Default::default();
+        (self.pending, self.cancelled, self.subscriptions) = Default::default();
         if std::mem::replace(&mut self.lines_before_recording, self.tally.lines) == self.tally.lines {
             self.tally.empty_recordings += 1;
             let message = "the recording has no frames";

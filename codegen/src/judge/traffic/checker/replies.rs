@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Checker, Frame, FrameInfo, LazyFinding, Sink, TrafficRule};
+use super::{Callee, Checker, Frame, FrameInfo, LazyFinding, Sink, TrafficRule};
 use crate::contract::{Json, Shape, View};
 use crate::finding::Finding;
 use crate::judge::traffic::method_table::MethodFrames;
@@ -11,14 +11,19 @@ use crate::values::Cursor;
 impl<'c> Checker<'c> {
     pub(super) fn reply(&mut self, frame: &Frame, has_result: bool, has_both: bool, sink: Sink) {
         let (frames, from, id) = (self.frames, frame.from, frame.value.member("id"));
-        let shape_for = |position: Option<usize>| match position {
+        let shape_for = |callee| match callee {
             _ if !has_result => &frames.failure,
-            Some(position) => &frames.methods[position].reply,
-            None => &frames.any_reply,
+            Callee::Method(position) => &frames.methods[position].reply,
+            Callee::Task(position) => {
+                let known = &frames.methods[position];
+                known.task_reply.as_ref().unwrap_or(&known.reply)
+            }
+            Callee::Extension | Callee::Unknown => &frames.any_reply,
         };
-        let fits = |position| self.matcher.accepts(shape_for(position), frame.value);
+        let fits = |callee| self.matcher.accepts(shape_for(callee), frame.value);
         let request = id.and_then(|id| self.pending[from.other() as usize].answer(id, fits));
-        let method = request.flatten().map(|position| frames.methods[position].method);
+        let known = request.and_then(Callee::position).map(|position| &frames.methods[position]);
+        let method = known.map(|known| known.method);
         let subject = FrameInfo { from, method, is_reply: true };
 
         if has_both {
@@ -30,20 +35,29 @@ impl<'c> Checker<'c> {
             self.tally.unpaired_replies += 1;
             self.unpaired(frame, id, subject, sink);
         }
-        self.tally.unknown_frames += usize::from(has_result && request == Some(None));
+        if let Some(id) = id {
+            self.late_reply(frame, id, subject, sink);
+        }
+        if let Some(callee) = request.filter(|_| has_result) {
+            self.count_untyped(callee);
+        }
         if has_result && method.is_some_and(|method| method.result.is_none()) {
             self.tally.unchecked_values += 1;
             sink(LazyFinding::new(TrafficRule::NotChecked, subject, &|finding| {
                 subject.complete(finding, frame.pointer(Some("result")), "the source names no type for it")
             }));
         }
-        let known = request.flatten().map(|position| &frames.methods[position]);
         let declared =
             known.filter(|_| !has_result).and_then(|known| self.declared_failure(known, frame.value));
         if let Some((known, id)) = known.filter(|_| has_result).zip(frame.value.member("result")) {
             self.subscriptions.start(known, id);
         }
-        self.validate(frame, declared.unwrap_or(shape_for(request.flatten())), subject, sink);
+        self.validate(
+            frame,
+            declared.unwrap_or(shape_for(request.unwrap_or(Callee::Unknown))),
+            subject,
+            sink,
+        );
     }
 
     /// The shape of the declared error that a reply stands for. Of several, that is one which it fits, if any.
@@ -64,7 +78,8 @@ impl<'c> Checker<'c> {
             View::Number(number) => Some(number.to_string().into()),
             _ => None,
         };
-        let retyped_id = retyped_id.filter(|retyped_id| self.pending[asker as usize].has(retyped_id));
+        let retyped_id =
+            retyped_id.filter(|retyped_id| self.pending[asker as usize].latest(retyped_id).is_some());
         sink(LazyFinding::new(TrafficRule::UnpairedReply, (subject, retyped_id.is_some()), &|finding| {
             let words = format!("no request of the {asker} waits with {}", self.quoting.id(id, "its id"));
             let help = retyped_id.as_ref().map(|retyped_id| {

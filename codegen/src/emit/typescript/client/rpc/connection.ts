@@ -1,5 +1,5 @@
 import { Calls, errorOf, type RequestOptions } from "./calls.js";
-import { ClosedError, ErrorCode, ProtocolError } from "./errors.js";
+import { ClosedError, ErrorCode, ProtocolError, RpcError } from "./errors.js";
 import { Handlers, type Reply } from "./handlers.js";
 import { Inbox } from "./inbox.js";
 import { Listeners } from "./listeners.js";
@@ -16,8 +16,27 @@ export interface ClientOptions {
   maxOpenRequests?: number | undefined;
   /** Called with each error that no call can reject with. It must not throw. By default `console.error`. */
   onError?: ((error: unknown) => void) | undefined;
-  /** Called with each notification whose method the protocol does not have. */
+  /** Called with each notification whose method the protocol does not have, unless it has a listener. */
   onUnknownNotification?: ((method: string, params: unknown) => void) | undefined;
+}
+
+/** A message of the client. */
+interface Outgoing {
+  readonly jsonrpc: "2.0";
+  readonly id?: number;
+  readonly method: string;
+  readonly params: unknown;
+}
+
+/** A call that its transport could not carry. It waits in line with the frames. */
+class Failure {
+  readonly id: unknown;
+  readonly error: unknown;
+
+  constructor(id: unknown, error: unknown) {
+    this.id = id;
+    this.error = error;
+  }
 }
 
 /** Untyped JSON-RPC over one transport. It routes incoming frames, and fails all pending work when it ends. */
@@ -29,7 +48,7 @@ export class Connection {
   readonly #timeoutMs: number | undefined;
   readonly #maxFrameBytes: number;
   readonly #report: (error: unknown) => void;
-  readonly #calls = new Calls((id) => this.#cancel(id));
+  readonly #calls = new Calls();
   readonly #inbox = new Inbox<unknown>(isReply, (frame) => this.#deliver(frame));
   readonly #link: Link;
   readonly #reply: Reply = (frame) => {
@@ -38,6 +57,8 @@ export class Connection {
   #resolveClosed!: (error: ClosedError | Promise<ClosedError>) => void;
   #ended: ClosedError | undefined;
   #lastId = 0;
+  /** The messages of the batch that is being gathered. */
+  #batch: { id: number | undefined; text: string }[] | undefined;
 
   constructor(protocol: Protocol, transport: Transport, options: ClientOptions = {}) {
     const { maxFrameBytes = 128 * 1024 * 1024, maxOpenRequests = 4096 } = options;
@@ -48,6 +69,7 @@ export class Connection {
     this.#report = report;
     this.handlers = new Handlers({
       parsers: protocol.serverRequests,
+      ping: protocol.ping,
       maxFrameBytes,
       maxOpenRequests,
       report,
@@ -61,7 +83,8 @@ export class Connection {
     this.closed = new Promise((resolve) => (this.#resolveClosed = resolve));
     this.#link = transport({
       maxFrameBytes,
-      frame: (text) => this.#receive(text),
+      frame: (text, parsed) => (parsed === undefined ? this.#receive(text) : this.#inbox.push(parsed)),
+      failed: (error, id) => (id === undefined ? report(error) : this.#inbox.push(new Failure(id, error))),
       oversized: () => this.#oversized(),
       closed: (reason, cause) =>
         this.#inbox.push(new ClosedError(reason, cause === undefined ? {} : { cause })),
@@ -75,9 +98,16 @@ export class Connection {
     try {
       signal?.throwIfAborted();
       const text = this.#encode({ jsonrpc: "2.0", id, method, params });
-      const parse = this.#protocol.results.get(method) ?? unchecked;
-      const reply = this.#calls.expect(id, method, parse, { signal, timeoutMs });
-      this.#link.send(text);
+      const { results, taskMember, taskResults } = this.#protocol;
+      const isTask = taskMember !== undefined && isRecord(params) && params[taskMember] != null;
+      const parseTask = isTask ? taskResults?.get(method) : undefined;
+      const parse = parseTask ?? results.get(method) ?? unchecked;
+      const onAbandoned = (): void => {
+        // A task is cancelled by a request of its own.
+        if (!this.#link.abandon?.(id) && !parseTask) this.#cancel(id, method);
+      };
+      const reply = this.#calls.expect(id, method, parse, { signal, timeoutMs }, onAbandoned);
+      this.#send(text, id);
       return reply;
     } catch (error) {
       return Promise.reject(error);
@@ -86,7 +116,24 @@ export class Connection {
 
   /** Sends a notification. */
   notify(method: string, params: unknown): void {
-    this.#link.send(this.#encode({ jsonrpc: "2.0", method, params }));
+    this.#send(this.#encode({ jsonrpc: "2.0", method, params }));
+  }
+
+  /** Sends as one frame the messages that `add` sends before it returns. */
+  batch<Result>(add: () => Result): Result {
+    if (this.#batch || this.#protocol.noBatches) return add();
+    const batch: { id: number | undefined; text: string }[] = (this.#batch = []);
+    try {
+      return add();
+    } finally {
+      this.#batch = undefined;
+      const text = `[${batch.map((message) => message.text).join(",")}]`;
+      if (exceeds(text, this.#maxFrameBytes)) {
+        const error = new ProtocolError(`the batch is larger than ${this.#maxFrameBytes} bytes (maxFrameBytes)`);
+        for (const { id } of batch) this.#calls.reject(id, error);
+        if (batch.some(({ id }) => id === undefined)) this.#report(error);
+      } else if (batch.length > 0 && !this.#ended) this.#link.send(text);
+    }
   }
 
   /** Rejects everything that is pending, and closes the transport. Only the first call counts. */
@@ -104,7 +151,7 @@ export class Connection {
     );
   }
 
-  #encode(frame: { jsonrpc: "2.0"; id?: number; method: string; params: unknown }): string {
+  #encode(frame: Outgoing): string {
     if (this.#ended) throw this.#ended;
     const text = JSON.stringify(frame);
     if (exceeds(text, this.#maxFrameBytes)) {
@@ -115,9 +162,15 @@ export class Connection {
     return text;
   }
 
-  #cancel(id: number): void {
+  #send(text: string, id?: number): void {
+    if (this.#batch) this.#batch.push({ id, text });
+    else this.#link.send(text);
+  }
+
+  #cancel(id: number, method: string): void {
     const cancellation = this.#protocol.clientCancellation;
-    if (cancellation) this.notify(cancellation.method, { [cancellation.member]: id });
+    if (!cancellation || cancellation.isManual || cancellation.except?.includes(method)) return;
+    this.notify(cancellation.method, { [cancellation.member]: id });
   }
 
   // Skipping the frame instead could leave a call waiting for ever.
@@ -143,6 +196,7 @@ export class Connection {
   #deliver(frame: unknown): void {
     try {
       if (frame instanceof ClosedError) this.end(frame);
+      else if (frame instanceof Failure) this.#calls.reject(frame.id, frame.error);
       else if (Array.isArray(frame) && frame.length > 0) this.#deliverBatch(frame);
       else this.#route(frame, this.#reply);
     } catch (error) {
@@ -187,14 +241,19 @@ export class Connection {
     if (typeof id === "number" && id >= 1 && id <= this.#lastId) return;
     const message = `the server replied to request ${JSON.stringify(id)}, which the client never sent`;
     this.#report(
-      id === null && error != null ? errorOf(error) : new ProtocolError(message, { cause: reply }),
+      id == null && error != null ? errorOf(error) : new ProtocolError(message, { cause: reply }),
     );
   }
 
   protected onNotification(method: string, params: unknown): void {
     const cancellation = this.#protocol.serverCancellation;
     if (method === cancellation?.method && isRecord(params)) {
-      this.handlers.withdraw(params[cancellation.member], cancellation.needsReply);
+      const id = params[cancellation.member];
+      if (cancellation.revokes === undefined) this.handlers.withdraw(id, cancellation.needsReply);
+      else if (this.#calls.methodOf(id) === cancellation.revokes) {
+        this.#calls.reject(id, new RpcError(ErrorCode.cancelled, "the server cancelled the request", params));
+        this.#link.abandon?.(id as number);
+      }
     }
     this.listeners.deliver(method, params);
   }
@@ -204,8 +263,10 @@ function isRequest(message: unknown): message is { id: unknown; method: unknown 
   return isRecord(message) && message["id"] !== undefined && message["method"] !== undefined;
 }
 
-function isReply(message: unknown): message is { id: unknown } {
-  return isRecord(message) && message["id"] !== undefined && message["method"] === undefined;
+/** An error may have no id, if it is about a frame that could not be read. */
+function isReply(message: unknown): message is { id?: unknown } {
+  if (!isRecord(message) || message["method"] !== undefined) return false;
+  return message["id"] !== undefined || message["error"] != null;
 }
 
 /** `JSON.parse` rounds a larger number, and a reply to that could answer another request. */

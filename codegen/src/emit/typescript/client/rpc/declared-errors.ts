@@ -132,7 +132,9 @@ function recognize(method: string, declared: readonly Declaration[], reply: RpcE
   const fits = named.map((error) => ({ kind: error.kind, ...fit(error, reply.data, named.length === 1) }));
   const [found, ...equals] = best(fits, ({ rank }) => rank);
   if (!found?.rank || equals.length > 0) return undefined;
-  return new DeclaredError(method, found.kind, reply.code, reply.message, found.data);
+  const error = new DeclaredError(method, found.kind, reply.code, reply.message, found.data);
+  if (reply.status !== undefined) error.status = reply.status;
+  return error;
 }
 
 function best<T>(items: readonly T[], score: (item: T) => number): T[] {

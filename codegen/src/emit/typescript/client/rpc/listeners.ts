@@ -1,4 +1,4 @@
-import { read, type Parser } from "./protocol.js";
+import { read, unchecked, type Parser } from "./protocol.js";
 
 /** Receives one kind of server notification. The client does not wait for a promise that it returns. */
 export type Listener<Params> = (params: Params) => unknown;
@@ -75,12 +75,11 @@ export class Listeners {
   deliver(method: string, params: unknown): void {
     const { parsers, onUnknown, report } = this.#settings;
     const parse = parsers.get(method);
-    if (!parse) return this.#call(() => onUnknown?.(method, params), undefined);
     const subscriptions = this.#subscriptions.get(method);
-    if (!subscriptions?.length) return;
+    if (!subscriptions?.length) return parse ? undefined : this.#call(() => onUnknown?.(method, params), undefined);
     let checked: unknown;
     try {
-      checked = read(parse, method, "params", params);
+      checked = read(parse ?? unchecked, method, "params", params);
     } catch (error) {
       for (const { fail } of subscriptions) fail?.(error);
       return report(error);

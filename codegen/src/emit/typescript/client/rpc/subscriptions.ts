@@ -92,7 +92,7 @@ export class ConnectionWithSubscriptions extends ConnectionWithErrors {
     this.#streams.set(methods.notification, stream);
 
     // Only the caller gives up. The request itself waits on, since its late reply has the id to unsubscribe.
-    const caller = new Calls(() => {});
+    const caller = new Calls();
     const handle = caller.expect(0, method, unchecked, { signal, timeoutMs });
     const open = async (): Promise<void> => {
       const id = await this.request(method, params, { timeoutMs: Infinity });

@@ -1,0 +1,116 @@
+import { ProtocolError } from "./errors.js";
+import { ACCEPT, StreamableLink } from "./http-events.js";
+import type { Exchange, HeaderValues, HttpOptions, Message } from "./http.js";
+import { isRecord } from "./protocol.js";
+import type { Receiver, Transport } from "./transport.js";
+
+/** By method, the member of the params that the header `Mcp-Name` mirrors. */
+type Names = readonly (readonly [method: string, member: string])[];
+
+/** By the name of a header, the path of the tool's argument that it mirrors. */
+type Mirrors = Map<string, readonly string[]>;
+
+const VERSION_PATH = ["_meta", "io.modelcontextprotocol/protocolVersion"];
+const ANNOTATION = "x-mcp-header";
+const TOKEN = /^[!#$%&'*+.^_`|~\w-]+$/;
+const MIRRORED_TYPES = ["string", "integer", "boolean", "null"];
+/** The keywords whose values are not schemas, and those whose values are schemas by name. */
+const DATA_KEYWORDS = ["const", "default", "enum", "examples"];
+const MAP_KEYWORDS = ["$defs", "definitions", "dependentSchemas", "patternProperties", "properties"];
+
+/** Makes the transport of MCP's Streamable HTTP with no sessions, in which headers mirror the body. */
+export function statelessHttp(names: Names): (url: string | URL, options?: HttpOptions) => Transport {
+  return (url, options = {}) =>
+    (receiver) =>
+      new StatelessLink(url, options, receiver, names);
+}
+
+class StatelessLink extends StreamableLink {
+  readonly #names: ReadonlyMap<unknown, string>;
+  /** For each tool that `tools/list` has shown. */
+  readonly #tools = new Map<unknown, Mirrors>();
+  /** The version of the last request, for the messages that name none. */
+  #version: unknown;
+
+  constructor(url: string | URL, options: HttpOptions, receiver: Receiver, names: Names) {
+    super(url, options, receiver);
+    this.#names = new Map(names);
+  }
+
+  /** Closing a request's stream cancels it. */
+  override abandon(id: number): boolean {
+    super.abandon(id);
+    return true;
+  }
+
+  protected override async carry(exchange: Exchange): Promise<void> {
+    const headers = { accept: ACCEPT, ...this.#mirror(exchange.messages[0] ?? {}) };
+    await this.readResponse(exchange, await this.post(exchange, headers));
+  }
+
+  protected override deliver(text: string, frame: unknown): void {
+    const isList = isRecord(frame) && this.requestOf(frame)?.["method"] === "tools/list";
+    const result = isList ? frame["result"] : undefined;
+    if (!isRecord(result) || !Array.isArray(result["tools"])) return super.deliver(text, frame);
+    result["tools"] = result["tools"].filter((tool) => this.#learn(tool));
+    super.deliver(JSON.stringify(frame), frame);
+  }
+
+  #mirror({ method, params }: Message): HeaderValues {
+    this.#version = valueAt(params, VERSION_PATH) ?? this.#version;
+    const values: [string, unknown][] = [
+      ["mcp-protocol-version", this.#version],
+      ["mcp-method", method],
+    ];
+    const member = this.#names.get(method);
+    if (member !== undefined) values.push(["mcp-name", valueAt(params, [member])]);
+    const mirrors = method === "tools/call" ? this.#tools.get(valueAt(params, ["name"])) : undefined;
+    for (const [header, path] of mirrors ?? []) values.push([header, valueAt(params, ["arguments", ...path])]);
+    const simple = values.filter(([, value]) => value !== undefined && typeof value !== "object");
+    return Object.fromEntries(simple.map(([header, value]) => [header, encode(String(value))]));
+  }
+
+  /** Notes which arguments of a tool go into headers, and says whether it may be used. */
+  #learn(tool: unknown): boolean {
+    const name = valueAt(tool, ["name"]);
+    const mirrors: Mirrors = new Map();
+    const isValid = findMirrors(valueAt(tool, ["inputSchema"]), [], mirrors);
+    if (isValid) this.#tools.set(name, mirrors);
+    else {
+      this.#tools.delete(name);
+      const message = `the tool ${JSON.stringify(name)} is left out, since it has an invalid \`${ANNOTATION}\``;
+      this.receiver.failed?.(new ProtocolError(message));
+    }
+    return isValid;
+  }
+}
+
+/** Gathers a schema's annotations, and says whether all are valid. It has a `path` if only `properties` lead to it. */
+function findMirrors(schema: unknown, path: readonly string[] | undefined, found: Mirrors): boolean {
+  if (Array.isArray(schema)) return schema.every((item) => findMirrors(item, undefined, found));
+  if (!isRecord(schema)) return true;
+  return Object.entries(schema).every(([keyword, value]) => {
+    if (keyword === ANNOTATION) {
+      const header = `mcp-param-${String(value).toLowerCase()}`;
+      const isSimple = [schema["type"]].flat().every((type) => MIRRORED_TYPES.includes(type as string));
+      if (typeof value !== "string" || !TOKEN.test(value) || !isSimple || !path?.length || found.has(header)) return false;
+      found.set(header, path);
+      return true;
+    }
+    if (DATA_KEYWORDS.includes(keyword)) return true;
+    if (!MAP_KEYWORDS.includes(keyword) || !isRecord(value)) return findMirrors(value, undefined, found);
+    const outer = keyword === "properties" ? path : undefined;
+    return Object.entries(value).every(([name, inner]) => findMirrors(inner, outer && [...outer, name], found));
+  });
+}
+
+function valueAt(value: unknown, path: readonly string[]): unknown {
+  return path.reduce((outer, name) => (isRecord(outer) && Object.hasOwn(outer, name) ? outer[name] : undefined), value);
+}
+
+/** Puts text in Base64 unless a header can carry it as it is. */
+function encode(text: string): string {
+  if (/^[ -~]*$/.test(text) && text === text.trim() && !/^=\?base64\?.*\?=$/.test(text)) return text;
+  const bytes = Array.from(new TextEncoder().encode(text), (byte) => String.fromCharCode(byte));
+  return `=?base64?${btoa(bytes.join(""))}?=`;
+}
