@@ -40,7 +40,8 @@ impl TsModule<'_> {
             _ if !method.channel.is_request() => String::new(),
             shape => format!("; result: {}", self.type_as(of_result, shape.as_ref().unwrap_or(&Shape::Any))),
         };
-        let item = method.subscription.as_ref().map(|s| format!("; item: {}", self.type_of(&s.item)));
+        let item =
+            method.subscription.as_ref().map(|s| format!("; item: {}", self.type_as(of_result, &s.item)));
         let task = self.contract.conventions.tasks.as_ref().zip(self.contract.task_result(method));
         let task = task.map(|(tasks, shape)| {
             let (member, result) = (string(&tasks.member), self.type_as(of_result, &shape));
