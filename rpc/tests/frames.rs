@@ -34,6 +34,8 @@ fn an_error_wins_over_a_null_result() {
 #[test]
 fn an_invalid_frame_is_refused() {
     assert_eq!(read(&json!({"id": 1})).unwrap_err(), "a frame needs a `method`, a `result` or an `error`");
+    let without_id = read(&json!({"error": {"code": 1, "message": ""}})).unwrap();
+    assert!(matches!(without_id, Message::Response(reply) if reply.id == wiredrift_rpc::RequestId::Null));
     assert_eq!(read(&json!({"result": 1})).unwrap_err(), "missing field `id`");
     assert!(read(&json!([1, "m", null, null, null])).is_err());
     assert!(serde_json::from_value::<Response>(json!({"id": 1, "method": "m"})).is_err());

@@ -10,14 +10,14 @@
 use std::error::Error;
 
 use tokio::process::Command;
-use wiredrift_rpc::peer::{Limits, Peer, Router};
+use wiredrift_rpc::peer::{Limits, Peer};
 use wiredrift_rpc::transport;
 
 mod bindings;
 
 use bindings::{
-    CallToolRequestParams, ClientCapabilities, ContentBlock, EmptyResult, Implementation,
-    InitializeRequestParams, PaginatedRequestParams, client, server,
+    CallToolRequestParams, ClientCapabilities, ContentBlock, Implementation, InitializeRequestParams,
+    PaginatedRequestParams, client,
 };
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
@@ -30,9 +30,8 @@ async fn main() -> Result<()> {
     let [_, tool, arguments, program, rest @ ..] = words.as_slice() else {
         return Err("usage: mcp-client TOOL ARGUMENTS SERVER...".into());
     };
-    let (peer, incoming, _server) = transport::child(Command::new(program).args(rest), Limits::default())?;
-    let router = Router::new().on_request::<server::Ping>(|_, _| async { Ok(EmptyResult::new()) });
-    tokio::spawn(async move { router.serve(incoming).await });
+    // This client wants no events. The peer answers the server's pings by itself.
+    let (peer, _, _server) = transport::child(Command::new(program).args(rest), Limits::default())?;
 
     let this = Implementation::new("mcp-client", env!("CARGO_PKG_VERSION"));
     let hello = InitializeRequestParams::new(ClientCapabilities::new(), this, REVISION);

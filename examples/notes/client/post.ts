@@ -1,16 +1,22 @@
-/** Calls the same server over HTTP, with nothing but `fetch`. */
+/** Calls the same server over HTTP. */
 
-async function post(token: string, body: unknown): Promise<void> {
-  const response = await fetch(`http://${process.argv[2]}/rpc`, {
-    method: "POST",
-    headers: { authorization: `Bearer ${token}`, "content-type": "application/json" },
-    body: JSON.stringify(body),
-  });
-  console.log(response.status, await response.text());
+import { createClient, http, HttpError, isErrorOf, RpcError } from "./notes/client.js";
+
+const connect = (token: string) =>
+  createClient(http(`http://${process.argv[2]}/rpc`, { headers: { authorization: `Bearer ${token}` } }));
+
+function explain(error: unknown): string {
+  if (isErrorOf(error, "note/delete", "Forbidden")) return `only ${error.data.owner} may delete it`;
+  if (error instanceof RpcError) return error.message;
+  if (error instanceof HttpError) return `status ${error.status}`;
+  throw error;
 }
 
-const call = (id: number, method: string, params?: object) => ({ jsonrpc: "2.0", id, method, params });
+const { id, text } = await connect("ann-secret").request("note/add", { text: "call Bob", tags: ["today"] });
+console.log(`ann added "${text}"`);
 
-await post("ann-secret", call(1, "note/add", { text: "call Bob", tags: ["today"] }));
-await post("bob-secret", [call(2, "note/delete", { id: 1 }), call(3, "note/watch")]);
-await post("a-guess", call(4, "note/delete", { id: 1 }));
+const bob = connect("bob-secret");
+const calls = bob.batch(() => [bob.request("note/delete", { id }), bob.request("note/watch")]);
+for (const outcome of await Promise.all(calls.map((call) => call.catch(explain)))) console.log("bob:", outcome);
+
+console.log("a stranger:", await connect("a-guess").request("note/delete", { id }).catch(explain));

@@ -3,13 +3,16 @@
 
 mod calls;
 mod closing;
+mod conventions;
 mod envelope;
 mod flow;
 mod http;
+mod http_client;
 mod lines;
 mod middleware;
 mod router;
 mod sockets;
 mod spec;
+mod streamable;
 mod support;
 mod websocket;

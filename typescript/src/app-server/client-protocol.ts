@@ -77,5 +77,5 @@ export const protocol: rpc.Protocol = {
     ["turn/plan/updated", parseTurnPlanUpdatedNotification],
     ["turn/started", parseTurnStartedNotification],
   ]),
-  serverCancellation: { method: "serverRequest/resolved", member: "requestId", needsReply: false },
+  serverCancellation: { method: "serverRequest/resolved", member: "requestId", needsReply: false, isManual: true },
 };

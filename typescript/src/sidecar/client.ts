@@ -10,9 +10,11 @@ export type { RequestOptions } from "./rpc/calls.js";
 export type { ClientOptions } from "./rpc/connection.js";
 export * from "./rpc/errors.js";
 export type { Handler, RequestContext } from "./rpc/handlers.js";
+export { HttpError, type HttpOptions } from "./rpc/http.js";
 export type { Listener, WaitOptions } from "./rpc/listeners.js";
 export type { Link, Receiver, Transport } from "./rpc/transport.js";
 export { webSocket, type WebSocketLike, type WebSocketOptions } from "./rpc/websocket.js";
+export { http } from "./rpc/http.js";
 
 /** A connection to a server of this protocol. */
 export type Client = TypedClient<{
@@ -23,7 +25,7 @@ export type Client = TypedClient<{
 }>;
 
 /**
- * Opens a transport, such as `webSocket(url)`, or `childProcess(command)` from `node.js`.
+ * Opens a transport, such as `http(url)` or `webSocket(url)`, or `childProcess(command)` from `node.js`.
  *
  * The client is ready at once: calls wait for the connection, and reject if it fails. Listeners and handlers
  * that are set before the next `await` miss nothing.

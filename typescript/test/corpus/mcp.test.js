@@ -25,7 +25,6 @@ test("a client generated from the MCP schema calls, answers and cancels on a rea
   const cwd = join(REPOSITORY, "tests/peers");
   const client = createClient(childProcess(process.execPath, ["--input-type=module", "-e", server], { cwd }));
   t.after(() => client.close());
-  client.handle("ping", () => ({}));
   const logged = async () => (await client.waitFor("notifications/message")).data;
 
   const clientInfo = { name: "test", version: "1" };

@@ -4,6 +4,8 @@
 
 #[cfg(feature = "corpus")]
 mod corpus;
+#[cfg(feature = "corpus")]
+mod corpus_rules;
 mod declared;
 mod docs;
 mod properties;

@@ -17,6 +17,8 @@ export class RpcError extends Error {
   readonly code: number;
   /** Whatever else the reply says. */
   readonly data: unknown;
+  /** The HTTP status of the reply, if that was an error too. */
+  declare status?: number;
 
   constructor(code: number, message: string, data?: unknown) {
     super(message);

@@ -23,6 +23,14 @@ export type ParamsOf<Entry> = Entry extends { params?: unknown } ? Entry["params
 /** The result of an entry in a map of methods. */
 export type ResultOf<Entry> = Entry extends { result: infer Result } ? Result : unknown;
 
+/** The `params` that make a request a task, and its `result` then. `never` if it cannot be one. */
+export type TaskOf<Entry> = Entry extends { task: infer Task } ? Task : never;
+
+/** The methods that anybody may add to a protocol. Their payloads are not checked. */
+export type Extensions<Prefix extends string> = {
+  [method in `${Prefix}${string}`]: { params?: unknown; result: unknown };
+};
+
 /** A method's params as an argument, which is optional where they are, and then `Rest`. */
 export type ArgumentsOf<Entry, Rest extends unknown[] = []> = Entry extends { params: infer Params }
   ? [params: Params, ...rest: Rest]
@@ -39,6 +47,12 @@ export interface Cancellation {
   readonly member: string;
   /** Whether the request must still get a reply. */
   readonly needsReply: boolean;
+  /** Whether its params need more than the id, so that only the caller can send it. */
+  readonly isManual?: boolean;
+  /** The requests that are never cancelled. */
+  readonly except?: readonly string[];
+  /** If set, the id is that of the other side's request of this method, which then gets no reply. */
+  readonly revokes?: string;
 }
 
 /** What a client knows of its protocol at run time. */
@@ -53,6 +67,14 @@ export interface Protocol {
   readonly clientCancellation?: Cancellation;
   /** How the server cancels a request, if it can. */
   readonly serverCancellation?: Cancellation;
+  /** The request that is answered with `{}` unless it has a handler. */
+  readonly ping?: string;
+  /** Whether a frame must be one message. */
+  readonly noBatches?: boolean;
+  /** The member of the params that makes a request a task. */
+  readonly taskMember?: string;
+  /** The parser of the result of each client request that can be a task, when it is one. */
+  readonly taskResults?: ReadonlyMap<string, Parser>;
 }
 
 /** The parser of a payload whose type the protocol leaves open. */

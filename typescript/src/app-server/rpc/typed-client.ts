@@ -5,7 +5,17 @@ import type { Connection } from "./connection.js";
 import { ClosedError } from "./errors.js";
 import type { Handler } from "./handlers.js";
 import type { Listener, WaitOptions } from "./listeners.js";
-import type { ArgumentsOf, Methods, NameIn, ParamsOf, ResultOf } from "./protocol.js";
+import type { ArgumentsOf, Methods, NameIn, ParamsOf, ResultOf, TaskOf } from "./protocol.js";
+
+/** The form of `request` for a call that asks to run as a task. */
+export interface TaskCalls<Requests> {
+  /** Starts a task, and gives its handle in place of the method's result. */
+  request<Method extends NameIn<Requests>>(
+    method: Method,
+    params: ParamsOf<Requests[Method]> & ParamsOf<TaskOf<Requests[Method]>>,
+    options?: RequestOptions,
+  ): Promise<ResultOf<TaskOf<Requests[Method]>>>;
+}
 
 /** A connection to a server, typed by the protocol's methods. */
 export class TypedClient<Of extends Methods> {
@@ -23,8 +33,8 @@ export class TypedClient<Of extends Methods> {
   /**
    * Calls a method, and gives its checked result.
    *
-   * It rejects with an `RpcError` (the server's reply), `InvalidPayloadError`, `ProtocolError`, `TimeoutError`
-   * or `ClosedError`, or with the signal's reason.
+   * It rejects with an `RpcError` (the server's reply), `InvalidPayloadError`, `ProtocolError`, `TimeoutError`,
+   * `HttpError` or `ClosedError`, or with the signal's reason.
    */
   request<Method extends NameIn<Of["clientRequests"]>>(
     method: Method,
@@ -48,12 +58,30 @@ export class TypedClient<Of extends Methods> {
     this.#connection.notify(method, params);
   }
 
+  /** Sends a notification that the protocol does not have. */
+  notifyUntyped(method: string, params?: unknown): void {
+    this.#connection.notify(method, params);
+  }
+
+  /**
+   * Sends as one frame the requests and notifications that `add` makes before it returns, and gives what it
+   * returns. Each call succeeds or fails by itself. Where the protocol has no batches, they are sent one by one.
+   */
+  batch<const Result>(add: () => Result): Result {
+    return this.#connection.batch(add);
+  }
+
   /** Listens to a notification, and gives the function that stops it. */
   on<Method extends NameIn<Of["serverNotifications"]>>(
     method: Method,
     listener: Listener<ParamsOf<Of["serverNotifications"][Method]>>,
   ): () => void {
     return this.#connection.listeners.add(method, { listener: listener as Listener<unknown> });
+  }
+
+  /** Listens to a notification that the protocol does not have. */
+  onUntyped(method: string, listener: Listener<unknown>): () => void {
+    return this.#connection.listeners.add(method, { listener });
   }
 
   /** Waits for one notification. It rejects if an invalid one comes, or the connection ends. */
@@ -72,9 +100,17 @@ export class TypedClient<Of extends Methods> {
    */
   handle<Method extends NameIn<Of["serverRequests"]>>(
     method: Method,
-    handler: Handler<ParamsOf<Of["serverRequests"][Method]>, ResultOf<Of["serverRequests"][Method]>>,
+    handler: Handler<
+      ParamsOf<Of["serverRequests"][Method]>,
+      ResultOf<Of["serverRequests"][Method] | TaskOf<Of["serverRequests"][Method]>>
+    >,
   ): () => void {
     return this.#connection.handlers.set(method, handler as Handler<unknown, unknown>);
+  }
+
+  /** Sets the handler of a server request that the protocol does not have. */
+  handleUntyped(method: string, handler: Handler<unknown, unknown>): () => void {
+    return this.#connection.handlers.set(method, handler);
   }
 
   /** Ends the connection: pending calls reject with a `ClosedError`, and handlers are aborted. */

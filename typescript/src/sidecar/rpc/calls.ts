@@ -26,23 +26,27 @@ const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
 /** The client's requests that wait for a reply. */
 export class Calls {
   readonly #pending = new Map<unknown, Call>();
-  readonly #onAbandoned: (id: number) => void;
 
-  /** `onAbandoned` is called for each call that is aborted or times out. */
-  constructor(onAbandoned: (id: number) => void) {
-    this.#onAbandoned = onAbandoned;
-  }
-
-  /** Waits for the reply to request `id`. */
-  expect(id: number, method: string, parse: Parser, { signal, timeoutMs }: RequestOptions): Promise<unknown> {
+  /** Waits for the reply to request `id`. `onAbandoned` is called if the call is aborted or times out. */
+  expect(
+    id: number,
+    method: string,
+    parse: Parser,
+    { signal, timeoutMs }: RequestOptions,
+    onAbandoned?: () => void,
+  ): Promise<unknown> {
     return new Promise((resolve, reject) => {
       const call: Call = { method, parse, resolve, reject };
+      const abandon = (reason: unknown): void => {
+        this.reject(id, reason);
+        onAbandoned?.();
+      };
       this.#pending.set(id, call);
       if (timeoutMs !== undefined && timeoutMs <= LONGEST_TIMEOUT_MS) {
-        call.timer = setTimeout(() => this.#abandon(id, new TimeoutError(method, timeoutMs)), timeoutMs);
+        call.timer = setTimeout(() => abandon(new TimeoutError(method, timeoutMs)), timeoutMs);
       }
       if (signal) {
-        const abort = (): void => this.#abandon(id, signal.reason);
+        const abort = (): void => abandon(signal.reason);
         signal.addEventListener("abort", abort);
         call.unwatch = () => signal.removeEventListener("abort", abort);
       }
@@ -64,14 +68,19 @@ export class Calls {
     return true;
   }
 
-  /** Rejects every call. */
-  rejectAll(error: Error): void {
-    for (const id of this.#pending.keys()) this.#take(id)?.reject(error);
+  /** The method of a call that still waits. */
+  methodOf(id: unknown): string | undefined {
+    return this.#pending.get(id)?.method;
   }
 
-  #abandon(id: number, reason: unknown): void {
-    this.#take(id)?.reject(reason);
-    this.#onAbandoned(id);
+  /** Rejects one call, if it still waits. */
+  reject(id: unknown, error: unknown): void {
+    this.#take(id)?.reject(error);
+  }
+
+  /** Rejects every call. */
+  rejectAll(error: Error): void {
+    for (const id of this.#pending.keys()) this.reject(id, error);
   }
 
   #take(id: unknown): Call | undefined {

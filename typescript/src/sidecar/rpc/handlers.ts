@@ -23,6 +23,7 @@ export type Reply = (frame?: string) => void;
 
 interface Settings {
   readonly parsers: ReadonlyMap<string, Parser>;
+  readonly ping: string | undefined;
   readonly maxFrameBytes: number;
   readonly maxOpenRequests: number;
   readonly report: (error: unknown) => void;
@@ -80,6 +81,7 @@ export class Handlers {
       this.withdraw(id, false);
     }
     const handler = this.#handlers.get(method);
+    if (!handler && method === this.#settings.ping) return reply(JSON.stringify({ jsonrpc: "2.0", id, result: {} }));
     if (!handler)
       return this.refuse(id, ErrorCode.methodNotFound, `the client has no handler for \`${method}\``, reply);
     if (this.#open.size >= this.#settings.maxOpenRequests) {

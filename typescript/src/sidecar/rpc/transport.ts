@@ -7,8 +7,10 @@ export type Transport = (receiver: Receiver) => Link;
 export interface Receiver {
   /** The size of the largest frame, so that a transport need not gather a larger one. */
   readonly maxFrameBytes: number;
-  /** Takes one whole frame. */
-  frame(text: string): void;
+  /** Takes one whole frame. A transport that has checked its size and parsed it passes the value too. */
+  frame(text: string, parsed?: unknown): void;
+  /** Rejects the call with this id and no other. With no id, reports the error. */
+  failed?(error: unknown, id?: unknown): void;
   /** Ends the connection, because a frame has grown past `maxFrameBytes`. */
   oversized(): void;
   /** Ends the connection, once the frames so far are delivered. Only the first call counts. */
@@ -19,6 +21,8 @@ export interface Receiver {
 export interface Link {
   /** Sends a frame, or queues it until the connection is ready. */
   send(text: string): void;
+  /** Learns that a call no longer waits. Gives true if the server will know that without a notification. */
+  abandon?(id: number): boolean;
   /** Frees the connection. It is called once, whoever ended it. */
   close(): void | Promise<void>;
 }

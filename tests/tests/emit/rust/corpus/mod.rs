@@ -2,3 +2,4 @@
 
 mod examples;
 mod messages;
+mod real_servers;

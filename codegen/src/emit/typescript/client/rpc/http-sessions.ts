@@ -102,7 +102,7 @@ class SessionLink extends StreamableLink {
   async #follow(session: HeaderValues, cursor: Cursor, signal: AbortSignal, exchange?: Exchange): Promise<void> {
     for (let failures = 0; ; await pause(cursor, failures, signal)) {
       try {
-        const from = cursor.lastEventId ? { "last-event-id": cursor.lastEventId } : {};
+        const from: HeaderValues = cursor.lastEventId ? { "last-event-id": cursor.lastEventId } : {};
         const response = await this.fetch("GET", { accept: "text/event-stream", ...session, ...from }, signal);
         if (!isEventStream(response)) {
           discard(response);
