@@ -26,7 +26,11 @@ const callers = [
   (params) => client.requestUntyped("echo", params),
   async (params) => {
     const body = JSON.stringify({ jsonrpc: "2.0", id: ++id, method: "echo", params });
-    const response = await fetch(url, { method: "POST", headers: { "content-type": "application/json" }, body });
+    const response = await fetch(url, {
+      method: "POST",
+      headers: { "content-type": "application/json" },
+      body,
+    });
     return (await response.json()).result;
   },
 ];
@@ -35,14 +39,20 @@ async function round(call, params, inFlight) {
   const [start, cpu] = [performance.now(), process.cpuUsage()];
   let calls = 0;
   const caller = async () => {
-    for (; performance.now() - start < ROUND_MS; calls++) assert.equal((await call(params)).length, params.length);
+    for (; performance.now() - start < ROUND_MS; calls++)
+      assert.equal((await call(params)).length, params.length);
   };
   await Promise.all(Array.from({ length: inFlight }, caller));
   const { user, system } = process.cpuUsage(cpu);
   return { rate: (1000 * calls) / (performance.now() - start), cpu: (user + system) / calls };
 }
 
-const question = { approvalId: 0, threadId: crypto.randomUUID(), command: ["git", "commit", "-m", "Fix the build"], cwd: "/home/user/project" };
+const question = {
+  approvalId: 0,
+  threadId: crypto.randomUUID(),
+  command: ["git", "commit", "-m", "Fix the build"],
+  cwd: "/home/user/project",
+};
 for (const [size, length] of Object.entries({ small: 1, large: 500 })) {
   const params = Array.from({ length }, () => question);
   for (const inFlight of [64, 1]) {
@@ -51,11 +61,20 @@ for (const [size, length] of Object.entries({ small: 1, large: 500 })) {
       for (const [index, call] of callers.entries()) rounds[index].push(await round(call, params, inFlight));
     }
     const medians = (figure) =>
-      rounds.map((all) => Math.round(all.slice(1).map((one) => one[figure]).sort((a, b) => a - b)[ROUNDS >> 1]));
+      rounds.map((all) =>
+        Math.round(
+          all
+            .slice(1)
+            .map((one) => one[figure])
+            .sort((a, b) => a - b)[ROUNDS >> 1],
+        ),
+      );
     const what = `TypeScript HTTP client, ${size} calls, ${inFlight} in flight`;
     const [[our, their], [ourCpu, theirCpu]] = [medians("rate"), medians("cpu")];
     console.log(`${what} | ${our}/s | fetch ${their}/s | ${(our / their).toFixed(2)}x | 0.9x`);
-    console.log(`${what}, CPU a call | ${ourCpu} µs | fetch ${theirCpu} µs | ${(theirCpu / ourCpu).toFixed(2)}x | none`);
+    console.log(
+      `${what}, CPU a call | ${ourCpu} µs | fetch ${theirCpu} µs | ${(theirCpu / ourCpu).toFixed(2)}x | none`,
+    );
   }
 }
 await client.close();

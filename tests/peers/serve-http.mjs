@@ -33,7 +33,10 @@ const servers = {
     const say = (text) => ({ content: [{ type: "text", text }] });
     const mirrored = (type, header) => ({ type, "x-mcp-header": header });
     const deep = { type: "object", properties: { rows: mirrored("integer", "Rows") } };
-    const inputSchema = fromJsonSchema({ type: "object", properties: { region: mirrored("string", "Region"), deep } });
+    const inputSchema = fromJsonSchema({
+      type: "object",
+      properties: { region: mirrored("string", "Region"), deep },
+    });
     const cancelled = new EventTarget();
     const wasCancelled = once(cancelled, "abort");
     const makeServer = () => {
@@ -42,10 +45,15 @@ const servers = {
       mcp.registerTool("cancelled", {}, () => wasCancelled.then(() => say("yes")));
       mcp.registerTool("wait", {}, async ({ mcpReq }) => {
         mcpReq.signal.addEventListener("abort", () => cancelled.dispatchEvent(new Event("abort")));
-        await mcpReq.notify({ method: "notifications/progress", params: { progressToken: "p", progress: 1 } });
+        await mcpReq.notify({
+          method: "notifications/progress",
+          params: { progressToken: "p", progress: 1 },
+        });
         return new Promise(() => {});
       });
-      mcp.registerResource("note", "note:///世界", {}, ({ href }) => ({ contents: [{ uri: href, text: "hello" }] }));
+      mcp.registerResource("note", "note:///世界", {}, ({ href }) => ({
+        contents: [{ uri: href, text: "hello" }],
+      }));
       return mcp;
     };
     const handler = createMcpHandler(makeServer, { legacy: "reject" });
@@ -57,7 +65,9 @@ const servers = {
         const init = { method, headers, body: await buffer(request), signal: gone.signal };
         const answer = await handler.fetch(new Request(`http://${headers.host}${request.url}`, init));
         response.writeHead(answer.status, Object.fromEntries(answer.headers));
-        Readable.from(answer.body ?? []).on("error", () => response.destroy()).pipe(response);
+        Readable.from(answer.body ?? [])
+          .on("error", () => response.destroy())
+          .pipe(response);
       }),
     );
   },
@@ -75,7 +85,8 @@ const servers = {
 
   /** Answers any request with "secret". */
   tls(key, certificate) {
-    const answer = async (request, response) => response.end(JSON.stringify({ id: (await json(request)).id, result: "secret" }));
+    const answer = async (request, response) =>
+      response.end(JSON.stringify({ id: (await json(request)).id, result: "secret" }));
     onLoopback(createTlsServer({ key: readFileSync(key), cert: readFileSync(certificate) }, answer), "https");
   },
 };

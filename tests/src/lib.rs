@@ -98,4 +98,5 @@ struct SerdePage;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/runtime.md")]
+#[doc = include_str!("../../docs/http.md")]
 struct RuntimePage;

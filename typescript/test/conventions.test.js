@@ -32,13 +32,21 @@ test("`ping` is answered, unless it has a handler, and an error needs no id", as
   await say({ id: 1, method: "ping" });
   client.handleUntyped("ping", () => ({ own: true }));
   await say({ id: 2, method: "ping" }, { error: { code: -32700, message: "unreadable" } });
-  assert.deepEqual(sent.map(({ result }) => result), [{}, { own: true }]);
-  assert.deepEqual(faults.map(({ name, code }) => [name, code]), [["RpcError", -32700]]);
+  assert.deepEqual(
+    sent.map(({ result }) => result),
+    [{}, { own: true }],
+  );
+  assert.deepEqual(
+    faults.map(({ name, code }) => [name, code]),
+    [["RpcError", -32700]],
+  );
 });
 
 test("`initialize` is never cancelled, and a batch goes one by one", async () => {
   const { client, sent } = scripted({ timeoutMs: 0 }, sessions.createClient);
-  await Promise.allSettled(client.batch(() => [client.requestUntyped("initialize"), client.requestUntyped("other")]));
+  await Promise.allSettled(
+    client.batch(() => [client.requestUntyped("initialize"), client.requestUntyped("other")]),
+  );
   assert.deepEqual(sent.slice(2), [cancelOf(2)]);
 });
 
@@ -57,9 +65,16 @@ test("methods that the protocol does not have go both ways", async () => {
   client.onUntyped("x/told", (params) => heard.push(params));
   client.handleUntyped("x/asked", (params) => params);
   client.notifyUntyped("x/tell", [1]);
-  await say({ method: "x/told", params: [2] }, { method: "x/other" }, { id: 1, method: "x/asked", params: [3] });
+  await say(
+    { method: "x/told", params: [2] },
+    { method: "x/other" },
+    { id: 1, method: "x/asked", params: [3] },
+  );
   assert.deepEqual(heard, [[2], "x/other"]);
-  assert.deepEqual(sent.map(({ params, result }) => params ?? result), [[1], [3]]);
+  assert.deepEqual(
+    sent.map(({ params, result }) => params ?? result),
+    [[1], [3]],
+  );
 });
 
 /** A server that does the handshake, and a client that has sent it. `answer` gets the rest. */
@@ -69,12 +84,18 @@ async function inSession(t, answer, options) {
     const { id, method } = request.frame;
     if (method === "initialize") {
       // The stream stays open, which must hold nothing up.
-      stream(response, { "mcp-session-id": `s${++count}` }).write(event({ id, result: { protocolVersion: "v" } }));
-    } else if (request.verb === "DELETE" || method === "notifications/initialized") response.writeHead(202).end();
+      stream(response, { "mcp-session-id": `s${++count}` }).write(
+        event({ id, result: { protocolVersion: "v" } }),
+      );
+    } else if (request.verb === "DELETE" || method === "notifications/initialized")
+      response.writeHead(202).end();
     else if (!answer(request, response)) response.writeHead(request.verb === "GET" ? 405 : 202).end();
   });
   const faults = [];
-  const client = sessions.createClient(sessions.http(server.url), { onError: (error) => faults.push(error), ...options });
+  const client = sessions.createClient(sessions.http(server.url), {
+    onError: (error) => faults.push(error),
+    ...options,
+  });
   const start = () => {
     void client.requestUntyped("initialize");
     client.notifyUntyped("notifications/initialized");
@@ -92,7 +113,11 @@ test("a session goes with every request until it ends, and `initialize` starts t
   start();
   await client.requestUntyped("work");
   await client.close();
-  const brief = ({ verb, frame, headers }) => [frame.method ?? verb, headers["mcp-session-id"], headers["mcp-protocol-version"]];
+  const brief = ({ verb, frame, headers }) => [
+    frame.method ?? verb,
+    headers["mcp-session-id"],
+    headers["mcp-protocol-version"],
+  ];
   assert.deepEqual(seen.filter(({ verb }) => verb !== "GET").map(brief), [
     ["initialize", undefined, undefined],
     ["notifications/initialized", "s1", "v"],
@@ -111,8 +136,10 @@ test("streams are resumed from their last whole event", async (t) => {
   const { client, faults } = await inSession(t, ({ verb, frame, headers }, response) => {
     const from = headers["last-event-id"];
     if (frame.id === "p") return ponged.resolve(frame.result);
-    if (frame.method === "work") return stream(response).write("id: a\nretry: 1\ndata:\n\nid: lost\ndata: {", () => response.destroy());
-    if (from === "a") return failures-- > 0 ? response.writeHead(503).end() : stream(response).end("id: b\n\n");
+    if (frame.method === "work")
+      return stream(response).write("id: a\nretry: 1\ndata:\n\nid: lost\ndata: {", () => response.destroy());
+    if (from === "a")
+      return failures-- > 0 ? response.writeHead(503).end() : stream(response).end("id: b\n\n");
     if (from === "b") return stream(response).write(event({ id: 2, result: "done" })) || true;
     if (from === "own") return stream(response).write(event({ id: "p", method: "ping" })) || true;
     return verb === "GET" && stream(response).end("id: own\nretry: 1\n\n");
@@ -132,10 +159,16 @@ test("a stream that cannot bring its reply fails only its own call", async (t) =
   };
   const answer = ({ frame: { id, method }, headers }, response) => {
     if (headers["last-event-id"] === "down") return response.writeHead(503).end();
-    return id && stream(response).end(bodies[method]?.[0] ?? `: ${"x".repeat(400)}\n\n`.repeat(3) + event({ id, result: 1 }));
+    return (
+      id &&
+      stream(response).end(
+        bodies[method]?.[0] ?? `: ${"x".repeat(400)}\n\n`.repeat(3) + event({ id, result: 1 }),
+      )
+    );
   };
   const { client } = await inSession(t, answer, { maxFrameBytes: 500 });
-  for (const [method, [, expected]] of Object.entries(bodies)) await assert.rejects(client.requestUntyped(method), expected);
+  for (const [method, [, expected]] of Object.entries(bodies))
+    await assert.rejects(client.requestUntyped(method), expected);
   assert.equal(await client.requestUntyped("work"), 1);
 });
 
@@ -155,24 +188,41 @@ test("an abandoned call is cancelled by notification in a session, and its strea
 });
 
 test("events may be cut anywhere, and end their lines in any way", async () => {
-  const text = '\uFEFFevent: other\ndata: 1\n\n: note\r\nevent:message\rdata:{"id":1,\r\ndata: "result":"é"}\r\r';
+  const text =
+    '\uFEFFevent: other\ndata: 1\n\n: note\r\nevent:message\rdata:{"id":1,\r\ndata: "result":"é"}\r\r';
   const bytes = new TextEncoder().encode(text);
   for (let size = 1; size <= bytes.length; size++) {
     const start = (controller) => {
       for (let at = 0; at < bytes.length; at += size) controller.enqueue(bytes.slice(at, at + size));
       controller.close();
     };
-    const fetch = async () => new Response(new ReadableStream({ start }), { headers: { "content-type": "text/event-stream" } });
+    const fetch = async () =>
+      new Response(new ReadableStream({ start }), { headers: { "content-type": "text/event-stream" } });
     const client = stateless.createClient(stateless.http("unused", { fetch }), { onError: assert.fail });
     assert.equal(await client.requestUntyped("work"), "é");
   }
+});
+
+test("closing does not wait for a body that ignores the abort", async (t) => {
+  t.mock.timers.enable({ apis: ["setTimeout"] });
+  const start = (controller) => controller.enqueue(new TextEncoder().encode(event({ id: 1, result: 1 })));
+  const fetch = async () =>
+    new Response(new ReadableStream({ start }), { headers: { "content-type": "text/event-stream" } });
+  const client = stateless.createClient(stateless.http("unused", { fetch }));
+  assert.equal(await client.requestUntyped("work"), 1);
+  await client.close();
 });
 
 test("with no session, headers mirror the body, and closing the stream cancels", async (t) => {
   const marked = (header, type = "string") => ({ type, "x-mcp-header": header });
   const tool = (name, properties) => ({ name, inputSchema: { type: "object", properties } });
   const tools = [
-    tool("世界", { a: marked("A"), b: { properties: { c: marked("C", "boolean") } }, d: marked("D"), "x-mcp-header": {} }),
+    tool("世界", {
+      a: marked("A"),
+      b: { properties: { c: marked("C", "boolean") } },
+      d: marked("D"),
+      "x-mcp-header": {},
+    }),
     tool("twice", { a: marked("A"), b: marked("a") }),
     tool("token", { a: marked("A: b") }),
     tool("empty", { a: marked("") }),
@@ -181,7 +231,9 @@ test("with no session, headers mirror the body, and closing the stream cancels",
   ];
   const called = signal();
   const { url, seen } = await listen(t, (request, response) =>
-    request.frame.method === "tools/list" ? json(response, { id: 1, result: { tools } }) : called.resolve(request),
+    request.frame.method === "tools/list"
+      ? json(response, { id: 1, result: { tools } })
+      : called.resolve(request),
   );
   const faults = [];
   const client = stateless.createClient(stateless.http(url), { onError: (error) => faults.push(error) });

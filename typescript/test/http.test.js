@@ -11,20 +11,27 @@ const echo = ({ frame }, response) => json(response, reply(frame));
 test("each request has the headers, which may be computed for it", async (t) => {
   const { url, seen } = await listen(t, echo);
   let count = 0;
-  const headers = async () => (++count === 2 ? Promise.reject(new Error("no token")) : { Authorization: `${count}` });
+  const headers = async () =>
+    ++count === 2 ? Promise.reject(new Error("no token")) : { Authorization: `${count}` };
   const client = createClient(http(url, { headers }));
   assert.deepEqual(await client.requestUntyped("echo", ["é"]), ["é"]);
   await assert.rejects(client.requestUntyped("echo", []), /no token/);
   await client.requestUntyped("echo", []);
   await createClient(http(new URL(url), { headers: { authorization: "fixed" } })).requestUntyped("echo", []);
-  assert.deepEqual(seen.map((request) => request.headers.authorization), ["1", "3", "fixed"]);
+  assert.deepEqual(
+    seen.map((request) => request.headers.authorization),
+    ["1", "3", "fixed"],
+  );
   assert.equal(seen[0].headers["content-type"], "application/json");
 });
 
 test("a request that fails takes only its own call with it", async (t) => {
   const error = { code: -32600, message: "no" };
   const cases = {
-    busy: [(r) => r.writeHead(503, { "retry-after": "7" }).end("later"), { name: "HttpError", status: 503, body: "later" }],
+    busy: [
+      (r) => r.writeHead(503, { "retry-after": "7" }).end("later"),
+      { name: "HttpError", status: 503, body: "later" },
+    ],
     page: [(r) => r.end("<html>"), { name: "HttpError", status: 200, message: /no reply/ }],
     empty: [(r) => r.writeHead(204).end(), { name: "HttpError", status: 204 }],
     stranger: [(r) => json(r, { id: "other", result: 1 }), { name: "HttpError", status: 200 }],
@@ -43,7 +50,8 @@ test("a request that fails takes only its own call with it", async (t) => {
   });
   const client = createClient(http(url), { maxFrameBytes: 1000, onError: assert.fail });
   const slow = client.requestUntyped("slow", [1]);
-  for (const [method, [, expected]] of Object.entries(cases)) await assert.rejects(client.requestUntyped(method), expected);
+  for (const [method, [, expected]] of Object.entries(cases))
+    await assert.rejects(client.requestUntyped(method), expected);
   assert.equal(await client.requestUntyped("busy").catch(({ headers }) => headers.get("retry-after")), "7");
   done.resolve();
   assert.deepEqual(await slow, [1]);
@@ -63,7 +71,10 @@ test("a batch is one POST, and each of its calls has its own outcome", async (t)
   const client = createClient(http(url), { maxFrameBytes: 400 });
   const calls = client.batch(() => [1, 2, 3].map((n) => client.requestUntyped("echo", [n])));
   const outcomes = await Promise.allSettled(calls);
-  assert.deepEqual(outcomes.map(({ value, reason }) => value ?? reason.name), [[1], "RpcError", "HttpError"]);
+  assert.deepEqual(
+    outcomes.map(({ value, reason }) => value ?? reason.name),
+    [[1], "RpcError", "HttpError"],
+  );
   client.batch(() => {});
   const large = client.batch(() => [1, 2].map(() => client.requestUntyped("echo", ["x".repeat(200)])));
   await Promise.all(large.map((call) => assert.rejects(call, /the batch is larger/)));
@@ -78,7 +89,11 @@ test("a redirect is followed only within the origin, so no header goes elsewhere
     response.writeHead(status, { location }).end();
   });
   const client = createClient(http(url, { headers: { "x-api-key": "secret" } }));
-  const refused = [...[301, 302, 303, 307, 308].map((status) => [status, other.url]), [302, "/moved"], [307, "/"]];
+  const refused = [
+    ...[301, 302, 303, 307, 308].map((status) => [status, other.url]),
+    [302, "/moved"],
+    [307, "/"],
+  ];
   for (const params of refused) {
     await assert.rejects(client.requestUntyped("go", params), { name: "HttpError", status: params[0] });
   }

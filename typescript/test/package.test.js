@@ -65,7 +65,8 @@ test("a browser bundle has no trace of child processes, and one of guards has no
 });
 
 test("each example in the manual compiles, and prints what the manual says", () => {
-  const manual = readFileSync(join(REPOSITORY, "docs/typescript-client.md"), "utf8");
+  const pages = ["docs/typescript-client.md", "docs/http.md"];
+  const manual = pages.map((page) => readFileSync(join(REPOSITORY, page), "utf8")).join("");
   const examples = [...manual.matchAll(/```ts\r?\n([^]*?)```(?:\s*```text\r?\n([^]*?)```)?/g)];
   assert.ok(examples.length > 0);
   const cwd = installed(Object.fromEntries(examples.map(([, code], index) => [`example${index}.ts`, code])));

@@ -17,6 +17,7 @@ console.log(`ann added "${text}"`);
 
 const bob = connect("bob-secret");
 const calls = bob.batch(() => [bob.request("note/delete", { id }), bob.request("note/watch")]);
-for (const outcome of await Promise.all(calls.map((call) => call.catch(explain)))) console.log("bob:", outcome);
+for (const outcome of await Promise.all(calls.map((call) => call.catch(explain))))
+  console.log("bob:", outcome);
 
 console.log("a stranger:", await connect("a-guess").request("note/delete", { id }).catch(explain));

@@ -14,7 +14,9 @@ const EVERYTHING = join(PEERS, "node_modules/@modelcontextprotocol/server-everyt
 const corpus = (path) => join(REPOSITORY, "../shared/corpus", path);
 
 async function serve(t, name) {
-  const server = spawn(process.execPath, [join(PEERS, "serve-http.mjs"), name], { stdio: ["pipe", "pipe", "inherit"] });
+  const server = spawn(process.execPath, [join(PEERS, "serve-http.mjs"), name], {
+    stdio: ["pipe", "pipe", "inherit"],
+  });
   t.after(() => server.stdin.end());
   return (await once(createInterface(server.stdout), "line"))[0];
 }
@@ -63,7 +65,9 @@ for (const [protocolVersion, { createClient, http, childProcess }] of Object.ent
         over === "HTTP"
           ? http(await serve(t, "everything"))
           : childProcess(process.execPath, [EVERYTHING, "stdio"], { stderr: "ignore", graceMs: 100 });
-      const client = open(t, createClient, transport);
+      const frames = [];
+      const tap = (receiver) => (text) => (frames.push(JSON.parse(text)), receiver.frame(text));
+      const client = open(t, createClient, (receiver) => transport({ ...receiver, frame: tap(receiver) }));
       const asked = new Promise((resolve) => client.handle("roots/list", () => (resolve(), { roots: [] })));
       const clientInfo = { name: "test", version: "1" };
       await client.request("initialize", { protocolVersion, capabilities: { roots: {} }, clientInfo });
@@ -72,23 +76,32 @@ for (const [protocolVersion, { createClient, http, childProcess }] of Object.ent
       await asked;
 
       const steps = [];
-      client.on("notifications/progress", ({ progressToken, progress }) => steps.push(`${progressToken} ${progress}`));
+      client.on("notifications/progress", ({ progressToken, progress }) =>
+        steps.push(`${progressToken} ${progress}`),
+      );
       const slow = (progressToken, count, options) => {
         const name = "trigger-long-running-operation";
         const params = { name, arguments: { duration: count / 5, steps: count }, _meta: { progressToken } };
         return client.request("tools/call", params, options);
       };
       const controller = new AbortController();
-      const cancelled = slow("cancelled", 15, { signal: controller.signal });
+      const cancelled = slow("cancelled", 3, { signal: controller.signal });
       await client.waitFor("notifications/progress");
       controller.abort();
       await assert.rejects(cancelled, { name: "AbortError" });
       assert.match((await slow("whole", 3)).content[0].text, /completed/);
-      assert.deepEqual(steps.filter((step) => step.startsWith("whole")), ["whole 1", "whole 2", "whole 3"]);
-      assert.ok(!steps.includes("cancelled 3"), "the server went on");
+      assert.deepEqual(
+        steps.filter((step) => step.startsWith("whole")),
+        ["whole 1", "whole 2", "whole 3"],
+      );
+      assert.ok(!frames.some(({ id, result }) => id === 2 && result), "the cancelled call got a reply");
       if (protocolVersion === "2025-06-18") return;
 
-      const research = { name: "simulate-research-query", arguments: { topic: "tides" }, task: { ttl: 60_000 } };
+      const research = {
+        name: "simulate-research-query",
+        arguments: { topic: "tides" },
+        task: { ttl: 60_000 },
+      };
       const { task } = await client.request("tools/call", research);
       assert.equal(task.status, "working");
       assert.match((await client.request("tasks/result", { taskId: task.taskId })).content[0].text, /tides/);
@@ -101,7 +114,9 @@ test("MCP 2025-11-25 cancels neither `initialize` nor a task by notification", a
   for (const [method, params] of [["initialize"], ["tools/call", { task: {} }], ["tools/call", {}]]) {
     await assert.rejects(client.request(method, params), { name: "TimeoutError" });
   }
-  assert.deepEqual(sent.slice(3), [{ jsonrpc: "2.0", method: "notifications/cancelled", params: { requestId: 3 } }]);
+  assert.deepEqual(sent.slice(3), [
+    { jsonrpc: "2.0", method: "notifications/cancelled", params: { requestId: 3 } },
+  ]);
 });
 
 test("MCP 2026-07-28: the official SDK takes the mirrored headers, and sees a closed stream", async (t) => {
@@ -116,12 +131,19 @@ test("MCP 2026-07-28: the official SDK takes the mirrored headers, and sees a cl
   const call = async (name, values, options) =>
     (await client.request("tools/call", { _meta, name, arguments: values }, options)).content[0].text;
 
-  await assert.rejects(call("where", { region: "unlisted" }), { name: "RpcError", code: -32020, status: 400 });
+  await assert.rejects(call("where", { region: "unlisted" }), {
+    name: "RpcError",
+    code: -32020,
+    status: 400,
+  });
   await client.request("tools/list", { _meta });
   for (const region of ["us-west1", "世界", " padded ", "a\r\nb: c", "=?base64?literal?="]) {
     assert.equal(await call("where", { region, deep: { rows: -7 } }), region);
   }
-  assert.equal((await client.request("resources/read", { _meta, uri: "note:///世界" })).contents[0].text, "hello");
+  assert.equal(
+    (await client.request("resources/read", { _meta, uri: "note:///世界" })).contents[0].text,
+    "hello",
+  );
   await assert.rejects(client.request("tools/list", { _meta: meta("2099-01-01") }), { code: -32022 });
 
   const controller = new AbortController();
@@ -165,5 +187,8 @@ test("a client generated from MetaMask's document sends ether on anvil", async (
   await client.request("eth_sendTransaction", [{ from, to, value: "0x2a" }]);
   await client.requestUntyped("evm_mine");
   assert.equal(await client.request("eth_getBalance", [to, "latest"]), "0x2a");
-  await assert.rejects(client.request("eth_getBalance", ["nobody", "latest"]), { name: "RpcError", code: -32602 });
+  await assert.rejects(client.request("eth_getBalance", ["nobody", "latest"]), {
+    name: "RpcError",
+    code: -32602,
+  });
 });

@@ -8,7 +8,13 @@ export async function listen(t, answer) {
   const server = createServer(async (request, response) => {
     const body = await text(request);
     const { method: verb, url: path, headers } = request;
-    const entry = { verb, path, headers, frame: body ? JSON.parse(body) : {}, closed: once(response, "close") };
+    const entry = {
+      verb,
+      path,
+      headers,
+      frame: body ? JSON.parse(body) : {},
+      closed: once(response, "close"),
+    };
     seen.push(entry);
     answer(entry, response);
   });

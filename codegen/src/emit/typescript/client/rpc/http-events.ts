@@ -28,16 +28,22 @@ export class StreamableLink extends HttpLink {
   /** Reads the response to a POST, of either kind. */
   protected async readResponse(exchange: Exchange, response: Response, cursor: Cursor = {}): Promise<void> {
     if (!isEventStream(response)) return this.readReply(exchange, response);
-    await this.readEvents(response, cursor, exchange);
+    await this.readEvents(response, cursor, exchange.controller.signal, exchange);
     if (exchange.waiting.size > 0) throw new HttpError("the stream ended before the reply", response);
   }
 
   /** Delivers the frames of a stream until it ends. */
-  protected async readEvents(response: Response, cursor: Cursor, exchange?: Exchange): Promise<void> {
+  protected async readEvents(
+    response: Response,
+    cursor: Cursor,
+    signal: AbortSignal,
+    exchange?: Exchange,
+  ): Promise<void> {
     let linger: ReturnType<typeof setTimeout> | undefined;
     const take = (text: string): void => {
       const frame = parse(text);
-      if (frame === undefined) return this.receiver.failed?.(new ProtocolError("the server sent an event that is not JSON"));
+      if (frame === undefined)
+        return this.receiver.failed?.(new ProtocolError("the server sent an event that is not JSON"));
       if (exchange?.waiting.size && isRecord(frame) && frame["id"] == null && frame["error"] != null) {
         cursor.isSpoiled = true;
         throw errorOf(frame["error"]);
@@ -46,7 +52,7 @@ export class StreamableLink extends HttpLink {
       if (exchange?.waiting.size === 0) linger ??= setTimeout(() => exchange.controller.abort(), LINGER_MS);
     };
     try {
-      await readPieces(response, eventParser(response, cursor, this.receiver.maxFrameBytes, take));
+      await readPieces(response, signal, eventParser(response, cursor, this.receiver.maxFrameBytes, take));
     } finally {
       clearTimeout(linger);
     }

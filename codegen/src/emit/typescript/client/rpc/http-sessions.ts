@@ -99,11 +99,20 @@ class SessionLink extends StreamableLink {
   }
 
   /** Reads a stream by GET, and resumes it each time that it ends, until `exchange` has its reply. */
-  async #follow(session: HeaderValues, cursor: Cursor, signal: AbortSignal, exchange?: Exchange): Promise<void> {
+  async #follow(
+    session: HeaderValues,
+    cursor: Cursor,
+    signal: AbortSignal,
+    exchange?: Exchange,
+  ): Promise<void> {
     for (let failures = 0; ; await pause(cursor, failures, signal)) {
       try {
         const from: HeaderValues = cursor.lastEventId ? { "last-event-id": cursor.lastEventId } : {};
-        const response = await this.fetch("GET", { accept: "text/event-stream", ...session, ...from }, signal);
+        const response = await this.fetch(
+          "GET",
+          { accept: "text/event-stream", ...session, ...from },
+          signal,
+        );
         if (!isEventStream(response)) {
           discard(response);
           // With 409, the server has yet to notice that the stream broke off.
@@ -111,7 +120,7 @@ class SessionLink extends StreamableLink {
           throw new HttpError("the server refused to open a stream of events", response);
         }
         failures = 0;
-        await this.readEvents(response, cursor, exchange);
+        await this.readEvents(response, cursor, signal, exchange);
       } catch (error) {
         if (signal.aborted || cursor.isSpoiled || ++failures === MOST_FAILURES) throw error;
       }
@@ -131,7 +140,10 @@ function pause({ retryMs = RETRY_MS }: Cursor, failures: number, signal: AbortSi
       signal.removeEventListener("abort", abort);
       resolve();
     };
-    const timer = setTimeout(wake, Math.min(Math.max(retryMs, SHORTEST_RETRY_MS) * 2 ** failures, LONGEST_RETRY_MS));
+    const timer = setTimeout(
+      wake,
+      Math.min(Math.max(retryMs, SHORTEST_RETRY_MS) * 2 ** failures, LONGEST_RETRY_MS),
+    );
     signal.addEventListener("abort", abort);
   });
 }

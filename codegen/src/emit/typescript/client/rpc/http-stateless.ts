@@ -65,7 +65,8 @@ class StatelessLink extends StreamableLink {
     const member = this.#names.get(method);
     if (member !== undefined) values.push(["mcp-name", valueAt(params, [member])]);
     const mirrors = method === "tools/call" ? this.#tools.get(valueAt(params, ["name"])) : undefined;
-    for (const [header, path] of mirrors ?? []) values.push([header, valueAt(params, ["arguments", ...path])]);
+    for (const [header, path] of mirrors ?? [])
+      values.push([header, valueAt(params, ["arguments", ...path])]);
     const simple = values.filter(([, value]) => value !== undefined && typeof value !== "object");
     return Object.fromEntries(simple.map(([header, value]) => [header, encode(String(value))]));
   }
@@ -93,19 +94,25 @@ function findMirrors(schema: unknown, path: readonly string[] | undefined, found
     if (keyword === ANNOTATION) {
       const header = `mcp-param-${String(value).toLowerCase()}`;
       const isSimple = [schema["type"]].flat().every((type) => MIRRORED_TYPES.includes(type as string));
-      if (typeof value !== "string" || !TOKEN.test(value) || !isSimple || !path?.length || found.has(header)) return false;
+      if (typeof value !== "string" || !TOKEN.test(value) || !isSimple || !path?.length || found.has(header))
+        return false;
       found.set(header, path);
       return true;
     }
     if (DATA_KEYWORDS.includes(keyword)) return true;
     if (!MAP_KEYWORDS.includes(keyword) || !isRecord(value)) return findMirrors(value, undefined, found);
     const outer = keyword === "properties" ? path : undefined;
-    return Object.entries(value).every(([name, inner]) => findMirrors(inner, outer && [...outer, name], found));
+    return Object.entries(value).every(([name, inner]) =>
+      findMirrors(inner, outer && [...outer, name], found),
+    );
   });
 }
 
 function valueAt(value: unknown, path: readonly string[]): unknown {
-  return path.reduce((outer, name) => (isRecord(outer) && Object.hasOwn(outer, name) ? outer[name] : undefined), value);
+  return path.reduce(
+    (outer, name) => (isRecord(outer) && Object.hasOwn(outer, name) ? outer[name] : undefined),
+    value,
+  );
 }
 
 /** Puts text in Base64 unless a header can carry it as it is. */

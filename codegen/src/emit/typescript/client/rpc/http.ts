@@ -83,7 +83,8 @@ export class HttpLink implements Link {
 
   /** Drops the calls, and lets the other messages arrive. */
   async close(): Promise<void> {
-    for (const { messages, controller } of this.#running.keys()) if (messages.every(isCall)) controller.abort();
+    for (const { messages, controller } of this.#running.keys())
+      if (messages.every(isCall)) controller.abort();
     await waitBriefly(Promise.all(this.#running.values()));
     for (const { controller } of this.#running.keys()) controller.abort();
   }
@@ -110,20 +111,24 @@ export class HttpLink implements Link {
       headers[name.toLowerCase()] = value;
     }
     for (let url = this.#url, redirects = 0; ; redirects++) {
-      const response = await fetch(url, { method, headers, body, signal, redirect: "manual" }).catch(unreached);
+      const response = await fetch(url, { method, headers, body, signal, redirect: "manual" }).catch(
+        unreached,
+      );
       // A browser does not show where a redirect leads.
-      const isRedirect = response.type === "opaqueredirect" || (response.status >= 300 && response.status < 400);
+      const isRedirect =
+        response.type === "opaqueredirect" || (response.status >= 300 && response.status < 400);
       if (!isRedirect) return response;
       discard(response);
       const next = redirects < MOST_REDIRECTS ? sameOriginTarget(response) : undefined;
-      if (!next) throw new HttpError("the server redirects the request; use the address that it leads to", response);
+      if (!next)
+        throw new HttpError("the server redirects the request; use the address that it leads to", response);
       url = next;
     }
   }
 
   /** Reads a response whose body is one frame. */
   protected async readReply(exchange: Exchange, response: Response): Promise<void> {
-    const body = await readBody(response, this.receiver.maxFrameBytes);
+    const body = await readBody(response, exchange.controller.signal, this.receiver.maxFrameBytes);
     const hasCalls = exchange.messages.some(isCall);
     if (response.ok && !hasCalls) return;
     const frame = parse(body);
@@ -182,28 +187,37 @@ export class HttpLink implements Link {
 }
 
 /** Passes each piece of a body to `take` as text, with its size in bytes. */
-export async function readPieces(response: Response, take: (text: string, bytes: number) => void): Promise<void> {
+export async function readPieces(
+  response: Response,
+  signal: AbortSignal,
+  take: (text: string, bytes: number) => void,
+): Promise<void> {
   const reader = response.body?.getReader();
   if (!reader) return;
   const decoder = new TextDecoder();
-  for (;;) {
-    const piece = await reader.read().catch((cause: unknown) => {
-      throw new HttpError("the response broke off", response, { cause });
-    });
-    if (piece.done) return;
-    try {
+  const stop = (): void => void reader.cancel().catch(() => {});
+  const brokeOff = (cause: unknown): never => {
+    throw new HttpError("the response broke off", response, { cause });
+  };
+  // In Node 20, a read never ends if the request is aborted just as the body does.
+  signal.addEventListener("abort", stop);
+  try {
+    signal.throwIfAborted();
+    for (let piece; !(piece = await reader.read().catch(brokeOff)).done;) {
       take(decoder.decode(piece.value, { stream: true }), piece.value.length);
-    } catch (error) {
-      reader.cancel().catch(() => {});
-      throw error;
     }
+  } catch (error) {
+    stop();
+    throw error;
+  } finally {
+    signal.removeEventListener("abort", stop);
   }
 }
 
-async function readBody(response: Response, maxBytes: number): Promise<string> {
+async function readBody(response: Response, signal: AbortSignal, maxBytes: number): Promise<string> {
   let body = "";
   let size = 0;
-  await readPieces(response, (text, bytes) => {
+  await readPieces(response, signal, (text, bytes) => {
     if ((size += bytes) > maxBytes) throw tooLarge(response, maxBytes);
     body += text;
   });
