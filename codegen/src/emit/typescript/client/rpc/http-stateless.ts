@@ -44,7 +44,7 @@ class StatelessLink extends StreamableLink {
   }
 
   protected override async carry(exchange: Exchange): Promise<void> {
-    const headers = { accept: ACCEPT, ...this.#mirror(exchange.messages[0] ?? {}) };
+    const headers = { accept: ACCEPT, ...this.#mirror(JSON.parse(exchange.text) as Message) };
     await this.readResponse(exchange, await this.post(exchange, headers));
   }
 

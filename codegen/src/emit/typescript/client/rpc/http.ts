@@ -39,6 +39,7 @@ export class HttpError extends Error {
 /** One POST, and the calls that wait for its response. */
 export interface Exchange {
   readonly text: string;
+  /** At least the `id` and `method` of each message. */
   readonly messages: readonly Message[];
   readonly waiting: Set<unknown>;
   readonly controller: AbortController;
@@ -67,8 +68,8 @@ export class HttpLink implements Link {
     this.receiver = receiver;
   }
 
-  send(text: string): void {
-    const messages = messagesOf(JSON.parse(text));
+  send(text: string, head?: Message): void {
+    const messages = head ? [head] : messagesOf(JSON.parse(text));
     const waiting = new Set(messages.filter(isCall).map(({ id }) => id));
     const exchange = { text, messages, waiting, controller: new AbortController() };
     for (const id of waiting) this.#byCall.set(id, exchange);
