@@ -107,7 +107,7 @@ export class Connection {
         if (!this.#link.abandon?.(id) && !parseTask) this.#cancel(id, method);
       };
       const reply = this.#calls.expect(id, method, parse, { signal, timeoutMs }, onAbandoned);
-      this.#send(text, id, method);
+      this.#send(text, id);
       return reply;
     } catch (error) {
       return Promise.reject(error);
@@ -116,7 +116,7 @@ export class Connection {
 
   /** Sends a notification. */
   notify(method: string, params: unknown): void {
-    this.#send(this.#encode({ jsonrpc: "2.0", method, params }), undefined, method);
+    this.#send(this.#encode({ jsonrpc: "2.0", method, params }));
   }
 
   /** Sends as one frame the messages that `add` sends before it returns. */
@@ -164,9 +164,9 @@ export class Connection {
     return text;
   }
 
-  #send(text: string, id: number | undefined, method: string): void {
+  #send(text: string, id?: number): void {
     if (this.#batch) this.#batch.push({ id, text });
-    else this.#link.send(text, { id, method });
+    else this.#link.send(text);
   }
 
   #cancel(id: number, method: string): void {

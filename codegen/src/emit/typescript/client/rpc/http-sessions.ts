@@ -14,7 +14,7 @@ const MOST_FAILURES = 4;
 
 /** MCP's Streamable HTTP, with the session that `initialize` starts. */
 export function http(url: string | URL, options: HttpOptions = {}): Transport {
-  return (receiver) => new SessionLink(url, options, receiver);
+  return (receiver) => new SessionLink(url, options, receiver).asLink();
 }
 
 class SessionLink extends StreamableLink {

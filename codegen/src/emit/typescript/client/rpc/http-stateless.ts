@@ -22,7 +22,7 @@ const MAP_KEYWORDS = ["$defs", "definitions", "dependentSchemas", "patternProper
 export function statelessHttp(names: Names): (url: string | URL, options?: HttpOptions) => Transport {
   return (url, options = {}) =>
     (receiver) =>
-      new StatelessLink(url, options, receiver, names);
+      new StatelessLink(url, options, receiver, names).asLink();
 }
 
 class StatelessLink extends StreamableLink {

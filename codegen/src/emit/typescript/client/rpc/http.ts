@@ -45,17 +45,19 @@ export interface Exchange {
   readonly controller: AbortController;
 }
 
+/** How the client starts a request. Parsing only that much makes a large call far cheaper. */
+const CALL_HEAD = /^\{"jsonrpc":"2\.0","id":\d+,"method":"[^"\\]*"/;
 const MOST_REDIRECTS = 5;
 /** How long closing waits for what is still being sent. */
 const CLOSING_MS = 5000;
 
 /** Plain JSON-RPC over HTTP: each frame is a POST, and the response is its reply. */
 export function http(url: string | URL, options: HttpOptions = {}): Transport {
-  return (receiver) => new HttpLink(url, options, receiver);
+  return (receiver) => new HttpLink(url, options, receiver).asLink();
 }
 
 /** The link of {@link http}. MCP's transports extend it. */
-export class HttpLink implements Link {
+export class HttpLink {
   protected readonly receiver: Receiver;
   readonly #url: string;
   readonly #options: HttpOptions;
@@ -68,8 +70,14 @@ export class HttpLink implements Link {
     this.receiver = receiver;
   }
 
-  send(text: string, head?: Message): void {
-    const messages = head ? [head] : messagesOf(JSON.parse(text));
+  /** A plain object, which a transport that wraps this one can spread. */
+  asLink(): Link {
+    return { send: (text) => this.send(text), abandon: (id) => this.abandon(id), close: () => this.close() };
+  }
+
+  send(text: string): void {
+    const head = CALL_HEAD.exec(text)?.[0];
+    const messages = messagesOf(JSON.parse(head ? `${head}}` : text));
     const waiting = new Set(messages.filter(isCall).map(({ id }) => id));
     const exchange = { text, messages, waiting, controller: new AbortController() };
     for (const id of waiting) this.#byCall.set(id, exchange);

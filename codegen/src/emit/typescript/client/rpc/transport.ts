@@ -17,8 +17,8 @@ export interface Receiver {
 
 /** An opened transport. */
 export interface Link {
-  /** Sends a frame, or queues it until the connection is ready. With `head`, a transport need not parse it. */
-  send(text: string, head?: { readonly id: number | undefined; readonly method: string }): void;
+  /** Sends a frame, or queues it until the connection is ready. */
+  send(text: string): void;
   /** Learns that a call no longer waits. Gives true if the server will know that without a notification. */
   abandon?(id: number): boolean;
   /** Frees the connection. It is called once, whoever ended it. */
