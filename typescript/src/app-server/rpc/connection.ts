@@ -131,7 +131,9 @@ export class Connection {
       this.#batch = undefined;
       const text = `[${batch.map((message) => message.text).join(",")}]`;
       if (exceeds(text, this.#maxFrameBytes)) {
-        const error = new ProtocolError(`the batch is larger than ${this.#maxFrameBytes} bytes (maxFrameBytes)`);
+        const error = new ProtocolError(
+          `the batch is larger than ${this.#maxFrameBytes} bytes (maxFrameBytes)`,
+        );
         for (const { id } of batch) this.#calls.reject(id, error);
         if (batch.some(({ id }) => id === undefined)) this.#report(error);
       } else if (batch.length > 0 && !this.#ended) this.#link.send(text);
@@ -242,9 +244,7 @@ export class Connection {
     // A late reply to an abandoned call is not an error.
     if (typeof id === "number" && id >= 1 && id <= this.#lastId) return;
     const message = `the server replied to request ${JSON.stringify(id)}, which the client never sent`;
-    this.#report(
-      id == null && error != null ? errorOf(error) : new ProtocolError(message, { cause: reply }),
-    );
+    this.#report(id == null && error != null ? errorOf(error) : new ProtocolError(message, { cause: reply }));
   }
 
   protected onNotification(method: string, params: unknown): void {

@@ -81,7 +81,8 @@ export class Handlers {
       this.withdraw(id, false);
     }
     const handler = this.#handlers.get(method);
-    if (!handler && method === this.#settings.ping) return reply(JSON.stringify({ jsonrpc: "2.0", id, result: {} }));
+    if (!handler && method === this.#settings.ping)
+      return reply(JSON.stringify({ jsonrpc: "2.0", id, result: {} }));
     if (!handler)
       return this.refuse(id, ErrorCode.methodNotFound, `the client has no handler for \`${method}\``, reply);
     if (this.#open.size >= this.#settings.maxOpenRequests) {

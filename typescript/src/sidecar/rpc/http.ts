@@ -41,22 +41,25 @@ export class HttpError extends Error {
 /** One POST, and the calls that wait for its response. */
 export interface Exchange {
   readonly text: string;
+  /** At least the `id` and `method` of each message. */
   readonly messages: readonly Message[];
   readonly waiting: Set<unknown>;
   readonly controller: AbortController;
 }
 
+/** How the client starts a request. Parsing only that much makes a large call far cheaper. */
+const CALL_HEAD = /^\{"jsonrpc":"2\.0","id":\d+,"method":"[^"\\]*"/;
 const MOST_REDIRECTS = 5;
 /** How long closing waits for what is still being sent. */
 const CLOSING_MS = 5000;
 
 /** Plain JSON-RPC over HTTP: each frame is a POST, and the response is its reply. */
 export function http(url: string | URL, options: HttpOptions = {}): Transport {
-  return (receiver) => new HttpLink(url, options, receiver);
+  return (receiver) => new HttpLink(url, options, receiver).asLink();
 }
 
 /** The link of {@link http}. MCP's transports extend it. */
-export class HttpLink implements Link {
+export class HttpLink {
   protected readonly receiver: Receiver;
   readonly #url: string;
   readonly #options: HttpOptions;
@@ -69,8 +72,14 @@ export class HttpLink implements Link {
     this.receiver = receiver;
   }
 
+  /** A plain object, which a transport that wraps this one can spread. */
+  asLink(): Link {
+    return { send: (text) => this.send(text), abandon: (id) => this.abandon(id), close: () => this.close() };
+  }
+
   send(text: string): void {
-    const messages = messagesOf(JSON.parse(text));
+    const head = CALL_HEAD.exec(text)?.[0];
+    const messages = messagesOf(JSON.parse(head ? `${head}}` : text));
     const waiting = new Set(messages.filter(isCall).map(({ id }) => id));
     const exchange = { text, messages, waiting, controller: new AbortController() };
     for (const id of waiting) this.#byCall.set(id, exchange);
@@ -85,7 +94,8 @@ export class HttpLink implements Link {
 
   /** Drops the calls, and lets the other messages arrive. */
   async close(): Promise<void> {
-    for (const { messages, controller } of this.#running.keys()) if (messages.every(isCall)) controller.abort();
+    for (const { messages, controller } of this.#running.keys())
+      if (messages.every(isCall)) controller.abort();
     await waitBriefly(Promise.all(this.#running.values()));
     for (const { controller } of this.#running.keys()) controller.abort();
   }
@@ -112,20 +122,24 @@ export class HttpLink implements Link {
       headers[name.toLowerCase()] = value;
     }
     for (let url = this.#url, redirects = 0; ; redirects++) {
-      const response = await fetch(url, { method, headers, body, signal, redirect: "manual" }).catch(unreached);
+      const response = await fetch(url, { method, headers, body, signal, redirect: "manual" }).catch(
+        unreached,
+      );
       // A browser does not show where a redirect leads.
-      const isRedirect = response.type === "opaqueredirect" || (response.status >= 300 && response.status < 400);
+      const isRedirect =
+        response.type === "opaqueredirect" || (response.status >= 300 && response.status < 400);
       if (!isRedirect) return response;
       discard(response);
       const next = redirects < MOST_REDIRECTS ? sameOriginTarget(response) : undefined;
-      if (!next) throw new HttpError("the server redirects the request; use the address that it leads to", response);
+      if (!next)
+        throw new HttpError("the server redirects the request; use the address that it leads to", response);
       url = next;
     }
   }
 
   /** Reads a response whose body is one frame. */
   protected async readReply(exchange: Exchange, response: Response): Promise<void> {
-    const body = await readBody(response, this.receiver.maxFrameBytes);
+    const body = await readBody(response, exchange.controller.signal, this.receiver.maxFrameBytes);
     const hasCalls = exchange.messages.some(isCall);
     if (response.ok && !hasCalls) return;
     const frame = parse(body);
@@ -184,28 +198,37 @@ export class HttpLink implements Link {
 }
 
 /** Passes each piece of a body to `take` as text, with its size in bytes. */
-export async function readPieces(response: Response, take: (text: string, bytes: number) => void): Promise<void> {
+export async function readPieces(
+  response: Response,
+  signal: AbortSignal,
+  take: (text: string, bytes: number) => void,
+): Promise<void> {
   const reader = response.body?.getReader();
   if (!reader) return;
   const decoder = new TextDecoder();
-  for (;;) {
-    const piece = await reader.read().catch((cause: unknown) => {
-      throw new HttpError("the response broke off", response, { cause });
-    });
-    if (piece.done) return;
-    try {
+  const stop = (): void => void reader.cancel().catch(() => {});
+  const brokeOff = (cause: unknown): never => {
+    throw new HttpError("the response broke off", response, { cause });
+  };
+  // In Node 20, a read never ends if the request is aborted just as the body does.
+  signal.addEventListener("abort", stop);
+  try {
+    signal.throwIfAborted();
+    for (let piece; !(piece = await reader.read().catch(brokeOff)).done;) {
       take(decoder.decode(piece.value, { stream: true }), piece.value.length);
-    } catch (error) {
-      reader.cancel().catch(() => {});
-      throw error;
     }
+  } catch (error) {
+    stop();
+    throw error;
+  } finally {
+    signal.removeEventListener("abort", stop);
   }
 }
 
-async function readBody(response: Response, maxBytes: number): Promise<string> {
+async function readBody(response: Response, signal: AbortSignal, maxBytes: number): Promise<string> {
   let body = "";
   let size = 0;
-  await readPieces(response, (text, bytes) => {
+  await readPieces(response, signal, (text, bytes) => {
     if ((size += bytes) > maxBytes) throw tooLarge(response, maxBytes);
     body += text;
   });

@@ -78,7 +78,8 @@ export class Listeners {
     const { parsers, onUnknown, report } = this.#settings;
     const parse = parsers.get(method);
     const subscriptions = this.#subscriptions.get(method);
-    if (!subscriptions?.length) return parse ? undefined : this.#call(() => onUnknown?.(method, params), undefined);
+    if (!subscriptions?.length)
+      return parse ? undefined : this.#call(() => onUnknown?.(method, params), undefined);
     let checked: unknown;
     try {
       checked = read(parse ?? unchecked, method, "params", params);
