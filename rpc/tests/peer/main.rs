@@ -3,6 +3,7 @@
 
 mod calls;
 mod closing;
+mod content_length;
 mod conventions;
 mod envelope;
 mod flow;

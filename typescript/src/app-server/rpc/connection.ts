@@ -85,7 +85,8 @@ export class Connection {
     this.closed = new Promise((resolve) => (this.#resolveClosed = resolve));
     this.#link = transport({
       maxFrameBytes,
-      frame: (text, parsed) => (parsed === undefined ? this.#receive(text) : this.#inbox.push(parsed)),
+      framing: protocol.framing,
+      frame: (text, parsed) => (isRecord(parsed) ? this.#inbox.push(parsed) : this.#receive(text)),
       failed: (error, id) => (id === undefined ? report(error) : this.#inbox.push(new Failure(id, error))),
       oversized: () => this.#oversized(),
       closed: (reason, cause) =>

@@ -17,6 +17,7 @@ const RUNTIME: &[(&str, &str)] = sources![
     "rpc/calls.ts",
     "rpc/child-process.ts",
     "rpc/connection.ts",
+    "rpc/content-length.ts",
     "rpc/errors.ts",
     "rpc/handlers.ts",
     "rpc/http.ts",
@@ -24,6 +25,7 @@ const RUNTIME: &[(&str, &str)] = sources![
     "rpc/lines.ts",
     "rpc/listeners.ts",
     "rpc/protocol.ts",
+    "rpc/streams.ts",
     "rpc/transport.ts",
     "rpc/typed-client.ts",
     "rpc/websocket.ts",
@@ -109,6 +111,8 @@ fn conventions(module: &mut TsModule) -> Vec<String> {
     let mut members: Vec<_> = cancellations
         .map(|(side, rule)| format!("  {side}Cancellation: {},\n", cancellation(rule)))
         .collect();
+    let framing = conventions.framing;
+    members.extend((!framing.is_lines()).then(|| format!("  framing: {},\n", serde_json::json!(framing))));
     members.extend(conventions.ping.as_ref().map(|method| format!("  ping: {},\n", string(method))));
     members.extend(conventions.no_batches.then(|| "  noBatches: true,\n".into()));
     if let Some(tasks) = &conventions.tasks {

@@ -1,10 +1,15 @@
 /** Opens a connection that carries frames as text. It calls `receiver` only after it has returned. */
 export type Transport = (receiver: Receiver) => Link;
 
+/** How a stream of bytes is cut into frames: one a line, or each after a `Content-Length` header. */
+export type Framing = "lines" | "content-length";
+
 /** The client's end of a transport. */
 export interface Receiver {
   /** The size of the largest frame, so that a transport need not gather a larger one. */
   readonly maxFrameBytes: number;
+  /** The protocol's framing, for a transport that carries bytes. By default, lines. */
+  readonly framing?: Framing | undefined;
   /** Takes one whole frame. A transport that has checked its size and parsed it passes the value too. */
   frame(text: string, parsed?: unknown): void;
   /** Rejects the call with this id and no other. With no id, reports the error. */
