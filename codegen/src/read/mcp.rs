@@ -48,7 +48,8 @@ pub fn read(document: &Value) -> Result<Contract> {
 /// types tell.
 fn set_conventions(contract: &mut Contract) {
     let has = |channel, name| contract.methods.iter().any(|m| m.channel == channel && m.name == name);
-    let has_sessions = has(Channel::ClientRequest, "initialize");
+    let has_sessions =
+        has(Channel::ClientRequest, "initialize") || !has(Channel::ClientRequest, "subscriptions/listen");
     let conventions = &mut contract.conventions;
     for side in [Side::Client, Side::Server] {
         let mut cancellation = Cancellation {
