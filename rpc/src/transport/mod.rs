@@ -22,6 +22,8 @@ mod detached;
 mod header_codec;
 #[cfg(feature = "http")]
 pub mod http;
+#[cfg(feature = "http-client")]
+pub mod http_client;
 mod line_codec;
 #[cfg(any(feature = "axum", feature = "websocket"))]
 mod socket;

@@ -4,13 +4,16 @@
 mod calls;
 mod closing;
 mod content_length;
+mod conventions;
 mod envelope;
 mod flow;
 mod http;
+mod http_client;
 mod lines;
 mod middleware;
 mod router;
 mod sockets;
 mod spec;
+mod streamable;
 mod support;
 mod websocket;
