@@ -1,9 +1,13 @@
 // Plain JSON-RPC over POST.
 
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import { createClient, http } from "wiredrift-protocol/app-server/client";
+import { launchBrowser } from "./support/console.js";
 import { json, listen, signal } from "./support/http.js";
+import { PACKAGE } from "./support/project.js";
 
 const reply = ({ id, params }) => ({ jsonrpc: "2.0", id, result: params });
 const echo = ({ frame }, response) => json(response, reply(frame));
@@ -120,4 +124,27 @@ test("giving up ends a call's request, and closing lets a notification arrive", 
   client.notifyUntyped("bad");
   await client.close();
   assert.deepEqual([seen.length, faults], [3, [500]]);
+});
+
+test("in a browser, a call works and a redirect takes no header to another origin", async (t) => {
+  const other = await listen(t, echo);
+  const { url } = await listen(t, (request, response) => {
+    if (request.path === "/rpc") return echo(request, response);
+    if (request.path === "/moved") return response.writeHead(307, { location: other.url }).end();
+    if (!request.path.endsWith(".js")) return response.writeHead(200, { "content-type": "text/html" }).end();
+    const script = readFileSync(join(PACKAGE, "dist", request.path));
+    response.writeHead(200, { "content-type": "text/javascript" }).end(script);
+  });
+  const browser = await launchBrowser();
+  t.after(() => browser.close());
+  const page = await browser.newPage();
+  await page.goto(url);
+  const outcomes = await page.evaluate(async () => {
+    const module = await import("/app-server/client.js");
+    const call = (path) =>
+      module.createClient(module.http(path, { headers: { "x-token": "secret" } })).requestUntyped("echo", ["é"]);
+    return [await call("/rpc"), await call("/moved").catch((error) => error.name)];
+  });
+  assert.deepEqual(outcomes, [["é"], "HttpError"]);
+  assert.deepEqual(other.seen, []);
 });
