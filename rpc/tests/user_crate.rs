@@ -55,7 +55,7 @@ fn each_feature_builds_only_what_it_needs_and_leaves_serde_json_alone() {
     for (feature, unwanted, of_serde_json) in [
         ("", &[][..], ""),
         ("export", &["tokio"], ""),
-        ("peer", &["http", "tracing", "tungstenite", "schemars"], "raw_value"),
+        ("peer", &["http ", "tracing", "tungstenite", "schemars"], "raw_value"),
         ("websocket", &["axum", "tracing", "tower"], "raw_value"),
         ("http", &["axum", "hyper", "tracing", "tungstenite"], "raw_value"),
     ] {

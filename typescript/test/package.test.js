@@ -65,11 +65,13 @@ test("a browser bundle has no trace of child processes, and one of guards has no
 });
 
 test("each example in the manual compiles, and prints what the manual says", () => {
-  const pages = ["docs/typescript-client.md", "docs/http.md"];
+  const pages = ["docs/typescript-client.md", "docs/typescript-server.md", "docs/http.md"];
   const manual = pages.map((page) => readFileSync(join(REPOSITORY, page), "utf8")).join("");
   const examples = [...manual.matchAll(/```ts\r?\n([^]*?)```(?:\s*```text\r?\n([^]*?)```)?/g)];
   assert.ok(examples.length > 0);
-  const cwd = installed(Object.fromEntries(examples.map(([, code], index) => [`example${index}.ts`, code])));
+  // An example that others import has its file's name in its first line.
+  const stems = examples.map(([, code], index) => /^\/\/ (\w+)\.ts/.exec(code)?.[1] ?? `example${index}`);
+  const cwd = installed(Object.fromEntries(examples.map(([, code], index) => [`${stems[index]}.ts`, code])));
   for (const path of ["node_modules/ws", "node_modules/@types"])
     symlinkSync(join(PACKAGE, path), join(cwd, path));
   run(buildProgram("wiredrift", "wiredrift"), ["generate", BANK, "--typescript", "bank"], { cwd });
@@ -82,6 +84,6 @@ test("each example in the manual compiles, and prints what the manual says", () 
   ];
   const env = { ...process.env, PATH: [...programs.map(dirname), process.env.PATH].join(delimiter) };
   for (const [index, [, , printed = ""]] of examples.entries()) {
-    assert.equal(run("node", [`example${index}.js`], { cwd, env }), printed.replaceAll("\r", ""));
+    assert.equal(run("node", [`${stems[index]}.js`], { cwd, env }), printed.replaceAll("\r", ""));
   }
 });

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use heck::{ToLowerCamelCase, ToSnakeCase, ToUpperCamelCase};
 use serde::Deserialize;
 
-use super::{Array, Contract, Form, Forms, Member, Method, Shape, TypeName};
+use super::{Array, Contract, Form, Forms, Member, Method, Shape, TypeName, Variant};
 
 /// One of the two forms of params, in OpenRPC's words.
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
@@ -36,6 +36,16 @@ impl Contract {
     pub fn param_labels(&self) -> BTreeMap<&TypeName, &[String]> {
         let labelled = self.methods.iter().filter(|method| !method.positions.is_empty());
         labelled.filter_map(|method| Some((named(method.params.as_ref()?)?, &method.positions[..]))).collect()
+    }
+
+    /// Whether a client may send the params of `method` by position or by name.
+    pub fn has_either_param_form(&self, method: &Method) -> bool {
+        let is_list = |variant: &Variant| matches!(variant.shape, Shape::Array(_));
+        !method.positions.is_empty()
+            && matches!(
+                method.params.as_ref().map(|params| self.resolve(params)),
+                Some(Shape::Union(union)) if union.variants.iter().any(is_list) && !union.variants.iter().all(is_list)
+            )
     }
 
     /// Keeps only `form` of the params that may have either.

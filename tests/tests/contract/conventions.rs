@@ -8,7 +8,7 @@ fn a_list_of_methods_turns_no_convention_off() {
     let mut contract = read::from_path(&repository().join("schema/app-server")).unwrap();
     contract.retain_methods(|method| method.name == "turn/start");
     assert_eq!(contract.conventions.cancellation[&Side::Server].method, "serverRequest/resolved");
-    assert!(emit::typescript::files(&contract).unwrap()["client-protocol.ts"].contains("serverCancellation"));
+    assert!(emit::typescript::files(&contract).unwrap()["client-protocol.ts"].contains("peerCancellation"));
     for file in [emit::schema::contract_file(&contract), emit::openrpc::file(&contract).unwrap()] {
         assert_eq!(read::from_slice(file.as_bytes()).unwrap().conventions, contract.conventions);
     }

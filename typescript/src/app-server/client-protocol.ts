@@ -38,6 +38,7 @@ import * as rpc from "./rpc/protocol.js";
 
 /** How the client checks each payload that the server sends. */
 export const protocol: rpc.Protocol = {
+  side: "client",
   results: new Map<string, rpc.Parser>([
     ["forkConversation", parseForkConversationResponse],
     ["initialize", parseInitializeResponse],
@@ -49,7 +50,7 @@ export const protocol: rpc.Protocol = {
     ["turn/interrupt", parseTurnInterruptResponse],
     ["turn/start", parseTurnStartResponse],
   ]),
-  serverRequests: new Map<string, rpc.Parser>([
+  requests: new Map<string, rpc.Parser>([
     ["applyPatchApproval", parseApplyPatchApprovalParams],
     ["currentTime/read", parseCurrentTimeReadParams],
     ["execCommandApproval", parseExecCommandApprovalParams],
@@ -60,7 +61,7 @@ export const protocol: rpc.Protocol = {
     ["item/tool/requestUserInput", parseToolRequestUserInputParams],
     ["mcpServer/elicitation/request", parseMcpServerElicitationRequestParams],
   ]),
-  serverNotifications: new Map<string, rpc.Parser>([
+  notifications: new Map<string, rpc.Parser>([
     ["item/agentMessage/delta", parseAgentMessageDeltaNotification],
     ["item/commandExecution/outputDelta", parseCommandExecutionOutputDeltaNotification],
     ["item/completed", parseItemCompletedNotification],
@@ -77,5 +78,5 @@ export const protocol: rpc.Protocol = {
     ["turn/plan/updated", parseTurnPlanUpdatedNotification],
     ["turn/started", parseTurnStartedNotification],
   ]),
-  serverCancellation: { method: "serverRequest/resolved", member: "requestId", needsReply: false, isManual: true },
+  peerCancellation: { method: "serverRequest/resolved", member: "requestId", needsReply: false, isManual: true },
 };

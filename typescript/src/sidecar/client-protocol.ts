@@ -11,6 +11,7 @@ import * as rpc from "./rpc/protocol.js";
 
 /** How the client checks each payload that the server sends. */
 export const protocol: rpc.Protocol = {
+  side: "client",
   results: new Map<string, rpc.Parser>([
     ["zsh/execInterrupt", parseEmptyResponse],
     ["zsh/execResize", parseEmptyResponse],
@@ -19,10 +20,10 @@ export const protocol: rpc.Protocol = {
     ["zsh/initialize", parseInitializeResponse],
     ["zsh/shutdown", parseEmptyResponse],
   ]),
-  serverRequests: new Map<string, rpc.Parser>([
+  requests: new Map<string, rpc.Parser>([
     ["zsh/requestApproval", parseRequestApprovalParams],
   ]),
-  serverNotifications: new Map<string, rpc.Parser>([
+  notifications: new Map<string, rpc.Parser>([
     ["zsh/event/execExited", parseExecExitedEvent],
     ["zsh/event/execStarted", parseExecStartedEvent],
     ["zsh/event/execStderr", parseExecOutputEvent],

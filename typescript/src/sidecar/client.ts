@@ -2,27 +2,37 @@
 
 import { protocol } from "./client-protocol.js";
 import type { ClientNotifications, ClientRequests, ServerNotifications, ServerRequests } from "./methods.js";
+import { Session } from "./rpc/session.js";
 import type { Transport } from "./rpc/transport.js";
-import { Connection, type ClientOptions } from "./rpc/connection.js";
-import { TypedClient } from "./rpc/typed-client.js";
+import type { ClientOptions as Options } from "./rpc/peer.js";
+import { settingsOf } from "./rpc/settings.js";
+import { Connection } from "./rpc/connection.js";
+import { Peer } from "./rpc/peer.js";
 
 export type { RequestOptions } from "./rpc/calls.js";
-export type { ClientOptions } from "./rpc/connection.js";
 export * from "./rpc/errors.js";
 export type { Handler, RequestContext } from "./rpc/handlers.js";
-export { HttpError, type HttpOptions } from "./rpc/http.js";
 export type { Listener, WaitOptions } from "./rpc/listeners.js";
+export type { IterateOptions } from "./rpc/peer.js";
+export type { ConnectionState, StateListener } from "./rpc/session.js";
 export type { Link, Receiver, Transport } from "./rpc/transport.js";
 export { webSocket, type WebSocketLike, type WebSocketOptions } from "./rpc/websocket.js";
+export type { ReconnectOptions } from "./rpc/session.js";
+export { HttpError, type HttpOptions } from "./rpc/http.js";
 export { http } from "./rpc/http.js";
 
+interface Methods {
+  requests: ClientRequests;
+  notifications: ClientNotifications;
+  peerRequests: ServerRequests;
+  peerNotifications: ServerNotifications;
+}
+
 /** A connection to a server of this protocol. */
-export type Client = TypedClient<{
-  clientRequests: ClientRequests;
-  clientNotifications: ClientNotifications;
-  serverRequests: ServerRequests;
-  serverNotifications: ServerNotifications;
-}>;
+export type Client = Peer<Methods>;
+
+/** A client's limits, where it reports to, and how it connects. */
+export type ClientOptions = Options<Client, Methods>;
 
 /**
  * Opens a transport, such as `http(url)` or `webSocket(url)`, or `childProcess(command)` from `node.js`.
@@ -30,6 +40,11 @@ export type Client = TypedClient<{
  * The client is ready at once: calls wait for the connection, and reject if it fails. Listeners and handlers
  * that are set before the next `await` miss nothing.
  */
-export function createClient(transport: Transport, options?: ClientOptions): Client {
-  return new TypedClient(new Connection(protocol, transport, options));
+export function createClient(transport: Transport, options: ClientOptions = {}): Client {
+  const { reconnect, handshake } = options;
+  const session = new Session(settingsOf(protocol, options), Connection, transport, {
+    reconnect,
+    handshake: handshake && ((connection): unknown => handshake(new Peer(session, connection))),
+  });
+  return new Peer(session);
 }

@@ -13,7 +13,7 @@ use crate::contract::{Contract, Faces, TypeName};
 use crate::emit::names::{Scope, ascii_identifier};
 
 /// The files at the root that do not declare a type of the contract.
-const RESERVED_STEMS: [&str; 4] = ["index", "methods", "client", "node"];
+const RESERVED_STEMS: [&str; 5] = ["index", "methods", "client", "server", "node"];
 
 /// The folders that are not a namespace.
 const RESERVED_FOLDERS: [&str; 3] = ["runtime", "rpc", "node_modules"];

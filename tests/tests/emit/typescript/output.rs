@@ -11,7 +11,7 @@ fn files_of_a_protocol() {
     let files = typescript::files(&notes()).unwrap();
     assert!(files.values().all(|text| text.lines().next().unwrap().contains(MARKER)));
     let is_shown =
-        |path: &str| !["runtime/", "rpc/", "client", "node.ts"].iter().any(|p| path.starts_with(p));
+        |path: &str| !["runtime/", "rpc/", "client", "server", "node.ts"].iter().any(|p| path.starts_with(p));
     let shown =
         files.iter().filter(|(path, _)| is_shown(path)).map(|(path, text)| format!("== {path}\n{text}"));
     insta::assert_snapshot!(shown.collect::<Vec<_>>().join("\n"));

@@ -34,7 +34,7 @@ export function readContentLength(input: ReadableLike, receiver: Receiver): void
   const fail = (what: string, found?: string): void => {
     hasFailed = true;
     const quoted = found === undefined ? "" : `: ${JSON.stringify(found.slice(0, 60))}`;
-    receiver.closed(`the server sent ${what}${quoted}`);
+    receiver.closed(`the ${receiver.peer ?? "server"} sent ${what}${quoted}`);
   };
   const endHeaders = (): void => {
     if (length === undefined) return fail("headers with no `Content-Length`");

@@ -10,7 +10,7 @@ export const ErrorCode = {
   cancelled: -32800,
 } as const;
 
-/** An error reply. A call rejects with the server's, and a handler throws one to send its own. */
+/** An error reply. A call rejects with the one that it gets, and a handler throws one to send its own. */
 export class RpcError extends Error {
   override readonly name = "RpcError";
   /** One of {@link ErrorCode}, or a code of the protocol's own. */
@@ -27,7 +27,7 @@ export class RpcError extends Error {
   }
 }
 
-/** A call got no reply in time. The server may still have acted on it. */
+/** A call got no reply in time. The other side may still have acted on it. */
 export class TimeoutError extends Error {
   override readonly name = "TimeoutError";
   /** The method that was called. */
@@ -49,7 +49,7 @@ export class ProtocolError extends Error {
   override readonly name = "ProtocolError";
 }
 
-/** The server sent a known message with a missing or wrongly typed member. */
+/** A known message came with a missing or wrongly typed member. */
 export class InvalidPayloadError extends Error {
   override readonly name = "InvalidPayloadError";
   /** The message's method. */

@@ -2,10 +2,12 @@
 
 import type { Receiver } from "./transport.js";
 
-/** The part of a Node `Readable` that the client needs. */
+/** The part of a Node `Readable` that a transport needs. */
 export interface ReadableLike {
   on(event: "data", listener: (chunk: Uint8Array | string) => void): unknown;
   on(event: "end" | "close" | "error", listener: (error?: Error) => void): unknown;
+  pause?(): unknown;
+  resume?(): unknown;
 }
 
 const NEWLINE = 0x0a;
@@ -20,7 +22,8 @@ export function readLines(input: ReadableLike, receiver: Receiver): void {
 
   const deliver = (line: string): void => {
     if (!hasFrames && HEADER.test(line)) {
-      return receiver.closed("the server sent a `Content-Length` header, but this protocol has one frame a line");
+      const { peer = "server" } = receiver;
+      return receiver.closed(`the ${peer} sent a \`Content-Length\` header, but this protocol has one frame a line`);
     }
     hasFrames ||= line.startsWith("{");
     receiver.frame(line);

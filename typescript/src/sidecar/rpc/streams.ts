@@ -2,40 +2,62 @@
 
 import { readContentLength, withContentLength } from "./content-length.js";
 import { readLines, type ReadableLike } from "./lines.js";
-import type { Link, Receiver, Transport } from "./transport.js";
+import { nodeProcess } from "./node-process.js";
+import { singleUse, type Link, type Receiver, type Transport } from "./transport.js";
 
-/** The part of a Node `Writable` that the client needs. */
+/** The part of a Node `Writable` that a transport needs. */
 export interface WritableLike {
   on(event: "error", listener: (error: Error) => void): unknown;
   write(text: string): unknown;
   end(): unknown;
+  readonly writableLength?: number;
 }
 
-/** Frames are written together up to about this many characters, so that the server can begin on the first. */
+/** Frames are written together up to about this many characters, so that the peer can begin on the first. */
 const WRITE_SIZE = 16 * 1024;
 
 /** Carries frames over Node streams, such as both ends of a socket. Closing it ends `output`. */
 export function streams(input: ReadableLike, output: WritableLike): Transport {
-  return (receiver) => {
+  return singleUse("a pair of streams", (receiver) => {
+    const reason = `the ${receiver.peer ?? "server"} closed the stream`;
     const fail = (error?: Error): void => receiver.closed(`the stream failed: ${error?.message}`, error);
-    const end = (): void => receiver.closed("the server closed the stream");
     const link = framed(input, output, receiver);
-    input.on("end", end);
-    input.on("close", end);
+    let hasEnded = false;
+    input.on("end", () => {
+      hasEnded = true;
+      if (receiver.finished) receiver.finished(reason);
+      else receiver.closed(reason);
+    });
+    input.on("close", () => hasEnded || receiver.closed(reason));
     input.on("error", fail);
     output.on("error", fail);
     return link;
+  });
+}
+
+/** Carries frames over this process's standard input and output. Nothing else may write to that, `console.log` included. */
+export function stdio(): Transport {
+  const { stdin, stdout } = nodeProcess();
+  // Node's standard output cannot be ended. The process exits once it stops reading.
+  const output: WritableLike = {
+    on: (event, listener) => stdout.on(event, listener),
+    write: (text) => stdout.write(text),
+    end: () => stdin.destroy(),
+    get writableLength() {
+      return stdout.writableLength ?? 0;
+    },
   };
+  return streams(stdin, output);
 }
 
 /** Reads and writes frames in the protocol's framing. */
 export function framed(input: ReadableLike, output: WritableLike, receiver: Receiver): Link {
-  if (receiver.framing === "content-length") {
-    readContentLength(input, receiver);
-    return writer(output, withContentLength);
-  }
-  readLines(input, receiver);
-  return writer(output, (text) => `${text}\n`);
+  const hasHeaders = receiver.framing === "content-length";
+  (hasHeaders ? readContentLength : readLines)(input, receiver);
+  return {
+    ...writer(output, hasHeaders ? withContentLength : (text) => `${text}\n`),
+    pause: (isPaused) => void (isPaused ? input.pause?.() : input.resume?.()),
+  };
 }
 
 /** The frames of one tick share a write, which costs far more than a frame does. */
@@ -52,6 +74,7 @@ function writer(output: WritableLike, frame: (text: string) => string): Link {
       queued += frame(text);
       if (queued.length >= WRITE_SIZE) flush();
     },
+    unsent: () => output.writableLength ?? 0,
     close() {
       flush();
       output.end();

@@ -9,7 +9,12 @@ export interface ParseOptions {
    * A member that is missing or of the wrong type is still an error.
    */
   readonly lenient?: boolean | undefined;
+  /** Gives the copy of the value that is checked in its place. The option `relax` of a client sets it. */
+  readonly mask?: ((value: unknown) => unknown) | undefined;
 }
+
+/** In a masked copy, stands for a member or an item that is not checked. */
+export const UNCHECKED: unique symbol = /* @__PURE__ */ Symbol();
 
 /** Where and how a value fails to match its type. */
 export interface Fault {

@@ -1,7 +1,7 @@
 /** The rules that parsers are made of. They run only on a value that its guard has refused. */
 
 import { type JsonObject, type Test, isAmong, isObject, isPresent, isString, namesOf, own } from "./json.js";
-import { type Fault, MismatchError, type ParseOptions, type Parser, type Rule, describe } from "./parse.js";
+import { type Fault, MismatchError, type ParseOptions, type Parser, type Rule, UNCHECKED, describe } from "./parse.js";
 
 export type { Parser };
 
@@ -13,11 +13,15 @@ export function parser<T>(type: string, guard: Test, build: () => Rule): Parser<
     check: (value, lenient) => (guard(value) ? undefined : (built ??= build()).check(value, lenient)),
   };
   const parse = (value: unknown, options?: ParseOptions): T => {
-    const found = rule.check(value, options?.lenient === true);
+    const found = checkPart(rule, options?.mask ? options.mask(value) : value, options?.lenient === true);
     if (found) throw new MismatchError(type, found);
     return value as T;
   };
   return Object.assign(parse, rule);
+}
+
+function checkPart(rule: Rule, value: unknown, lenient: boolean): Fault | undefined {
+  return value === UNCHECKED ? undefined : rule.check(value, lenient);
 }
 
 function fault(expected: string, value: unknown): Fault {
@@ -89,7 +93,7 @@ export function array(items: Rule, prefix: readonly Rule[] = []): Rule {
     expected: () => "an array",
     check: (value, lenient) =>
       Array.isArray(value)
-        ? first(value.keys(), (index) => inside(String(index), (prefix[index] ?? items).check(value[index], lenient)))
+        ? first(value.keys(), (index) => inside(String(index), checkPart(prefix[index] ?? items, value[index], lenient)))
         : fault("an array", value),
   };
 }
@@ -120,13 +124,13 @@ export function object(members: { readonly [name: string]: Rule }, { names, patt
     if (misnamed) return fault(`a name that is ${misnamed.expected}`, name);
     const rules = patterns.filter(([matches]) => matches(name)).map(([, rule]) => rule);
     if (rest && rules.length === 0 && !own(members, name)) rules.push(rest);
-    return first(rules, (rule) => rule.check(value[name], lenient));
+    return first(rules, (rule) => checkPart(rule, value[name], lenient));
   };
   return {
     expected: () => "an object",
     check: (value, lenient) =>
       isObject(value)
-        ? (first(named, ([name, rule]) => inside(name, rule.check(own(value, name), lenient))) ??
+        ? (first(named, ([name, rule]) => inside(name, checkPart(rule, own(value, name), lenient))) ??
           first(namesOf(value), (name) => inside(name, checkUnnamed(value, name, lenient))))
         : fault("an object", value),
   };

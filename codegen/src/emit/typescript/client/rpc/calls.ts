@@ -1,11 +1,12 @@
 import { ProtocolError, RpcError, TimeoutError } from "./errors.js";
-import { isRecord, read, type Parser } from "./protocol.js";
+import type { ReadPayload } from "./payloads.js";
+import { isRecord, unchecked, type Parser } from "./protocol.js";
 
 /** When to stop waiting for a reply. */
 export interface RequestOptions {
   /** Rejects the call with the signal's reason. */
   signal?: AbortSignal | undefined;
-  /** Rejects the call with a `TimeoutError`. It overrides the client's; `Infinity` is none. */
+  /** Rejects the call with a `TimeoutError`. It overrides the option of that name; `Infinity` is none. */
   timeoutMs?: number | undefined;
 }
 
@@ -21,15 +22,21 @@ interface Call {
 /** `setTimeout` fires at once for anything longer. */
 const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
 
-/** The client's requests that wait for a reply. */
+/** The requests that wait for a reply. */
 export class Calls {
   readonly #pending = new Map<unknown, Call>();
+  readonly #read: ReadPayload;
+
+  /** `read` checks each result. */
+  constructor(read: ReadPayload = (_parse, _method, _part, payload) => payload) {
+    this.#read = read;
+  }
 
   /** Waits for the reply to request `id`. `onAbandoned` is called if the call is aborted or times out. */
   expect(
-    id: number,
+    id: unknown,
     method: string,
-    parse: Parser,
+    parse: Parser = unchecked,
     { signal, timeoutMs }: RequestOptions,
     onAbandoned?: () => void,
   ): Promise<unknown> {
@@ -59,7 +66,7 @@ export class Calls {
       if (reply["error"] != null) throw errorOf(reply["error"]);
       if (!("result" in reply))
         throw new ProtocolError(`the reply to \`${call.method}\` has no result or error`);
-      call.resolve(read(call.parse, call.method, "result", reply["result"]));
+      call.resolve(this.#read(call.parse, call.method, "result", reply["result"]));
     } catch (error) {
       call.reject(error);
     }
@@ -69,6 +76,13 @@ export class Calls {
   /** The method of a call that still waits. */
   methodOf(id: unknown): string | undefined {
     return this.#pending.get(id)?.method;
+  }
+
+  /** Resolves one call with no check, and says whether it was still waiting. */
+  resolve(id: unknown, result: unknown): boolean {
+    const call = this.#take(id);
+    call?.resolve(result);
+    return call !== undefined;
   }
 
   /** Rejects one call, if it still waits. */

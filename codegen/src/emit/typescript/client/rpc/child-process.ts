@@ -1,4 +1,6 @@
+import { withoutShim } from "./cmd-shim.js";
 import type { ReadableLike } from "./lines.js";
+import { nodeProcess } from "./node-process.js";
 import { framed, type WritableLike } from "./streams.js";
 import type { Transport } from "./transport.js";
 
@@ -14,17 +16,17 @@ export interface ChildProcessOptions {
   graceMs?: number | undefined;
 }
 
-// Node's API is spelled out here and fetched at run time, so that this compiles without @types/node.
 interface Child {
   readonly stdin: WritableLike;
   readonly stdout: ReadableLike & { destroy(): void };
   on(event: "error", listener: (error: Error) => void): void;
   on(event: "exit" | "close", listener: (code: number | null, signal: string | null) => void): void;
+  on(event: "spawn", listener: () => void): void;
   kill(signal: string): void;
 }
 
-interface NodeGlobals {
-  process?: { getBuiltinModule?(name: string): unknown };
+interface ChildProcesses {
+  spawn(command: string, args: readonly string[], options: object): Child;
 }
 
 /** After a server exits or closes its output, how long to wait for the other event. */
@@ -38,8 +40,12 @@ export function childProcess(
 ): Transport {
   const { cwd, env, stderr = "inherit", graceMs = 2000 } = options;
   return (receiver) => {
-    const child = spawn(command, args, { cwd, env, stdio: ["pipe", "pipe", stderr], windowsHide: true });
+    const processes = nodeProcess().getBuiltinModule("node:child_process") as ChildProcesses;
+    const real = withoutShim({ file: command, args, env }, cwd);
+    const stdio = ["pipe", "pipe", stderr];
+    const child = processes.spawn(real.file, real.args, { cwd, env: real.env, stdio, windowsHide: true });
     const timers: ReturnType<typeof setTimeout>[] = [];
+    let hasExited = false;
     let reason = `\`${command}\` closed its input or output`;
 
     // Either can come alone: a server may close its output and live on, or leave it open in a child of its own.
@@ -49,6 +55,9 @@ export function childProcess(
         reason = signal
           ? `\`${command}\` was ended by ${signal}`
           : `\`${command}\` exited with status ${code}`;
+        // What is left in the pipe must be read before the connection ends.
+        hasExited = true;
+        link.pause?.(false);
         closeSoon();
         resolve();
       });
@@ -65,7 +74,9 @@ export function childProcess(
     child.stdin.on("error", closeSoon);
 
     return {
-      send: link.send,
+      ...link,
+      opened: new Promise((resolve) => child.on("spawn", resolve)),
+      pause: (isPaused) => link.pause?.(isPaused && !hasExited),
       async close() {
         link.close();
         timers.push(setTimeout(() => child.kill("SIGTERM"), graceMs));
@@ -76,10 +87,4 @@ export function childProcess(
       },
     };
   };
-}
-
-function spawn(command: string, args: readonly string[], options: object): Child {
-  const module = (globalThis as NodeGlobals).process?.getBuiltinModule?.("node:child_process");
-  if (!module) throw new TypeError("a child process needs Node 20.16 or later");
-  return (module as { spawn: typeof spawn }).spawn(command, args, options);
 }

@@ -1,10 +1,9 @@
 import type { RequestOptions } from "./calls.js";
-import { Connection, type ClientOptions } from "./connection.js";
+import { Connection } from "./connection.js";
 import { RpcError } from "./errors.js";
-import { unchecked, type NameIn, type Parser, type Protocol } from "./protocol.js";
-import type { Transport } from "./transport.js";
+import { unchecked, type Having, type NameIn, type Parser, type Protocol } from "./protocol.js";
 
-/** What a client knows of a declared error at run time. */
+/** What is known of a declared error at run time. */
 export interface Declaration {
   readonly kind: string;
   readonly code: number;
@@ -15,10 +14,10 @@ export interface Declaration {
 
 /** A protocol whose requests declare errors. */
 export interface ProtocolWithErrors extends Protocol {
-  /** The errors of each request of the client. */
-  readonly clientErrors: ReadonlyMap<string, readonly Declaration[]>;
-  /** The errors of each request of the server. */
-  readonly serverErrors: ReadonlyMap<string, readonly Declaration[]>;
+  /** The errors of each request that this side sends. */
+  readonly errors: ReadonlyMap<string, readonly Declaration[]>;
+  /** The errors of each request that it receives. */
+  readonly handlerErrors: ReadonlyMap<string, readonly Declaration[]>;
 }
 
 /** An error reply that its method declares. */
@@ -36,9 +35,7 @@ export class DeclaredError<Method = string, Kind = string> extends RpcError {
 }
 
 /** The methods in a map of requests that declare errors. */
-export type Failing<Requests> = {
-  [Method in NameIn<Requests>]: Requests[Method] extends { errors: object } ? Method : never;
-}[NameIn<Requests>];
+export type Failing<Requests> = Having<Requests, { errors: object }>;
 
 type ErrorsIn<Entry> = Entry extends { errors: infer Errors } ? Errors : never;
 
@@ -87,29 +84,22 @@ export function isErrorOf(error: unknown, method?: string, kind?: string): boole
   );
 }
 
-/** Gives the function that makes the errors of the server's requests. */
+/** Gives the function that makes the errors that handlers throw. */
 export function maker(
   protocol: ProtocolWithErrors,
 ): (method: string, kind: string, ...details: unknown[]) => RpcError {
   return (method, kind, data, message) => {
-    const declared = protocol.serverErrors.get(method)?.find((error) => error.kind === kind);
+    const declared = protocol.handlerErrors.get(method)?.find((error) => error.kind === kind);
     if (!declared) throw new TypeError(`\`${method}\` declares no error \`${kind}\``);
     return new RpcError(declared.code, String(message ?? declared.message), data);
   };
 }
 
 /** A connection whose calls reject with a `DeclaredError` where the reply is one. */
-export class ConnectionWithErrors extends Connection {
-  readonly #errors: ProtocolWithErrors["clientErrors"];
-
-  constructor(protocol: ProtocolWithErrors, transport: Transport, options?: ClientOptions) {
-    super(protocol, transport, options);
-    this.#errors = protocol.clientErrors;
-  }
-
+export class ConnectionWithErrors<Of extends ProtocolWithErrors = ProtocolWithErrors> extends Connection<Of> {
   override request(method: string, params: unknown, options?: RequestOptions): Promise<unknown> {
     const reply = super.request(method, params, options);
-    const declared = this.#errors.get(method);
+    const declared = this.owner.settings.protocol.errors.get(method);
     if (!declared) return reply;
     return reply.catch((error: unknown) => {
       // A signal's reason may be an `RpcError` too, as when a handler's request is cancelled.

@@ -1,31 +1,22 @@
 import { ErrorCode, InvalidPayloadError, ProtocolError, RpcError } from "./errors.js";
-import { read, unchecked, type Parser, type RequestId } from "./protocol.js";
-import { exceeds } from "./transport.js";
+import { errorReply } from "./messages.js";
+import { unchecked, type RequestId } from "./protocol.js";
+import type { Settings } from "./settings.js";
+import { exceeds, type Reply } from "./transport.js";
 
 /** What a handler learns of a request besides its params. */
 export interface RequestContext {
   /** The request's id. */
   readonly id: RequestId;
-  /** Aborts when the server cancels the request, or the connection ends. No answer is sent after that. */
+  /** Aborts when the caller cancels the request, or the connection ends. No answer is sent after that. */
   readonly signal: AbortSignal;
 }
 
-/** Answers one kind of server request. To refuse, it throws an `RpcError`. */
+/** Answers one kind of request. To refuse, it throws an `RpcError`. */
 export type Handler<Params, Result> = (
   params: Params,
   context: RequestContext,
 ) => Result | PromiseLike<Result>;
-
-/** Takes a request's reply as a frame, or nothing if it gets none. */
-export type Reply = (frame?: string) => void;
-
-interface Settings {
-  readonly parsers: ReadonlyMap<string, Parser>;
-  readonly ping: string | undefined;
-  readonly maxFrameBytes: number;
-  readonly maxOpenRequests: number;
-  readonly report: (error: unknown) => void;
-}
 
 /** A request that a handler works on. Its controller is costly, so it is made on demand. */
 class OpenRequest {
@@ -51,62 +42,57 @@ class OpenRequest {
   }
 }
 
-/** Passes the server's requests to their handlers, and makes the replies. */
+/** Passes the requests of one connection to their handlers, and makes the replies. */
 export class Handlers {
-  readonly #handlers = new Map<string, Handler<unknown, unknown>>();
+  readonly #handlers: ReadonlyMap<string, Handler<unknown, unknown>>;
   readonly #open = new Map<unknown, OpenRequest>();
   readonly #settings: Settings;
+  #onIdle: (() => void) | undefined;
 
-  constructor(settings: Settings) {
+  constructor(handlers: ReadonlyMap<string, Handler<unknown, unknown>>, settings: Settings) {
+    this.#handlers = handlers;
     this.#settings = settings;
-  }
-
-  /** Sets a method's handler, and gives the function that removes it. */
-  set(method: string, handler: Handler<unknown, unknown>): () => void {
-    this.#handlers.set(method, handler);
-    return () => {
-      if (this.#handlers.get(method) === handler) this.#handlers.delete(method);
-    };
   }
 
   /** Serves a request. `reply` is called exactly once. */
   serve(id: RequestId, method: string, params: unknown, reply: Reply): void {
+    const { protocol, json, maxOpenRequests } = this.#settings;
     const earlier = this.#open.get(id);
     if (earlier) {
-      if (earlier.method === method && JSON.stringify(earlier.params) === JSON.stringify(params))
-        return reply();
+      const isSame =
+        earlier.method === method && json.stringify(method, [earlier.params]) === json.stringify(method, [params]);
+      if (isSame) return reply();
       // The reply to the earlier request must not be mistaken for the reply to this one.
       this.withdraw(id, false);
     }
     const handler = this.#handlers.get(method);
-    if (!handler && method === this.#settings.ping)
-      return reply(JSON.stringify({ jsonrpc: "2.0", id, result: {} }));
+    if (!handler && method === protocol.ping) return reply(JSON.stringify({ jsonrpc: "2.0", id, result: {} }));
     if (!handler) {
-      const message = `the client has no handler for \`${method}\``;
+      const message = `the ${protocol.side} has no handler for \`${method}\``;
       // LSP and ACP let a receiver leave these unimplemented, so there is nothing to report.
-      if (method.startsWith("$/")) return reply(errorFrame(id, new RpcError(ErrorCode.methodNotFound, message)));
+      if (method.startsWith("$/")) return reply(JSON.stringify(errorReply(id, ErrorCode.methodNotFound, message)));
       return this.refuse(id, ErrorCode.methodNotFound, message, reply);
     }
-    if (this.#open.size >= this.#settings.maxOpenRequests) {
-      const message = `the client already works on ${this.#open.size} requests (maxOpenRequests)`;
+    if (this.#open.size >= maxOpenRequests) {
+      const message = `the ${protocol.side} already works on ${this.#open.size} requests (maxOpenRequests)`;
       return this.refuse(id, ErrorCode.internalError, message, reply);
     }
-    void this.#run(handler, new OpenRequest(id, method, params, reply));
+    this.#run(handler, new OpenRequest(id, method, params, reply));
   }
 
-  /** Answers with an error, and reports it. */
-  refuse(id: RequestId, code: number, message: string, reply: Reply): void {
-    reply(errorFrame(id, new RpcError(code, message)));
-    this.#settings.report(new ProtocolError(message));
+  /** Answers with an error. A client also reports it. A server does not, or any client could fill its log. */
+  refuse(id: RequestId, code: number, message: string, reply: Reply, fault?: InvalidPayloadError): void {
+    reply(JSON.stringify(errorReply(id, code, message, fault && { path: fault.path })));
+    if (this.#settings.peer === "server") this.#settings.report(fault ?? new ProtocolError(message));
   }
 
-  /** Aborts the handler of a request that the server no longer waits for. */
+  /** Aborts the handler of a request that the peer no longer waits for. */
   withdraw(id: unknown, needsReply: boolean, reason?: Error): void {
     const request = this.#open.get(id);
     if (!request) return;
     const cancelled = new RpcError(ErrorCode.cancelled, "the request was cancelled");
-    this.#open.delete(id);
-    request.reply(needsReply ? errorFrame(request.id, cancelled) : undefined);
+    const frame = JSON.stringify(errorReply(request.id, cancelled.code, cancelled.message));
+    this.#close(request, needsReply ? frame : undefined);
     request.abort(reason ?? cancelled);
   }
 
@@ -115,51 +101,76 @@ export class Handlers {
     for (const id of this.#open.keys()) this.withdraw(id, false, reason);
   }
 
-  async #run(handler: Handler<unknown, unknown>, request: OpenRequest): Promise<void> {
-    const { id, method } = request;
+  /** Calls `then` as soon as no request is open. */
+  whenIdle(then: () => void): void {
+    if (this.#open.size === 0) then();
+    else this.#onIdle = then;
+  }
+
+  #run(handler: Handler<unknown, unknown>, request: OpenRequest): void {
+    const { id, method, reply } = request;
+    const { protocol, read, report } = this.#settings;
     let params: unknown;
     try {
-      params = read(this.#settings.parsers.get(method) ?? unchecked, method, "params", request.params);
+      params = read(protocol.requests.get(method) ?? unchecked, method, "params", request.params);
     } catch (error) {
-      const message =
-        error instanceof InvalidPayloadError ? error.message : `invalid params of \`${method}\``;
-      request.reply(errorFrame(id, new RpcError(ErrorCode.invalidParams, message)));
-      return this.#settings.report(error);
+      const code = ErrorCode.invalidParams;
+      if (error instanceof InvalidPayloadError) return this.refuse(id, code, error.message, reply, error);
+      reply(JSON.stringify(errorReply(id, code, `invalid params of \`${method}\``)));
+      return report(error);
     }
     this.#open.set(id, request);
     try {
-      const result = await handler(params, request);
-      this.#answer(request, JSON.stringify({ jsonrpc: "2.0", id, result: result ?? null }));
+      const result = handler(params, request);
+      if (!isThenable(result)) return this.#succeed(request, result);
+      Promise.resolve(result).then(
+        (result) => this.#succeed(request, result),
+        (error: unknown) => this.#fail(request, error),
+      );
     } catch (error) {
       this.#fail(request, error);
     }
   }
 
-  #answer(request: OpenRequest, frame: string): void {
-    if (this.#open.get(request.id) !== request) return;
-    if (exceeds(frame, this.#settings.maxFrameBytes)) {
-      throw new ProtocolError(`the reply to \`${request.method}\` is larger than maxFrameBytes`);
-    }
-    this.#open.delete(request.id);
-    request.reply(frame);
+  #succeed(request: OpenRequest, result: unknown): void {
+    this.#answer(request, { jsonrpc: "2.0", id: request.id, result: result ?? null });
   }
 
   #fail(request: OpenRequest, error: unknown): void {
+    if (error instanceof RpcError) this.#answer(request, errorReply(request.id, error.code, error.message, error.data));
+    else this.#crash(request, error);
+  }
+
+  #answer(request: OpenRequest, reply: object): void {
     if (this.#open.get(request.id) !== request) return;
+    const { json, maxFrameBytes } = this.#settings;
+    let frame: string;
     try {
-      if (!(error instanceof RpcError)) throw error;
-      this.#answer(request, errorFrame(request.id, error));
-    } catch (fault) {
-      // The error's own message may contain what the server should not see.
-      this.#open.delete(request.id);
-      request.reply(
-        errorFrame(request.id, new RpcError(ErrorCode.internalError, "the client's handler failed")),
-      );
-      this.#settings.report(fault);
+      frame = json.stringify(request.method, reply);
+      if (exceeds(frame, maxFrameBytes)) {
+        throw new ProtocolError(`the reply to \`${request.method}\` is larger than maxFrameBytes`);
+      }
+    } catch (error) {
+      return this.#crash(request, error);
     }
+    this.#close(request, frame);
+  }
+
+  /** The error's own message may contain what the peer should not see. */
+  #crash(request: OpenRequest, error: unknown): void {
+    if (this.#open.get(request.id) !== request) return;
+    const message = `the ${this.#settings.protocol.side}'s handler failed`;
+    this.#close(request, JSON.stringify(errorReply(request.id, ErrorCode.internalError, message)));
+    this.#settings.report(error);
+  }
+
+  #close(request: OpenRequest, frame: string | undefined): void {
+    this.#open.delete(request.id);
+    request.reply(frame);
+    if (this.#open.size === 0) this.#onIdle?.();
   }
 }
 
-function errorFrame(id: RequestId, { code, message, data }: RpcError): string {
-  return JSON.stringify({ jsonrpc: "2.0", id, error: { code, message, data } });
+function isThenable(value: unknown): value is PromiseLike<unknown> {
+  return typeof (value as Partial<PromiseLike<unknown>> | null | undefined)?.then === "function";
 }

@@ -1,16 +1,13 @@
 import { ProtocolError } from "./errors.js";
 import { ACCEPT, StreamableLink } from "./http-events.js";
 import type { Exchange, HeaderValues, HttpOptions, Message } from "./http.js";
-import { isRecord } from "./protocol.js";
+import { headerValue, mirroredValues, VERSION_HEADER, type Names } from "./mirrored-headers.js";
+import { isRecord, valueAt } from "./protocol.js";
 import type { Receiver, Transport } from "./transport.js";
-
-/** By method, the member of the params that the header `Mcp-Name` mirrors. */
-type Names = readonly (readonly [method: string, member: string])[];
 
 /** By the name of a header, the path of the tool's argument that it mirrors. */
 type Mirrors = Map<string, readonly string[]>;
 
-const VERSION_PATH = ["_meta", "io.modelcontextprotocol/protocolVersion"];
 const ANNOTATION = "x-mcp-header";
 const TOKEN = /^[!#$%&'*+.^_`|~\w-]+$/;
 const MIRRORED_TYPES = ["string", "integer", "boolean", "null"];
@@ -26,7 +23,7 @@ export function statelessHttp(names: Names): (url: string | URL, options?: HttpO
 }
 
 class StatelessLink extends StreamableLink {
-  readonly #names: ReadonlyMap<unknown, string>;
+  readonly #names: Names;
   /** For each tool that `tools/list` has shown. */
   readonly #tools = new Map<unknown, Mirrors>();
   /** The version of the last request, for the messages that name none. */
@@ -34,7 +31,7 @@ class StatelessLink extends StreamableLink {
 
   constructor(url: string | URL, options: HttpOptions, receiver: Receiver, names: Names) {
     super(url, options, receiver);
-    this.#names = new Map(names);
+    this.#names = names;
   }
 
   /** Closing a request's stream cancels it. */
@@ -56,19 +53,15 @@ class StatelessLink extends StreamableLink {
     super.deliver(JSON.stringify(frame), frame);
   }
 
-  #mirror({ method, params }: Message): HeaderValues {
-    this.#version = valueAt(params, VERSION_PATH) ?? this.#version;
-    const values: [string, unknown][] = [
-      ["mcp-protocol-version", this.#version],
-      ["mcp-method", method],
-    ];
-    const member = this.#names.get(method);
-    if (member !== undefined) values.push(["mcp-name", valueAt(params, [member])]);
+  #mirror(message: Message): HeaderValues {
+    const { method, params } = message;
+    const values = mirroredValues(message, this.#names);
+    this.#version = values.get(VERSION_HEADER) ?? this.#version;
+    values.set(VERSION_HEADER, this.#version);
     const mirrors = method === "tools/call" ? this.#tools.get(valueAt(params, ["name"])) : undefined;
-    for (const [header, path] of mirrors ?? [])
-      values.push([header, valueAt(params, ["arguments", ...path])]);
-    const simple = values.filter(([, value]) => value !== undefined && typeof value !== "object");
-    return Object.fromEntries(simple.map(([header, value]) => [header, encode(String(value))]));
+    for (const [header, path] of mirrors ?? []) values.set(header, valueAt(params, ["arguments", ...path]));
+    const simple = [...values].filter(([, value]) => value !== undefined && typeof value !== "object");
+    return Object.fromEntries(simple.map(([header, value]) => [header, headerValue(String(value))]));
   }
 
   /** Notes which arguments of a tool go into headers, and says whether it may be used. */
@@ -106,18 +99,4 @@ function findMirrors(schema: unknown, path: readonly string[] | undefined, found
       findMirrors(inner, outer && [...outer, name], found),
     );
   });
-}
-
-function valueAt(value: unknown, path: readonly string[]): unknown {
-  return path.reduce(
-    (outer, name) => (isRecord(outer) && Object.hasOwn(outer, name) ? outer[name] : undefined),
-    value,
-  );
-}
-
-/** Puts text in Base64 unless a header can carry it as it is. */
-function encode(text: string): string {
-  if (/^[ -~]*$/.test(text) && text === text.trim() && !/^=\?base64\?.*\?=$/.test(text)) return text;
-  const bytes = Array.from(new TextEncoder().encode(text), (byte) => String.fromCharCode(byte));
-  return `=?base64?${btoa(bytes.join(""))}?=`;
 }

@@ -1,5 +1,5 @@
 /** Runs a function after the pending promise callbacks. Node's `setImmediate` avoids a timer's delay. */
-const afterPromises =
+export const afterPromises: (run: () => void) => unknown =
   (globalThis as { setImmediate?: (run: () => void) => unknown }).setImmediate ?? setTimeout;
 
 /**

@@ -1,16 +1,16 @@
-import { MismatchError } from "../runtime/parse.js";
-import { InvalidPayloadError } from "./errors.js";
-import type { Framing } from "./transport.js";
+import type { ParseOptions } from "../runtime/parse.js";
+import type { ExactJson } from "./codec.js";
+import type { Framing, Side } from "./transport.js";
 
 /** Pairs a reply with its request. Each side numbers its own. */
 export type RequestId = string | number | null;
 
-/** A protocol's four maps from a method to its `params` and `result`. */
+/** A protocol's four maps from a method to its `params` and `result`: what one side sends, and what its peer does. */
 export interface Methods {
-  clientRequests: object;
-  clientNotifications: object;
-  serverRequests: object;
-  serverNotifications: object;
+  requests: object;
+  notifications: object;
+  peerRequests: object;
+  peerNotifications: object;
 }
 
 /** The names in a map of methods. */
@@ -21,6 +21,26 @@ export type ParamsOf<Entry> = Entry extends { params?: unknown } ? Entry["params
 
 /** The result of an entry in a map of methods. */
 export type ResultOf<Entry> = Entry extends { result: infer Result } ? Result : unknown;
+
+/** Some notifications of a map, as a union that `method` narrows. */
+export type NotificationOf<Map, Method extends keyof Map> = Method extends unknown
+  ? { method: Method; params: ParamsOf<Map[Method]> }
+  : never;
+
+/** The methods in a map whose entries have this shape. */
+export type Having<Map, Shape> = {
+  [Method in NameIn<Map>]: Map[Method] extends Shape ? Method : never;
+}[NameIn<Map>];
+
+/** The type of a subscription's items. */
+export type ItemOf<Entry> = Entry extends { item: infer Item } ? Item : never;
+
+/** A map of methods in which some have only the named form of their params. See {@link byName}. */
+export type ByName<Map, Methods> = {
+  [Method in keyof Map]: Method extends Methods
+    ? { [Part in keyof Map[Method]]: Part extends "params" ? Exclude<Map[Method][Part], readonly unknown[]> : Map[Method][Part] }
+    : Map[Method];
+};
 
 /** The `params` that make a request a task, and its `result` then. `never` if it cannot be one. */
 export type TaskOf<Entry> = Entry extends { task: infer Task } ? Task : never;
@@ -36,7 +56,7 @@ export type ArgumentsOf<Entry, Rest extends unknown[] = []> = Entry extends { pa
   : [params?: ParamsOf<Entry>, ...rest: Rest];
 
 /** Gives back a payload that fits its type, or throws a `MismatchError`. */
-export type Parser = (value: unknown, options: { lenient: boolean }) => unknown;
+export type Parser = (value: unknown, options: ParseOptions) => unknown;
 
 /** A notification that cancels a request. */
 export interface Cancellation {
@@ -54,37 +74,40 @@ export interface Cancellation {
   readonly revokes?: string;
 }
 
-/** What a client knows of its protocol at run time. */
+/** What one side knows of its protocol at run time. */
 export interface Protocol {
-  /** The parser of each client request's result. */
+  readonly side: Side;
+  /** The parser of the result of each request that it sends. */
   readonly results: ReadonlyMap<string, Parser>;
-  /** The parser of each server request's params. */
-  readonly serverRequests: ReadonlyMap<string, Parser>;
-  /** The parser of each server notification's params. */
-  readonly serverNotifications: ReadonlyMap<string, Parser>;
+  /** The parser of the params of each request that it receives. */
+  readonly requests: ReadonlyMap<string, Parser>;
+  /** The parser of the params of each notification that it receives. */
+  readonly notifications: ReadonlyMap<string, Parser>;
   /** How a stream is cut into frames, unless each is a line. */
   readonly framing?: Framing;
-  /** How the client cancels a request, if it can. */
-  readonly clientCancellation?: Cancellation;
-  /** How the server cancels a request, if it can. */
-  readonly serverCancellation?: Cancellation;
+  /** How to read and write the frames that can have a `bigint`, if there are any. */
+  readonly exact?: ExactJson;
+  /** How it cancels a request, if it can. */
+  readonly cancellation?: Cancellation;
+  /** How its peer cancels a request, if that can. */
+  readonly peerCancellation?: Cancellation;
   /** The request that is answered with `{}` unless it has a handler. */
   readonly ping?: string;
   /** Whether a frame must be one message. */
   readonly noBatches?: boolean;
   /** The member of the params that makes a request a task. */
   readonly taskMember?: string;
-  /** The parser of the result of each client request that can be a task, when it is one. */
+  /** The parser of the result of each request that can be a task, when it is one. */
   readonly taskResults?: ReadonlyMap<string, Parser>;
 }
 
 /** The parser of a payload whose type the protocol leaves open. */
 export const unchecked: Parser = (value) => value;
 
-/** The parser of a method that has no params. What a newer server puts there is dropped. */
+/** The parser of a method that has no params. What a newer peer puts there is dropped. */
 export const absent: Parser = () => undefined;
 
-/** Extends a parser to params that are left out, which some servers write as `null`. */
+/** Extends a parser to params that are left out, which some peers write as `null`. */
 export function optional(parse: Parser): Parser {
   return (value, options) => {
     if (value === undefined) return undefined;
@@ -97,24 +120,33 @@ export function optional(parse: Parser): Parser {
   };
 }
 
-const LENIENT = { lenient: true };
-
-/** Validates a payload from the server, but allows what a newer server may have added. */
-export function read(parse: Parser, method: string, part: "params" | "result", payload: unknown): unknown {
-  try {
-    return parse(payload, LENIENT);
-  } catch (error) {
+/** Extends a parser to take absent or `null` params as `{}`, as a `protocol!` table does. */
+export function orEmpty(parse: Parser): Parser {
+  return (value, options) => {
     try {
-      // Some servers send `null` for a result with no required member.
-      if (part === "result" && payload === null) return parse({}, LENIENT);
-    } catch {
-      // The first error names what was sent.
+      return parse(value, options);
+    } catch (error) {
+      if (value == null) return parse({}, options);
+      throw error;
     }
-    throw error instanceof MismatchError ? new InvalidPayloadError(method, part, payload, error) : error;
-  }
+  };
+}
+
+/** For params that may come by position or by name, gives them by name. */
+export function byName(names: readonly string[], parse: Parser): Parser {
+  return (value, options) => {
+    const params = parse(value, options);
+    if (!Array.isArray(params)) return params;
+    return Object.fromEntries(names.slice(0, params.length).map((name, index) => [name, params[index]]));
+  };
 }
 
 /** Whether a JSON value is an object. */
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** The value at the end of a path of member names, if there is one. */
+export function valueAt(value: unknown, path: readonly string[]): unknown {
+  return path.reduce((outer, name) => (isRecord(outer) && Object.hasOwn(outer, name) ? outer[name] : undefined), value);
 }

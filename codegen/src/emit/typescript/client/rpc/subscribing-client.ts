@@ -1,25 +1,29 @@
 import type { RequestOptions } from "./calls.js";
-import type { Methods, NameIn, ParamsOf } from "./protocol.js";
-import type { ConnectionWithSubscriptions, ItemListener, Subscription } from "./subscriptions.js";
-import { TypedClient } from "./typed-client.js";
-
-/** The methods in a map of requests whose entries have this shape. */
-type Having<Requests, Shape> = {
-  [Method in NameIn<Requests>]: Requests[Method] extends Shape ? Method : never;
-}[NameIn<Requests>];
+import { Peer } from "./peer.js";
+import type { ArgumentsOf, Having, ItemOf, Methods, ParamsOf } from "./protocol.js";
+import type { Session, Start } from "./session.js";
+import type {
+  ConnectionWithSubscriptions,
+  ItemListener,
+  ProtocolWithSubscriptions,
+  Subscription,
+} from "./subscriptions.js";
 
 /** The methods that start a subscription. */
 type Subscribing<Requests> = Having<Requests, { item: unknown }>;
 
-type ItemOf<Entry> = Entry extends { item: infer Item } ? Item : never;
-
 /** A client of a protocol that has subscriptions. */
-export class SubscribingClient<Of extends Methods> extends TypedClient<Of> {
-  readonly #connection: ConnectionWithSubscriptions;
+export class SubscribingClient<Of extends Methods> extends Peer<Of> {
+  readonly #session: Session<ProtocolWithSubscriptions, ConnectionWithSubscriptions>;
+  readonly #only: ConnectionWithSubscriptions | undefined;
 
-  constructor(connection: ConnectionWithSubscriptions) {
-    super(connection);
-    this.#connection = connection;
+  constructor(
+    session: Session<ProtocolWithSubscriptions, ConnectionWithSubscriptions>,
+    only?: ConnectionWithSubscriptions,
+  ) {
+    super(session, only);
+    this.#session = session;
+    this.#only = only;
   }
 
   /**
@@ -27,22 +31,29 @@ export class SubscribingClient<Of extends Methods> extends TypedClient<Of> {
    *
    * It rejects like `request`. The timeout is for the server to accept it, and the signal also ends it later.
    */
-  subscribe<Method extends Subscribing<Of["clientRequests"]>>(
+  subscribe<Method extends Subscribing<Of["requests"]>>(
     method: Method,
-    params: ParamsOf<Of["clientRequests"][Method]>,
-    listener: ItemListener<ItemOf<Of["clientRequests"][Method]>>,
+    params: ParamsOf<Of["requests"][Method]>,
+    listener: ItemListener<ItemOf<Of["requests"][Method]>>,
     options?: RequestOptions,
   ): Promise<Subscription>;
   /** Starts a subscription that needs no params. */
-  subscribe<
-    Method extends Exclude<Subscribing<Of["clientRequests"]>, Having<Of["clientRequests"], { params: unknown }>>,
-  >(
+  subscribe<Method extends Exclude<Subscribing<Of["requests"]>, Having<Of["requests"], { params: unknown }>>>(
     method: Method,
-    listener: ItemListener<ItemOf<Of["clientRequests"][Method]>>,
+    listener: ItemListener<ItemOf<Of["requests"][Method]>>,
     options?: RequestOptions,
   ): Promise<Subscription>;
+  /** Starts a subscription whose items a `for await` loop reads. Leaving the loop unsubscribes. */
+  subscribe<Method extends Subscribing<Of["requests"]>>(
+    method: Method,
+    ...rest: ArgumentsOf<Of["requests"][Method], [options?: RequestOptions]>
+  ): Promise<Subscription & AsyncIterable<ItemOf<Of["requests"][Method]>>>;
   subscribe(method: string, ...rest: unknown[]): Promise<unknown> {
-    const [params, listener, options] = typeof rest[0] === "function" ? [undefined, ...rest] : rest;
-    return this.#connection.subscribe(method, params, listener as ItemListener<unknown>, options as RequestOptions);
+    if (typeof rest[0] === "function") rest.unshift(undefined);
+    if (typeof rest[1] !== "function") rest.splice(1, 0, undefined);
+    const [params, listener, options] = rest as [unknown, ItemListener<unknown>?, RequestOptions?];
+    const start: Start<ConnectionWithSubscriptions> = (connection, params, options) =>
+      connection.subscribe(method, params, listener, options);
+    return this.#only ? start(this.#only, params, options) : this.#session.call(method, params, options, start);
   }
 }

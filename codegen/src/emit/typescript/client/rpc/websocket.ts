@@ -1,12 +1,16 @@
-import type { Transport } from "./transport.js";
+import { singleUse, type Transport } from "./transport.js";
 
-/** The part of the standard `WebSocket` that the client needs. The `ws` package has it too. */
+/** The part of the standard `WebSocket` that a transport needs. The `ws` package has it too. */
 export interface WebSocketLike {
   readonly readyState: number;
+  readonly bufferedAmount?: number;
   binaryType: string;
   send(text: string): void;
   close(code?: number): void;
   addEventListener(type: "open" | "message" | "error" | "close", listener: (event: object) => void): void;
+  /** Only the `ws` package can stop reading. */
+  pause?(): void;
+  resume?(): void;
 }
 
 /** How to open a WebSocket. */
@@ -15,22 +19,31 @@ export interface WebSocketOptions {
   WebSocket?: (new (url: string) => WebSocketLike) | undefined;
 }
 
+type Target = string | URL | WebSocketLike;
+
 const CONNECTING = 0;
 const OPEN = 1;
 const NORMAL_CLOSURE = 1000;
 
-/** Carries one frame in each WebSocket message. It takes an address, or a socket that is open or opening. */
-export function webSocket(target: string | URL | WebSocketLike, options: WebSocketOptions = {}): Transport {
-  return (receiver) => {
-    const socket =
-      typeof target === "string" || target instanceof URL ? open(String(target), options) : target;
+/**
+ * Carries one frame in each WebSocket message. It takes an address, a socket that is open or opening, or a function
+ * that gives one of those for each new connection.
+ */
+export function webSocket(target: Target | (() => Target), options: WebSocketOptions = {}): Transport {
+  const transport: Transport = (receiver) => {
+    const given = typeof target === "function" ? target() : target;
+    const socket = isAddress(given) ? open(String(given), options) : given;
     const decoder = new TextDecoder();
     let queued: string[] | undefined = socket.readyState === CONNECTING ? [] : undefined;
 
     socket.binaryType = "arraybuffer";
-    socket.addEventListener("open", () => {
-      for (const text of queued ?? []) socket.send(text);
-      queued = undefined;
+    const opened = new Promise<void>((resolve) => {
+      if (socket.readyState === OPEN) resolve();
+      socket.addEventListener("open", () => {
+        for (const text of queued ?? []) socket.send(text);
+        queued = undefined;
+        resolve();
+      });
     });
     socket.addEventListener("message", (event) => {
       const { data } = event as { data: string | ArrayBuffer };
@@ -49,13 +62,21 @@ export function webSocket(target: string | URL | WebSocketLike, options: WebSock
     if (socket.readyState > OPEN) queueMicrotask(() => receiver.closed("the WebSocket was already closed"));
 
     return {
+      opened,
       send(text) {
         if (queued) queued.push(text);
         else if (socket.readyState === OPEN) socket.send(text);
       },
+      unsent: () => socket.bufferedAmount ?? 0,
+      pause: (isPaused) => (isPaused ? socket.pause?.() : socket.resume?.()),
       close: () => socket.close(NORMAL_CLOSURE),
     };
   };
+  return typeof target === "function" || isAddress(target) ? transport : singleUse("a WebSocket", transport);
+}
+
+function isAddress(target: Target): target is string | URL {
+  return typeof target === "string" || target instanceof URL;
 }
 
 function open(url: string, options: WebSocketOptions): WebSocketLike {

@@ -1,0 +1,22 @@
+import { isRecord, type RequestId } from "./protocol.js";
+
+/** Whether a message asks for a reply. */
+export function isRequest(message: unknown): message is { id: unknown; method: unknown } {
+  return isRecord(message) && message["id"] !== undefined && message["method"] !== undefined;
+}
+
+/** An error may have no id, if it is about a frame that could not be read. */
+export function isReply(message: unknown): message is { id?: unknown } {
+  if (!isRecord(message) || message["method"] !== undefined) return false;
+  return message["id"] !== undefined || message["error"] != null;
+}
+
+/** `JSON.parse` rounds a larger number, and a reply to that could answer another request. */
+export function isId(id: unknown): id is RequestId {
+  return typeof id === "number" ? Math.abs(id) <= Number.MAX_SAFE_INTEGER : typeof id === "string" || id === null;
+}
+
+/** The error reply to request `id`. */
+export function errorReply(id: RequestId, code: number, message: string, data?: unknown): object {
+  return { jsonrpc: "2.0", id, error: { code, message, data } };
+}
