@@ -3,6 +3,7 @@
 pub mod bundled;
 pub mod lenient;
 pub mod node;
+pub mod python;
 pub mod random;
 pub mod scratch;
 pub mod shapes;

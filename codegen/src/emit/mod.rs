@@ -6,6 +6,7 @@ pub mod names;
 mod nominal;
 pub mod openrpc;
 pub mod outputs;
+pub mod python;
 pub mod rust;
 pub mod schema;
 pub mod ts_rs;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Files, markdown, openrpc, rust, schema, ts_rs, typescript};
+use super::{Files, markdown, openrpc, python, rust, schema, ts_rs, typescript};
 use crate::Result;
 use crate::contract::Contract;
 use crate::read::rust::Table;
@@ -46,6 +46,7 @@ pub const OUTPUTS: &[Output] = &[
     SCHEMA,
     TYPESCRIPT,
     folder("rust", "Rust bindings", "rs", "mod.rs", |input| rust::files(input.contract)),
+    PYTHON,
     file("markdown", "A reference by method", |input| Ok(markdown::file(input.contract))),
     file("openrpc", "An OpenRPC document", |input| openrpc::file(input.contract)),
     CONTRACT,
@@ -73,6 +74,11 @@ pub const CONTRACT: Output = file("contract", "The contract file, if not in the 
 pub const TYPESCRIPT: Output =
     folder("typescript", "TypeScript types, guards and a client", "ts", "runtime/parse.ts", |input| {
         typescript::files(input.contract)
+    });
+
+pub const PYTHON: Output =
+    folder("python", "A Python package of models and a client", "py", python::TYPED_MARKER, |input| {
+        Ok(python::files(input.contract))
     });
 
 const fn file(key: &'static str, about: &'static str, emit: fn(&Input) -> Result<String>) -> Output {

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::lowering::Style;
 use super::model::Type;
 use crate::contract::words::{self, count};
 use crate::contract::{Array, Choice, Number, Object, Shape, Text, Width};
@@ -12,8 +13,8 @@ pub const ALL_PARTS: &str = "valid by each part of the schema's `allOf`";
 
 pub const NESTED_IFS: &str = "valid by the schema's nested `if`s";
 
-pub fn number(number: &Number, unchecked: &mut Vec<String>) -> Type {
-    let integer = number.integer.then(|| integer_width(number));
+pub fn number(number: &Number, style: Style, unchecked: &mut Vec<String>) -> Type {
+    let integer = number.integer.then(|| integer_width(number, style));
     unchecked.extend(words::range(number, integer));
     match (integer, number.width) {
         (Some(width), _) => Type::Integer(width),
@@ -22,11 +23,20 @@ pub fn number(number: &Number, unchecked: &mut Vec<String>) -> Type {
     }
 }
 
-/// The width that the source names, or else one that fits every 64-bit integer within the bounds.
-fn integer_width(number: &Number) -> Width {
+/// The width that the source names, or else one that fits every 64-bit integer within the bounds. For classes, 128 bits
+/// stand for any size.
+fn integer_width(number: &Number, style: Style) -> Width {
     let is_unsigned = number.minimum.as_ref().is_some_and(|bound| bound.value.as_f64() >= Some(0.0));
     let fits_signed = number.maximum.as_ref().is_some_and(|bound| bound.value.is_i64());
     match number.width {
+        None | Some(Width::Float | Width::Double) if style == Style::Classes => {
+            if is_unsigned {
+                Width::Uint128
+            } else {
+                Width::Int128
+            }
+        }
+        Some(width) if style == Style::Classes => width,
         Some(Width::Uint128) => Width::Int128,
         Some(width) if !matches!(width, Width::Uint64 | Width::Float | Width::Double) => width,
         _ if is_unsigned => Width::Uint64,

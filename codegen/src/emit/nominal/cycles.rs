@@ -8,12 +8,12 @@ use super::model::{Body, Item, ItemId, Role, Type};
 pub fn mark(items: &mut [Item]) {
     // An alias that names itself, even inside a list.
     let cycles = Cycles::of(items, |body| match body {
-        Body::Alias(ty) => Vec::from_iter(innermost(ty)),
+        Body::Alias(ty) => Vec::from_iter(ty.innermost()),
         _ => Vec::new(),
     });
     for (id, item) in items.iter_mut().enumerate() {
         if let Body::Alias(ty) = &item.body
-            && cycles.joins(id, innermost(ty))
+            && cycles.joins(id, ty.innermost())
         {
             item.body = Body::RecursiveAlias(ty.clone());
         }
@@ -22,12 +22,12 @@ pub fn mark(items: &mut [Item]) {
     // A struct that requires itself has no finite value, so a program could not construct one.
     let cycles = Cycles::of(items, |body| match body {
         Body::Enum(_) => Vec::new(),
-        body => types(body).into_iter().filter_map(|ty| direct(ty)).collect(),
+        body => types(body).into_iter().filter_map(|ty| ty.item()).collect(),
     });
     for (id, item) in items.iter_mut().enumerate() {
         if let Body::Struct(record) = &mut item.body {
             let required = record.fields.iter_mut().filter(|field| field.role == Role::Required);
-            for field in required.filter(|field| cycles.joins(id, direct(&field.ty))) {
+            for field in required.filter(|field| cycles.joins(id, field.ty.item())) {
                 field.ty = field.ty.clone().nullable();
             }
         }
@@ -35,10 +35,10 @@ pub fn mark(items: &mut [Item]) {
 
     // A type that contains itself by value.
     let cycles =
-        Cycles::of(items, |body| types(body).into_iter().filter_map(|ty| direct(by_value(ty))).collect());
+        Cycles::of(items, |body| types(body).into_iter().filter_map(|ty| by_value(ty).item()).collect());
     for (id, item) in items.iter_mut().enumerate().filter(|(_, item)| !matches!(item.body, Body::Alias(_))) {
         for ty in types(&mut item.body).into_iter().map(by_value) {
-            if let Some(target) = direct(ty).filter(|target| cycles.joins(id, Some(*target))) {
+            if let Some(target) = ty.item().filter(|target| cycles.joins(id, Some(*target))) {
                 *ty = Type::Cycle(target);
             }
         }
@@ -55,22 +55,11 @@ fn types(body: &mut Body) -> Vec<&mut Type> {
     }
 }
 
-fn direct(ty: &Type) -> Option<ItemId> {
-    if let Type::Item(id) = ty { Some(*id) } else { None }
-}
-
 /// What `ty` contains by value: not in a list or map.
 fn by_value(ty: &mut Type) -> &mut Type {
     match ty {
         Type::Nullable(inner) => by_value(inner),
         ty => ty,
-    }
-}
-
-fn innermost(ty: &Type) -> Option<ItemId> {
-    match ty {
-        Type::List(inner) | Type::Map(inner) | Type::Nullable(inner) => innermost(inner),
-        ty => direct(ty),
     }
 }
 

@@ -14,25 +14,40 @@ use crate::contract::{
 use crate::emit::docs::code;
 use crate::emit::names::Scope;
 
-pub fn lower(contract: &Contract, reserved: Reserved) -> Model {
+/// The kind of language that a model is for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Style {
+    /// Variants have payloads, and integers have at most 64 bits.
+    Enums,
+    /// Each variant and frame is a struct of its own, and integers have any size.
+    Classes,
+}
+
+pub fn lower(contract: &Contract, reserved: Reserved, style: Style) -> Model {
     let types: Vec<_> = contract.types.iter().filter(|(name, _)| !contract.is_frame_union(name)).collect();
-    let mut lowering = Lowering::new(contract, &types, reserved);
+    let mut lowering = Lowering::new(contract, &types, reserved, style);
     let payloads = contract.methods.iter().map(|method| lowering.payloads(method)).collect();
     let error_data = contract.errors().into_values().filter_map(|error| lowering.error_data(error)).collect();
     let envelopes = Channel::ALL.into_iter().filter_map(|channel| lowering.envelope(channel)).collect();
     for (name, definition) in types {
         lowering.define(name, definition);
     }
-    Model { modules: lowering.modules, items: lowering.items, payloads, error_data, envelopes }
+    let mut model = Model { payloads, error_data, envelopes, ..Model::default() };
+    if style == Style::Classes {
+        lowering.add_frames(&mut model);
+        lowering.give_variants_classes();
+    }
+    Model { modules: lowering.modules, items: lowering.items, ..model }
 }
 
 pub struct Lowering<'c> {
     pub contract: &'c Contract,
     pub reserved: Reserved,
-    modules: Vec<Module>,
+    style: Style,
+    pub modules: Vec<Module>,
     /// The names that each module has given out.
-    scopes: Vec<Scope>,
-    items: Vec<Item>,
+    pub scopes: Vec<Scope>,
+    pub items: Vec<Item>,
     named: HashMap<&'c TypeName, ItemId>,
     discriminators: HashMap<&'c TypeName, Discriminators>,
     labels: BTreeMap<&'c TypeName, &'c [String]>,
@@ -44,7 +59,7 @@ pub struct Lowering<'c> {
 /// The state of the one named type that is being lowered.
 #[derive(Default)]
 pub struct Current {
-    module: ModuleId,
+    pub module: ModuleId,
     /// The source's name for it.
     pub name: String,
     /// The names of its items, if it has params by position.
@@ -88,16 +103,22 @@ impl Site {
 }
 
 impl<'c> Lowering<'c> {
-    fn new(contract: &'c Contract, types: &[(&'c TypeName, &'c Definition)], reserved: Reserved) -> Self {
+    fn new(
+        contract: &'c Contract,
+        types: &[(&'c TypeName, &'c Definition)],
+        reserved: Reserved,
+        style: Style,
+    ) -> Self {
         let mut namespaces: BTreeMap<_, Vec<_>> = BTreeMap::from([(None, Vec::new())]);
         for &(name, _) in types {
             namespaces.entry(name.namespace.as_deref()).or_default().push(name);
         }
         let module =
-            |namespace: &Option<&str>| Module { namespace: namespace.map(Into::into), items: Vec::new() };
+            |namespace: &Option<&str>| Module { namespace: namespace.map(Into::into), ..Module::default() };
         let mut lowering = Self {
             contract,
             reserved,
+            style,
             modules: namespaces.keys().map(module).collect(),
             scopes: Vec::new(),
             items: Vec::with_capacity(types.len()),
@@ -122,6 +143,7 @@ impl<'c> Lowering<'c> {
                 lowering.items.push(Item {
                     module,
                     name: names::escaped(name, reserved.types),
+                    source: Some(source.clone()),
                     docs,
                     body: Body::Alias(Type::Any),
                 });
@@ -150,6 +172,9 @@ impl<'c> Lowering<'c> {
             params: params.map(|ty| if method.params_required { ty } else { ty.nullable() }),
             result: method.channel.is_request().then_some(result),
             task: task.map(|shape| lower(&shape, "task")),
+            // It is a named type, perhaps nullable, and so needs no site.
+            item: (method.subscription.as_ref())
+                .map(|s| self.lower(&s.item, &Site::default(), &mut Vec::new())),
         }
     }
 
@@ -197,7 +222,7 @@ impl<'c> Lowering<'c> {
             Shape::Any => Type::Any,
             Shape::Null => Type::Null,
             Shape::Boolean => Type::Boolean,
-            Shape::Number(number) => constraints::number(number, unchecked),
+            Shape::Number(number) => constraints::number(number, self.style, unchecked),
             Shape::String(text) => {
                 constraints::text(text, unchecked);
                 Type::String
@@ -242,12 +267,13 @@ impl<'c> Lowering<'c> {
         Type::Item(id)
     }
 
-    fn add(&mut self, site: &Site) -> ItemId {
+    /// A new item in the current module, with no body yet.
+    pub fn add(&mut self, site: &Site) -> ItemId {
         let (id, module) = (self.items.len(), self.current.module);
         let name =
             names::escaped(self.scopes[module].claim(&names::type_name(&site.name)), self.reserved.types);
         let docs = Docs { summary: site.summary.clone(), ..Docs::default() };
-        self.items.push(Item { module, name, docs, body: Body::Alias(Type::Any) });
+        self.items.push(Item { module, name, source: None, docs, body: Body::Alias(Type::Any) });
         self.modules[module].items.push(id);
         id
     }

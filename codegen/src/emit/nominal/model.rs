@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use crate::contract::{About, Channel, Width};
+use crate::contract::{About, Channel, TypeName, Width};
 
 pub type ItemId = usize;
 
@@ -23,10 +23,17 @@ pub struct Model {
     pub error_data: BTreeMap<String, Type>,
     /// The struct of each channel whose frames have more members than JSON-RPC's.
     pub envelopes: BTreeMap<Channel, Type>,
+    /// In a model of classes, the struct of a whole frame for each of the contract's methods.
+    pub frames: Vec<ItemId>,
+    /// In a model of classes, the union of each channel's frames.
+    pub frame_unions: BTreeMap<Channel, ItemId>,
 }
 
+#[derive(Default)]
 pub struct Module {
     pub namespace: Option<String>,
+    /// Set for the module of a channel's frames. Such modules come last.
+    pub channel: Option<Channel>,
     /// Each named type, followed by the inline types that it contains.
     pub items: Vec<ItemId>,
 }
@@ -36,6 +43,8 @@ pub struct Payloads {
     pub result: Option<Type>,
     /// The result of a call that asks to run as a task.
     pub task: Option<Type>,
+    /// The item of a subscription.
+    pub item: Option<Type>,
 }
 
 #[derive(Clone, PartialEq)]
@@ -65,6 +74,18 @@ impl Type {
         }
     }
 
+    /// The item that this is, or that it contains.
+    pub fn innermost(&self) -> Option<ItemId> {
+        match self {
+            Self::List(inner) | Self::Map(inner) | Self::Nullable(inner) => inner.innermost(),
+            ty => ty.item(),
+        }
+    }
+
+    pub fn item(&self) -> Option<ItemId> {
+        if let Self::Item(id) | Self::Cycle(id) = self { Some(*id) } else { None }
+    }
+
     pub fn is_scalar(&self) -> bool {
         matches!(
             self,
@@ -77,11 +98,13 @@ pub struct Item {
     pub module: ModuleId,
     /// In PascalCase, and unique in its module.
     pub name: String,
+    /// The source's name for it. A type that is spelled out in place has none.
+    pub source: Option<TypeName>,
     pub docs: Docs,
     pub body: Body,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Docs {
     /// What the source says.
     pub about: About,
@@ -99,14 +122,18 @@ pub enum Body {
     Enum(Enum),
 }
 
+#[derive(Clone, Default)]
 pub struct Struct {
     /// Whether the fields are the items of an array.
     pub is_array: bool,
+    /// If set, the struct is the value of this one member of an object. Only a variant's class has one.
+    pub key: Option<String>,
     /// Discriminators: members that have one value, and so need no field.
     pub constants: Vec<(String, Value)>,
     pub fields: Vec<Field>,
 }
 
+#[derive(Clone)]
 pub struct Field {
     /// The member's name. An item of an array has none, and neither has the field for the rest.
     pub name: Option<String>,
@@ -115,8 +142,15 @@ pub struct Field {
     /// The type of the value when it is present.
     pub ty: Type,
     pub role: Role,
+    /// What an absent member means or, for a required one, what to write unless the program gives a value.
     pub default: Option<Value>,
     pub docs: Docs,
+}
+
+impl Field {
+    pub fn new(name: Option<&str>, ty: Type, role: Role) -> Self {
+        Self { name: name.map(Into::into), label: None, ty, role, default: None, docs: Docs::default() }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -142,7 +176,7 @@ pub struct Variant {
     pub docs: Docs,
 }
 
-/// How a variant looks on the wire.
+/// How a variant looks on the wire. In a model of classes, every payload is the whole value.
 #[derive(PartialEq)]
 pub enum Wire {
     Value(Value),

@@ -1,8 +1,9 @@
-//! PascalCase names for types and variants, from any text.
+//! Names from any text: PascalCase for types and variants, and snake_case for fields.
 
-use heck::ToUpperCamelCase;
+use heck::{ToSnakeCase, ToUpperCamelCase};
 
 use super::distinct::distinct;
+use super::model::{Field, Role, Struct};
 use crate::emit::names::ascii_identifier;
 
 /// The names that a language keeps for itself. A type or variant with such a name gets `_` after it.
@@ -47,7 +48,33 @@ pub fn variants<'a>(names: impl IntoIterator<Item = &'a str>, reserved: Reserved
     names.into_iter().map(|name| escaped(name, |name| name == UNKNOWN || (reserved.variants)(name))).collect()
 }
 
-pub fn starting_with_a_letter(name: String, prefix: &str) -> String {
+/// The text that each field of a struct is named after.
+pub fn field_texts(record: &Struct) -> Vec<String> {
+    let text = |(index, field): (usize, &Field)| match field.name.as_ref().or(field.label.as_ref()) {
+        Some(name) => name.clone(),
+        // A member that is called `extra` keeps its name.
+        None if field.role == Role::Rest => {
+            let is_taken =
+                record.fields.iter().flat_map(|field| &field.name).any(|name| snake(name, "") == "extra");
+            if is_taken { "extra2" } else { "extra" }.to_owned()
+        }
+        None => format!("item_{index}"),
+    };
+    record.fields.iter().enumerate().map(text).collect()
+}
+
+/// `text` in snake_case, after `fallback` if it would not start with a letter.
+pub fn snake(text: &str, fallback: &str) -> String {
+    if !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_lowercase()) {
+        return ascii_identifier(text);
+    }
+    match spelled(text).to_snake_case() {
+        name if name.starts_with(|c: char| c.is_ascii_digit()) => format!("{fallback}_{name}"),
+        name => starting_with_a_letter(name, fallback),
+    }
+}
+
+fn starting_with_a_letter(name: String, prefix: &str) -> String {
     if name.starts_with(|c: char| c.is_ascii_alphabetic()) { name } else { format!("{prefix}{name}") }
 }
 

@@ -67,7 +67,7 @@ impl Lowering<'_> {
         }
         let mut fields: Vec<_> = members.into_iter().map(|member| self.member(member, owner)).collect();
         fields.extend(rest.map(|rest| self.rest(rest, owner, "member", Type::Map)));
-        Struct { is_array: false, constants, fields }
+        Struct { constants, fields, ..Struct::default() }
     }
 
     fn member(&mut self, member: &Member, owner: &str) -> Field {
@@ -103,21 +103,21 @@ impl Lowering<'_> {
         if has_rest {
             fields.push(self.rest(&array.items, owner, "item", Type::List));
         }
-        Struct { is_array: true, constants: Vec::new(), fields }
+        Struct { is_array: true, fields, ..Struct::default() }
     }
 
     fn field(&mut self, shape: &Shape, required: bool, site: &Site) -> Field {
         let mut docs = Docs::default();
         let ty = self.lower(shape, site, &mut docs.unchecked);
         let role = if required { Role::Required } else { Role::Optional };
-        Field { name: None, label: None, ty, role, default: None, docs }
+        Field { docs, ..Field::new(None, ty, role) }
     }
 
     fn rest(&mut self, shape: &Shape, owner: &str, part: &str, all: fn(Box<Type>) -> Type) -> Field {
         let site = Site::named(format!("{owner}Extra"), format!("Any other {part} of [`{owner}`]."));
         let mut docs = Docs { summary: Some(format!("All other {part}s.")), ..Docs::default() };
         let ty = all(self.contents(shape, &site, part, &mut docs.unchecked));
-        Field { name: None, label: None, ty, role: Role::Rest, default: None, docs }
+        Field { docs, ..Field::new(None, ty, Role::Rest) }
     }
 }
 

@@ -1,9 +1,7 @@
 //! Rust's reserved words, and the names of fields and modules.
 
-use heck::ToSnakeCase;
-
-use crate::emit::names::{Scope, ascii_identifier};
-use crate::emit::nominal::{Field, Reserved, Role, Struct, distinct, spelled, starting_with_a_letter};
+use crate::emit::names::Scope;
+use crate::emit::nominal::{Reserved, Struct, distinct, field_texts, snake};
 
 /// Names that generated code uses, or that `use bindings::*` would hide from the prelude.
 const TAKEN_TYPES: &str = "AsMut AsRef BTreeMap Box Clone Copy Default Drop Eq Err Extend Fn FnMut FnOnce \
@@ -29,17 +27,7 @@ fn lists(words: &str, word: &str) -> bool {
 
 /// Distinct names for the fields of a struct.
 pub fn fields(record: &Struct) -> Vec<String> {
-    let text = |(index, field): (usize, &Field)| match field.name.as_ref().or(field.label.as_ref()) {
-        Some(name) => name.clone(),
-        // A member that is called `extra` keeps its name.
-        None if field.role == Role::Rest => {
-            let is_taken =
-                record.fields.iter().flat_map(|field| &field.name).any(|name| snake(name, "") == "extra");
-            if is_taken { "extra2" } else { "extra" }.to_owned()
-        }
-        None => format!("item_{index}"),
-    };
-    let texts: Vec<_> = record.fields.iter().enumerate().map(text).collect();
+    let texts = field_texts(record);
     let names = distinct(&Vec::from_iter(texts.iter().map(String::as_str)), |text| snake(text, "field"));
     names.into_iter().map(escaped).collect()
 }
@@ -62,16 +50,6 @@ pub fn modules<'a>(
 /// The field's name without its keyword escape: `r#type` gives `type`.
 pub fn stem(field: &str) -> &str {
     field.trim_start_matches("r#").trim_end_matches('_')
-}
-
-fn snake(text: &str, fallback: &str) -> String {
-    if !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_lowercase()) {
-        return ascii_identifier(text);
-    }
-    match spelled(text).to_snake_case() {
-        name if name.starts_with(|c: char| c.is_ascii_digit()) => format!("{fallback}_{name}"),
-        name => starting_with_a_letter(name, fallback),
-    }
 }
 
 fn escaped(name: String) -> String {

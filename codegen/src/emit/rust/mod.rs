@@ -17,5 +17,5 @@ use crate::contract::Contract;
 /// `mod.rs`, and a file beside it for each namespace.
 pub fn files(contract: &Contract) -> Result<Files> {
     let contract = &*contract.for_code();
-    Ok(module::files(contract, &nominal::model(contract, ident::RESERVED)))
+    Ok(module::files(contract, &nominal::model(contract, ident::RESERVED, nominal::Style::Enums)))
 }
