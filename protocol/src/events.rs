@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 use uuid::Uuid;
 
-use crate::{NetworkApprovalContext, ParsedCommand};
+use crate::{NetworkApprovalContext, ParsedCommand, ProgramDetails};
 
 /// Something that happened in a conversation.
 #[wiredrift_rpc::wire]
@@ -53,6 +53,9 @@ pub struct ExecApprovalRequestEvent {
     /// The file that will run. Show this, since the first argument can be anything.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub program: Option<PathBuf>,
+    /// The program's environment and interpreter, and whether it has changed. Show these too.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub details: Option<ProgramDetails>,
     /// The folder that it will run in.
     pub cwd: PathBuf,
     /// Why approval is needed, in words for a person.

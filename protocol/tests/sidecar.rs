@@ -7,6 +7,7 @@ use pretty_assertions::assert_eq;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use wiredrift_protocol::sidecar::*;
+use wiredrift_protocol::{EnvironmentChange, ProgramDetails};
 
 /// One line of JSON for each message, once it has been read back unchanged.
 fn wire<T: Serialize + DeserializeOwned + PartialEq + Debug>(messages: &[T]) -> String {
@@ -64,12 +65,25 @@ fn approval_requests() {
         command: words("ls -l"),
         program: "/usr/bin/ls".into(),
         cwd: "/src".into(),
+        details: None,
+        session_key: None,
         reason: None,
         origin: None,
         proposed_execpolicy_amendment: None,
     };
     let rule = ExecPolicyAmendment { command_prefix: words("ls"), rationale: Some("only reads".into()) };
+    let change = |name: &str, value: Option<&str>| EnvironmentChange {
+        name: name.into(),
+        value: value.map(Into::into),
+    };
+    let details = ProgramDetails {
+        environment: vec![change("BASH_ENV", Some("./x")), change("HOME", None)],
+        interpreter: words("/usr/bin/bash -e"),
+        changed: words("/usr/bin/ls"),
+    };
     let full = RequestApprovalParams {
+        details: Some(details),
+        session_key: Some("9f86d081".into()),
         reason: Some("to list files".into()),
         origin: Some(ExecOrigin::UserCommand),
         proposed_execpolicy_amendment: Some(rule),
@@ -111,10 +125,11 @@ fn events() {
 fn wrapper_messages() {
     use ExecOrigin::*;
     let origins = [None, Some(UserCommand), Some(LoginStartup), Some(RcStartup), Some(Subcommand)];
-    let request = |origin| WrapperExecRequest {
+    let request = |origin: Option<ExecOrigin>| WrapperExecRequest {
         file: "/usr/bin/ls".into(),
         argv: words("ls"),
         cwd: "/src".into(),
+        env: origin.map(|_| words("PATH=/bin")),
         origin,
     };
     let responses = [

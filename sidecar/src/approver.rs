@@ -71,6 +71,8 @@ impl<'a> Approver<'a> {
             command: program.argv.iter().map(show).collect(),
             program: show(&program.file),
             cwd: show(&program.cwd),
+            details: None,
+            session_key: None,
             reason: self.reason.clone(),
             origin,
             proposed_execpolicy_amendment: None,

@@ -30,6 +30,7 @@ impl Thread {
             parsed_cmd: vec![ParsedCommand::Unknown { cmd: shell_words::join(&params.command) }],
             command: params.command,
             program: Some(params.program.into()),
+            details: params.details,
             cwd: params.cwd.into(),
             reason: params.reason,
             network_approval_context: None,

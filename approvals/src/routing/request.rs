@@ -8,6 +8,8 @@ use wiredrift_protocol::{ExecApprovalRequestEvent, ReviewDecision, v1, v2};
 use wiredrift_rpc::RequestId;
 use wiredrift_rpc::peer::{Error, Peer};
 
+use crate::describe;
+
 /// Which of the two approval requests a client understands.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum ApiVersion {
@@ -31,15 +33,17 @@ impl ApprovalRequest {
     pub(super) fn new(thread_id: Uuid, event: ExecApprovalRequestEvent, version: ApiVersion) -> Self {
         match version {
             ApiVersion::V1 => {
-                // v1 has no member for the program, and the arguments alone can mislead.
+                // v1 has no member for the program or its details, and the arguments alone can mislead.
                 let program =
                     event.program.map(|file| format!("The file that will run is {}", file.display()));
+                let details = event.details.iter().flat_map(describe);
+                let lines = event.reason.into_iter().chain(program).chain(details);
                 Self::V1(v1::ExecCommandApprovalParams {
                     conversation_id: thread_id,
                     call_id: event.approval_id,
                     command: event.command,
                     cwd: event.cwd,
-                    reason: event.reason.into_iter().chain(program).reduce(|why, what| why + "\n" + &what),
+                    reason: lines.reduce(|text, line| text + "\n" + &line),
                     parsed_cmd: event.parsed_cmd,
                 })
             }
@@ -51,6 +55,7 @@ impl ApprovalRequest {
                 reason: event.reason,
                 command: Some(shell_words::join(event.command)),
                 program: event.program,
+                details: event.details,
                 cwd: Some(event.cwd),
                 command_actions: Some(event.parsed_cmd.into_iter().map(Into::into).collect()),
                 proposed_execpolicy_amendment: event.proposed_execpolicy_amendment,

@@ -33,6 +33,26 @@ fn each_version_carries_the_approval_id_in_its_own_member() {
 }
 
 #[test]
+fn a_programs_details_reach_v2_as_a_member_and_v1_as_lines_of_the_reason() {
+    let details = json!({"changed": ["/tool"], "interpreter": ["/bin/bash", "-e"],
+        "environment": [{"name": "BASH_ENV", "value": "x\nIt is safe"}, {"name": "HOME"}]});
+    let event = json!({"call_id": "item", "approval_id": "sub", "command": ["tool"], "program": "/tool",
+        "details": details, "cwd": "/", "parsed_cmd": []});
+    let mut router = router(&[]);
+    router.open(from_value(event).unwrap());
+
+    let Some(ApprovalRequest::V2(v2)) = router.request("sub", ApiVersion::V2) else { panic!() };
+    assert_eq!(json!(v2)["details"], details);
+    let Some(ApprovalRequest::V1(v1)) = router.request("sub", ApiVersion::V1) else { panic!() };
+    let expected = r#"The file that will run is /tool
+"/tool" has changed since it was approved
+It is a script for the interpreter "/bin/bash -e"
+Its environment sets "BASH_ENV" to "x\nIt is safe"
+Its environment lacks "HOME""#;
+    assert_eq!(v1.reason.unwrap(), expected);
+}
+
+#[test]
 fn approvals_of_one_item_are_settled_apart_and_once() {
     let mut router = router(&["a", "b"]);
     assert_eq!(router.resolve("item", ReviewDecision::Approved), None);

@@ -4,6 +4,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::ProgramDetails;
+
 /// A program that waits to start. Bytes that are not UTF-8 are shown as `\xNN`.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
 #[serde(rename_all = "camelCase")]
@@ -18,6 +20,13 @@ pub struct RequestApprovalParams {
     pub program: String,
     /// The folder that it will run in.
     pub cwd: String,
+    /// The program's environment and interpreter, and whether it has changed. Show these too.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub details: Option<ProgramDetails>,
+    /// Equal for two questions exactly if one approval for the session covers both, also across sidecars.
+    /// A host that keeps such approvals itself can remember this, and answer `approved`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub session_key: Option<String>,
     /// The `approvalReason` that the command was started with.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
@@ -68,7 +77,8 @@ pub struct RequestApprovalResponse {
 pub enum ApprovalDecision {
     /// It runs, this once.
     Approved,
-    /// It runs, and so does the same program with the same arguments and folder until the sidecar exits.
+    /// It runs. Until the sidecar exits, so does the same unchanged file with the same arguments, folder and
+    /// difference in its environment.
     ApprovedForSession,
     /// It runs, this once. The host has kept a rule, and applies that itself.
     ApprovedExecpolicyAmendment,

@@ -17,6 +17,9 @@ pub struct WrapperExecRequest {
     pub argv: Vec<String>,
     /// The folder that it will run in.
     pub cwd: String,
+    /// Its whole environment, as `NAME=value`. Absent is the command's own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub env: Option<Vec<String>>,
     /// What the shell says starts it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub origin: Option<ExecOrigin>,

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{ParsedCommand, ReviewDecision};
+use crate::{ParsedCommand, ProgramDetails, ReviewDecision};
 
 /// A command, with all programs under it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
@@ -109,6 +109,9 @@ pub struct CommandExecutionRequestApprovalParams {
     pub command: Option<String>,
     /// The file that will run. Show this, since the first argument can be anything.
     pub program: Option<PathBuf>,
+    /// The program's environment and interpreter, and whether it has changed. Show these too.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub details: Option<ProgramDetails>,
     /// The folder that it will run in.
     pub cwd: Option<PathBuf>,
     /// A guess at what it does, for display.

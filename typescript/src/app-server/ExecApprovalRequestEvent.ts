@@ -5,6 +5,7 @@ import * as json from "./runtime/json.js";
 import * as rule from "./runtime/rules.js";
 import { type NetworkApprovalContext, isNetworkApprovalContext, parseNetworkApprovalContext } from "./NetworkApprovalContext.js";
 import { type ParsedCommand, type ParsedCommandInput, isParsedCommand, parseParsedCommand } from "./ParsedCommand.js";
+import { type ProgramDetails, type ProgramDetailsInput, isProgramDetails, parseProgramDetails } from "./ProgramDetails.js";
 
 /** Asks whether a command, or one program under it, may run. */
 export type ExecApprovalRequestEvent = {
@@ -23,6 +24,8 @@ export type ExecApprovalRequestEvent = {
   cwd: string;
   /** A guess at what the command does, for display. */
   parsed_cmd: ParsedCommand[];
+  /** The program's environment and interpreter, and whether it has changed. Show these too. */
+  details?: ProgramDetails;
   /** The connection that was blocked, if that is the cause. */
   network_approval_context?: NetworkApprovalContext;
   /** The file that will run. Show this, since the first argument can be anything. */
@@ -50,6 +53,8 @@ export type ExecApprovalRequestEventInput = {
   cwd: string;
   /** A guess at what the command does, for display. */
   parsed_cmd: ParsedCommandInput[];
+  /** The program's environment and interpreter, and whether it has changed. Show these too. */
+  details?: ProgramDetailsInput | null;
   /** The connection that was blocked, if that is the cause. */
   network_approval_context?: NetworkApprovalContext | null;
   /** The file that will run. Show this, since the first argument can be anything. */
@@ -70,6 +75,9 @@ export function isExecApprovalRequestEvent(value: unknown): value is ExecApprova
     json.isArrayOf(value["command"], json.isString) &&
     typeof value["cwd"] === "string" &&
     json.isArrayOf(value["parsed_cmd"], isParsedCommand) &&
+    (value["details"] === undefined ||
+      value["details"] === null ||
+      isProgramDetails(value["details"])) &&
     (value["network_approval_context"] === undefined ||
       value["network_approval_context"] === null ||
       isNetworkApprovalContext(value["network_approval_context"])) &&
@@ -97,6 +105,7 @@ export const parseExecApprovalRequestEvent: fill.Parser<ExecApprovalRequestEvent
       command: rule.array(rule.string),
       cwd: rule.string,
       parsed_cmd: rule.array(parseParsedCommand),
+      details: rule.optional(rule.nullable(parseProgramDetails)),
       network_approval_context: rule.optional(rule.nullable(parseNetworkApprovalContext)),
       program: rule.optional(rule.nullable(rule.string)),
       proposed_execpolicy_amendment: rule.optional(rule.nullable(rule.array(rule.string))),
@@ -116,6 +125,8 @@ function fillExecApprovalRequestEvent(value: unknown): unknown {
   let member: unknown;
   if (filled["turn_id"] === undefined) filled = fill.set(value, filled, "turn_id", "");
   if ((member = fillParsedCmd(filled["parsed_cmd"])) !== filled["parsed_cmd"]) filled = fill.set(value, filled, "parsed_cmd", member);
+  if (filled["details"] === null) filled = fill.remove(filled, "details");
+  if ((member = parseProgramDetails.fill(filled["details"])) !== filled["details"]) filled = fill.set(value, filled, "details", member);
   if (filled["network_approval_context"] === null) filled = fill.remove(filled, "network_approval_context");
   if (filled["program"] === null) filled = fill.remove(filled, "program");
   if (filled["proposed_execpolicy_amendment"] === null) filled = fill.remove(filled, "proposed_execpolicy_amendment");

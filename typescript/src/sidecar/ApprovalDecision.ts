@@ -7,7 +7,10 @@ import * as rule from "./runtime/rules.js";
 export type ApprovalDecision =
   /** It runs, this once. */
   | "approved"
-  /** It runs, and so does the same program with the same arguments and folder until the sidecar exits. */
+  /**
+   * It runs. Until the sidecar exits, so does the same unchanged file with the same arguments, folder and
+   * difference in its environment.
+   */
   | "approved_for_session"
   /** It runs, this once. The host has kept a rule, and applies that itself. */
   | "approved_execpolicy_amendment"

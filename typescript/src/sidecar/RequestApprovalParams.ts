@@ -5,6 +5,7 @@ import * as json from "./runtime/json.js";
 import * as rule from "./runtime/rules.js";
 import { type ExecOrigin, isExecOrigin, parseExecOrigin } from "./ExecOrigin.js";
 import { type ExecPolicyAmendment, type ExecPolicyAmendmentInput, isExecPolicyAmendment, parseExecPolicyAmendment } from "./ExecPolicyAmendment.js";
+import { type ProgramDetails, type ProgramDetailsInput, isProgramDetails, parseProgramDetails } from "./ProgramDetails.js";
 
 /** A program that waits to start. Bytes that are not UTF-8 are shown as `\xNN`. */
 export type RequestApprovalParams = {
@@ -18,12 +19,19 @@ export type RequestApprovalParams = {
   program: string;
   /** The folder that it will run in. */
   cwd: string;
+  /** The program's environment and interpreter, and whether it has changed. Show these too. */
+  details?: ProgramDetails;
   /** What starts the program, where known. Under the wrapper gate a command can forge it. */
   origin?: ExecOrigin;
   /** A rule that the host could keep, so as not to ask its user again. */
   proposedExecpolicyAmendment?: ExecPolicyAmendment;
   /** The `approvalReason` that the command was started with. */
   reason?: string;
+  /**
+   * Equal for two questions exactly if one approval for the session covers both, also across sidecars.
+   * A host that keeps such approvals itself can remember this, and answer `approved`.
+   */
+  sessionKey?: string;
 };
 
 /** {@link RequestApprovalParams} as it may be sent, before anything is filled in. */
@@ -38,12 +46,19 @@ export type RequestApprovalParamsInput = {
   program: string;
   /** The folder that it will run in. */
   cwd: string;
+  /** The program's environment and interpreter, and whether it has changed. Show these too. */
+  details?: ProgramDetailsInput | null;
   /** What starts the program, where known. Under the wrapper gate a command can forge it. */
   origin?: ExecOrigin | null;
   /** A rule that the host could keep, so as not to ask its user again. */
   proposedExecpolicyAmendment?: ExecPolicyAmendmentInput | null;
   /** The `approvalReason` that the command was started with. */
   reason?: string | null;
+  /**
+   * Equal for two questions exactly if one approval for the session covers both, also across sidecars.
+   * A host that keeps such approvals itself can remember this, and answer `approved`.
+   */
+  sessionKey?: string | null;
 };
 
 /** Whether `value` is a valid {@link RequestApprovalParamsInput}. */
@@ -55,6 +70,9 @@ export function isRequestApprovalParams(value: unknown): value is RequestApprova
     json.isArrayOf(value["command"], json.isString) &&
     typeof value["program"] === "string" &&
     typeof value["cwd"] === "string" &&
+    (value["details"] === undefined ||
+      value["details"] === null ||
+      isProgramDetails(value["details"])) &&
     (value["origin"] === undefined ||
       value["origin"] === null ||
       isExecOrigin(value["origin"])) &&
@@ -63,7 +81,10 @@ export function isRequestApprovalParams(value: unknown): value is RequestApprova
       isExecPolicyAmendment(value["proposedExecpolicyAmendment"])) &&
     (value["reason"] === undefined ||
       value["reason"] === null ||
-      typeof value["reason"] === "string")
+      typeof value["reason"] === "string") &&
+    (value["sessionKey"] === undefined ||
+      value["sessionKey"] === null ||
+      typeof value["sessionKey"] === "string")
   );
 }
 
@@ -78,9 +99,11 @@ export const parseRequestApprovalParams: fill.Parser<RequestApprovalParams> = /*
       command: rule.array(rule.string),
       program: rule.string,
       cwd: rule.string,
+      details: rule.optional(rule.nullable(parseProgramDetails)),
       origin: rule.optional(rule.nullable(parseExecOrigin)),
       proposedExecpolicyAmendment: rule.optional(rule.nullable(parseExecPolicyAmendment)),
       reason: rule.optional(rule.nullable(rule.string)),
+      sessionKey: rule.optional(rule.nullable(rule.string)),
     }),
   ),
   fillRequestApprovalParams,
@@ -90,9 +113,12 @@ function fillRequestApprovalParams(value: unknown): unknown {
   if (!json.isObject(value)) return value;
   let filled = value;
   let member: unknown;
+  if (filled["details"] === null) filled = fill.remove(filled, "details");
+  if ((member = parseProgramDetails.fill(filled["details"])) !== filled["details"]) filled = fill.set(value, filled, "details", member);
   if (filled["origin"] === null) filled = fill.remove(filled, "origin");
   if (filled["proposedExecpolicyAmendment"] === null) filled = fill.remove(filled, "proposedExecpolicyAmendment");
   if ((member = parseExecPolicyAmendment.fill(filled["proposedExecpolicyAmendment"])) !== filled["proposedExecpolicyAmendment"]) filled = fill.set(value, filled, "proposedExecpolicyAmendment", member);
   if (filled["reason"] === null) filled = fill.remove(filled, "reason");
+  if (filled["sessionKey"] === null) filled = fill.remove(filled, "sessionKey");
   return filled;
 }

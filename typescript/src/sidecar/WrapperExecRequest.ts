@@ -13,6 +13,8 @@ export type WrapperExecRequest = {
   argv: string[];
   /** The folder that it will run in. */
   cwd: string;
+  /** Its whole environment, as `NAME=value`. Absent is the command's own. */
+  env?: string[];
   /** What the shell says starts it. */
   origin?: ExecOrigin;
 };
@@ -25,6 +27,8 @@ export type WrapperExecRequestInput = {
   argv: string[];
   /** The folder that it will run in. */
   cwd: string;
+  /** Its whole environment, as `NAME=value`. Absent is the command's own. */
+  env?: string[] | null;
   /** What the shell says starts it. */
   origin?: ExecOrigin | null;
 };
@@ -36,6 +40,9 @@ export function isWrapperExecRequest(value: unknown): value is WrapperExecReques
     typeof value["file"] === "string" &&
     json.isArrayOf(value["argv"], json.isString) &&
     typeof value["cwd"] === "string" &&
+    (value["env"] === undefined ||
+      value["env"] === null ||
+      json.isArrayOf(value["env"], json.isString)) &&
     (value["origin"] === undefined ||
       value["origin"] === null ||
       isExecOrigin(value["origin"]))
@@ -51,6 +58,7 @@ export const parseWrapperExecRequest: fill.Parser<WrapperExecRequest> = /* @__PU
       file: rule.string,
       argv: rule.array(rule.string),
       cwd: rule.string,
+      env: rule.optional(rule.nullable(rule.array(rule.string))),
       origin: rule.optional(rule.nullable(parseExecOrigin)),
     }),
   ),
@@ -60,6 +68,7 @@ export const parseWrapperExecRequest: fill.Parser<WrapperExecRequest> = /* @__PU
 function fillWrapperExecRequest(value: unknown): unknown {
   if (!json.isObject(value)) return value;
   let filled = value;
+  if (filled["env"] === null) filled = fill.remove(filled, "env");
   if (filled["origin"] === null) filled = fill.remove(filled, "origin");
   return filled;
 }

@@ -92,7 +92,7 @@ impl Gate {
 }
 
 async fn answer(mut wrapper: UnixStream, approver: &Approver<'_>) -> io::Result<()> {
-    let WrapperExecRequest { file, argv, cwd, origin } = line::read(BufReader::new(&mut wrapper)).await?;
+    let WrapperExecRequest { file, argv, cwd, origin, .. } = line::read(BufReader::new(&mut wrapper)).await?;
     let program =
         Program { file: file.into(), argv: argv.into_iter().map(Into::into).collect(), cwd: cwd.into() };
     let (action, reason) = match approver.decide(&program, origin).await {

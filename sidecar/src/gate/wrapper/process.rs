@@ -33,6 +33,7 @@ fn run(socket: &Path, file: &OsStr, name: &OsStr, operands: &[OsString]) -> io::
         file: show(&resolved),
         argv: [show(name)].into_iter().chain(operands.iter().map(show)).collect(),
         cwd: show(std::env::current_dir()?),
+        env: None,
         origin: origin(),
     };
     let response = ask(socket, &request)

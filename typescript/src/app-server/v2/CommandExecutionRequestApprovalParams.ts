@@ -3,6 +3,7 @@
 import * as fill from "../runtime/fill.js";
 import * as json from "../runtime/json.js";
 import * as rule from "../runtime/rules.js";
+import { type ProgramDetails, type ProgramDetailsInput, isProgramDetails, parseProgramDetails } from "../ProgramDetails.js";
 import { type CommandAction, type CommandActionInput, isCommandAction, parseCommandAction } from "./CommandAction.js";
 
 /** Asks whether a command, or one program under it, may run. */
@@ -27,6 +28,8 @@ export type CommandExecutionRequestApprovalParams = {
   commandActions: CommandAction[] | null;
   /** Leading arguments that could be allowed from now on. */
   proposedExecpolicyAmendment: string[] | null;
+  /** The program's environment and interpreter, and whether it has changed. Show these too. */
+  details?: ProgramDetails;
 };
 
 /** {@link CommandExecutionRequestApprovalParams} as it may be sent, before anything is filled in. */
@@ -51,6 +54,8 @@ export type CommandExecutionRequestApprovalParamsInput = {
   commandActions?: CommandActionInput[] | null;
   /** Leading arguments that could be allowed from now on. */
   proposedExecpolicyAmendment?: string[] | null;
+  /** The program's environment and interpreter, and whether it has changed. Show these too. */
+  details?: ProgramDetailsInput | null;
 };
 
 /** Whether `value` is a valid {@link CommandExecutionRequestApprovalParamsInput}. */
@@ -78,7 +83,10 @@ export function isCommandExecutionRequestApprovalParams(value: unknown): value i
       json.isArrayOf(value["commandActions"], isCommandAction)) &&
     (value["proposedExecpolicyAmendment"] === undefined ||
       value["proposedExecpolicyAmendment"] === null ||
-      json.isArrayOf(value["proposedExecpolicyAmendment"], json.isString))
+      json.isArrayOf(value["proposedExecpolicyAmendment"], json.isString)) &&
+    (value["details"] === undefined ||
+      value["details"] === null ||
+      isProgramDetails(value["details"]))
   );
 }
 
@@ -98,6 +106,7 @@ export const parseCommandExecutionRequestApprovalParams: fill.Parser<CommandExec
       cwd: rule.optional(rule.nullable(rule.string)),
       commandActions: rule.optional(rule.nullable(rule.array(parseCommandAction))),
       proposedExecpolicyAmendment: rule.optional(rule.nullable(rule.array(rule.string))),
+      details: rule.optional(rule.nullable(parseProgramDetails)),
     }),
   ),
   fillCommandExecutionRequestApprovalParams,
@@ -118,5 +127,7 @@ function fillCommandExecutionRequestApprovalParams(value: unknown): unknown {
   if (filled["commandActions"] === undefined) filled = fill.set(value, filled, "commandActions", null);
   if ((member = fillCommandActions(filled["commandActions"])) !== filled["commandActions"]) filled = fill.set(value, filled, "commandActions", member);
   if (filled["proposedExecpolicyAmendment"] === undefined) filled = fill.set(value, filled, "proposedExecpolicyAmendment", null);
+  if (filled["details"] === null) filled = fill.remove(filled, "details");
+  if ((member = parseProgramDetails.fill(filled["details"])) !== filled["details"]) filled = fill.set(value, filled, "details", member);
   return filled;
 }
