@@ -1,9 +1,9 @@
-// Runs each workload on both clients in turn, and prints the medians. Ours checks every payload; the peer none.
+// Our client beside vscode-jsonrpc and a bare one, on the same server. Ours checks every payload; the others none.
 
-import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { join } from "node:path";
 import { createMessageConnection } from "vscode-jsonrpc/node";
+import { bareClient, calls, compare, hear } from "./harness.js";
 import { recorded } from "./recorded.js";
 
 const [generated, recordings] = process.argv.slice(2);
@@ -11,10 +11,7 @@ const { createClient } = await import(join(generated, "client.mjs"));
 const { childProcess } = await import(join(generated, "node.mjs"));
 const { notifications, approval } = recorded(recordings);
 const server = (framing) => [process.execPath, [join(import.meta.dirname, "server.js"), framing, recordings]];
-const ROUNDS = 5;
 
-let heard = 0;
-const hear = () => void heard++;
 const accept = () => (hear(), { decision: "accept" });
 
 function ours() {
@@ -36,14 +33,6 @@ function peer() {
   };
 }
 
-function calls(count, inFlight) {
-  const params = { threadId: "thread", input: [{ type: "text", text: "run the tests" }] };
-  const caller = async (client) => {
-    for (let call = 0; call < count / inFlight; call++) hear(await client.request("turn/start", params));
-  };
-  return [count, (client) => Promise.all(Array.from({ length: inFlight }, () => caller(client)))];
-}
-
 const workloads = [
   [
     "recorded notifications",
@@ -61,24 +50,7 @@ const workloads = [
   ["calls, one at a time", ">= 2x", ...calls(5000, 1)],
 ];
 
-async function rate(client, count, work) {
-  heard = 0;
-  const start = performance.now();
-  await work(client);
-  assert.equal(heard, count);
-  return (1000 * count) / (performance.now() - start);
-}
-
-const clients = [ours(), peer()];
-for (const [what, goal, count, work] of workloads) {
-  const rates = clients.map(() => []);
-  for (let round = 0; round <= ROUNDS; round++) {
-    for (const [index, client] of clients.entries()) rates[index].push(await rate(client, count, work));
-  }
-  // The first round only warms up.
-  const [our, their] = rates.map((all) => Math.round(all.slice(1).sort((a, b) => a - b)[ROUNDS >> 1]));
-  console.log(
-    `TypeScript client, ${what} | ${our}/s | vscode-jsonrpc ${their}/s | ${(our / their).toFixed(1)}x | ${goal}`,
-  );
-}
+const clients = [ours(), peer(), bareClient(...server("lines"), "lines")];
+for (const workload of workloads) await compare("client", "vscode-jsonrpc", clients.slice(0, 2), workload);
+await compare("client", "a bare ping-pong", [clients[0], clients[2]], ["one at a time", ">= 0.9x", ...calls(20_000, 1)]);
 for (const client of clients) await client.close();

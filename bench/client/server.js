@@ -1,11 +1,11 @@
 // The server of both clients. Only its framing differs, and it does as little as it can.
 
+import { FRAMERS, readFrames } from "./frames.js";
 import { recorded } from "./recorded.js";
 
 const [framing, recordings] = process.argv.slice(2);
 const { notifications, approval, turnStarted } = recorded(recordings);
-const frame = (text) =>
-  framing === "lines" ? `${text}\n` : `Content-Length: ${Buffer.byteLength(text)}\r\n\r\n${text}`;
+const frame = FRAMERS[framing];
 const stream = Buffer.from(notifications.map((message) => frame(JSON.stringify(message))).join(""));
 const result = JSON.stringify(turnStarted);
 const question = JSON.stringify({ ...approval, id: undefined }).slice(1);
@@ -27,21 +27,7 @@ function answer({ id, method, params }) {
   return ++asking.answered === asking.count ? done(asking.id) : ask();
 }
 
-/** Takes the first whole frame, as its body and the rest. Clients send only ASCII here. */
-function split(text) {
-  if (framing === "lines") {
-    const end = text.indexOf("\n");
-    return end < 0 ? undefined : [text.slice(0, end), text.slice(end + 1)];
-  }
-  const start = text.indexOf("\r\n\r\n") + 4;
-  const end = start + Number.parseInt(text.slice("Content-Length: ".length, start));
-  return start >= 4 && end <= text.length ? [text.slice(start, end), text.slice(end)] : undefined;
-}
-
-let unread = "";
-process.stdin.setEncoding("latin1").on("data", (chunk) => {
-  let replies = "";
-  unread += chunk;
-  for (let next; (next = split(unread)); unread = next[1]) replies += answer(JSON.parse(next[0]));
+readFrames(process.stdin, framing, (texts) => {
+  const replies = texts.map((text) => answer(JSON.parse(text))).join("");
   if (replies) process.stdout.write(replies);
 });

@@ -34,6 +34,9 @@ pub struct Conventions {
     /// as jsonrpsee does. It also takes each name in snake case and camel case, and ignores further positions.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub params_in_either_form: bool,
+    /// The members that a server must write in every result, each with the value that its absence means to a reader.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub result_defaults: BTreeMap<String, String>,
     /// How each side cancels a request.
     pub cancellation: BTreeMap<Side, Cancellation>,
     /// The request that either side answers with `{}`.

@@ -109,6 +109,7 @@ pub fn tag_results(contract: &mut Contract) {
             continue;
         }
         (tag.required, tag.default) = (false, Some("complete".into()));
+        contract.conventions.result_defaults.insert(tag.name.clone(), "complete".into());
         // The base of all results stays open to the types that extensions add.
         if name.name != "Result" {
             tag.shape = Shape::constant("complete");

@@ -4,7 +4,7 @@ use super::Needs;
 use crate::contract::{Cancellation, Channel, DeclaredError, Method, Side, Subscription};
 use crate::emit::typescript::module::TsModule;
 use crate::emit::typescript::names::Names;
-use crate::emit::typescript::syntax::{string, strings};
+use crate::emit::typescript::syntax::{object, string, strings};
 
 pub fn file(names: &Names, side: Side, needs: Needs) -> String {
     let mut module = TsModule::new(names, None);
@@ -54,6 +54,10 @@ fn conventions(module: &mut TsModule, side: Side) -> Vec<String> {
     members.extend((!framing.is_lines()).then(|| format!("  framing: {},\n", serde_json::json!(framing))));
     members.extend(conventions.ping.as_ref().map(|method| format!("  ping: {},\n", string(method))));
     members.extend(conventions.no_batches.then(|| "  noBatches: true,\n".into()));
+    if side == Side::Server && !conventions.result_defaults.is_empty() {
+        let defaults = conventions.result_defaults.iter().map(|(name, value)| (name, string(value)));
+        members.push(format!("  resultDefaults: {},\n", object(defaults)));
+    }
     if let Some(tasks) = &conventions.tasks {
         members.push(format!("  taskMember: {},\n", string(&tasks.member)));
         let requests = contract.methods_of(Channel::new(side, true));

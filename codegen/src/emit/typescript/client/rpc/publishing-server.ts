@@ -18,6 +18,10 @@ export type SubscriptionHandler<Params, Item> = (
   context: RequestContext,
 ) => Items<Item> | PromiseLike<Items<Item>>;
 
+type HandlersOf<Requests> = {
+  [Method in keyof Requests]: SubscriptionHandler<ParamsOf<Requests[Method]>, ItemOf<Requests[Method]>>;
+};
+
 /** A server of a protocol that has subscriptions. */
 export class PublishingServer<Of extends Methods> extends Peer<Of> {
   readonly #session: Session<ProtocolWithSubscriptions>;
@@ -35,7 +39,7 @@ export class PublishingServer<Of extends Methods> extends Peer<Of> {
   /** Sets the handler of a subscription, and gives the function that removes it. The server answers `unsubscribe`. */
   handleSubscription<Method extends Having<Of["peerRequests"], { item: unknown }>>(
     method: Method,
-    handler: SubscriptionHandler<ParamsOf<Of["peerRequests"][Method]>, ItemOf<Of["peerRequests"][Method]>>,
+    handler: HandlersOf<Of["peerRequests"]>[Method],
   ): () => void {
     const methods = this.#session.settings.protocol.subscriptions.get(method);
     if (!methods) throw new TypeError(`\`${method}\` is not a subscription`);
