@@ -173,3 +173,33 @@ test("a child process that has died is started again", async (t) => {
   await assert.rejects(client.requestUntyped("die"), /exited with status 3/);
   assert.notEqual(await client.requestUntyped("pid"), first);
 });
+
+test("whenever connections are cut, each call settles, runs at most once, and runs in order", async () => {
+  for (let seed = 1; seed <= 30; seed++) {
+    let state = seed;
+    const random = (below) => (state = (state * 48271) % 2147483647) % below;
+    const { transport, servers } = restarting();
+    const ran = [];
+    const counting = (receiver) => {
+      const link = transport(receiver);
+      let isGreeted = false;
+      servers.at(-1).handleUntyped("hello", () => (isGreeted = true));
+      servers.at(-1).handleUntyped("echo", ([number]) => (ran.push(isGreeted ? number : NaN), number));
+      return link;
+    };
+    const handshake = (client) => client.requestUntyped("hello");
+    const client = createClient(counting, { reconnect: { delayMs: 0 }, handshake, onError: assert.fail });
+    const calls = [];
+    while (calls.length < 40) {
+      const step = random(8);
+      if (step === 0) void servers.at(-1).close();
+      else if (step < 4) await setImmediate();
+      else calls.push(client.requestUntyped("echo", [calls.length]).catch(({ name }) => name));
+    }
+    for (const [number, outcome] of (await Promise.all(calls)).entries()) {
+      assert.ok(outcome === number || outcome === "ClosedError", `seed ${seed}: call ${number} gave ${outcome}`);
+    }
+    assert.ok(ran.every((number, index) => number > (ran[index - 1] ?? -1)), `seed ${seed}: ${ran}`);
+    await client.close();
+  }
+});

@@ -77,7 +77,9 @@ for (const [name, transport] of Object.entries(transports)) {
     client.setRequestHandler(mcp1.ElicitRequestSchema, () => elicited);
     client.setNotificationHandler(mcp1.LoggingMessageNotificationSchema, ({ params }) => log.emit(params.data));
     t.after(() => client.close());
-    await Promise.all([once(log, "ready"), client.connect(await transport(t))]);
+    const ready = once(log, "ready");
+    await client.connect(await transport(t));
+    await ready;
 
     await client.ping();
     assert.equal((await client.listTools()).tools.length, 2);

@@ -2,7 +2,7 @@
 
 import { ErrorCode, InvalidPayloadError, ProtocolError, RpcError } from "./errors.js";
 import { errorReply } from "./messages.js";
-import { unchecked, type RequestId } from "./protocol.js";
+import { isRecord, unchecked, type RequestId } from "./protocol.js";
 import type { Settings } from "./settings.js";
 import { exceeds, type Reply } from "./transport.js";
 
@@ -135,6 +135,8 @@ export class Handlers {
   }
 
   #succeed(request: OpenRequest, result: unknown): void {
+    const { resultDefaults } = this.#settings.protocol;
+    if (resultDefaults && isRecord(result)) result = { ...resultDefaults, ...result };
     this.#answer(request, { jsonrpc: "2.0", id: request.id, result: result ?? null });
   }
 

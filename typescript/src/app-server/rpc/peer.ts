@@ -33,6 +33,11 @@ export interface TaskCalls<Requests> {
   ): Promise<ResultOf<TaskOf<Requests[Method]>>>;
 }
 
+/** Looked up by method, a handler's type is known before its body is read, so literals in its result stay literal. */
+type HandlersOf<Requests> = {
+  [Method in keyof Requests]: Handler<ParamsOf<Requests[Method]>, ResultOf<Requests[Method] | TaskOf<Requests[Method]>>>;
+};
+
 /** When to stop reading notifications. */
 export interface IterateOptions {
   /** Makes the loop throw the signal's reason. */
@@ -175,10 +180,7 @@ export class Peer<Of extends Methods> {
    */
   handle<Method extends NameIn<Of["peerRequests"]>>(
     method: Method,
-    handler: Handler<
-      ParamsOf<Of["peerRequests"][Method]>,
-      ResultOf<Of["peerRequests"][Method] | TaskOf<Of["peerRequests"][Method]>>
-    >,
+    handler: HandlersOf<Of["peerRequests"]>[Method],
   ): () => void {
     return this.handleUntyped(method, handler as Handler<unknown, unknown>);
   }

@@ -95,6 +95,8 @@ export interface Protocol {
   readonly peerCancellation?: Cancellation;
   /** The request that is answered with `{}` unless it has a handler. */
   readonly ping?: string;
+  /** The members that it must write in every result, for a handler that leaves them out. */
+  readonly resultDefaults?: object;
   /** Whether a frame must be one message. */
   readonly noBatches?: boolean;
   /** The member of the params that makes a request a task. */

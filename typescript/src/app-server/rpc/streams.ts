@@ -60,19 +60,25 @@ export function framed(input: ReadableLike, output: WritableLike, receiver: Rece
   };
 }
 
-/** The frames of one tick share a write, which costs far more than a frame does. */
+/** A tick's first frame goes at once. The others share a write, which costs far more than a frame does. */
 function writer(output: WritableLike, frame: (text: string) => string): Link {
   let queued = "";
+  let isInTick = false;
   const flush = (): void => {
     const text = queued;
     queued = "";
     if (text !== "") output.write(text);
   };
+  const endTick = (): void => {
+    isInTick = false;
+    flush();
+  };
   return {
     send(text) {
-      if (queued === "") void Promise.resolve().then(flush);
       queued += frame(text);
-      if (queued.length >= WRITE_SIZE) flush();
+      if (!isInTick || queued.length >= WRITE_SIZE) flush();
+      if (!isInTick) void Promise.resolve().then(endTick);
+      isInTick = true;
     },
     unsent: () => output.writableLength ?? 0,
     close() {

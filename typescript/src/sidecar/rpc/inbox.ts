@@ -32,7 +32,8 @@ export class Inbox<Message> {
   resumed(): void {
     if (this.#hasJustResumed) return;
     this.#hasJustResumed = true;
-    queueMicrotask(() => (this.#hasJustResumed = false));
+    // In Node, this is far cheaper than `queueMicrotask`.
+    void Promise.resolve().then(() => (this.#hasJustResumed = false));
   }
 
   #mustWait(message: Message): boolean {
