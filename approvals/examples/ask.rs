@@ -3,7 +3,7 @@
 use std::{env, io};
 
 use tokio::process::Command;
-use wiredrift_approvals::{Client, Policy};
+use wiredrift_approvals::{Client, Policy, describe};
 use wiredrift_protocol::app_server::{ServerNotification, ServerRequest};
 use wiredrift_protocol::{ClientInfo, v2};
 use wiredrift_rpc::{peer::Limits, transport};
@@ -20,6 +20,7 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
         // The lock keeps each question next to its answer.
         let mut keyboard = io::stdin().lines();
         let (program, command) = (params.program.clone(), params.command.clone());
+        params.details.iter().flat_map(describe).for_each(|line| eprintln!("{line}"));
         eprintln!("Run {:?} as {:?}? [y/N]", program.unwrap_or_default(), command.unwrap_or_default());
         match keyboard.next() {
             Some(Ok(line)) if line == "y" => Policy::AllowAll.answer(&request),

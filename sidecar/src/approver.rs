@@ -1,13 +1,16 @@
 //! Getting the host's verdict on a program.
 
+use std::collections::BTreeMap;
 use std::future::pending;
 
+use rustix::io::Errno;
 use tokio::sync::SetOnce;
 use wiredrift_protocol::sidecar::server::RequestApproval;
 use wiredrift_protocol::sidecar::{ApprovalDecision, ExecOrigin, RequestApprovalParams};
+use wiredrift_protocol::{EnvironmentChange, ProgramDetails};
 use wiredrift_rpc::peer::Error;
 
-use crate::program::{Program, show};
+use crate::program::{Files, Program, environment, show};
 use crate::session::Session;
 
 /// What a gate does with a program.
@@ -23,6 +26,8 @@ pub struct Approver<'a> {
     session: &'a Session,
     exec_id: &'a str,
     reason: Option<String>,
+    /// The environment that the command was started with.
+    pub env: BTreeMap<String, String>,
     /// Set once `execStarted` is sent. No approval is requested before that.
     pub announced: SetOnce<()>,
     /// Set when the whole command is to be killed. From then on its programs just wait.
@@ -30,22 +35,57 @@ pub struct Approver<'a> {
 }
 
 impl<'a> Approver<'a> {
-    pub fn new(session: &'a Session, exec_id: &'a str, reason: Option<String>) -> Self {
-        Self { session, exec_id, reason, announced: SetOnce::new(), aborted: SetOnce::new() }
+    pub fn new(
+        session: &'a Session,
+        exec_id: &'a str,
+        reason: Option<String>,
+        env: BTreeMap<String, String>,
+    ) -> Self {
+        Self { session, exec_id, reason, env, announced: SetOnce::new(), aborted: SetOnce::new() }
     }
 
-    /// Gives the verdict on `program`. Never returns if the command is about to be killed, since after a
-    /// denial its shell would keep running for a moment.
-    pub async fn decide(&self, program: &Program, origin: Option<ExecOrigin>) -> Verdict {
+    /// Gives the verdict on `program` as it is when this returns. `inspect` reads its files again; if they have
+    /// changed while the host decided, `program` is updated and the host is asked again.
+    pub async fn decide(
+        &self,
+        program: &mut Program,
+        origin: Option<ExecOrigin>,
+        inspect: impl Fn() -> Result<Files, Errno>,
+    ) -> Result<Verdict, Errno> {
+        loop {
+            if let Some(time) = program.files.time_to_settle() {
+                tokio::time::sleep(time).await;
+                program.files = inspect()?;
+            }
+            if self.decide_once(program, origin).await == Verdict::Deny {
+                return Ok(Verdict::Deny);
+            }
+            let files = inspect()?;
+            if files == program.files {
+                return Ok(Verdict::Run);
+            }
+            // A link now leads to another program altogether.
+            if files.program.path != program.files.program.path {
+                return Ok(Verdict::Deny);
+            }
+            program.files = files;
+        }
+    }
+
+    /// Never returns if the command is about to be killed, since after a denial its shell would keep running
+    /// for a moment.
+    async fn decide_once(&self, program: &Program, origin: Option<ExecOrigin>) -> Verdict {
         self.announced.wait().await;
         self.block_if_aborted().await;
-        if self.session.approved.borrow().contains(program) {
+        let changes = environment::difference(&self.env, program);
+        let key = program.session_key(&changes);
+        if self.session.approved.borrow().for_session.contains(&key) {
             return Verdict::Run;
         }
-        let verdict = match self.ask(program, origin).await {
+        let verdict = match self.ask(program, &changes, &key, origin).await {
             ApprovalDecision::Approved | ApprovalDecision::ApprovedExecpolicyAmendment => Verdict::Run,
             ApprovalDecision::ApprovedForSession => {
-                self.session.approved.borrow_mut().insert(program.clone());
+                self.session.approved.borrow_mut().for_session.insert(key);
                 Verdict::Run
             }
             ApprovalDecision::Denied => Verdict::Deny,
@@ -54,6 +94,9 @@ impl<'a> Approver<'a> {
                 Verdict::Deny
             }
         };
+        if verdict == Verdict::Run {
+            self.session.approved.borrow_mut().record(&program.files);
+        }
         self.block_if_aborted().await;
         verdict
     }
@@ -64,15 +107,39 @@ impl<'a> Approver<'a> {
         }
     }
 
-    async fn ask(&self, program: &Program, origin: Option<ExecOrigin>) -> ApprovalDecision {
+    fn details(&self, files: &Files, changes: &[environment::Change]) -> Option<ProgramDetails> {
+        let approved = self.session.approved.borrow();
+        let change = |&(name, value): &environment::Change| EnvironmentChange {
+            name: show(name),
+            value: value.map(show),
+        };
+        let details = ProgramDetails {
+            environment: changes.iter().map(change).collect(),
+            interpreter: files.interpreter().map(show).collect(),
+            changed: files
+                .all()
+                .filter(|file| approved.has_changed(file))
+                .map(|file| show(&file.path))
+                .collect(),
+        };
+        (details != ProgramDetails::default()).then_some(details)
+    }
+
+    async fn ask(
+        &self,
+        program: &Program,
+        changes: &[environment::Change<'_>],
+        session_key: &str,
+        origin: Option<ExecOrigin>,
+    ) -> ApprovalDecision {
         let question = RequestApprovalParams {
             approval_id: uuid::Uuid::new_v4().to_string(),
             exec_id: self.exec_id.to_owned(),
             command: program.argv.iter().map(show).collect(),
-            program: show(&program.file),
+            program: show(&program.files.program.path),
             cwd: show(&program.cwd),
-            details: None,
-            session_key: None,
+            details: self.details(&program.files, changes),
+            session_key: Some(session_key.to_owned()),
             reason: self.reason.clone(),
             origin,
             proposed_execpolicy_amendment: None,

@@ -4,7 +4,9 @@
 //! - [`exec`] runs one command: its start, input, output and end.
 //! - [`keeper`] is the process under which a command runs, and which kills what it leaves.
 //! - [`gate`] pauses each program's start, and [`approver`] gets the verdict on it.
+//! - [`program`] is what that verdict covers: files, arguments, folder and environment.
 
+mod approved;
 mod approver;
 mod exec;
 mod gate;

@@ -1,16 +1,15 @@
 //! What all commands of one sidecar share.
 
 use std::cell::RefCell;
-use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use tokio::sync::{Semaphore, SetOnce};
 use wiredrift_rpc::peer::Peer;
 
+use crate::approved::Approved;
 use crate::gate;
 use crate::link::OPEN_REQUESTS;
-use crate::program::Program;
 
 /// Fewer than the link allows, so that input which nobody reads leaves room for an interrupt or a shutdown.
 const WAITING_CHUNKS: usize = OPEN_REQUESTS - 24;
@@ -24,8 +23,7 @@ pub struct Session {
     pub zsh: Option<PathBuf>,
     /// The limit on open files that the sidecar was started with.
     pub file_limit: Option<u64>,
-    /// What the host has approved for the whole session.
-    pub approved: RefCell<HashSet<Program>>,
+    pub approved: RefCell<Approved>,
     /// A permit for each chunk of input that may wait to be written.
     pub input_slots: Arc<Semaphore>,
     /// Set when the host's answers can no longer be trusted, which ends the session.

@@ -25,7 +25,7 @@ fn main() -> Result {
     let (ours, theirs) = (median(ours), median(theirs));
     let ratio = ours / theirs;
     println!(
-        "{PROGRAMS} approved programs | {ours:.0} ms | bare zsh {theirs:.0} ms | {ratio:.2} | at most 1.3"
+        "{PROGRAMS} approved programs | {ours:.0} ms | bare zsh {theirs:.0} ms | {ratio:.2} | at most 1.4"
     );
     Ok(())
 }

@@ -56,12 +56,12 @@ impl Job {
     /// Starts the command, answers `request`, and sends all events up to the exit.
     pub async fn run(self, session: Rc<Session>, request: IncomingRequest) {
         let (id, host) = (self.id.as_str(), &session.host);
-        let approver = Approver::new(&session, id, self.reason);
+        let approver = Approver::new(&session, id, self.reason, self.launch.env.clone());
         let progress = Progress::default();
 
         let control = async {
             let status = match Keeper::spawn(self.launch, self.streams).await {
-                Ok((keeper, mut stopper, listener)) => {
+                Ok((mut keeper, mut stopper, listener)) => {
                     let serve = async {
                         let _ = self.gate.serve(listener, &approver).await;
                         // With a broken gate, no program could start again.
@@ -74,12 +74,14 @@ impl Job {
                         stopper.send(Signal::KILL).await;
                         pending::<Infallible>().await
                     };
-                    tokio::select! {
+                    let status = tokio::select! {
                         biased;
-                        status = follow(keeper, &progress) => Some(status),
+                        status = follow(&mut keeper, &progress) => status,
                         never = serve => match never {},
                         never = kill_when_due => match never {},
-                    }
+                    };
+                    keeper.clean_up().await;
+                    Some(status)
                 }
                 Err(error) => {
                     let _ = progress.started.set(Err(format!("cannot start a process: {error}")));
@@ -117,7 +119,7 @@ impl Job {
     }
 }
 
-async fn follow(mut keeper: Keeper, progress: &Progress) -> ExitStatus {
+async fn follow(keeper: &mut Keeper, progress: &Progress) -> ExitStatus {
     let _ = progress.started.set(keeper.started().await);
     keeper.finished().await
 }

@@ -54,14 +54,18 @@ impl Keeper {
         line::read(&mut self.reports).await.unwrap_or_else(|_| Err("the command's keeper was killed".into()))
     }
 
-    /// Waits until the command, all that it left running and the keeper are gone.
-    pub async fn finished(mut self) -> ExitStatus {
+    /// Waits until the keeper is gone, and gives the command's status.
+    pub async fn finished(&mut self) -> ExitStatus {
         let status = line::read(&mut self.reports).await;
+        let _ = self.process.wait().await;
+        ExitStatus::from_raw(status.unwrap_or(Signal::KILL.as_raw()))
+    }
+
+    /// If the keeper was killed, kills its processes, which the sidecar has adopted.
+    pub async fn clean_up(mut self) {
         if !self.process.wait().await.is_ok_and(|keeper| keeper.success()) {
-            // The keeper was killed, so the sidecar has adopted its processes.
             let _ = tokio::task::spawn_blocking(orphans::kill_all).await;
         }
-        ExitStatus::from_raw(status.unwrap_or(Signal::KILL.as_raw()))
     }
 }
 

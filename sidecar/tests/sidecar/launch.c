@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <sched.h>
+#include <signal.h>
 #include <spawn.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -15,6 +16,7 @@
 #include <sys/sendfile.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #define WAY(name) if (strcmp(argv[1], name) == 0)
@@ -27,6 +29,13 @@ static void *exec_in_thread(void *unused) {
     execv(path, args);
     return (void *)(intptr_t)errno;
 }
+
+// Flips a byte between two values for ever.
+static void *swap(void *byte) {
+    for (;;) *(volatile char *)byte ^= 'a' ^ 'b';
+}
+
+static void ignore(int signal) {}
 
 #ifdef __x86_64__
 static uint32_t short_args[3];
@@ -71,6 +80,27 @@ int main(int argc, char **argv) {
     WAY("chroot") {
         if (geteuid() == 0 || unshare(CLONE_NEWUSER) == 0)
             if (chroot("jail") == 0 && chdir("/") == 0) execv(path, args);
+    }
+    WAY("twice") {
+        putenv(strcpy(line, "TWICE=1"));
+        strcpy(line, argument);
+        execv(path, args);
+    }
+    WAY("swap-path") {
+        pthread_create(&(pthread_t){0}, NULL, swap, path + 2);
+        execv(path, (char *[]){"name", argument, NULL});
+    }
+    WAY("swap-argument") {
+        pthread_create(&(pthread_t){0}, NULL, swap, argument + 1);
+        execv(path, args);
+    }
+    WAY("storm") {
+        // Without SA_RESTART, as in zsh. The timer ends with the exec.
+        sigaction(SIGWINCH, &(struct sigaction){.sa_handler = ignore}, NULL);
+        timer_t timer;
+        timer_create(CLOCK_MONOTONIC, &(struct sigevent){.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGWINCH}, &timer);
+        timer_settime(timer, 0, &(struct itimerspec){{0, 300000}, {0, 10000}}, NULL);
+        execv(path, args);
     }
     WAY("unreadable") {
         prctl(PR_SET_DUMPABLE, 0);

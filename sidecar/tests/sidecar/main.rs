@@ -7,13 +7,16 @@
 mod approvals;
 mod bad_hosts;
 mod ending;
+mod environment;
 mod evasion;
+mod files;
 mod host;
 mod load;
 #[cfg(feature = "corpus")]
 mod patched_zsh;
 mod requests;
 mod run;
+mod starts;
 mod startup_files;
 mod streams;
 mod traps;

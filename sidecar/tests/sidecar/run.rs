@@ -25,6 +25,10 @@ pub fn approve(_: &Value) -> &'static str {
     "approved"
 }
 
+pub fn for_session(_: &Value) -> &'static str {
+    "approved_for_session"
+}
+
 pub fn deny(_: &Value) -> &'static str {
     "denied"
 }

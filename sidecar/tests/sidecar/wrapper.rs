@@ -9,7 +9,7 @@ use rustix::process::Signal;
 use serde_json::json;
 
 use crate::host::{Host, User, install, wait_until};
-use crate::run::{ID, approve, deny, deny_only, error_code, file_of};
+use crate::run::{ID, approve, deny, deny_only, error_code, file_of, for_session};
 
 /// Passes the sidecar's check, and is stock zsh otherwise.
 const FAKE_ZSH: &str = "#!/bin/sh\ncase $2 in /dev/null/*) exec $EXEC_WRAPPER $2;; esac\nexec zsh \"$@\"\n";
@@ -63,6 +63,26 @@ fn the_wrapper_runs_what_is_approved_and_nothing_else() {
             (run.code(), run.stderr.as_str(), host.has("ran")),
             (126, "zsh: touch: permission denied\n", false)
         );
+    });
+}
+
+#[test]
+fn an_approval_covers_the_same_environment_and_the_same_file() {
+    with_shell(FAKE_ZSH, |host| {
+        let script = r"$EXEC_WRAPPER $'./\xff' tool";
+        let write = |host: &mut Host, text: &str| {
+            host.run(&format!(r"print '#!/bin/sh\n{text}' > $'\xff'; chmod +x $'\xff'"), deny);
+        };
+        write(host, "echo one");
+        let first = host.run(&format!("{script}; {script}"), for_session);
+        assert_eq!((first.asked.len(), first.stdout.as_str()), (1, "one\none\n"));
+        assert_eq!(first.asked[0]["details"], json!({"interpreter": [file_of("sh")]}));
+
+        let with_variable = host.run(&format!("A=1 {script}"), deny);
+        assert_eq!(with_variable.asked[0]["details"]["environment"], json!([{"name": "A", "value": "1"}]));
+        write(host, "echo two");
+        let rewritten = host.run(script, deny);
+        assert_eq!(rewritten.asked[0]["details"]["changed"], json!([host.path(r"\xff")]));
     });
 }
 

@@ -3,12 +3,14 @@
 //! Each file of a new process there is costly to open, so an ordinary exec needs only `root` and `cwd`.
 
 use std::ffi::OsString;
+use std::fs::File;
+use std::io::Read;
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
 
 use procfs::FromRead;
-use procfs::process::{Stat, StatFlags, Status};
+use procfs::process::{Stat, StatFlags, Status, all_processes};
 use rustix::fs::{self, Mode, OFlags};
 use rustix::io::{Errno, Result};
 
@@ -66,10 +68,60 @@ impl Caller {
         open(self.process_folder()?, &format!("task/{}", self.thread), OFlags::PATH)
     }
 
-    fn parse<T: FromRead>(&self, name: &str) -> Result<T> {
-        T::from_read(std::fs::File::from(open(&self.folder, name, OFlags::RDONLY)?))
-            .map_err(|_| Errno::ACCESS)
+    /// The file that it runs.
+    pub fn executable(&self) -> Result<OwnedFd> {
+        open(&self.folder, "exe", OFlags::PATH)
     }
+
+    /// The strings of its `cmdline` or `environ`.
+    pub fn strings(&self, name: &str) -> Result<Vec<OsString>> {
+        let mut bytes = Vec::new();
+        File::from(open(&self.folder, name, OFlags::RDONLY)?)
+            .read_to_end(&mut bytes)
+            .map_err(|_| Errno::ACCESS)?;
+        let strings = bytes.split_inclusive(|&byte| byte == 0);
+        Ok(strings.map(|string| OsString::from_vec(string[..string.len() - 1].into())).collect())
+    }
+
+    pub fn handles(&self, signal: i32) -> bool {
+        self.parse::<Status>("status").is_ok_and(|status| status.sigcgt & signal_bit(signal) != 0)
+    }
+
+    /// Whether a signal is pending that will end it.
+    pub fn has_fatal_signal(&self) -> bool {
+        use libc::{SIGCHLD, SIGCONT, SIGSTOP, SIGTSTP, SIGTTIN, SIGTTOU, SIGURG, SIGWINCH};
+        let harmless = [SIGCHLD, SIGCONT, SIGSTOP, SIGTSTP, SIGTTIN, SIGTTOU, SIGURG, SIGWINCH];
+        let harmless: u64 = harmless.into_iter().map(signal_bit).sum();
+        self.parse::<Status>("status").is_ok_and(|status| {
+            (status.sigpnd | status.shdpnd) & !(harmless | status.sigblk | status.sigign | status.sigcgt) != 0
+        })
+    }
+
+    /// The sidecar's id for the thread that has the id `id` in the caller's PID namespace.
+    pub fn thread_known_as(&self, id: u32) -> Option<u32> {
+        let depth = self.parse::<Status>("status").ok()?.nspid.map_or(1, |ids| ids.len());
+        if depth == 1 {
+            return Some(id);
+        }
+        let namespace = |thread: u32| std::fs::read_link(format!("/proc/{thread}/ns/pid")).ok();
+        let threads = all_processes().ok()?.flatten().filter_map(|process| process.tasks().ok()).flatten();
+        let mut threads =
+            threads.flatten().filter_map(|thread| Some((thread.tid, thread.status().ok()?.nspid?)));
+        let (thread, _) = threads.find(|(thread, ids)| {
+            ids.last() == Some(&id.cast_signed())
+                && namespace(thread.cast_unsigned()) == namespace(self.thread)
+        })?;
+        Some(thread.cast_unsigned())
+    }
+
+    fn parse<T: FromRead>(&self, name: &str) -> Result<T> {
+        T::from_read(File::from(open(&self.folder, name, OFlags::RDONLY)?)).map_err(|_| Errno::ACCESS)
+    }
+}
+
+/// A signal's bit in a set of signals.
+pub fn signal_bit(signal: i32) -> u64 {
+    1 << (signal - 1)
 }
 
 fn open(folder: impl AsFd, name: &str, flags: OFlags) -> Result<OwnedFd> {

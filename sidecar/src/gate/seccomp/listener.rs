@@ -15,7 +15,12 @@ pub enum Answer {
     /// It returns 0, having done nothing.
     Succeed,
     Fail(Errno),
+    /// The caller takes the signal or ptrace stop that is pending, and then makes the call again.
+    Restart,
 }
+
+/// The kernel's own error for a call that must be restarted. With nothing pending, the caller would see it.
+const ERESTARTNOINTR: i32 = 513;
 
 impl Listener {
     pub async fn next(&self) -> io::Result<seccomp_notif> {
@@ -45,6 +50,7 @@ impl Listener {
             Answer::Continue => (0, libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32),
             Answer::Succeed => (0, 0),
             Answer::Fail(errno) => (-errno.raw_os_error(), 0),
+            Answer::Restart => (-ERESTARTNOINTR, 0),
         };
         let _ = self.send(seccomp_notif_resp { id, val: 0, error, flags });
     }

@@ -1,4 +1,4 @@
-//! Reading an exec's path and arguments out of the process that waits.
+//! Reading an exec's path, arguments and environment out of the process that waits.
 
 use std::ffi::{CStr, OsString};
 use std::os::unix::ffi::OsStringExt;
@@ -10,21 +10,22 @@ use crate::sys::seccomp::read_memory;
 /// The smallest page. An aligned read of this size is either all mapped or not at all.
 const PAGE: usize = 4096;
 
+const KEPT_PAGES: usize = 16;
+
 /// The most that Linux takes for the arguments and their pointers, whatever the stack limit.
 const MAX_ARGUMENTS: usize = 6 << 20;
 
 /// The memory of another process.
 pub struct Memory {
     thread: u32,
-    page: [u8; PAGE],
-    /// Where `page` was read from. Neighbouring arguments then cost one read, not one each.
-    page_address: Option<u64>,
+    /// The latest pages, by address. A shell's variables are scattered over a few, which then cost one read each.
+    pages: Vec<(u64, [u8; PAGE])>,
 }
 
 impl Memory {
     /// The memory of `thread`. A read that fails gives `EACCES`, which denies the call.
     pub fn new(thread: u32) -> Self {
-        Self { thread, page: [0; PAGE], page_address: None }
+        Self { thread, pages: Vec::with_capacity(KEPT_PAGES) }
     }
 
     pub fn path(&mut self, address: u64) -> Result<OsString> {
@@ -32,7 +33,7 @@ impl Memory {
     }
 
     /// The strings of the null-terminated array at `address`.
-    pub fn arguments(&mut self, address: u64, pointer_size: usize) -> Result<Vec<OsString>> {
+    pub fn strings(&mut self, address: u64, pointer_size: usize) -> Result<Vec<OsString>> {
         let pointers = self.pointers(address, pointer_size)?;
         let mut room = MAX_ARGUMENTS - pointers.len() * pointer_size;
         let read = |pointer| {
@@ -77,9 +78,19 @@ impl Memory {
 
     fn rest_of_page(&mut self, address: u64) -> Result<&[u8]> {
         let offset = address % PAGE as u64;
-        if self.page_address.replace(address - offset) != Some(address - offset) {
-            read_memory(self.thread, address - offset, &mut self.page).map_err(|_| Errno::ACCESS)?;
-        }
-        Ok(&self.page[offset as usize..])
+        let start = address - offset;
+        let index = match self.pages.iter().rposition(|&(known, _)| known == start) {
+            Some(index) => index,
+            None => {
+                if self.pages.len() == KEPT_PAGES {
+                    self.pages.clear();
+                }
+                let mut page = [0; PAGE];
+                read_memory(self.thread, start, &mut page).map_err(|_| Errno::ACCESS)?;
+                self.pages.push((start, page));
+                self.pages.len() - 1
+            }
+        };
+        Ok(&self.pages[index].1[offset as usize..])
     }
 }

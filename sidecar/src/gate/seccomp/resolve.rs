@@ -3,17 +3,18 @@
 //! The kernel cannot do all of this for us: it would resolve an absolute link in the sidecar's root, and
 //! `/proc/self` to the sidecar. `/dev/fd` leads there, and so can any link that the command makes.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
+use std::fs::{File, Metadata};
 use std::os::fd::OwnedFd;
-use std::os::unix::ffi::OsStrExt;
-use std::path::PathBuf;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::sync::LazyLock;
 
-use rustix::fs::{self, Access, FileType, Mode, OFlags, ResolveFlags, Stat};
+use rustix::fs::{self, Access, FileType, Mode, OFlags, ResolveFlags};
 use rustix::io::{Errno, Result, fcntl_dupfd_cloexec};
 use rustix::path::DecInt;
 
 use super::caller::Caller;
+use crate::program::{Files, OpenFile, Version};
 
 /// How many links Linux follows in one path.
 const MAX_LINKS: u32 = 40;
@@ -25,37 +26,37 @@ const PROC_ROOT: u64 = 1;
 static OPEN_FILES: LazyLock<Result<OwnedFd>> =
     LazyLock::new(|| fs::open("/proc/self/fd", OFlags::PATH | OFlags::CLOEXEC, Mode::empty()));
 
-/// A file that an exec could start.
-pub struct Executable {
-    /// Its path, with no links in it.
-    pub path: PathBuf,
-    status: Stat,
+/// What `path` leads to from the caller's descriptor `folder`, or the error that its exec would give. An empty
+/// path is the descriptor's own file.
+pub fn executable(caller: &Caller, folder: i32, path: &OsStr) -> Result<OpenFile> {
+    regular_file(open(caller, folder, path)?, Access::EXEC_OK)
 }
 
-impl Executable {
-    /// What `path` leads to from the caller's descriptor `folder`, or the error that its exec would
-    /// give. An empty path is the descriptor's own file.
-    pub fn find(caller: &Caller, folder: i32, path: &OsStr) -> Result<Self> {
-        Self::of(&open(caller, folder, path)?)
-    }
+/// The file that the caller runs now.
+pub fn loaded(caller: &Caller) -> Result<OpenFile> {
+    regular_file(caller.executable()?, Access::EXISTS)
+}
 
-    /// Whether `path` still leads to this file, or to one that has taken its place.
-    pub fn is_still_at(&self, caller: &Caller, folder: i32, path: &OsStr) -> Result<bool> {
-        let file = open(caller, folder, path)?;
-        let (now, before) = (fs::fstat(&file)?, &self.status);
-        Ok((now.st_dev, now.st_ino) == (before.st_dev, before.st_ino) || Self::of(&file)?.path == self.path)
-    }
+/// The files that run if the caller starts `program`, and passes `script` on to it.
+pub fn files(caller: &Caller, program: OpenFile, script: Option<&OsStr>) -> Result<Files> {
+    let files = Files::read(program, |interpreter| executable(caller, libc::AT_FDCWD, interpreter))?;
+    let read = |path| Version::read(regular_file(open(caller, libc::AT_FDCWD, path)?, Access::EXISTS)?);
+    Ok(Files { script: script.and_then(|path| Some(read(path).ok()?.0)), ..files })
+}
 
-    fn of(file: &OwnedFd) -> Result<Self> {
-        let status = fs::fstat(file)?;
-        if FileType::from_raw_mode(status.st_mode) != FileType::RegularFile {
-            return Err(Errno::ACCESS);
-        }
-        let (open_files, name) = (OPEN_FILES.as_ref().map_err(|&errno| errno)?, DecInt::from_fd(file));
-        fs::accessat(open_files, name.as_c_str(), Access::EXEC_OK, fs::AtFlags::empty())?;
-        let path = fs::readlinkat(open_files, name, Vec::new())?;
-        Ok(Self { path: OsStr::from_bytes(path.as_bytes()).into(), status })
-    }
+fn regular_file(file: OwnedFd, access: Access) -> Result<OpenFile> {
+    let file = File::from(file);
+    let status = file.metadata().ok().filter(Metadata::is_file).ok_or(Errno::ACCESS)?;
+    let (open_files, name) = (OPEN_FILES.as_ref().map_err(|&errno| errno)?, DecInt::from_fd(&file));
+    let name = name.as_c_str();
+    fs::accessat(open_files, name, access, fs::AtFlags::empty())?;
+    // Without `NONBLOCK`, a lease on the file would stall the sidecar.
+    let content = match fs::openat(open_files, name, OFlags::NONBLOCK | OFlags::CLOEXEC, Mode::empty()) {
+        Err(Errno::ACCESS) => None,
+        content => Some(content?.into()),
+    };
+    let path = OsString::from_vec(fs::readlinkat(open_files, name, Vec::new())?.into_bytes());
+    Ok(OpenFile { path, status, content })
 }
 
 fn open(caller: &Caller, folder: i32, path: &OsStr) -> Result<OwnedFd> {

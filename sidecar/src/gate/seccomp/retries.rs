@@ -4,18 +4,15 @@
 //! line, it hands that file to `/bin/sh`.
 
 use std::collections::VecDeque;
-use std::ffi::OsStr;
 use std::hash::{BuildHasher, RandomState};
-use std::path::PathBuf;
 use std::time::Duration;
 
 use libc::seccomp_notif;
 use rustix::time::{ClockId, clock_gettime};
 
 use super::caller::Caller;
-use super::resolve::Executable;
 use crate::approver::Verdict;
-use crate::program::Program;
+use crate::program::{Files, Program};
 
 /// A retry comes at once, so few verdicts are kept. A forgotten one only means asking again.
 const REMEMBERED: usize = 256;
@@ -33,9 +30,9 @@ struct Attempt {
     site: (u32, u64),
     /// When, in clock ticks since the system started. A thread that started later has reused the id.
     tick: u64,
-    file: PathBuf,
+    files: Files,
     argv: u64,
-    /// The hash of the arguments after the zeroth, with the folder.
+    /// The hash of the arguments after the zeroth, with the folder and the environment.
     operands: u64,
     verdict: Verdict,
 }
@@ -46,7 +43,7 @@ impl Retries {
         self.attempts.push_front(Attempt {
             site: site(call),
             tick: current_tick(),
-            file: program.file.clone(),
+            files: program.files.clone(),
             argv: self.hasher.hash_one(&program.argv),
             operands: self.operands(program, 1),
             verdict,
@@ -56,16 +53,14 @@ impl Retries {
     /// The verdict that already covers `program`, if any.
     pub fn recall(&self, call: &seccomp_notif, caller: &Caller, program: &Program) -> Option<Verdict> {
         let last = self.attempts.iter().find(|earlier| earlier.site == site(call))?;
-        let leads_to = |path: &OsStr, file: &PathBuf| {
-            Executable::find(caller, libc::AT_FDCWD, path).is_ok_and(|found| &found.path == file)
-        };
         let same_argv = last.argv == self.hasher.hash_one(&program.argv);
         let same_program =
-            || same_argv && last.file == program.file && last.operands == self.operands(program, 1);
+            || same_argv && last.files == program.files && last.operands == self.operands(program, 1);
         let through_sh = || {
             last.operands == self.operands(program, 2)
-                && leads_to("/bin/sh".as_ref(), &program.file)
-                && program.argv.get(1).is_some_and(|script| leads_to(script, &last.file))
+                && last.files.leading_arguments == ["/bin/sh"]
+                && last.files.binary() == &program.files.program
+                && program.files.script.as_ref() == Some(&last.files.program)
         };
         let is_retry = match last.verdict {
             Verdict::Deny => same_argv,
@@ -75,7 +70,7 @@ impl Retries {
     }
 
     fn operands(&self, program: &Program, from: usize) -> u64 {
-        self.hasher.hash_one((program.argv.get(from..).unwrap_or_default(), &program.cwd))
+        self.hasher.hash_one((program.argv.get(from..).unwrap_or_default(), &program.cwd, &program.env))
     }
 }
 

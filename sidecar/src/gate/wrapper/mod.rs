@@ -4,8 +4,10 @@
 //! wrapper, and finds the socket beside itself: no path is taken from the environment.
 
 mod process;
+mod resolve;
 
 use std::convert::Infallible;
+use std::ffi::OsString;
 use std::fs::Permissions;
 use std::io;
 use std::os::unix::fs::{PermissionsExt, symlink};
@@ -24,12 +26,14 @@ use super::Settings;
 use crate::approver::{Approver, Verdict};
 use crate::keeper::Launch;
 use crate::line;
-use crate::program::Program;
+use crate::program::{Files, Program};
 
 /// The file name that makes this program the wrapper.
 pub const NAME: &str = "zsh-sidecar-wrapper";
 const SOCKET: &str = "socket";
 const VARIABLE: &str = "EXEC_WRAPPER";
+/// Where a patched zsh says what starts a program.
+pub const ORIGIN_VARIABLE: &str = "CODEX_ZSH_SIDECAR_WRAPPER_ORIGIN";
 
 /// Fails unless `zsh` really hands its programs to the wrapper. Any other would run them all unasked.
 pub async fn check(zsh: Option<&Path>) -> io::Result<()> {
@@ -92,12 +96,22 @@ impl Gate {
 }
 
 async fn answer(mut wrapper: UnixStream, approver: &Approver<'_>) -> io::Result<()> {
-    let WrapperExecRequest { file, argv, cwd, origin, .. } = line::read(BufReader::new(&mut wrapper)).await?;
-    let program =
-        Program { file: file.into(), argv: argv.into_iter().map(Into::into).collect(), cwd: cwd.into() };
-    let (action, reason) = match approver.decide(&program, origin).await {
-        Verdict::Run => (WrapperExecAction::Run, None),
-        Verdict::Deny => (WrapperExecAction::Deny, Some("permission denied".into())),
+    let request = line::read(BufReader::new(&mut wrapper)).await?;
+    let (action, reason) = match judge(request, approver).await {
+        Ok(Verdict::Run) => (WrapperExecAction::Run, None),
+        Ok(Verdict::Deny) => (WrapperExecAction::Deny, Some("permission denied".into())),
+        Err(error) => (WrapperExecAction::Deny, Some(error.to_string())),
     };
     wrapper.write_all(&line::encode(&WrapperExecResponse { action, reason })?).await
+}
+
+async fn judge(request: WrapperExecRequest, approver: &Approver<'_>) -> io::Result<Verdict> {
+    let WrapperExecRequest { file, argv, cwd, env, origin } = request;
+    let (file, cwd) = (resolve::shown_path(&file), resolve::shown_path(&cwd));
+    let inspect = || Files::read(resolve::executable(&file)?, |path| resolve::executable(&cwd.join(path)));
+    let env =
+        env.unwrap_or_else(|| approver.env.iter().map(|(name, value)| format!("{name}={value}")).collect());
+    let [argv, env] = [argv, env].map(|strings| strings.into_iter().map(OsString::from).collect());
+    let mut program = Program { files: inspect()?, argv, env, cwd: cwd.clone() };
+    Ok(approver.decide(&mut program, origin, inspect).await?)
 }

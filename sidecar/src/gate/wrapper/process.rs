@@ -11,7 +11,7 @@ use std::process::{Command, ExitCode};
 use rustix::fs::{Access, access};
 use wiredrift_protocol::sidecar::{ExecOrigin, WrapperExecAction, WrapperExecRequest, WrapperExecResponse};
 
-use super::SOCKET;
+use super::{ORIGIN_VARIABLE, SOCKET};
 use crate::line;
 use crate::program::show;
 
@@ -33,7 +33,9 @@ fn run(socket: &Path, file: &OsStr, name: &OsStr, operands: &[OsString]) -> io::
         file: show(&resolved),
         argv: [show(name)].into_iter().chain(operands.iter().map(show)).collect(),
         cwd: show(std::env::current_dir()?),
-        env: None,
+        env: Some(
+            std::env::vars_os().map(|(name, value)| format!("{}={}", show(name), show(value))).collect(),
+        ),
         origin: origin(),
     };
     let response = ask(socket, &request)
@@ -59,14 +61,14 @@ fn locate(file: &OsStr, name: &OsStr) -> io::Result<PathBuf> {
     }
 }
 
-fn check_executable(file: &Path) -> io::Result<()> {
+pub fn check_executable(file: &Path) -> io::Result<()> {
     access(file, Access::EXEC_OK)?;
     if file.is_file() { Ok(()) } else { Err(io::ErrorKind::PermissionDenied.into()) }
 }
 
 fn origin() -> Option<ExecOrigin> {
     use ExecOrigin::{LoginStartup, RcStartup, Subcommand, UserCommand};
-    let number: usize = std::env::var("CODEX_ZSH_SIDECAR_WRAPPER_ORIGIN").ok()?.parse().ok()?;
+    let number: usize = std::env::var(ORIGIN_VARIABLE).ok()?.parse().ok()?;
     [UserCommand, LoginStartup, RcStartup, Subcommand].get(number).copied()
 }
 
