@@ -10,7 +10,7 @@ use serde::Deserialize;
 pub use self::selection::{Named, Selection};
 use super::text_file::TextFile;
 use crate::contract::Side;
-use crate::emit::outputs::{CONTRACT, Output, SCHEMA, TYPESCRIPT};
+use crate::emit::outputs::{CONTRACT, Output, PYTHON, SCHEMA, TYPESCRIPT};
 use crate::judge::breaking;
 use crate::read::Source;
 use crate::read::rust::{Crate, Examples};
@@ -131,10 +131,11 @@ impl ProtocolConfig {
             Consumer::Server => Side::Server,
         });
         let or_own = |sides: Option<Sides>| sides.map(listed).or(consumer.map(|side| vec![side]));
+        let clients = [(&TYPESCRIPT, "TypeScript"), (&PYTHON, "Python")].into_iter();
         breaking::Options {
             protect: or_own(self.policy.protect).unwrap_or(listed(Sides::Both)),
             lenient: or_own(self.policy.lenient).unwrap_or_default(),
-            typescript_clients: self.output(&TYPESCRIPT).is_some(),
+            generated_clients: clients.filter_map(|(kind, name)| self.output(kind).map(|_| name)).collect(),
             consumer,
         }
     }

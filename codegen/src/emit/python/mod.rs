@@ -3,6 +3,7 @@
 //! This spells the nominal model in Python. How the types are read and written is up to the runtime in `_wire/`.
 
 mod classes;
+mod client;
 mod ident;
 mod imports;
 mod index;
@@ -33,5 +34,8 @@ pub fn files(contract: &Contract) -> Files {
     files.insert("__init__.py".into(), index::file(&package));
     files.insert(TYPED_MARKER.into(), format!("# {MARKER}\n"));
     files.extend(RUNTIME.map(|(path, source)| (path.to_owned(), text::file(source))));
+    if contract.root.is_none() {
+        files.extend(client::files(&package));
+    }
     files
 }

@@ -6,9 +6,15 @@ use super::Rule;
 use crate::contract::Side;
 use crate::finding::{Level, Version};
 
-/// For a message that only the TypeScript client can send.
-pub const ABOUT_TYPESCRIPT: &str = "the Rust type never writes this, but its generated TypeScript allows it; \
-    if no client sends it, accept the break with that reason";
+/// For a message that only a client generated in one of these `languages` can send.
+pub fn about_generated(languages: &[&str]) -> String {
+    let allow = if languages.len() == 1 { "allows" } else { "allow" };
+    format!(
+        "the Rust type never writes this, but its generated {} {allow} it; \
+         if no client sends it, accept the break with that reason",
+        languages.join(" and ")
+    )
+}
 
 /// For the owner of the protocol, who can make the change in another way.
 pub fn for_owner(rule: &Rule, writer: Version, senders: &BTreeSet<Side>) -> String {

@@ -7,19 +7,19 @@ use super::views::Views;
 use crate::contract::{Form, Side};
 use crate::finding::Version;
 
-/// What only an old TypeScript client can break, besides the `known` causes.
+/// What only an old generated client can break, besides the `known` causes.
 ///
 /// Its types are the published ones, so it may leave out a member that Rust always writes, or use an alias.
 /// A new client that starts to do so is like one that calls a new method, and is no break.
-pub fn from_typescript(writer: Version, ours: &Views, theirs: &Views, known: &[Confirmed]) -> Vec<Confirmed> {
+pub fn from_clients(writer: Version, ours: &Views, theirs: &Views, known: &[Confirmed]) -> Vec<Confirmed> {
     if writer == Version::New || !ours.has_two_forms() {
         return Vec::new();
     }
     other_causes(refusals(writer, ours, [Form::Published, Form::Read], theirs), Side::Client, known)
 }
 
-/// What only a TypeScript client refuses, besides the `known` causes. It also reads the members that Rust only writes.
-pub fn to_typescript(writer: Version, ours: &Views, theirs: &Views, known: &[Confirmed]) -> Vec<Confirmed> {
+/// What only a generated client refuses, besides the `known` causes. It also reads the members that Rust only writes.
+pub fn to_clients(writer: Version, ours: &Views, theirs: &Views, known: &[Confirmed]) -> Vec<Confirmed> {
     if !theirs.has_two_forms() {
         return Vec::new();
     }

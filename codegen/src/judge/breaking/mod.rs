@@ -41,8 +41,8 @@ pub struct Options {
     pub protect: Vec<Side>,
     /// The sides that read with generated code, which delivers values, variants and members that it does not know.
     pub lenient: Vec<Side>,
-    /// Whether clients use the generated TypeScript, and so may write all that is published.
-    pub typescript_clients: bool,
+    /// The languages that clients are generated in, by name. Such a client writes and reads all that is published.
+    pub generated_clients: Vec<&'static str>,
     /// The side to give advice to, if the protocol is somebody else's.
     pub consumer: Option<Side>,
 }
@@ -50,7 +50,7 @@ pub struct Options {
 impl Default for Options {
     fn default() -> Self {
         let protect = vec![Side::Client, Side::Server];
-        Self { protect, lenient: Vec::new(), typescript_clients: false, consumer: None }
+        Self { protect, lenient: Vec::new(), generated_clients: Vec::new(), consumer: None }
     }
 }
 
@@ -61,13 +61,11 @@ pub fn compare(old: &Contract, new: &Contract, options: &Options) -> Vec<Finding
     let judged = |writer, ours: &Views, theirs: &Views| {
         let (writing, reading) = (&*ours.contract, &*theirs.contract);
         let mut refused = confirm::judge(writer, ours, theirs);
-        if options.typescript_clients {
-            refused.append(&mut generated::to_typescript(writer, ours, theirs, &refused));
+        let mut from_clients = Vec::new();
+        if !options.generated_clients.is_empty() {
+            refused.append(&mut generated::to_clients(writer, ours, theirs, &refused));
+            from_clients = generated::from_clients(writer, ours, theirs, &refused);
         }
-        let from_typescript = match options.typescript_clients {
-            true => generated::from_typescript(writer, ours, theirs, &refused),
-            false => Vec::new(),
-        };
         let mut tolerated = tolerant::take_tolerated(&mut refused, ours, reading, &options.lenient);
         let mut dropped = tolerant::take_dropped(&mut refused, ours, reading, options);
         // An old reader that drops a new value loses nothing that it had.
@@ -81,7 +79,7 @@ pub fn compare(old: &Contract, new: &Contract, options: &Options) -> Vec<Finding
         inherited::move_to_bases(&mut refused, writing);
         [
             (refused, CauseKind::Plain),
-            (from_typescript, CauseKind::TypeScript),
+            (from_clients, CauseKind::Generated),
             (tolerated, CauseKind::Tolerated),
             (dropped, CauseKind::Dropped),
         ]

@@ -19,8 +19,8 @@ const MOST_NAMED: usize = 3;
 #[derive(Clone, Copy, PartialEq)]
 pub enum CauseKind {
     Plain,
-    /// Only a TypeScript client writes the message.
-    TypeScript,
+    /// Only a generated client writes the message.
+    Generated,
     /// A lenient reader still accepts the message.
     Tolerated,
     /// The reader accepts the message, and drops the value.
@@ -78,13 +78,13 @@ fn finding(
     let level = match kind {
         CauseKind::Tolerated => Level::Note,
         CauseKind::Dropped => Level::Lossy,
-        CauseKind::Plain | CauseKind::TypeScript => cause.rule.level,
+        CauseKind::Plain | CauseKind::Generated => cause.rule.level,
     };
     let consequence = consequence(shown, kind, &senders, &stored, options);
     let message = format!("{} {}{consequence}", cause.location, cause.change);
     let help = || match options.consumer.filter(|_| !senders.is_empty()) {
         Some(consumer) => advice::for_consumer(consumer, level, *writer, &senders),
-        None if kind == CauseKind::TypeScript => advice::ABOUT_TYPESCRIPT.to_owned(),
+        None if kind == CauseKind::Generated => advice::about_generated(&options.generated_clients),
         None => advice::for_owner(cause.rule, *writer, &senders),
     };
     let finding = Finding {

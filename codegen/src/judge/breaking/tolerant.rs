@@ -34,7 +34,7 @@ pub fn take_tolerated(
     take_accepted(confirmed, ours, reading, is_lenient, judge, || Some(reading.lenient()))
 }
 
-/// Removes and returns the breaks that a Rust reader hides, by dropping the value. TypeScript clients do not.
+/// Removes and returns the breaks that a Rust reader hides, by dropping the value. Generated clients do not.
 pub fn take_dropped(
     confirmed: &mut Vec<Confirmed>,
     ours: &Views,
@@ -42,7 +42,7 @@ pub fn take_dropped(
     options: &Options,
 ) -> Vec<Confirmed> {
     let is_read_by_rust = |message: &Message| match message {
-        Message::Method(affected, _) => affected.written_by() == Side::Client || !options.typescript_clients,
+        Message::Method(affected, _) => affected.written_by() == Side::Client || options.generated_clients.is_empty(),
         Message::Standalone(_) => true,
     };
     let judge = |writer, theirs: &Views| confirm::judge(writer, ours, theirs);

@@ -96,8 +96,9 @@ fn a_typescript_client_may_leave_out_what_rust_always_writes() {
     let required = json!({"type": "object", "properties": {"a": {"type": "string"}}, "required": ["a"]});
     let defaulted = json!({"type": "object", "properties": {"a": {"type": "string"}}, "x-writes": required});
     let [defaulted, required] = [defaulted, required].map(|both| protocol(both.clone(), both));
-    let judged = |old: &Value, new: &Value, typescript_clients| {
-        outline(&compare(old.clone(), new.clone(), &Options { typescript_clients, ..Options::default() }))
+    let judged = |old: &Value, new: &Value, has_client: bool| {
+        let generated_clients = Vec::from_iter(has_client.then_some("TypeScript"));
+        outline(&compare(old.clone(), new.clone(), &Options { generated_clients, ..Options::default() }))
     };
     assert_eq!(judged(&defaulted, &required, false), [""; 0]);
     assert_eq!(judged(&defaulted, &required, true), ["member-made-required Query/a old"]);

@@ -151,7 +151,7 @@ fn changes_are_judged_by_what_serde_does() {
         "variant-lost Flattened by old",
     ];
     assert_eq!(Vec::from_iter(&for_rust), expected);
-    let for_typescript = failures(&Options { typescript_clients: true, ..Options::default() });
+    let for_typescript = failures(&Options { generated_clients: vec!["TypeScript"], ..Options::default() });
     assert!(for_typescript.contains("enum-value-added Kind by new"));
     assert!(for_typescript.contains("type-changed Unread by new"));
 }

@@ -18,7 +18,7 @@ fn breaks(old: &str, new: &str) -> Vec<Finding> {
     });
     let sides = vec![Side::Client];
     let options =
-        Options { protect: sides.clone(), lenient: sides, typescript_clients: true, consumer: None };
+        Options { protect: sides.clone(), lenient: sides, generated_clients: vec!["TypeScript"], consumer: None };
     compare(&old, &new, &options).into_iter().filter(|finding| finding.level == Level::Break).collect()
 }
 

@@ -1,0 +1,228 @@
+"""The client for asyncio, less the protocol's own methods."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable, Coroutine, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar, cast, overload
+
+from msgspec import UNSET
+
+from .async_host import AsyncHost
+from .async_iterators import AsyncNotifications, AsyncSubscription
+from .batch import BatchBase
+from .calls import Call
+from .deadline import Deadline
+from .declared_errors import DeclaredError
+from .errors import CallTimeoutError, ClosedError
+from .handlers import Handler
+from .limits import Limits, Report, log_error
+from .listeners import Listener
+from .protocol import Protocol
+from .readers import ENDED, NOTHING, Reader
+from .subscriptions import ItemReader, Items
+from .transport import Transport
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+    from .. import ServerNotification
+
+A = TypeVar("A", bound="ServerNotification")
+B = TypeVar("B", bound="ServerNotification")
+C = TypeVar("C", bound="ServerNotification")
+
+
+class AsyncClientBase:
+    _protocol: ClassVar[Protocol]
+
+    def __init__(
+        self,
+        transport: Transport,
+        *,
+        timeout: float | None = None,
+        limits: Limits | None = None,
+        on_error: Report = log_error,
+    ) -> None:
+        """Makes a client, which `async with` opens and closes.
+
+        `timeout` is how many seconds a call waits for its reply; by default, as long as the connection lasts.
+        `on_error` gets each error that no call can raise; by default, it goes to the logger `wiredrift`.
+        """
+        self._transport = transport
+        self._timeout = timeout
+        self._host = AsyncHost(self._protocol, limits or Limits(), on_error)
+        self._connection = self._host.connection
+        self._running: asyncio.Task[None] | None = None
+
+    async def __aenter__(self) -> Self:
+        return await self.open()
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    async def open(self) -> Self:
+        """Connects, or raises `ClosedError`. Listeners and handlers set before the next `await` miss nothing."""
+        connection = self._connection
+        if not self._running and not connection.ended:
+            self._running = asyncio.create_task(connection.run(self._transport))
+        try:
+            if self._running:
+                await self._host.wait(connection.opened, None)
+        except BaseException:
+            await self.close()
+            raise
+        if connection.ended and not connection.link:
+            raise connection.ended.copy()
+        return self
+
+    async def close(self) -> None:
+        """Ends the connection and frees its transport. Pending calls raise `ClosedError`; handlers are cancelled."""
+        self._connection.close()
+        if not self._running:
+            return
+        if not self._connection.link:
+            self._running.cancel()
+        try:
+            await asyncio.wait([self._running])
+        except asyncio.CancelledError:
+            self._running.cancel()
+            await asyncio.wait([self._running])
+            raise
+        finally:
+            await self._host.stop()
+
+    async def wait_closed(self) -> ClosedError:
+        """Waits until the connection has ended and its transport is freed, and says why it ended."""
+        if self._running:
+            await asyncio.wait([self._running])
+        return self._connection.ended or ClosedError("the client was never opened")
+
+    async def request_untyped(self, method: str, params: object = UNSET, *, timeout: float | None = None) -> Any:
+        """Calls a method that the protocol does not have, such as an extension. The result is plain JSON."""
+        return await self._call(method, params, Any, timeout)
+
+    async def notify_untyped(self, method: str, params: object = UNSET) -> None:
+        """Sends a notification that the protocol does not have."""
+        connection = self._connection
+        connection.send(connection.encode(method, params))
+        if connection.link and connection.link.is_congested():
+            await connection.drain()
+
+    def on(self, kind: type[A], listener: Callable[[A], object]) -> Callable[[], None]:
+        """Listens to a notification, and gives the function that stops it. An async listener runs as a task."""
+        self._connection.listeners.check(kind)
+        return self._listen(Listener(kind, listener))
+
+    def on_untyped(self, method: str, listener: Callable[[Any], object]) -> Callable[[], None]:
+        """Listens to a notification that the protocol does not have. The listener gets its params as plain JSON."""
+        return self._listen(Listener(method, listener))
+
+    def wait_for(
+        self, kind: type[A], *, where: Callable[[A], object] | None = None, timeout: float | None = None
+    ) -> Coroutine[Any, Any, A]:
+        """Waits for one notification, from this call on, even if it is awaited later.
+
+        It raises if an invalid one comes, or the connection ends.
+        """
+        return self._first(self._open_reader(kind), kind, where, Deadline(timeout))
+
+    @overload
+    def notifications(self) -> AsyncNotifications[ServerNotification]: ...
+    @overload
+    def notifications(self, a: type[A], /) -> AsyncNotifications[A]: ...
+    @overload
+    def notifications(self, a: type[A], b: type[B], /) -> AsyncNotifications[A | B]: ...
+    @overload
+    def notifications(self, a: type[A], b: type[B], c: type[C], /) -> AsyncNotifications[A | B | C]: ...
+    @overload
+    def notifications(self, *kinds: type[ServerNotification]) -> AsyncNotifications[ServerNotification]: ...
+    def notifications(self, *kinds: type[Any]) -> AsyncNotifications[Any]:
+        """An iterator of the notifications of these classes, or of all, from this call on."""
+        return AsyncNotifications(self._host, self._open_reader(*kinds))
+
+    def handle_untyped(self, method: str, handler: Handler) -> Callable[[], None]:
+        """Sets the handler of a server request that the protocol does not have. It gets the params as plain JSON."""
+        return self._set_handler(method, None, handler)
+
+    def _handle(self, kind: type[Any], handler: Handler) -> Callable[[], None]:
+        return self._set_handler(self._connection.handlers.method_of(kind), kind, handler)
+
+    def _set_handler(self, method: str, kind: type[Any] | None, handler: Handler) -> Callable[[], None]:
+        self._connection.handlers.set(method, kind, handler)
+        return lambda: self._connection.handlers.remove(method, handler)
+
+    def _listen(self, listener: Listener) -> Callable[[], None]:
+        listeners, cursor = self._connection.listeners, self._host.cursor
+        listeners.add(listener)
+        for notice in listeners.missed_by(listener, cursor) if cursor is not None else ():
+            self._host.run_listener(listener, notice)
+        return lambda: listeners.remove(listener)
+
+    def _open_reader(self, *kinds: type[Any]) -> Reader:
+        self._connection.listeners.check(*kinds)
+        return self._connection.listeners.open_reader(kinds, self._host.cursor)
+
+    async def _first(self, reader: Reader, kind: type[A], where: Callable[[A], object] | None, deadline: Deadline) -> A:
+        try:
+            while (item := reader.poll(None)) is not ENDED:
+                if item is NOTHING:
+                    if not await self._host.wait(reader, deadline.remaining()) and not deadline.remaining():
+                        raise deadline.error(f"`{kind.__name__}`")
+                elif where is None or where(item):
+                    if self._host.cursor is not None:
+                        self._host.advance(reader.position)
+                    return cast("A", item)
+            raise (self._connection.ended or ClosedError()).copy()
+        finally:
+            reader.close()
+
+    async def _call(
+        self,
+        method: str,
+        params: object,
+        result_type: Any,
+        timeout: float | None,
+        errors: Sequence[type[DeclaredError]] = (),
+    ) -> Any:
+        call = self._connection.prepare(method, params, result_type, errors)
+        self._connection.start(call)
+        await self._finish(call, timeout)
+        return call.outcome()
+
+    async def _finish(self, call: Call, timeout: float | None) -> None:
+        timeout = self._timeout if timeout is None else timeout
+        try:
+            if not await self._host.wait(call, timeout):
+                raise CallTimeoutError(f"reply to `{call.method}`", timeout or 0)
+        finally:
+            if not call.is_done:
+                self._connection.abandon(call)
+
+    async def _subscribe(
+        self,
+        method: str,
+        params: object,
+        items: Items,
+        timeout: float | None,
+        errors: Sequence[type[DeclaredError]] = (),
+    ) -> AsyncSubscription[Any]:
+        call, reader = self._connection.prepare(method, params, Any, errors), ItemReader(self._connection, items)
+        self._connection.subscriptions.start(call, reader)
+        try:
+            await self._finish(call, timeout)
+            call.outcome()
+        except BaseException:
+            reader.close()
+            raise
+        return AsyncSubscription(self._host, reader)
+
+    async def _send_batch(self, batch: BatchBase, timeout: float | None) -> None:
+        frame, calls = batch.prepare_for(self._connection)
+        deadline = Deadline(self._timeout if timeout is None else timeout)
+        self._connection.start_all(frame, calls)
+        try:
+            for call in calls:
+                await self._host.wait(call, deadline.remaining())
+        finally:
+            self._connection.time_out(calls, deadline)

@@ -1,0 +1,142 @@
+"""Runs listeners and handlers for `AsyncClient`, and lets its tasks wait."""
+
+# ruff: noqa: BLE001 (what the user's code raises is reported)
+
+from __future__ import annotations
+
+import asyncio
+import inspect
+import math
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from .calls import Waitable
+from .connection import Connection
+from .errors import BacklogError, ClosedError
+from .handlers import OpenRequest
+from .limits import Limits, Report, log_error
+from .listeners import Listener
+from .protocol import Protocol
+from .readers import Notice
+
+STOPPING_SECONDS = 2.0
+"""How long closing waits for the listeners and handlers that it has cancelled."""
+
+
+class AsyncHost:
+    def __init__(self, protocol: Protocol, limits: Limits, on_error: Report) -> None:
+        self._on_error = on_error
+        self._listening: dict[asyncio.Future[Any], int] = {}
+        self._listening_bytes = 0
+        self._handling: set[asyncio.Future[Any]] = set()
+        # The position of the item that an iterator has just given. It holds until the running task next waits.
+        self.cursor: int | None = None
+        self.connection = Connection(protocol, limits, self)
+
+    async def wait(self, waitable: Waitable, timeout: float | None, holds_inbox: bool = True) -> bool:
+        """Says whether it became ready in time. With `holds_inbox`, the caller runs before the next delivery."""
+        if waitable.is_ready():
+            return True
+        loop, task, connection = asyncio.get_running_loop(), asyncio.current_task(), self.connection
+        woken = loop.create_future()
+
+        def wake() -> None:
+            if not woken.done():
+                woken.set_result(None)
+                if holds_inbox:
+                    connection.inbox.resumed(task)
+
+        timer = None if timeout is None or timeout == math.inf else loop.call_later(timeout, wake)
+        waitable.wakers.append(wake)
+        try:
+            if connection.is_paused:
+                connection.regulate()
+            await woken
+        finally:
+            waitable.forget(wake)
+            if timer:
+                timer.cancel()
+        return waitable.is_ready()
+
+    def advance(self, position: int) -> None:
+        """An iterator gets many notifications at once. What its reader waits for next must start after this one."""
+        if self.cursor is None:
+            asyncio.get_running_loop().call_soon(self._forget_cursor)
+        self.cursor = position
+
+    def _forget_cursor(self) -> None:
+        self.cursor = None
+        listeners = self.connection.listeners
+        if not any(reader.is_ready() for reader in listeners.readers):
+            listeners.backlog.clear()
+
+    def run_listener(self, listener: Listener, notice: Notice) -> None:
+        try:
+            outcome = listener.hear(notice)
+        except Exception as error:
+            self.report(error)
+            return
+        if outcome is not None and inspect.isawaitable(outcome):
+            self._watch_listener(outcome, len(notice.frame))
+
+    def _watch_listener(self, outcome: Awaitable[Any], size: int) -> None:
+        task = asyncio.ensure_future(outcome)
+        task.add_done_callback(self._listener_ended)
+        self._listening[task] = size
+        self._listening_bytes += size
+        if self.connection.limits.is_exceeded(len(self._listening), self._listening_bytes):
+            self.connection.end(ClosedError(f"the listeners are too slow: {BacklogError()}"))
+        elif self.is_behind(False):
+            self.connection.regulate()
+
+    def _listener_ended(self, task: asyncio.Future[Any]) -> None:
+        self._listening_bytes -= self._listening.pop(task, 0)
+        if self.connection.is_paused and not self.is_behind(False):
+            self.connection.regulate()
+        error = None if task.cancelled() else task.exception()
+        if isinstance(error, Exception):
+            self.report(error)
+
+    def run_handler(self, request: OpenRequest, handle: Callable[[], object]) -> None:
+        answer = self.connection.handlers.answer
+        try:
+            outcome = handle()
+        except Exception as error:
+            answer(request, error=error)
+            return
+        if not inspect.isawaitable(outcome):
+            answer(request, outcome)
+            return
+
+        def finish(done: asyncio.Future[Any]) -> None:
+            self._handling.discard(done)
+            error = asyncio.CancelledError() if done.cancelled() else done.exception()
+            answer(request, None if error else done.result(), error)
+
+        task = asyncio.ensure_future(outcome)
+        task.add_done_callback(finish)
+        self._handling.add(task)
+        # A handler that closes the client goes on.
+        request.on_withdrawn = lambda: task is asyncio.current_task() or task.cancel()
+        self.connection.inbox.resumed(task)
+
+    def postpones(self, request: OpenRequest) -> bool:
+        return False
+
+    def is_behind(self, is_awaited: bool) -> bool:
+        return not is_awaited and self.connection.limits.is_behind(len(self._listening), self._listening_bytes)
+
+    def report(self, error: Exception) -> None:
+        try:
+            self._on_error(error)
+        except Exception as fault:
+            log_error(fault)
+
+    async def stop(self) -> None:
+        """Cancels the listeners that still run, and waits for them and for the handlers."""
+        current = asyncio.current_task()
+        for task in self._listening:
+            if task is not current:
+                task.cancel()
+        if others := {task for task in (*self._listening, *self._handling) if task is not current}:
+            await asyncio.wait(others, timeout=STOPPING_SECONDS)

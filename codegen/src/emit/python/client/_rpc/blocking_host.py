@@ -1,0 +1,222 @@
+"""Runs listeners and handlers for `Client`, and lets its threads wait."""
+
+# ruff: noqa: BLE001 (what the user's code raises is reported)
+
+from __future__ import annotations
+
+import asyncio
+import inspect
+import threading
+import weakref
+from collections.abc import Callable
+
+from .calls import Waitable
+from .connection import Connection
+from .deadline import Deadline
+from .errors import BacklogError
+from .handlers import OpenRequest
+from .limits import Limits, Report, log_error
+from .listener_thread import ListenerThread
+from .listeners import Listener
+from .loop_thread import LoopThread
+from .protocol import Protocol
+from .readers import Notice
+from .transport import Transport
+
+STOPPING_SECONDS = 2.0
+"""How long closing waits for the listeners and handlers that still run."""
+UNCLAIMED_SECONDS = 1.0
+"""How long a request waits for its handler to be set, if no thread waits for the server."""
+
+NEVER = Deadline(None)
+
+
+class _Cursor:
+    """The position of the last message that a thread was given. What it waits for next starts there."""
+
+    def __init__(self, position: int) -> None:
+        self.position = position
+
+
+class BlockingHost:
+    def __init__(self, protocol: Protocol, transport: Transport, limits: Limits, on_error: Report) -> None:
+        self._on_error = on_error
+        self._local = threading.local()
+        self._cursors: set[weakref.ref[_Cursor]] = set()
+        # Where a thread starts that has not used the client yet.
+        self._latest = 0
+        self._handling: set[threading.Thread] = set()
+        self.listening = ListenerThread(limits, self.report, self._resume)
+        self.connection = Connection(protocol, limits, self)
+        self.connection.listeners.always_keeps = True
+        self.connection.listeners.backlog.oldest_wanted = self._oldest_cursor
+        self.io = LoopThread(lambda: self._run(transport))
+
+    async def _run(self, transport: Transport) -> None:
+        try:
+            await self.connection.run(transport)
+        finally:
+            self.listening.stop()
+
+    def start(self) -> None:
+        self.listening.thread.start()
+        self.io.thread.start()
+
+    def stop(self) -> None:
+        """Ends the connection and the threads. Ctrl-C meanwhile kills a server at once."""
+        self.listening.discard()
+        if self.io.thread.ident is None:
+            self.listening.stop()
+            return
+        self.io.post(self._close)
+        try:
+            self.io.stopped.wait()
+        except BaseException:
+            self.io.cancel()
+            self.io.stopped.wait()
+            raise
+        self.listening.stop()
+        deadline = Deadline(STOPPING_SECONDS)
+        for thread in (self.io.thread, self.listening.thread, *self._handling):
+            if thread is not threading.current_thread():
+                thread.join(deadline.remaining())
+
+    def _close(self) -> None:
+        if not self.connection.ended and not self.connection.link:
+            self.io.cancel()
+        self.connection.close()
+
+    # Waiting
+
+    def wait(self, waitable: Waitable, deadline: Deadline) -> bool:
+        """Waits until it is woken or the time is up, and says whether it is ready."""
+        is_listener = self.listening.is_current()
+        woken = threading.Lock()
+        woken.acquire()
+        waitable.wakers.append(woken.release)
+        try:
+            if is_listener:
+                self.listening.set_awaited(waitable)
+            if not waitable.is_ready():
+                if is_listener and self.listening.is_over_limit():
+                    raise BacklogError
+                self._resume()
+                woken.acquire(timeout=min(deadline.remaining(), threading.TIMEOUT_MAX / 2))
+        finally:
+            waitable.forget(woken.release)
+            if is_listener:
+                self.listening.set_awaited(None)
+        return waitable.is_ready()
+
+    def wait_until_ready(self, waitable: Waitable, deadline: Deadline) -> bool:
+        while not self.wait(waitable, deadline):
+            if not deadline.remaining():
+                return False
+        return True
+
+    def drain(self) -> None:
+        drained = Waitable()
+
+        def start() -> None:
+            if self.connection.ended:
+                drained.finish()
+            else:
+                asyncio.create_task(self.connection.drain()).add_done_callback(lambda _: drained.finish())
+
+        self.io.post(start)
+        self.wait_until_ready(drained, NEVER)
+
+    def _resume(self) -> None:
+        if self.connection.is_paused:
+            self.io.post(self.connection.regulate)
+
+    # The order of the wire
+
+    def cursor(self) -> _Cursor:
+        try:
+            cursor: _Cursor = self._local.cursor
+        except AttributeError:
+            cursor = self._local.cursor = _Cursor(0 if self.listening.is_current() else self._latest)
+            if not self.listening.is_current():
+                self._cursors.add(weakref.ref(cursor, self._cursors.discard))
+        return cursor
+
+    def position(self) -> int:
+        """Where the calling thread is among the server's messages. A listener is at least at its notification."""
+        own = self.cursor().position
+        return max(own, self.listening.first_position() or 0) if self.listening.is_current() else own
+
+    def advance(self, position: int, deadline: Deadline) -> None:
+        """Moves the calling thread on to a message, once the listeners have heard what came before it."""
+        cursor = self.cursor()
+        cursor.position = max(cursor.position, position)
+        self._latest = max(self._latest, position)
+        if self.listening.jobs:
+            self.listening.catch_up(position, deadline)
+
+    def _oldest_cursor(self) -> int:
+        cursors = [reference() for reference in self._cursors.copy()]
+        first = self.listening.first_position()
+        return min(self._latest, *(cursor.position for cursor in cursors if cursor), first or self._latest)
+
+    # The user's code
+
+    def run_listener(self, listener: Listener, notice: Notice) -> None:
+        self._queue(notice.position, len(notice.frame), listener.hear, notice)
+
+    def _queue(self, position: int, size: int, function: Callable[..., object], argument: object) -> None:
+        listening = self.listening
+        listening.add((position, size, function, argument))
+        if listening.is_behind():
+            awaited = listening.awaited
+            if awaited and listening.is_over_limit():
+                awaited.wake()
+            elif not awaited and not self.connection.is_paused:
+                self.connection.regulate()
+
+    def run_handler(self, request: OpenRequest, handle: Callable[[], object]) -> None:
+        answer, cursor = self.connection.handlers.answer, _Cursor(request.position)
+        self._cursors.add(weakref.ref(cursor, self._cursors.discard))
+        cursors = [cursor]
+
+        def run() -> None:
+            self._local.cursor = cursors.pop()
+            self.listening.catch_up(request.position, NEVER)
+            try:
+                self.io.post(answer, request, handle())
+            except BaseException as error:
+                self.io.post(answer, request, None, error)
+            finally:
+                self._handling.discard(thread)
+
+        thread = threading.Thread(target=run, name="wiredrift-handler", daemon=True)
+        self._handling.add(thread)
+        try:
+            thread.start()
+        except RuntimeError as error:
+            self._handling.discard(thread)
+            answer(request, error=error)
+
+    def postpones(self, request: OpenRequest) -> bool:
+        # A thread that has just got a reply, or opened the client, may be about to set the handler.
+        if self.connection.is_awaited():
+            return False
+        self.io.loop.call_later(UNCLAIMED_SECONDS, self.connection.handlers.dispatch_unclaimed, request)
+        return True
+
+    def is_behind(self, is_awaited: bool) -> bool:
+        return self.listening.is_behind() and not self.listening.awaited
+
+    def report(self, error: Exception) -> None:
+        if threading.current_thread() is self.io.thread:
+            self._queue(self.connection.position, 0, self.report, error)
+            return
+        try:
+            self._on_error(error)
+        except Exception as fault:
+            log_error(fault)
+
+
+def refuse_async(function: object) -> None:
+    if inspect.iscoroutinefunction(function):
+        raise TypeError("`Client` cannot run an async function: pass a plain one, or use `AsyncClient`")

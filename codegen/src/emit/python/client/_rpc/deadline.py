@@ -1,0 +1,21 @@
+"""The time that a wait has left."""
+
+from __future__ import annotations
+
+import math
+import time
+
+from .errors import CallTimeoutError
+
+
+class Deadline:
+    def __init__(self, timeout: float | None) -> None:
+        self._timeout = math.inf if timeout is None else timeout
+        self._end = time.monotonic() + self._timeout
+
+    def remaining(self) -> float:
+        """In seconds, or infinite."""
+        return max(self._end - time.monotonic(), 0.0)
+
+    def error(self, awaited: str) -> CallTimeoutError:
+        return CallTimeoutError(awaited, self._timeout)
