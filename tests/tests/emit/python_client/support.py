@@ -17,6 +17,8 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 REPOSITORY = HERE.parents[3]
+CORPUS = REPOSITORY.parent / "shared/corpus"
+PEERS = REPOSITORY / "tests/peers"
 PATIENCE = 30
 """How many seconds to wait for what must happen."""
 

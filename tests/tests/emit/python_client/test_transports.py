@@ -1,6 +1,8 @@
 """Child processes, streams and WebSockets."""
 
 import asyncio
+import contextlib
+import functools
 import itertools
 import json
 import os
@@ -188,6 +190,7 @@ class Chunks(unittest.TestCase):
 class WebSockets(Case):
     def serve(self, path=None, process_request=None):
         """Starts a server that answers with the handshake's `x-token`, and gives its address."""
+        from websockets import ConnectionClosed
         from websockets.sync.server import serve, unix_serve
 
         def answer(connection):
@@ -201,7 +204,12 @@ class WebSockets(Case):
                 connection.send(json.dumps({"id": request["id"], "result": connection.request.headers.get("x-token")}))
             return None
 
-        server = unix_serve(answer, path) if path else serve(answer, "127.0.0.1", 0, process_request=process_request)
+        def until_closed(connection):
+            with contextlib.suppress(ConnectionClosed):
+                answer(connection)
+
+        listen = functools.partial(unix_serve, path=path) if path else functools.partial(serve, host="127.0.0.1", port=0)
+        server = listen(until_closed, process_request=process_request)
         threading.Thread(target=server.serve_forever, daemon=True).start()
         self.addCleanup(server.shutdown)
         return None if path else f"ws://127.0.0.1:{server.socket.getsockname()[1]}/?token=secret"

@@ -1,0 +1,51 @@
+"""A client generated from Codex's schema, against the real `codex app-server`. `Outside` starts the others."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+from support import CORPUS, PACKAGES, PEERS, REPOSITORY, Case, generate, until, with_both_clients
+from turns import Turns
+
+codex = generate("codex", CORPUS / "codex/0.177.4.json")
+
+
+@with_both_clients
+class Inside(Turns, Case):
+    package = codex
+    prompt = "run touch hello.txt"
+
+    def stdio(self):
+        return codex.client.child_process("codex", "app-server", stderr=subprocess.DEVNULL)
+
+    async def listen(self):
+        path = Path(tempfile.mkdtemp(dir=os.environ["CODEX_HOME"]), "socket", "app-server")
+        server = subprocess.Popen(["codex", "app-server", "--listen", f"unix://{path}"], stderr=subprocess.DEVNULL)
+        self.addCleanup(server.wait)
+        self.addCleanup(server.kill)
+        await until(path.exists)
+        return codex.client.websocket(unix_socket=path)
+
+
+class Outside(unittest.TestCase):
+    def with_codex(self, *command, **options):
+        ran = subprocess.run([PEERS / "with-codex", *command], capture_output=True, text=True, check=False, **options)
+        self.assertEqual(ran.returncode, 0, ran.stdout + ran.stderr)
+        return ran
+
+    def test_turns(self):
+        python = ["env", f"PACKAGES={PACKAGES}", sys.executable, "-B", "-W", "error"]
+        ran = self.with_codex(*python, "-m", "unittest", f"{__name__}.Inside", f"{__name__}.InsideBlocking")
+        self.assertIn("Ran 6 tests", ran.stderr)
+
+    def test_the_example_streams_a_turn_and_asks(self):
+        example = shutil.copy(REPOSITORY / "examples/codex-python/main.py", PACKAGES)
+        for key, status in (("y", "completed"), ("n", "declined")):
+            with tempfile.TemporaryDirectory() as folder:
+                ran = self.with_codex(sys.executable, example, "run touch hello.txt", cwd=folder, input=f"{key}\n")
+                self.assertRegex(ran.stdout, rf"^Run .*touch hello.txt.*\? \[y/N\] command: {status}\n\S.*\n$")
+                self.assertEqual(Path(folder, "hello.txt").exists(), key == "y")
