@@ -4,7 +4,7 @@ use super::Needs;
 use crate::contract::{Cancellation, Channel, DeclaredError, Method, Side, Subscription};
 use crate::emit::typescript::module::TsModule;
 use crate::emit::typescript::names::Names;
-use crate::emit::typescript::syntax::{string, strings};
+use crate::emit::typescript::syntax::{object, string, strings};
 
 pub fn file(names: &Names, side: Side, needs: Needs) -> String {
     let mut module = TsModule::new(names, None);
@@ -54,6 +54,10 @@ fn conventions(module: &mut TsModule, side: Side) -> Vec<String> {
     members.extend((!framing.is_lines()).then(|| format!("  framing: {},\n", serde_json::json!(framing))));
     members.extend(conventions.ping.as_ref().map(|method| format!("  ping: {},\n", string(method))));
     members.extend(conventions.no_batches.then(|| "  noBatches: true,\n".into()));
+    if side == Side::Server && !conventions.result_defaults.is_empty() {
+        let defaults = conventions.result_defaults.iter().map(|(name, value)| (name, string(value)));
+        members.push(format!("  resultDefaults: {},\n", object(defaults)));
+    }
     if let Some(tasks) = &conventions.tasks {
         members.push(format!("  taskMember: {},\n", string(&tasks.member)));
         let requests = contract.methods_of(Channel::new(side, true));
@@ -104,7 +108,8 @@ fn subscription_map(module: &mut TsModule, side: Side) -> String {
     let entries = module.contract.methods.iter().filter_map(|method| {
         let Subscription { notification, unsubscribe, item } = method.subscription.as_ref()?;
         let (notification, unsubscribe) = (string(notification), string(unsubscribe));
-        let parse = if side == Side::Client { format!(", parse: {}", module.parser(item)) } else { String::new() };
+        let parse =
+            if side == Side::Client { format!(", parse: {}", module.parser(item)) } else { String::new() };
         Some((method, format!("{{ notification: {notification}, unsubscribe: {unsubscribe}{parse} }}")))
     });
     map("subscriptions", "Map", entries)
