@@ -85,7 +85,9 @@ async def async_notifications(is_ours):
         ours = client.notifications() if is_ours else client.register_turn_notifications("turn")
         for rounds in (1, ROUNDS):
             start = time.perf_counter()
-            count = (await our_stream(client, rounds))["count"] if is_ours else (await their_stream(client, rounds)).count
+            count = (
+                (await our_stream(client, rounds))["count"] if is_ours else (await their_stream(client, rounds)).count
+            )
             for _ in range(count):
                 await (anext(ours) if is_ours else client.next_turn_notification("turn"))
         return count / (time.perf_counter() - start)

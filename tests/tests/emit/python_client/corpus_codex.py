@@ -1,14 +1,14 @@
 """A client generated from Codex's schema, against the real `codex app-server`. `Outside` starts the others."""
 
+import asyncio
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
 import unittest
 from pathlib import Path
 
-from support import CORPUS, PACKAGES, PEERS, REPOSITORY, Case, generate, until, with_both_clients
+from support import CORPUS, PACKAGES, PEERS, REPOSITORY, Case, generate, save_program, until, with_both_clients
 from turns import Turns
 
 codex = generate("codex", CORPUS / "codex/0.177.4.json")
@@ -24,8 +24,9 @@ class Inside(Turns, Case):
 
     async def listen(self):
         path = Path(tempfile.mkdtemp(dir=os.environ["CODEX_HOME"]), "socket", "app-server")
-        server = subprocess.Popen(["codex", "app-server", "--listen", f"unix://{path}"], stderr=subprocess.DEVNULL)
-        self.addCleanup(server.wait)
+        command = ["codex", "app-server", "--listen", f"unix://{path}"]
+        server = await asyncio.create_subprocess_exec(*command, stderr=subprocess.DEVNULL)
+        self.addAsyncCleanup(server.wait)
         self.addCleanup(server.kill)
         await until(path.exists)
         return codex.client.websocket(unix_socket=path)
@@ -43,7 +44,7 @@ class Outside(unittest.TestCase):
         self.assertIn("Ran 6 tests", ran.stderr)
 
     def test_the_example_streams_a_turn_and_asks(self):
-        example = shutil.copy(REPOSITORY / "examples/codex-python/main.py", PACKAGES)
+        example = save_program("main.py", (REPOSITORY / "examples/codex-python/main.py").read_text())
         for key, status in (("y", "completed"), ("n", "declined")):
             with tempfile.TemporaryDirectory() as folder:
                 ran = self.with_codex(sys.executable, example, "run touch hello.txt", cwd=folder, input=f"{key}\n")

@@ -33,7 +33,11 @@ class Servers(Case):
         client, asked, steps = await self.connect(transport, mcp), [], []
         client.handle(mcp.server_requests.RootsList, lambda *_: asked.append(1) or mcp.ListRootsResult(roots=[]))
         client.on(mcp.server_notifications.NotificationsProgress, lambda each: steps.append(each.params))
-        hello = {"protocolVersion": "2025-11-25", "capabilities": {"roots": {}}, "clientInfo": {"name": "t", "version": "1"}}
+        hello = {
+            "protocolVersion": "2025-11-25",
+            "capabilities": {"roots": {}},
+            "clientInfo": {"name": "t", "version": "1"},
+        }
         await got(client.initialize(mcp.convert(hello, mcp.InitializeRequestParams)))
         await got(client.notifications_initialized())
         # Over HTTP, this comes on the server's own stream.
@@ -62,7 +66,9 @@ class Servers(Case):
         meta = {f"{prefix}/protocolVersion": "2026-07-28", f"{prefix}/clientCapabilities": {}, "progressToken": "p"}
 
         async def call(name, timeout=None, **arguments):
-            params = stateless.convert({"_meta": meta, "name": name, "arguments": arguments}, stateless.CallToolRequestParams)
+            params = stateless.convert(
+                {"_meta": meta, "name": name, "arguments": arguments}, stateless.CallToolRequestParams
+            )
             return (await got(client.tools_call(params, timeout=timeout))).content[0].text
 
         with self.assertRaises(stateless.errors.RpcError) as raised:
@@ -82,11 +88,15 @@ class Servers(Case):
             file, (name, *arguments) = Path(folder.name, case["file"]), case["server"]
             file.write_text(case["text"], encoding="utf-8")
             installed = PEERS / "node_modules/.bin" / name
-            client = await self.connect(lsp.client.child_process(installed if installed.exists() else name, *arguments), lsp)
+            client = await self.connect(
+                lsp.client.child_process(installed if installed.exists() else name, *arguments), lsp
+            )
             hello = {"processId": None, "rootUri": None, "capabilities": {"textDocument": {"publishDiagnostics": {}}}}
             await got(client.initialize(lsp.convert(hello, lsp.InitializeParams)))
             await got(client.initialized())
-            document = lsp.TextDocumentItem(uri=file.as_uri(), language_id=case["language"], version=1, text=case["text"])
+            document = lsp.TextDocumentItem(
+                uri=file.as_uri(), language_id=case["language"], version=1, text=case["text"]
+            )
             await got(client.text_document_did_open(lsp.DidOpenTextDocumentParams(text_document=document)))
 
             kind = lsp.server_notifications.TextDocumentPublishDiagnostics

@@ -41,6 +41,12 @@ def generate(name, source):
     return sys.modules[name]
 
 
+def save_program(name, code):
+    """Puts a program beside the packages. Their linter wraps imports sooner than this repository does."""
+    (PACKAGES / name).write_text(f"# isort: skip_file\n{code}", encoding="utf-8")
+    return PACKAGES / name
+
+
 def desk_with(name, **conventions):
     source = json.loads((HERE / "desk.json").read_text())
     source["conventions"].update(conventions)

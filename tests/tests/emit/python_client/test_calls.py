@@ -159,7 +159,9 @@ class Calls(Case):
             return {"name": name, "paramStructure": structure, "params": params, "result": {"name": "r", "schema": {}}}
 
         methods = [method("float", "by-position"), method("close", "either")]
-        package = generate("positions", {"openrpc": "1.2.6", "info": {"title": "t", "version": "1"}, "methods": methods})
+        package = generate(
+            "positions", {"openrpc": "1.2.6", "info": {"title": "t", "version": "1"}, "methods": methods}
+        )
         client, server = await self.scripted(package)
         server.answers["float"] = server.answers["close"] = server.answers["echo"]
         self.assertEqual(await got(client.float(1)), [1])

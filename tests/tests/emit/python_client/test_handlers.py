@@ -54,7 +54,9 @@ class Handlers(Case):
             await client.wait_for(Done)
             return await client.echo(request.params)
 
-        client.handle(Ask, in_task if self.is_async else lambda asked, _: client.wait_for(Done) and client.echo(asked.params))
+        client.handle(
+            Ask, in_task if self.is_async else lambda asked, _: client.wait_for(Done) and client.echo(asked.params)
+        )
         server.send(ask(1, "a"), done())
         self.assertEqual((await server.next())["result"], {"text": "a"})
 

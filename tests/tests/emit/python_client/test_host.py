@@ -43,9 +43,12 @@ class Host(Turns, Case):
         stack = contextlib.ExitStack()
         self.addCleanup(stack.close)
         command = ["wiredrift-host", "--listen", "127.0.0.1:0"]
-        host = stack.enter_context(subprocess.Popen(command, stdout=subprocess.PIPE, text=True))
+        host = stack.enter_context(subprocess.Popen(command, stdout=subprocess.PIPE, text=True))  # noqa: ASYNC220
         stack.callback(host.terminate)
-        url, path = host.stdout.readline().strip(), os.path.join(stack.enter_context(tempfile.TemporaryDirectory()), "s")
+        url, path = (
+            host.stdout.readline().strip(),
+            os.path.join(stack.enter_context(tempfile.TemporaryDirectory()), "s"),
+        )
         relay = stack.enter_context(socketserver.ThreadingUnixStreamServer(path, Relay))
         relay.host_port = urlsplit(url).port
         threading.Thread(target=relay.serve_forever, args=(0.01,), daemon=True).start()

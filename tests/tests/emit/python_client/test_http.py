@@ -111,11 +111,19 @@ class Plain(HttpCase):
     async def test_a_header_never_goes_to_another_origin(self):
         elsewhere, server = self.serve(echo), self.serve(None)
         client = await self.connect(http(server.url, headers={"x-key": "k"}))
-        server.respond = lambda request: echo(request) if request.path == "/b" else request.reply(b"", 308, location="/b")
+        server.respond = lambda request: (
+            echo(request) if request.path == "/b" else request.reply(b"", 308, location="/b")
+        )
         await got(client.echo(Text(text="")))
         self.assertEqual(server.requests[-1].headers["x-key"], "k")
         disguised = f"http://127.0.0.1:{server.server_port}@127.0.0.1:{elsewhere.server_port}/"
-        for status, location in [(307, elsewhere.url), (307, elsewhere.url[5:]), (307, disguised), (302, "/b"), (307, "/")]:
+        for status, location in [
+            (307, elsewhere.url),
+            (307, elsewhere.url[5:]),
+            (307, disguised),
+            (302, "/b"),
+            (307, "/"),
+        ]:
             server.respond = lambda request, status=status, to=location: request.reply(b"", status, location=to)
             with self.assertRaisesRegex(errors.HttpError, "redirects"):
                 await got(client.start())
@@ -160,12 +168,16 @@ class Sessions(HttpCase):
         self.assertIsNone(first.headers["mcp-session-id"])
         self.assertEqual(later[0].frame["method"], "notifications/initialized")
         self.assertEqual(sorted(request.command for request in later), ["DELETE", "GET", "POST", "POST"])
-        self.assertEqual({(r.headers["mcp-session-id"], r.headers["mcp-protocol-version"]) for r in later}, {("s", "v")})
+        self.assertEqual(
+            {(r.headers["mcp-session-id"], r.headers["mcp-protocol-version"]) for r in later}, {("s", "v")}
+        )
 
     async def test_a_stream_has_any_line_ends_and_is_resumed_from_its_last_event(self):
         def respond(request):
             split = 'data: {"method": "tick",\rdata: "params": {"n": 2}}\r\n\r\n'
-            request.events("\ufeffretry: 1\n: note\n\n", tick(1), "event: other\ndata: x\n\nid: 7\n", split, "id: 8\ndata: {")
+            request.events(
+                "\ufeffretry: 1\n: note\n\n", tick(1), "event: other\ndata: x\n\nid: 7\n", split, "id: 8\ndata: {"
+            )
 
         def on_get(request):
             if request.headers["last-event-id"] == "7":
@@ -196,7 +208,10 @@ class Sessions(HttpCase):
         responses = [
             (lambda request: request.events(tick(1)), "ended before the reply"),
             (lambda request: request.events("retry: 1\nid: 1\n\n"), "refused to open a stream"),
-            (lambda request: request.events("id: 1\n\n", {"error": {"code": 1, "message": "unreadable"}}), "unreadable"),
+            (
+                lambda request: request.events("id: 1\n\n", {"error": {"code": 1, "message": "unreadable"}}),
+                "unreadable",
+            ),
             (lambda request: request.reply(b"", 404), "call `initialize` again"),
         ]
         client, server = await self.start_session(lambda request: responses[0][0](request))

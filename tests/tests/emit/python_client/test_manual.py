@@ -7,7 +7,7 @@ import subprocess
 import sys
 import unittest
 
-from support import HERE, PACKAGES, PATIENCE, REPOSITORY, generate
+from support import HERE, PACKAGES, PATIENCE, REPOSITORY, generate, save_program
 
 
 class Manual(unittest.TestCase):
@@ -21,13 +21,11 @@ class Manual(unittest.TestCase):
                     self.fail(command)
         shutil.copy(REPOSITORY / "typescript/test/support/bank-server.js", PACKAGES)
         (PACKAGES / "package.json").write_text('{"type": "module"}')
-        shutil.copy(HERE / "typed_use.py", PACKAGES)
+        save_program("typed_use.py", (HERE / "typed_use.py").read_text())
 
         examples = re.findall(r"```python\n(.*?)```\n(?:\n```text\n(.*?)```)?", page, re.DOTALL)
         self.assertEqual(len(examples), page.count("```python"))
         for number, (code, shown) in enumerate(examples):
-            file = PACKAGES / f"example_{number}.py"
-            file.write_text(code, encoding="utf-8")
-            command = [sys.executable, "-W", "error", file]
+            command = [sys.executable, "-W", "error", save_program(f"example_{number}.py", code)]
             ran = subprocess.run(command, cwd=PACKAGES, capture_output=True, text=True, timeout=PATIENCE, check=False)
             self.assertEqual((ran.stdout, ran.stderr, ran.returncode), (shown, "", 0), code)

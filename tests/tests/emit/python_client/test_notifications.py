@@ -262,7 +262,12 @@ class Subscriptions(Case):
         client, server = await self.scripted(bank)
         payment = {"account": "a", "amount": 2}
         server.replies("watchPayments", result=7)
-        later = [update(7, result=payment), update("a", result=payment), update("a", result=2), update("a", error="shut")]
+        later = [
+            update(7, result=payment),
+            update("a", result=payment),
+            update("a", result=2),
+            update("a", error="shut"),
+        ]
         server.replies("watchBalance", *later, before=[update("a", result=1), update("b", result=0)], result="a")
         payments, balances = await got(client.watch_payments()), await self.watch(client)
         self.assertEqual((balances.id, await items(balances, 2)), ("a", [1, 2]))

@@ -78,13 +78,17 @@ class Interrupts(Case):
         """
         script = textwrap.dedent(head) + textwrap.dedent(program)
         pipe = subprocess.PIPE
-        process = await asyncio.create_subprocess_exec(sys.executable, "-c", script, cwd=PACKAGES, stdout=pipe, stderr=pipe)
+        process = await asyncio.create_subprocess_exec(
+            sys.executable, "-c", script, cwd=PACKAGES, stdout=pipe, stderr=pipe
+        )
         pids = json.loads(await process.stdout.readline())
         for _ in range(interrupts):
             await asyncio.sleep(0.3)
             process.send_signal(signal.SIGINT)
         _, complaints = await asyncio.wait_for(process.communicate(), PATIENCE)
-        self.assertEqual(complaints.splitlines()[-1:], [b"KeyboardInterrupt"] if interrupts else [], complaints.decode())
+        self.assertEqual(
+            complaints.splitlines()[-1:], [b"KeyboardInterrupt"] if interrupts else [], complaints.decode()
+        )
         await until(lambda: not any(map(is_running, pids)))
 
     async def test_ctrl_c_in_a_blocking_call(self):
@@ -208,7 +212,9 @@ class WebSockets(Case):
             with contextlib.suppress(ConnectionClosed):
                 answer(connection)
 
-        listen = functools.partial(unix_serve, path=path) if path else functools.partial(serve, host="127.0.0.1", port=0)
+        listen = (
+            functools.partial(unix_serve, path=path) if path else functools.partial(serve, host="127.0.0.1", port=0)
+        )
         server = listen(until_closed, process_request=process_request)
         threading.Thread(target=server.serve_forever, daemon=True).start()
         self.addCleanup(server.shutdown)
