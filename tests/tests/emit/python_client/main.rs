@@ -41,6 +41,11 @@ fn transports() {
 }
 
 #[test]
+fn breaking_finds_what_the_client_really_sends_and_refuses() {
+    unittest(python::tool("python"), &["test_breaking"]);
+}
+
+#[test]
 fn turns_on_the_reference_host() {
     unittest(python_with_host(), &["test_host"]);
 }

@@ -18,6 +18,7 @@ from .errors import ClosedError
 from .framing import framer
 from .transport import Link, Receiver, Transport
 
+PIPE_BYTES = 1 << 16
 SETTLE_SECONDS = 0.25
 """After a server exits or closes a pipe, how long to wait for the other event."""
 
@@ -55,6 +56,22 @@ def child_process(
     return start
 
 
+class _Output(asyncio.Protocol):
+    """Reads a server's output. asyncio's own protocol passes each chunk on one turn of the event loop later."""
+
+    def __init__(self, link: _ChildLink, pipe: Any) -> None:
+        self._link, self._replaced = link, pipe.get_protocol()
+        pipe.set_protocol(self)
+        # With the default of 256 KiB, malloc maps and unmaps memory for every read.
+        pipe.max_size = PIPE_BYTES
+
+    def data_received(self, data: bytes) -> None:
+        self._link.pipe_data_received(1, data)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._replaced.connection_lost(exc)
+
+
 class _ChildLink(Link, asyncio.SubprocessProtocol):
     def __init__(self, receiver: Receiver, command: str, grace: float) -> None:
         self._receiver = receiver
@@ -78,6 +95,8 @@ class _ChildLink(Link, asyncio.SubprocessProtocol):
         self._process = cast("asyncio.SubprocessTransport", transport)
         self._stdin = cast("asyncio.WriteTransport", self._process.get_pipe_transport(0))
         self._stdout = cast("asyncio.ReadTransport", self._process.get_pipe_transport(1))
+        if not self._stdout.is_closing():
+            _Output(self, self._stdout)
         if sys.platform != "win32" and not self._stdin.is_closing():
             fd = self._stdin.get_extra_info("pipe").fileno()
             self._direct_fd = os.dup(fd) if stat.S_ISFIFO(os.fstat(fd).st_mode) else None

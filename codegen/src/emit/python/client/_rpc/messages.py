@@ -153,5 +153,10 @@ def read_frame(message: Message, frame: bytes, kind: Any) -> Any:
             return decode(message.params or NULL, Any)
         return decode(frame, kind)
     except DecodeError as error:
-        path = error.path.removeprefix("/params") if kind else error.path
-        raise InvalidPayloadError(message.method, "params", path, error.reason, bytes(message.params)) from None
+        raise invalid_params(message, error) from None
+
+
+def invalid_params(message: Message, error: DecodeError) -> InvalidPayloadError:
+    """From the error of a whole frame."""
+    path = error.path.removeprefix("/params")
+    return InvalidPayloadError(message.method, "params", path, error.reason, bytes(message.params))

@@ -10,11 +10,11 @@ from typing import Any
 from msgspec import Struct
 
 from .. import decode_server_notification
-from .._wire import UnknownMethod
+from .._wire import DecodeError
 from .calls import Waitable
 from .errors import BacklogError, ClosedError, InvalidPayloadError
 from .limits import Limits, Report
-from .messages import Message, read_frame
+from .messages import Message, invalid_params, read_frame
 
 NOTHING: Any = object()
 """What `poll` gives when no item is waiting."""
@@ -31,9 +31,10 @@ class Notice(Struct, gc=False):
     frame: bytes
 
     def read(self) -> Any:
-        if self.kind is UnknownMethod:
+        try:
             return decode_server_notification(self.frame)
-        return read_frame(self.message, self.frame, self.kind)
+        except DecodeError as error:
+            raise invalid_params(self.message, error) from None
 
     def read_untyped(self) -> Any:
         return read_frame(self.message, self.frame, None)
@@ -101,7 +102,7 @@ class Reader(Waitable):
             self.position = notice.position
             try:
                 return self.read(notice)
-            except (InvalidPayloadError, ValueError) as error:
+            except InvalidPayloadError as error:
                 if report is None:
                     raise
                 report(error)
