@@ -83,6 +83,14 @@ test("a broken frame is answered, and a broken reply is not", async () => {
   );
 });
 
+test("a batch and its reply are bounded", async () => {
+  const { client: server, say, sent } = scripted({ maxOpenRequests: 3, maxFrameBytes: 1000 }, createServer);
+  server.handleUntyped("large", () => "x".repeat(600));
+  const calls = (count) => Array.from({ length: count }, (_, id) => ({ id, method: "large" }));
+  await say(calls(4), calls(2));
+  assert.deepEqual([sent[0].error.code, sent[1][0].result.length, sent[1][1].error.code], [-32600, 600, -32603]);
+});
+
 test("on standard streams, requests that were piped in are answered before the process exits", () => {
   const program = `
     import { stdio } from "wiredrift-protocol/app-server/node";
