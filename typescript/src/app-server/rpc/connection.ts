@@ -5,7 +5,7 @@ import { ClosedError, ErrorCode, ProtocolError, RpcError } from "./errors.js";
 import { Handlers, type Handler } from "./handlers.js";
 import { Inbox } from "./inbox.js";
 import type { Listeners } from "./listeners.js";
-import { isId, isReply, isRequest } from "./messages.js";
+import { gatherer, isId, isReply, isRequest } from "./messages.js";
 import { Outbox } from "./outbox.js";
 import { isRecord, unchecked, type Protocol } from "./protocol.js";
 import type { Settings } from "./settings.js";
@@ -155,23 +155,22 @@ export class Connection<Of extends Protocol = Protocol> {
   #receive(text: string, frame: unknown, reply: Reply): void {
     if (this.#ended) return reply();
     const { protocol, json, maxFrameBytes } = this.#settings;
-    if (!isRecord(frame)) {
-      if (exceeds(text, maxFrameBytes)) {
-        this.#oversized();
-        return reply();
-      }
-      try {
-        frame = JSON.parse(text);
-      } catch (cause) {
-        return this.#refuse(ErrorCode.parseError, `JSON: ${JSON.stringify(text.slice(0, 200))}`, cause, reply);
-      }
+    const isParsed = isRecord(frame);
+    if (!isParsed && exceeds(text, maxFrameBytes)) {
+      this.#oversized();
+      return reply();
     }
-    if (protocol.exact) {
-      frame = json.exactly(text, frame, (message) =>
-        isRecord(message) ? (message["method"] ?? this.#calls.methodOf(message["id"])) : undefined,
-      );
+    try {
+      if (!isParsed) frame = JSON.parse(text);
+      if (protocol.exact) frame = json.exactly(text, frame, (message) => this.#methodOf(message));
+    } catch (cause) {
+      return this.#refuse(ErrorCode.parseError, `JSON: ${JSON.stringify(text.slice(0, 200))}`, cause, reply);
     }
     this.#inbox.push({ frame, size: text.length, reply });
+  }
+
+  #methodOf(message: unknown): unknown {
+    return isRecord(message) ? (message["method"] ?? this.#calls.methodOf(message["id"])) : undefined;
   }
 
   /** A server answers a broken frame. A client does not, since that is often a line of the server's log. */
@@ -194,15 +193,15 @@ export class Connection<Of extends Protocol = Protocol> {
     }
   }
 
-  /** The requests of a batch are answered together, in one array. */
   #deliverBatch(batch: unknown[], size: number, reply: Reply): void {
-    const replies: string[] = [];
-    let unanswered = batch.length;
-    const gather: Reply = (frame) => {
-      if (frame !== undefined) replies.push(frame);
-      if (--unanswered === 0) reply(replies.length > 0 ? `[${replies.join(",")}]` : undefined);
-    };
-    for (const message of batch) this.#route(message, Math.ceil(size / batch.length), gather);
+    const { peer, maxOpenRequests, maxFrameBytes } = this.#settings;
+    // Two bytes of a batch can cost a server a whole error reply.
+    if (peer === "client" && batch.length > maxOpenRequests) {
+      const message = `a batch may have ${maxOpenRequests} messages (maxOpenRequests)`;
+      return this.#handlers.refuse(null, ErrorCode.invalidRequest, message, reply);
+    }
+    const gather = gatherer(batch.length, maxFrameBytes, reply);
+    for (const message of batch) this.#route(message, Math.ceil(size / batch.length), (frame) => gather(message, frame));
   }
 
   /** Calls `reply` exactly once, now or later. */
