@@ -42,7 +42,9 @@ pub fn take_dropped(
     options: &Options,
 ) -> Vec<Confirmed> {
     let is_read_by_rust = |message: &Message| match message {
-        Message::Method(affected, _) => affected.written_by() == Side::Client || options.generated_clients.is_empty(),
+        Message::Method(affected, _) => {
+            affected.written_by() == Side::Client || options.generated_clients.is_empty()
+        }
         Message::Standalone(_) => true,
     };
     let judge = |writer, theirs: &Views| confirm::judge(writer, ours, theirs);

@@ -31,7 +31,11 @@ enum Params<'a> {
     /// One argument, `params`.
     Whole(&'a Type),
     /// An argument for each position. `class` is `None` if the params can also go by name.
-    Positions { record: &'a Struct, class: Option<&'a Type>, names: Vec<String> },
+    Positions {
+        record: &'a Struct,
+        class: Option<&'a Type>,
+        names: Vec<String>,
+    },
 }
 
 /// A method's parameters after `self`, and the expression that gives the params from them.
@@ -58,7 +62,9 @@ pub fn all<'a>(package: &'a Package) -> Vec<Call<'a>> {
             Call { name, method, payloads, task, errors, params: Params::of(model, method, payloads) }
         };
         match payloads.task.as_ref().and_then(|_| task_names.next()) {
-            Some(as_task) => calls.extend([call(name, Task::Refused(as_task.clone())), call(as_task, Task::Asked)]),
+            Some(as_task) => {
+                calls.extend([call(name, Task::Refused(as_task.clone())), call(as_task, Task::Asked)])
+            }
             None => calls.push(call(name, Task::Never)),
         }
     }
@@ -74,7 +80,8 @@ impl<'a> Params<'a> {
         };
         // Params that may be left out as a whole cannot have a required argument.
         let is_listed = |record: &&Struct| {
-            let is_allowed = |role| role == Role::Optional || (role == Role::Required && method.params_required);
+            let is_allowed =
+                |role| role == Role::Optional || (role == Role::Required && method.params_required);
             record.is_array && record.fields.iter().all(|field| is_allowed(field.role))
         };
         let positions = |record: &'a Struct, class| {
@@ -108,7 +115,10 @@ impl Call<'_> {
         let Arguments { declared, value } = match &self.params {
             Params::None => {
                 let is_null = self.method.params_required && self.method.params.is_some();
-                Arguments { declared: Vec::new(), value: if is_null { "None".into() } else { imports.wire("UNSET") } }
+                Arguments {
+                    declared: Vec::new(),
+                    value: if is_null { "None".into() } else { imports.wire("UNSET") },
+                }
             }
             Params::Whole(ty) => self.whole(imports, ty),
             Params::Positions { record, class, names } => self.positions(imports, record, *class, names),
@@ -129,7 +139,10 @@ impl Call<'_> {
         let annotation = imports.annotation(ty);
         let needs_nothing = |record: &Struct| record.fields.iter().all(|field| field.role != Role::Required);
         let (declared, value) = if !self.method.params_required {
-            (format!("{annotation} = None"), format!("{} if params is None else params", imports.wire("UNSET")))
+            (
+                format!("{annotation} = None"),
+                format!("{} if params is None else params", imports.wire("UNSET")),
+            )
         } else if struct_of(&imports.package.model, ty).is_some_and(needs_nothing) {
             // Required params are sent as `{}` even if every member is optional.
             (format!("{annotation} | None = None"), format!("{annotation}() if params is None else params"))
@@ -139,22 +152,38 @@ impl Call<'_> {
         Arguments { declared: vec![format!("params: {declared}")], value }
     }
 
-    fn positions(&self, imports: &mut Imports, record: &Struct, class: Option<&Type>, names: &[String]) -> Arguments {
+    fn positions(
+        &self,
+        imports: &mut Imports,
+        record: &Struct,
+        class: Option<&Type>,
+        names: &[String],
+    ) -> Arguments {
         let declared = record.fields.iter().zip(names).map(|(field, name)| {
             let ty = imports.annotation(&field.ty);
             match field.role {
-                Role::Optional => format!("{name}: {ty} | {} = {}", imports.wire("UnsetType"), imports.wire("UNSET")),
+                Role::Optional => {
+                    format!("{name}: {ty} | {} = {}", imports.wire("UnsetType"), imports.wire("UNSET"))
+                }
                 _ => format!("{name}: {ty}"),
             }
         });
         let declared = declared.collect();
         let value = match class {
             Some(class) => {
-                let pairs = ident::of_struct(record).into_iter().zip(names).map(|(own, name)| format!("{own}={name}"));
+                let pairs = ident::of_struct(record)
+                    .into_iter()
+                    .zip(names)
+                    .map(|(own, name)| format!("{own}={name}"));
                 format!("{}({})", imports.annotation(class), Vec::from_iter(pairs).join(", "))
             }
             None => {
-                let pairs = self.method.positions.iter().zip(names).map(|(own, name)| format!("{}: {name}", string(own)));
+                let pairs = self
+                    .method
+                    .positions
+                    .iter()
+                    .zip(names)
+                    .map(|(own, name)| format!("{}: {name}", string(own)));
                 format!("{}({{{}}})", helper(imports, "in_either_form"), Vec::from_iter(pairs).join(", "))
             }
         };

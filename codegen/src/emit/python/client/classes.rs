@@ -63,7 +63,9 @@ impl Class {
     fn definition(self, imports: &mut Imports, calls: &[Call]) -> String {
         let (module, docs) = match self {
             Self::Async => ("async_client", "A connection to a server of this protocol, for asyncio."),
-            Self::Blocking => ("blocking_client", "A connection to a server of this protocol, for any thread."),
+            Self::Blocking => {
+                ("blocking_client", "A connection to a server of this protocol, for any thread.")
+            }
             Self::Batch => ("batch", "Requests and notifications that `send_batch` sends as one frame."),
         };
         let (name, has_batches) = (self.name(), !imports.package.contract.conventions.no_batches);
@@ -82,20 +84,26 @@ impl Class {
         let Arguments { mut declared, value } = call.arguments(imports);
         let mut arguments = vec![string(&call.method.name), value];
         let result = if call.task == Task::Asked { &call.payloads.task } else { &call.payloads.result };
-        let (target, returned) = match (result, call.method.subscription.as_ref().zip(call.payloads.item.as_ref())) {
-            (None, _) => ("notify_untyped", "None".to_owned()),
-            (_, Some((subscription, item))) => {
-                let (items, item) = (imports.name("._rpc.subscriptions", "Items"), imports.annotation(item));
-                let [carrier, end] = [&subscription.notification, &subscription.unsubscribe].map(|name| string(name));
-                arguments.push(format!("{items}({carrier}, {end}, {item})"));
-                ("_subscribe", format!("{}Subscription[{item}]", if self == Self::Async { "Async" } else { "" }))
-            }
-            (Some(result), None) => {
-                let result = imports.annotation(result);
-                arguments.push(result.clone());
-                ("_call", if self == Self::Batch { format!("Reply[{result}]") } else { result })
-            }
-        };
+        let (target, returned) =
+            match (result, call.method.subscription.as_ref().zip(call.payloads.item.as_ref())) {
+                (None, _) => ("notify_untyped", "None".to_owned()),
+                (_, Some((subscription, item))) => {
+                    let (items, item) =
+                        (imports.name("._rpc.subscriptions", "Items"), imports.annotation(item));
+                    let [carrier, end] =
+                        [&subscription.notification, &subscription.unsubscribe].map(|name| string(name));
+                    arguments.push(format!("{items}({carrier}, {end}, {item})"));
+                    (
+                        "_subscribe",
+                        format!("{}Subscription[{item}]", if self == Self::Async { "Async" } else { "" }),
+                    )
+                }
+                (Some(result), None) => {
+                    let result = imports.annotation(result);
+                    arguments.push(result.clone());
+                    ("_call", if self == Self::Batch { format!("Reply[{result}]") } else { result })
+                }
+            };
         if result.is_some() && self != Self::Batch {
             declared.extend(timeout(imports));
             arguments.push("timeout".to_owned());
@@ -107,21 +115,30 @@ impl Class {
         let docs = if self == Self::Batch { String::new() } else { docs(call) };
         let keyword = if result.is_some() { "return " } else { "" };
         let statement = format!("{keyword}{}self.{target}({})", self.pick("await "), arguments.join(", "));
-        format!("\n{}\n{docs}        {statement}\n", signature(self.pick("async "), &call.name, &declared, &returned))
+        format!(
+            "\n{}\n{docs}        {statement}\n",
+            signature(self.pick("async "), &call.name, &declared, &returned)
+        )
     }
 
     /// `handle`, with an overload for each request of the server.
     fn handle(self, imports: &mut Imports) -> String {
         let package = imports.package;
         let methods = package.contract.methods.iter().zip(&package.model.frames).zip(&package.model.payloads);
-        let requests = Vec::from_iter(methods.filter(|((method, _), _)| method.channel == Channel::ServerRequest));
+        let requests =
+            Vec::from_iter(methods.filter(|((method, _), _)| method.channel == Channel::ServerRequest));
         if requests.is_empty() {
             return String::new();
         }
         let (callable, class) = (imports.name("collections.abc", "Callable"), imports.builtin("type"));
         let of = |frame: &str, result: &str| {
             let handler = format!("handler: {callable}[[{frame}, RequestContext], {result}]");
-            signature("", "handle", &[format!("kind: {class}[{frame}]"), handler], &format!("{callable}[[], None]"))
+            signature(
+                "",
+                "handle",
+                &[format!("kind: {class}[{frame}]"), handler],
+                &format!("{callable}[[], None]"),
+            )
         };
         let signatures = requests.into_iter().map(|((_, &frame), payloads)| {
             let results = payloads.result.iter().chain(&payloads.task).map(|ty| imports.annotation(ty));
@@ -135,10 +152,12 @@ impl Class {
             [only] => only.clone(),
             signatures => {
                 let [overload, any] = ["overload", "Any"].map(|name| imports.name("typing", name));
-                String::from_iter(signatures.iter().map(|each| format!("    @{overload}\n{each} ...\n"))) + &of(&any, &any)
+                String::from_iter(signatures.iter().map(|each| format!("    @{overload}\n{each} ...\n")))
+                    + &of(&any, &any)
             }
         };
-        let place = if self == Self::Async { "An async handler runs as a task" } else { "Each request has a thread" };
+        let place =
+            if self == Self::Async { "An async handler runs as a task" } else { "Each request has a thread" };
         format!(
             "\n{head}\n        \
              \"\"\"Sets the handler of a server request, and gives the function that removes it.\n\n        \

@@ -28,7 +28,8 @@ const BASE: &str = "DeclaredError";
 pub fn class_names(contract: &Contract) -> BTreeMap<&str, String> {
     let is_taken = |name: &str| (ident::RESERVED.types)(name) || FROM_RUNTIME.contains(&name) || name == BASE;
     let errors = contract.errors();
-    let classes = nominal::variant_names(errors.keys().copied(), Reserved { types: is_taken, variants: is_taken });
+    let classes =
+        nominal::variant_names(errors.keys().copied(), Reserved { types: is_taken, variants: is_taken });
     errors.into_keys().zip(classes).collect()
 }
 

@@ -23,10 +23,12 @@ pub fn definition(imports: &mut Imports) -> String {
         arguments.push(format!("{side}_cancellation={}", cancellation(imports, rule)));
     }
     arguments.extend(conventions.ping.as_ref().map(|method| format!("ping={}", string(method))));
-    arguments.extend(conventions.tasks.as_ref().map(|tasks| format!("task_member={}", string(&tasks.member))));
+    arguments
+        .extend(conventions.tasks.as_ref().map(|tasks| format!("task_member={}", string(&tasks.member))));
     let subscriptions = contract.methods.iter().filter_map(|method| method.subscription.as_ref());
     let carriers = BTreeSet::from_iter(subscriptions.map(|subscription| string(&subscription.notification)));
-    arguments.extend((!carriers.is_empty()).then(|| format!("subscription_notifications={}", tuple(carriers))));
+    arguments
+        .extend((!carriers.is_empty()).then(|| format!("subscription_notifications={}", tuple(carriers))));
     match &conventions.streamable_http {
         None => {}
         Some(StreamableHttp::Sessions) => arguments.push("http=\"sessions\"".to_owned()),
@@ -61,6 +63,7 @@ fn cancellation(imports: &mut Imports, rule: &Cancellation) -> String {
 }
 
 fn dict<'a>(entries: impl Iterator<Item = (&'a str, String)>) -> String {
-    let entries = String::from_iter(entries.map(|(key, value)| format!("        {}: {value},\n", string(key))));
+    let entries =
+        String::from_iter(entries.map(|(key, value)| format!("        {}: {value},\n", string(key))));
     if entries.is_empty() { "{}".to_owned() } else { format!("{{\n{entries}    }}") }
 }

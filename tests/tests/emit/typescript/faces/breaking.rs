@@ -17,8 +17,12 @@ fn breaks(old: &str, new: &str) -> Vec<Finding> {
         contract
     });
     let sides = vec![Side::Client];
-    let options =
-        Options { protect: sides.clone(), lenient: sides, generated_clients: vec!["TypeScript"], consumer: None };
+    let options = Options {
+        protect: sides.clone(),
+        lenient: sides,
+        generated_clients: vec!["TypeScript"],
+        consumer: None,
+    };
     compare(&old, &new, &options).into_iter().filter(|finding| finding.level == Level::Break).collect()
 }
 
