@@ -25,6 +25,7 @@ mod emit;
 mod error;
 mod finding;
 mod judge;
+mod mock;
 mod read;
 mod threads;
 mod values;
@@ -48,5 +49,5 @@ pub mod internals {
             }
         )*};
     }
-    expose!(contract emit judge read values);
+    expose!(contract emit judge mock read values);
 }

@@ -5,12 +5,15 @@ use std::path::Path;
 
 use walkdir::WalkDir;
 
-const LAYERS: [&str; 6] = ["contract", "values", "read", "emit", "judge", "cli"];
+/// `judge` and `mock` stand side by side, so neither uses the other.
+const LAYERS: [&[&str]; 6] = [&["contract"], &["values"], &["read"], &["emit"], &["judge", "mock"], &["cli"]];
 
 #[test]
 fn no_layer_uses_one_above_it() {
     let mut files = 0;
-    for (level, layer) in LAYERS.iter().enumerate() {
+    for (level, layer) in
+        LAYERS.iter().enumerate().flat_map(|(level, row)| row.iter().map(move |l| (level, l)))
+    {
         let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("src").join(layer);
         let entries = WalkDir::new(folder).into_iter().map(Result::unwrap);
         for entry in entries.filter(|entry| entry.file_type().is_file() && entry.file_name() != "tests.rs") {
@@ -20,7 +23,8 @@ fn no_layer_uses_one_above_it() {
                 None => rest.split(|c: char| !c.is_alphanumeric()).next().unwrap(),
             });
             for name in from_root.flat_map(|names| names.split(|c: char| !c.is_alphanumeric())) {
-                assert!(!LAYERS[level + 1..].contains(&name), "{} uses `{name}`", entry.path().display());
+                let is_below = name == *layer || !LAYERS[level..].concat().contains(&name);
+                assert!(is_below, "{} uses `{name}`", entry.path().display());
             }
             files += 1;
         }

@@ -7,6 +7,7 @@ mod flags;
 mod generate;
 mod init;
 mod load;
+mod mock;
 mod output;
 mod record;
 mod report;
@@ -100,6 +101,14 @@ Examples:
   wiredrift record --force session.jsonl -- node server.js")]
     Record(record::Args),
 
+    /// Stand in for a server: answer each request with a valid example, or play a recording
+    #[command(after_help = "\
+Examples:
+  wiredrift mock schema/contract.json
+  wiredrift mock mcp/schema.json --listen 127.0.0.1:4500
+  wiredrift mock schema/contract.json --replay session.jsonl")]
+    Mock(mock::Args),
+
     /// Print a script that completes this command in a shell
     #[command(after_help = "\
 Examples:
@@ -146,6 +155,7 @@ pub fn main() -> ExitCode {
         Command::Roundtrip(args) => roundtrip::run(args, &global, &mut report),
         Command::Validate(args) => validate::run(args, &global, &mut report),
         Command::Record(args) => record::run(args),
+        Command::Mock(args) => mock::run(args, &mut report),
         Command::Completions { shell } => completions(shell, &mut report),
     });
     report.finish(outcome)

@@ -11,7 +11,9 @@ use super::flags::{SourceFlags, source_help};
 use super::report::{Coverage, Format, Gap, Report, count};
 use crate::contract::Contract;
 use crate::finding::Level;
-use crate::judge::traffic::{Checker, Frames, Groups, LazyFinding, Lines, Quoting, Tally};
+use crate::judge::traffic::{Checker, Groups, LazyFinding, Quoting, Tally};
+use crate::read::recording::Lines;
+use crate::values::Frames;
 use crate::{Error, Result};
 
 const STANDARD_INPUT: &str = "-";

@@ -4,7 +4,9 @@ use foldhash::{HashMap, HashSet};
 use serde_json::Value;
 
 use super::listed::Listed;
-use super::{Array, Choice, Contract, Member, Object, Shape, Text, Union, Variant, fingerprint, same_value};
+use super::{
+    About, Array, Choice, Contract, Member, Object, Shape, Text, Union, Variant, fingerprint, same_value,
+};
 
 /// The limit on variants when merging parts, since each union among them multiplies the variants.
 const MOST_MERGED_VARIANTS: usize = 1024;
@@ -262,7 +264,7 @@ fn gather_enums(variants: &mut Vec<Variant>, exclusive: bool) {
     let mut seen: HashMap<u64, Vec<&Value>> = HashMap::default();
     for variant in variants.iter() {
         let Shape::Enum(choices) = &variant.shape else { continue };
-        let mut shared = variant.about.clone();
+        let mut shared = About { examples: Vec::new(), ..variant.about.clone() };
         if choices.len() != 1 {
             (shared.docs, shared.value_names) = Default::default();
         }

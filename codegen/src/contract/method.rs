@@ -1,8 +1,8 @@
 //! Methods, and the four channels that they travel on.
 
 use heck::ToUpperCamelCase;
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::{Map, Value};
 use strum_macros::Display;
 pub use wiredrift_rpc::Side;
 
@@ -70,7 +70,24 @@ pub struct Method {
     pub unread_errors: Vec<String>,
     /// Set for a client's request whose result is the id of a subscription.
     pub subscription: Option<Subscription>,
+    /// The calls that the source gives as examples. They may not fit the params and the result.
+    pub examples: Vec<ExampleCall>,
     pub about: About,
+}
+
+/// An example pairing of OpenRPC. It serializes to an entry of a method's `examples` in the contract file.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ExampleCall {
+    pub name: String,
+    /// By name, also where they are sent by position.
+    pub params: Map<String, Value>,
+    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    pub result: Option<Value>,
+}
+
+/// Reads a member for which `null` is a value.
+fn present<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Value>, D::Error> {
+    Value::deserialize(input).map(Some)
 }
 
 /// An error that a request may be answered with.
@@ -124,7 +141,7 @@ impl Subscription {
 impl Method {
     /// A method with no params, result or docs yet.
     pub fn new(name: impl Into<String>, channel: Channel) -> Self {
-        let (positions, errors, unread_errors, about) = Default::default();
+        let (positions, errors, unread_errors, examples, about) = Default::default();
         Self {
             name: name.into(),
             channel,
@@ -135,6 +152,7 @@ impl Method {
             errors,
             unread_errors,
             subscription: None,
+            examples,
             about,
         }
     }

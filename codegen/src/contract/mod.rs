@@ -33,7 +33,7 @@ pub use conventions::{Cancellation, Conventions, StreamableHttp, Tasks};
 pub use enforced::{Group, OnError};
 pub use faces::{Absent, Faces, Fill, MemberFill};
 pub use json::{Json, View, fingerprint, first_repeat, pointer_step, same, same_value};
-pub use method::{Channel, DeclaredError, Method, Side, Subscription};
+pub use method::{Channel, DeclaredError, ExampleCall, Method, Side, Subscription};
 pub use name::TypeName;
 pub(crate) use name::free_number;
 pub use number::{Bound, Number, Width};
@@ -116,6 +116,8 @@ pub struct About {
     pub written_as: Option<String>,
     /// For a listed value: the names that the source gives it, such as `Error` for 1. The main one is first.
     pub value_names: Vec<String>,
+    /// For a type, member or variant: the values that the source gives as examples. They may not fit its shape.
+    pub examples: Vec<serde_json::Value>,
 }
 
 impl About {
@@ -131,6 +133,7 @@ impl About {
             } else {
                 self.value_names
             },
+            examples: if self.examples.is_empty() { other.examples.clone() } else { self.examples },
         }
     }
 }

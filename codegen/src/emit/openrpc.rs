@@ -11,7 +11,9 @@ use super::MARKER;
 use super::names::{Scope, ascii_identifier};
 use super::schema::{self, Keywords, SchemaWriter, annotations, one, set, set_list};
 use crate::Result;
-use crate::contract::{Contract, Conventions, DeclaredError, Member, Method, Shape, Side, TypeName};
+use crate::contract::{
+    Contract, Conventions, DeclaredError, ExampleCall, Member, Method, Shape, Side, TypeName,
+};
 use crate::read::contract_file::VERSION;
 
 pub fn file(contract: &Contract) -> Result<String> {
@@ -119,6 +121,19 @@ fn method(
     set_list(&mut entry, "errors", method.errors.iter().map(reference));
     set_list(&mut entry, "x-unread-errors", method.unread_errors.clone());
     set(&mut entry, "x-subscription", schema::subscription(method, writer));
+    set_list(&mut entry, "examples", method.examples.iter().map(pairing));
+    entry
+}
+
+fn pairing(call: &ExampleCall) -> Keywords {
+    let example = |name: &str, value: &Value| json!({ "name": name, "value": value });
+    let mut entry = one("name", call.name.as_str());
+    set(
+        &mut entry,
+        "params",
+        Some(Value::from_iter(call.params.iter().map(|(name, value)| example(name, value)))),
+    );
+    set(&mut entry, "result", call.result.as_ref().map(|result| example("result", result)));
     entry
 }
 
@@ -140,6 +155,8 @@ fn descriptor(writer: &SchemaWriter<'_>, member: &Member) -> Keywords {
     set(&mut descriptor, "required", member.required.then_some(true));
     let mut notes = Keywords::new();
     set(&mut notes, "default", member.default.clone());
+    // A content descriptor may not have these.
+    set(&mut notes, "examples", descriptor.shift_remove("examples"));
     set(&mut descriptor, "schema", Some(writer.annotated(notes, &member.shape)));
     descriptor
 }

@@ -2,13 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use serde::Deserialize;
 use serde_json::Value;
 
 use super::linked::Document;
 use super::schema::{Dialect, Node, Schemas};
 use crate::Result;
 use crate::contract::{
-    Channel, Contract, Conventions, DeclaredError, Member, Method, Shape, Side, Subscription, TypeName,
+    Channel, Contract, Conventions, DeclaredError, ExampleCall, Member, Method, Shape, Side, Subscription,
+    TypeName,
 };
 
 /// The version of the format that this build writes. It reads every earlier one.
@@ -94,9 +96,14 @@ fn method<'a>(schemas: &mut Schemas<'a>, entry: &Node<'a>) -> Result<Method> {
         errors: if is_request { errors(schemas, entry.list("errors")?)? } else { Vec::new() },
         unread_errors: texts(entry, "unreadErrors")?,
         subscription: subscription(schemas, entry.get("subscription"))?,
+        examples: entry.list("examples")?.iter().map(example).collect::<Result<_>>()?,
         about: entry.about(),
         ..Method::new(entry.need("name")?.string()?, Channel::new(sender, is_request))
     })
+}
+
+fn example(entry: &Node) -> Result<ExampleCall> {
+    ExampleCall::deserialize(entry.value).map_err(|_| entry.malformed("an object with `name` and `params`"))
 }
 
 pub(super) fn errors<'a>(schemas: &mut Schemas<'a>, entries: Vec<Node<'a>>) -> Result<Vec<DeclaredError>> {

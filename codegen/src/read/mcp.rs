@@ -116,9 +116,12 @@ pub fn tag_results(contract: &mut Contract) {
         }
         // The specification's own example has neither hint. It fitted the schema only as an `InputRequiredResult`.
         if name.name == "ReadResourceResult" {
-            let hints =
-                object.members.iter_mut().filter(|member| ["cacheScope", "ttlMs"].contains(&&*member.name));
-            hints.for_each(|hint| hint.required = false);
+            // The schema and the official client still want both, so examples have them.
+            for (name, example) in [("cacheScope", Value::from("private")), ("ttlMs", 0.into())] {
+                for hint in object.members.iter_mut().filter(|member| member.name == name) {
+                    (hint.required, hint.about.examples) = (false, vec![example.clone()]);
+                }
+            }
         }
     }
 }

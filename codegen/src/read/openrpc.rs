@@ -4,8 +4,8 @@ use serde_json::Value;
 
 use super::contract_file::{envelopes, named_types, subscription, texts};
 use super::linked::Document;
-use super::openrpc_errors;
 use super::schema::{Dialect, Node, Schemas};
+use super::{openrpc_errors, openrpc_examples};
 use crate::Result;
 use crate::contract::{About, Channel, Contract, Conventions, Member, Method, Shape, Side, TypeName};
 
@@ -54,6 +54,7 @@ fn method<'a>(schemas: &mut Schemas<'a>, root: Node<'a>, entry: Node<'a>) -> Res
     }
     let result = entry.get("result").filter(|result| !result.flag("x-untyped"));
     method.result = result.map(|result| described(schemas, result)).transpose()?.map(|result| result.shape);
+    method.examples = openrpc_examples::read(schemas, root, &entry);
     method.unread_errors = texts(&entry, "x-unread-errors")?;
     method.subscription = subscription(schemas, entry.get("x-subscription"))?;
     if method.channel.is_request() {

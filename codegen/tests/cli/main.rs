@@ -10,6 +10,7 @@ mod drift;
 mod extremes;
 mod file_safety;
 mod linked;
+mod mock;
 mod project;
 mod record;
 mod reports;

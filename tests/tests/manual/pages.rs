@@ -36,6 +36,14 @@ fn a_source_in_several_files_is_read_as_the_page_shows() {
     play("docs/sources.md", tempfile::tempdir().unwrap().path());
 }
 
+#[test]
+fn the_mock_answers_and_replays_as_the_page_shows() {
+    let folder = tempfile::tempdir().unwrap();
+    let notes = repository().join("tests/tests/emit/typescript/fixtures/notes.json");
+    fs::copy(notes, folder.path().join("notes.json")).unwrap();
+    play("docs/mocks.md", folder.path());
+}
+
 /// Plays the README of an example in a copy of its folder.
 pub fn play_example(name: &str) {
     let (example, folder) = (repository().join("examples").join(name), tempfile::tempdir().unwrap());

@@ -1,3 +1,6 @@
 //! The values of a shape.
 
+#[cfg(feature = "corpus")]
+mod corpus;
+mod examples;
 mod samples;

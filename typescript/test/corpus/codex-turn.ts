@@ -1,16 +1,18 @@
 // One approval turn on the real server. The test compiles this beside a client generated from Codex's schema.
+// Its arguments are the decision and, if that is not Codex itself, the server's command.
 
 import { existsSync } from "node:fs";
 import { createClient } from "./protocol/client.js";
 import { childProcess } from "./protocol/node.js";
 
 const decision = process.argv[2] === "accept" ? "accept" : "decline";
+const [server = "codex", ...args] = process.argv.length > 3 ? process.argv.slice(3) : ["codex", "app-server"];
 const cwd = process.env["CODEX_WORKDIR"];
 const faults: string[] = [];
 const asked: unknown[] = [];
 const commands: string[] = [];
 
-const client = createClient(childProcess("codex", ["app-server"], { stderr: "ignore" }), {
+const client = createClient(childProcess(server, args, { stderr: "ignore" }), {
   onError: (error) => faults.push(String(error)),
 });
 client.handle("item/commandExecution/requestApproval", ({ command }) => {

@@ -132,7 +132,7 @@ impl Contract {
     }
 
     /// The types that a server sends, and the stored ones.
-    fn received_types(&self) -> BTreeSet<&TypeName> {
+    pub(crate) fn received_types(&self) -> BTreeSet<&TypeName> {
         let payloads = self.methods.iter().flat_map(Method::sent_by_server).flat_map(Shape::references);
         let is_from_server = |name: &&TypeName| {
             self.is_frame_union(name) && name.channel().map(Channel::sender) == Some(Side::Server)

@@ -79,6 +79,7 @@ fn method(method: &Method) -> Keywords {
     set_list(&mut entry, "errors", method.errors.iter().map(error));
     set_list(&mut entry, "unreadErrors", method.unread_errors.clone());
     set(&mut entry, "subscription", subscription(method, &IN_DEFINITIONS));
+    set_list(&mut entry, "examples", method.examples.iter().map(|call| json!(call)));
     entry
 }
 

@@ -160,6 +160,7 @@ pub fn annotations(about: &About) -> Keywords {
     set(&mut keywords, "x-experimental", about.experimental.then_some(true));
     set(&mut keywords, "x-written-as", about.written_as.clone());
     set_list(&mut keywords, "x-value-names", about.value_names.clone());
+    set_list(&mut keywords, "examples", about.examples.clone());
     keywords
 }
 

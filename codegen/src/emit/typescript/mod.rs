@@ -8,6 +8,7 @@
 mod client;
 mod condition;
 mod constants;
+mod examples;
 pub(super) mod exports;
 mod fills;
 mod guards;
@@ -53,9 +54,13 @@ pub fn files(contract: &Contract) -> Result<Files> {
     if !names.faces.is_empty() {
         files.insert("runtime/fill.ts".into(), marked(include_str!("runtime/fill.ts")));
     }
-    files.extend(threads::map_many(&Vec::from_iter(&contract.types), |(name, definition)| {
-        (format!("{}.ts", names.path(name)), type_file(&names, name, definition))
-    }));
+    let type_files = || {
+        threads::map_many(&Vec::from_iter(&contract.types), |(name, definition)| {
+            (format!("{}.ts", names.path(name)), type_file(&names, name, definition))
+        })
+    };
+    let (type_files, examples) = threads::both(type_files, || examples::files(&names));
+    files.extend(type_files.into_iter().chain(examples));
     if contract.root.is_none() {
         files.insert("methods.ts".into(), methods::file(&names));
         files.extend(client::files(&names));

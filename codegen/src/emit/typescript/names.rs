@@ -13,7 +13,7 @@ use crate::contract::{Contract, Faces, TypeName};
 use crate::emit::names::{Scope, ascii_identifier};
 
 /// The files at the root that do not declare a type of the contract.
-const RESERVED_STEMS: [&str; 5] = ["index", "methods", "client", "server", "node"];
+const RESERVED_STEMS: [&str; 6] = ["index", "examples", "methods", "client", "server", "node"];
 
 /// The folders that are not a namespace.
 const RESERVED_FOLDERS: [&str; 3] = ["runtime", "rpc", "node_modules"];
@@ -138,7 +138,7 @@ fn type_files<'a>(names: &[&'a TypeName], faces: &Faces) -> Vec<(&'a TypeName, T
         .claim_all(unusable.into_iter().map(made));
     identifiers.extend(usable.into_iter().map(|name| (name, name.name.clone())));
 
-    let reserved = if names[0].namespace.is_none() { &RESERVED_STEMS[..] } else { &RESERVED_STEMS[..1] };
+    let reserved = if names[0].namespace.is_none() { &RESERVED_STEMS[..] } else { &RESERVED_STEMS[..2] };
     let wanted = identifiers.iter().map(|(name, identifier)| (*name, ascii_identifier(identifier)));
     let stems = Scope::of_files(reserved.iter().copied()).claim_all(wanted).into_values();
     let taken: HashSet<_> = identifiers.values().cloned().collect();

@@ -7,8 +7,8 @@ use serde::de::IgnoredAny;
 use serde_json::json;
 
 use super::splitter::Splitter;
-use super::{LARGEST_FRAME, TOO_LARGE, UNREADABLE, parse};
 use crate::contract::Side;
+use crate::read::recording::{LARGEST_FRAME, TOO_LARGE, UNREADABLE, parse};
 
 /// The bytes that are kept of a line that is no frame.
 const MOST_KEPT: usize = 1 << 20;

@@ -3,8 +3,8 @@
 use foldhash::HashMap;
 use foldhash::quality::RandomState;
 
-use super::method_table::MethodFrames;
 use crate::contract::{Channel, Json, Method, Shape, fingerprint};
+use crate::values::MethodFrames;
 
 /// Past this many, the earlier ones are forgotten, and their items only need to fit the notification.
 const MOST_KEPT: usize = 1 << 16;

@@ -59,7 +59,7 @@ impl<'a> Schemas<'a> {
         let variant = |inner: Node<'a>| {
             Ok(Variant {
                 title: inner.text("title").map(str::to_owned),
-                about: inner.about(),
+                about: inner.about_values(),
                 ..Variant::from(self.shape_within(&inner, known)?)
             })
         };

@@ -60,7 +60,7 @@ impl<'a> Schemas<'a> {
             drops_null: schema.flag("x-drops-null"),
             on_error: schema.text("x-on-error").and_then(|name| name.parse().ok()),
             group: schema.get("x-group").and_then(|group| serde::Deserialize::deserialize(group.value).ok()),
-            about: schema.about(),
+            about: schema.about_values(),
             ..Member::new(name, self.shape(schema)?, required)
         })
     }

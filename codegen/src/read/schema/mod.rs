@@ -74,12 +74,15 @@ impl<'a> Schemas<'a> {
         while let Some((name, schema)) = self.names.next_unread() {
             if !skip(&name) {
                 let read = self.shape(&schema.get("x-reads").unwrap_or(schema))?;
+                let mut about = schema.about_values();
+                // Only a member keeps its default. That of a type is as good as an example.
+                about.examples.extend(schema.get("default").map(|default| default.value.clone()));
                 let definition = match schema.get("x-writes") {
-                    Some(written) => Definition::with_forms(self.shape(&written)?, read, schema.about()),
+                    Some(written) => Definition::with_forms(self.shape(&written)?, read, about),
                     None if is_ours && read.has_enforced() => {
-                        Definition::with_forms(read.clone(), read, schema.about())
+                        Definition::with_forms(read.clone(), read, about)
                     }
-                    None => Definition { shape: read, forms: None, about: schema.about() },
+                    None => Definition { shape: read, forms: None, about },
                 };
                 contract.types.insert(name, definition);
             }

@@ -162,7 +162,20 @@ impl<'a> Node<'a> {
                     .iter()
                     .filter_map(|name| Some(name.value.as_str()?.to_owned())),
             ),
+            examples: Vec::new(),
         }
+    }
+
+    /// The same for a schema, with its examples. A list that has none takes that of its items.
+    pub fn about_values(&self) -> About {
+        // OpenAPI has one `example`.
+        let own = |schema: &Self| schema.one_or_many("examples").into_iter().chain(schema.get("example"));
+        let mut examples = Vec::from_iter(own(self).map(|example| example.value.clone()));
+        if examples.is_empty() {
+            let item = self.get("items").and_then(|items| own(&items).next());
+            examples.extend(item.map(|item| Value::Array(vec![item.value.clone()])));
+        }
+        About { examples, ..self.about() }
     }
 
     pub fn error(&self, message: impl Into<String>) -> Error {

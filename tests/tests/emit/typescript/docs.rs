@@ -1,4 +1,4 @@
-//! The examples of `docs/typescript.md`.
+//! The examples of `docs/typescript.md` and `docs/mocks.md`.
 
 use pretty_assertions::assert_eq;
 use wiredrift_tests::{node, shapes};
@@ -8,7 +8,8 @@ use crate::project::{Project, STRICTEST, notes};
 /// Each example compiles, and prints what its `// →` comments say.
 #[test]
 fn examples_print_what_they_say() {
-    let page = std::fs::read_to_string(wiredrift_tests::repository().join("docs/typescript.md")).unwrap();
+    let read = |page| std::fs::read_to_string(wiredrift_tests::repository().join(page)).unwrap();
+    let page = ["docs/typescript.md", "docs/mocks.md"].map(read).concat();
     let examples: Vec<_> = page.split("```").filter_map(|block| block.strip_prefix("ts")).collect();
     assert!(!examples.is_empty());
     let project = Project::of(&notes());

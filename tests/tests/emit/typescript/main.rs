@@ -4,6 +4,7 @@
 mod corpus;
 mod docs;
 mod ergonomics;
+mod examples;
 mod faces;
 mod hostile;
 mod large;

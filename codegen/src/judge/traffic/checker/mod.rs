@@ -9,15 +9,13 @@ use std::hash::Hash;
 use wiredrift_rpc::{FrameKind, Presence};
 
 use super::lazy_finding::{LazyFinding, TrafficRule};
-use super::lines::Line;
-use super::method_table::Frames;
 use super::pending::Pending;
 use super::quoting::{Quoting, value_at};
 use super::subscriptions::Subscriptions;
-use super::{UNREADABLE, parse};
 use crate::contract::{Form, Json, Method, Shape, Side, View};
 use crate::finding::{Affected, Finding, Part};
-use crate::values::{Cursor, Matcher, Problem, Tape, ValuePath};
+use crate::read::recording::{Line, UNREADABLE, parse};
+use crate::values::{Cursor, Frames, Matcher, Problem, Tape, ValuePath};
 
 type Sink<'s> = &'s mut dyn FnMut(LazyFinding);
 

@@ -5,8 +5,8 @@ use serde_json::Value;
 use super::{Callee, Checker, Frame, FrameInfo, LazyFinding, Sink, TrafficRule};
 use crate::contract::{Json, Shape, View};
 use crate::finding::Finding;
-use crate::judge::traffic::method_table::MethodFrames;
 use crate::values::Cursor;
+use crate::values::MethodFrames;
 
 impl<'c> Checker<'c> {
     pub(super) fn reply(&mut self, frame: &Frame, has_result: bool, has_both: bool, sink: Sink) {

@@ -1,8 +1,13 @@
-//! The lines of a recording, one at a time.
+//! The lines of a recording, one at a time. Each is `{"from": "client" | "server", "message": FRAME}`.
 
 use std::io::{self, BufRead, BufReader, Read};
 
-use super::{LARGEST_FRAME, TOO_LARGE};
+pub const LARGEST_FRAME: usize = 128 << 20;
+
+pub const TOO_LARGE: &str = "the frame is larger than 128 MiB";
+
+/// The member of a recording's line that says why its `message` is the text of a line and not a frame.
+pub const UNREADABLE: &str = "unreadable";
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 const LONGEST_LINE: usize = LARGEST_FRAME + "\u{feff}{\"from\": \"server\", \"message\": }\r\n".len();
@@ -51,4 +56,17 @@ impl<R: Read> Lines<R> {
         let content = self.line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&self.line);
         Ok(Some(Line { number: self.number, content: Ok(content.trim_ascii_end()) }))
     }
+}
+
+/// Reads one line as JSON, or says why it cannot be.
+pub fn parse<'l, T>(
+    line: &'l [u8],
+    parser: impl FnOnce(&'l str) -> serde_json::Result<T>,
+) -> Result<T, String> {
+    let text = str::from_utf8(line)
+        .map_err(|error| format!("the line is not UTF-8 at byte {}", error.valid_up_to() + 1))?;
+    parser(text).map_err(|error| match error.is_eof() {
+        true => "the line is cut short: it ends in the middle of its JSON".to_owned(),
+        false => format!("the line is not JSON: {error}").replace(" at line 1 column ", " at byte "),
+    })
 }
