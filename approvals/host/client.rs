@@ -12,6 +12,7 @@ pub struct Client {
     pub id: Uuid,
     pub peer: Peer,
     pub muted: Arc<[String]>,
+    pub coalesces_output: bool,
 }
 
 impl Client {

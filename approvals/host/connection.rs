@@ -43,11 +43,13 @@ pub async fn serve(mut incoming: Incoming, threads: &Registry) {
 }
 
 fn new_client(peer: &Peer, params: InitializeParams) -> Client {
-    let muted = params
-        .capabilities
-        .and_then(|capabilities| capabilities.opt_out_notification_methods)
-        .unwrap_or_default();
-    Client { id: Uuid::new_v4(), peer: peer.clone(), muted: muted.into() }
+    let capabilities = params.capabilities.unwrap_or_default();
+    Client {
+        id: Uuid::new_v4(),
+        peer: peer.clone(),
+        muted: capabilities.opt_out_notification_methods.unwrap_or_default().into(),
+        coalesces_output: capabilities.coalesce_output.unwrap_or_default(),
+    }
 }
 
 fn route(request: ClientRequest, threads: &Registry) -> Result<(Mailbox, Action), ErrorObject> {

@@ -1,5 +1,5 @@
 //! The reference host: an app server whose agent runs the text of each turn in zsh, and asks the
-//! client before each program starts.
+//! client before each program starts, and before a script that can do more than start programs.
 
 use std::io;
 use std::net::SocketAddr;
@@ -13,6 +13,7 @@ use wiredrift_rpc::transport;
 
 mod client;
 mod connection;
+mod plain_script;
 mod registry;
 mod shell;
 mod thread;
@@ -36,6 +37,9 @@ struct Args {
     /// Let pages from this origin connect. No page may by default.
     #[arg(long, value_name = "ORIGIN", requires = "listen", value_parser = websocket::origin)]
     allow_origin: Vec<String>,
+    /// How long a thread's turn and session approvals wait for a client to come back
+    #[arg(long, value_name = "SECONDS", default_value_t = 10, requires = "listen")]
+    grace: u32,
     /// The zsh-sidecar program [default: the one beside this program]
     #[arg(long, value_name = "PATH")]
     sidecar: Option<PathBuf>,
@@ -60,7 +64,8 @@ async fn run(args: Args) -> io::Result<()> {
     #[cfg(target_os = "linux")]
     rustix::process::set_dumpable_behavior(rustix::process::DumpableBehavior::NotDumpable)?;
 
-    let threads = Registry::new(SidecarCommand::find(args.sidecar, args.zsh_path)?);
+    let sidecar = SidecarCommand::find(args.sidecar, args.zsh_path)?;
+    let threads = Registry::new(sidecar, Duration::from_secs(args.grace.into()));
     // A client that reads nothing blocks its threads, so it is disconnected after a while.
     let limits = Limits { write_timeout: Some(Duration::from_secs(30)), ..Limits::default() };
     if let Some(address) = args.listen {

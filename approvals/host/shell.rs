@@ -1,9 +1,9 @@
-//! A thread's own sidecar. An approval "for the session" lasts as long as this does.
+//! The sidecar of one turn.
 
 use std::error::Error;
 use std::os::fd::OwnedFd;
 use std::os::unix::net;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{env, io};
 
@@ -13,8 +13,8 @@ use wiredrift_protocol::sidecar::{self, client};
 use wiredrift_rpc::peer::{Incoming, Limits, Peer};
 use wiredrift_rpc::transport;
 
-/// How long the sidecar may take to start or to stop.
-const STEP_TIMEOUT: Duration = Duration::from_secs(10);
+/// How long the sidecar or zsh may take to start or to stop.
+pub const STEP_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub type Failure = Box<dyn Error + Send + Sync>;
 
@@ -36,6 +36,10 @@ impl SidecarCommand {
             )));
         }
         Ok(Self { program, zsh })
+    }
+
+    pub fn zsh(&self) -> &Path {
+        self.zsh.as_deref().unwrap_or(Path::new("zsh"))
     }
 
     /// The link is a socket, since a redirection could open a pipe through `/proc` and write approvals to it.

@@ -86,6 +86,8 @@ wiredrift_rpc::protocol! {
         /// More of a command's output.
         CommandExecutionOutputDelta = "item/commandExecution/outputDelta"
             (v2::CommandExecutionOutputDeltaNotification);
+        /// A command, or one program under it, was allowed or refused.
+        ApprovalSettled = "item/commandExecution/approvalSettled" (v2::ApprovalSettledNotification);
         /// A server request needs no answer any more.
         ServerRequestResolved = "serverRequest/resolved" (v2::ServerRequestResolvedNotification);
     }

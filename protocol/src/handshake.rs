@@ -35,6 +35,10 @@ pub struct InitializeCapabilities {
     pub experimental_api: bool,
     /// The notifications that the server should not send, by method name.
     pub opt_out_notification_methods: Option<Vec<String>>,
+    /// Whether the server may merge a command's output deltas, and leave out the older part of a flood.
+    /// For a client that only displays output.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub coalesce_output: Option<bool>,
 }
 
 /// Introduces the server.

@@ -1,17 +1,43 @@
-//! Forwards the sidecar's approval requests to the clients, and their decisions back.
+//! Asks the clients about a whole command or one program, and reports what became of each approval.
 
-use wiredrift_approvals::Resolution;
+use wiredrift_approvals::{ApiVersion, ApprovalRequest, Resolution};
+use wiredrift_protocol::app_server::server;
 use wiredrift_protocol::sidecar::server::RequestApproval;
 use wiredrift_protocol::sidecar::{ApprovalDecision, RequestApprovalResponse, ServerRequest};
+use wiredrift_protocol::v2::{self, ApprovalOutcome};
 use wiredrift_protocol::{EventMsg, ExecApprovalRequestEvent, Op, ParsedCommand, ReviewDecision};
 use wiredrift_rpc::ErrorObject;
 use wiredrift_rpc::peer::IncomingRequest;
 
+use super::execution::OpenApproval;
+use super::session::Scope;
 use super::state::Thread;
 
 impl Thread {
-    pub(super) async fn ask(&mut self, request: IncomingRequest) {
-        let params = match request.decode() {
+    /// Asks about a script that is not plain because of `obstacle`. True if it may start at once.
+    pub(super) async fn ask_about_script(&mut self, obstacle: &str) -> bool {
+        let Some(running) = &self.running else { return false };
+        let begin = running.begin_event();
+        let event = ExecApprovalRequestEvent {
+            approval_id: begin.call_id.clone(),
+            call_id: begin.call_id,
+            turn_id: begin.turn_id,
+            command: begin.command,
+            program: None,
+            details: None,
+            cwd: begin.cwd,
+            reason: Some(format!(
+                "It has {obstacle}, so zsh itself might change files. Its programs are still asked about."
+            )),
+            network_approval_context: None,
+            proposed_execpolicy_amendment: None,
+            parsed_cmd: begin.parsed_cmd,
+        };
+        self.ask(event, Some(Scope::Script(running.script.clone())), None).await
+    }
+
+    pub(super) async fn ask_about_program(&mut self, request: IncomingRequest) {
+        let mut params = match request.decode() {
             Ok(ServerRequest::RequestApproval { params, .. }) => params,
             Ok(ServerRequest::Unknown(unknown)) => {
                 return request.fail(ErrorObject::method_not_found(&unknown.method));
@@ -19,13 +45,20 @@ impl Thread {
             Err(error) => return request.fail(error),
         };
         let running =
-            self.running.as_mut().filter(|turn| turn.item_id == params.exec_id && !turn.is_interrupted);
+            self.running.as_ref().filter(|turn| turn.item_id == params.exec_id && !turn.is_interrupted);
         let Some(running) = running else { return answer(request, ApprovalDecision::Abort) };
 
-        let approval_id = params.approval_id;
+        let scope = Scope::of_program(&params);
+        // The sidecar knows only of the approvals in this turn.
+        if scope.as_ref().is_some_and(|scope| self.session.is_outdated(scope))
+            && let changed = &mut params.details.get_or_insert_default().changed
+            && changed.is_empty()
+        {
+            changed.push(params.program.clone());
+        }
         let event = ExecApprovalRequestEvent {
             call_id: params.exec_id,
-            approval_id: approval_id.clone(),
+            approval_id: params.approval_id,
             turn_id: running.turn_id.clone(),
             parsed_cmd: vec![ParsedCommand::Unknown { cmd: shell_words::join(&params.command) }],
             command: params.command,
@@ -38,43 +71,81 @@ impl Thread {
                 .proposed_execpolicy_amendment
                 .map(|rule| rule.command_prefix),
         };
-        running.open_approvals.insert(approval_id.clone(), request);
-        self.history.events.push(EventMsg::ExecApprovalRequest(event.clone()));
-        self.router.open(event);
-        self.publish_status().await;
-        self.subscribers.ask(&self.router, &approval_id);
+        self.ask(event, scope, Some(request)).await;
     }
 
-    pub(super) async fn deny_open_approvals(&mut self) {
-        for resolution in self.router.deny_all() {
-            self.settle(resolution).await;
-        }
-    }
-
-    /// Sends a decision to the sidecar. It never ends the item, since the command has already started.
-    pub(super) async fn settle(&mut self, resolution: Resolution) {
-        let Op::ExecApproval { id, decision, .. } = resolution.op else { return };
+    /// Opens an approval. True if a session approval covers it, which settles it with no question.
+    async fn ask(
+        &mut self,
+        event: ExecApprovalRequestEvent,
+        scope: Option<Scope>,
+        from_sidecar: Option<IncomingRequest>,
+    ) -> bool {
+        let id = event.approval_id.clone();
+        let is_covered = scope.as_ref().is_some_and(|scope| self.session.covers(scope));
+        self.router.open(event.clone());
         if let Some(running) = &mut self.running
-            && let Some(request) = running.open_approvals.remove(&id)
+            && let Some(ApprovalRequest::V2(request)) = self.router.request(&id, ApiVersion::V2)
         {
-            let proposal = || request.params::<RequestApproval>().ok()?.proposed_execpolicy_amendment;
-            let decision = match decision {
-                ReviewDecision::Approved => ApprovalDecision::Approved,
-                ReviewDecision::ApprovedForSession => ApprovalDecision::ApprovedForSession,
-                ReviewDecision::ApprovedExecpolicyAmendment { proposed_execpolicy_amendment: accepted }
-                    if proposal().is_some_and(|rule| rule.command_prefix == accepted) =>
-                {
-                    ApprovalDecision::ApprovedExecpolicyAmendment
-                }
-                // The sidecar can adopt only its own proposal, which may allow more than the client meant.
-                ReviewDecision::ApprovedExecpolicyAmendment { .. } => ApprovalDecision::Approved,
-                // After a plain denial the script would go on until the interrupt's signal arrives.
-                ReviewDecision::Denied if !running.is_interrupted => ApprovalDecision::Denied,
-                ReviewDecision::Denied | ReviewDecision::Abort => ApprovalDecision::Abort,
-            };
-            answer(request, decision);
+            running.open_approvals.insert(id.clone(), OpenApproval { request, scope, from_sidecar });
         }
+        if is_covered && let Some(resolution) = self.router.resolve(&id, ReviewDecision::Approved) {
+            self.settle(resolution, ApprovalOutcome::CoveredBySession).await;
+            return true;
+        }
+        self.history.events.push(EventMsg::ExecApprovalRequest(event));
+        self.publish_status().await;
+        self.subscribers.ask(&self.router, &id);
+        false
+    }
+
+    pub(super) async fn cancel_open_approvals(&mut self) {
+        for resolution in self.router.deny_all() {
+            self.settle(resolution, ApprovalOutcome::Cancelled).await;
+        }
+    }
+
+    /// Records an outcome, and tells the sidecar and the clients.
+    pub(super) async fn settle(&mut self, resolution: Resolution, outcome: ApprovalOutcome) {
+        let Op::ExecApproval { id, .. } = resolution.op else { return };
+        let Some(running) = &mut self.running else { return };
+        let Some(OpenApproval { request, scope, from_sidecar }) = running.open_approvals.remove(&id) else {
+            return;
+        };
+        if let Some(question) = from_sidecar {
+            let decision = match outcome {
+                ApprovalOutcome::Accepted
+                | ApprovalOutcome::AcceptedForSession
+                | ApprovalOutcome::CoveredBySession => ApprovalDecision::Approved,
+                ApprovalOutcome::Declined => ApprovalDecision::Denied,
+                // After a plain denial the script would go on until the interrupt's signal arrives.
+                ApprovalOutcome::Cancelled => ApprovalDecision::Abort,
+            };
+            answer(question, decision);
+        }
+        if let (ApprovalOutcome::AcceptedForSession, Some(scope)) = (outcome, &scope) {
+            self.session.add(scope.clone());
+        }
+        let settled = v2::ApprovalSettledNotification {
+            thread_id: request.thread_id.clone(),
+            turn_id: request.turn_id.clone(),
+            item_id: request.item_id.clone(),
+            approval: running.record(request, scope, outcome),
+        };
         self.subscribers.withdraw(self.history.id, &id).await;
+        self.subscribers.notify::<server::ApprovalSettled>(&settled).await;
+    }
+}
+
+pub fn outcome_of(decision: &ReviewDecision) -> ApprovalOutcome {
+    match decision {
+        // The host keeps no rules, so an amendment holds once.
+        ReviewDecision::Approved | ReviewDecision::ApprovedExecpolicyAmendment { .. } => {
+            ApprovalOutcome::Accepted
+        }
+        ReviewDecision::ApprovedForSession => ApprovalOutcome::AcceptedForSession,
+        ReviewDecision::Denied => ApprovalOutcome::Declined,
+        ReviewDecision::Abort => ApprovalOutcome::Cancelled,
     }
 }
 

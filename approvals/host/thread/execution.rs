@@ -9,6 +9,16 @@ use wiredrift_protocol::{ExecCommandBeginEvent, ParsedCommand, v2};
 use wiredrift_rpc::peer::IncomingRequest;
 
 use super::output::Output;
+use super::recent::Recent;
+use super::session::Scope;
+
+pub struct OpenApproval {
+    pub request: v2::CommandExecutionRequestApprovalParams,
+    /// What accepting it for the session would cover.
+    pub scope: Option<Scope>,
+    /// The request that waits for the decision. A whole command has none.
+    pub from_sidecar: Option<IncomingRequest>,
+}
 
 pub struct Execution {
     pub turn_id: String,
@@ -17,10 +27,13 @@ pub struct Execution {
     pub item_id: String,
     pub script: String,
     cwd: PathBuf,
-    started: Instant,
+    /// When the command was launched. It is not while the question about it as a whole is open.
+    pub started: Option<Instant>,
     pub output: Output,
-    /// The sidecar's open requests, by approval id.
-    pub open_approvals: HashMap<String, IncomingRequest>,
+    /// By approval id.
+    pub open_approvals: HashMap<String, OpenApproval>,
+    /// A run on a session approval comes with its scope, so that a repeat can find it.
+    settled: Recent<(v2::SettledApproval, Option<Scope>)>,
     pub is_interrupted: bool,
 }
 
@@ -33,9 +46,10 @@ impl Execution {
             item_id,
             script,
             cwd: cwd.into(),
-            started: Instant::now(),
+            started: None,
             output: Output::new(),
             open_approvals: HashMap::new(),
+            settled: Recent::new(),
             is_interrupted: false,
         }
     }
@@ -49,6 +63,25 @@ impl Execution {
             cwd: self.cwd.clone(),
             parsed_cmd: vec![ParsedCommand::Unknown { cmd: self.script.clone() }],
         }
+    }
+
+    /// Adds an entry to the item's `approvals`, or counts a repeat in its earlier one, and gives that entry.
+    pub fn record(
+        &mut self,
+        request: v2::CommandExecutionRequestApprovalParams,
+        scope: Option<Scope>,
+        outcome: v2::ApprovalOutcome,
+    ) -> v2::SettledApproval {
+        let scope = scope.filter(|_| outcome == v2::ApprovalOutcome::CoveredBySession);
+        if scope.is_some()
+            && let Some((earlier, _)) = self.settled.find_mut(|(_, earlier)| *earlier == scope)
+        {
+            earlier.times = earlier.times.saturating_add(1);
+            return earlier.clone();
+        }
+        let entry = v2::SettledApproval { request, outcome, times: 1 };
+        self.settled.push((entry.clone(), scope));
+        entry
     }
 
     pub fn new_turn(&self) -> v2::Turn {
@@ -71,16 +104,24 @@ impl Execution {
     }
 
     pub fn command(&self) -> v2::CommandExecutionItem {
+        let (output, omitted_lines) = self.output.aggregated();
         v2::CommandExecutionItem {
             id: self.item_id.clone(),
             command: self.script.clone(),
             cwd: self.cwd.clone(),
             status: v2::CommandExecutionStatus::InProgress,
             command_actions: vec![v2::CommandAction::Unknown { command: self.script.clone() }],
-            aggregated_output: Some(self.output.aggregated()),
+            aggregated_output: Some(output),
             exit_code: None,
             duration_ms: None,
+            omitted_lines,
+            approvals: Some(self.settled.iter().map(|(entry, _)| entry.clone()).collect()),
         }
+    }
+
+    pub fn declined_command(&self) -> v2::CommandExecutionItem {
+        let status = v2::CommandExecutionStatus::Declined;
+        v2::CommandExecutionItem { status, aggregated_output: None, ..self.command() }
     }
 
     pub fn ended_command(&self, exit_code: Option<i32>) -> v2::CommandExecutionItem {
@@ -88,7 +129,7 @@ impl Execution {
             Some(0) => v2::CommandExecutionStatus::Completed,
             _ => v2::CommandExecutionStatus::Failed,
         };
-        let duration_ms = self.started.elapsed().as_millis().try_into().ok();
+        let duration_ms = self.started.and_then(|started| started.elapsed().as_millis().try_into().ok());
         v2::CommandExecutionItem { status, exit_code, duration_ms, ..self.command() }
     }
 }

@@ -34,6 +34,11 @@ impl History {
         }
     }
 
+    /// About how much memory it takes.
+    pub fn bytes(&self) -> usize {
+        self.turns.bytes() + self.events.bytes()
+    }
+
     /// A new thread that begins with the turns that have ended here.
     pub fn fork(&self) -> Self {
         let mut copy =

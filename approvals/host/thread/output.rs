@@ -2,6 +2,8 @@
 
 use encoding_rs::{Decoder, UTF_8};
 
+use super::tail::Tail;
+
 /// How much of the end of its output a command's item keeps. The deltas carry all of it.
 const KEPT_BYTES: usize = 1 << 20;
 
@@ -14,14 +16,13 @@ pub enum Stream {
 pub struct Output {
     /// One for each stream, since a chunk can end inside a character.
     decoders: [Decoder; 2],
-    recent: String,
-    total_bytes: usize,
+    tail: Tail,
 }
 
 impl Output {
     pub fn new() -> Self {
         let decoders = [(); 2].map(|()| UTF_8.new_decoder_without_bom_handling());
-        Self { decoders, recent: String::new(), total_bytes: 0 }
+        Self { decoders, tail: Tail::new(KEPT_BYTES) }
     }
 
     /// Decodes a chunk. An incomplete character at its end waits for the next.
@@ -34,12 +35,13 @@ impl Output {
         self.decode(Stream::Stdout, &[], true) + &self.decode(Stream::Stderr, &[], true)
     }
 
-    /// The output so far. If it is long, a first line says how much is left out.
-    pub fn aggregated(&self) -> String {
-        let kept = &self.recent[self.start_of_kept()..];
-        match self.total_bytes - kept.len() {
-            0 => kept.to_owned(),
-            missing => format!("[{missing} earlier bytes are left out]\n{kept}"),
+    /// The output so far. If it is long, a first line says how much is left out, and the number counts the lines.
+    pub fn aggregated(&self) -> (String, Option<u64>) {
+        match self.tail.kept() {
+            (all, None) => (all.to_owned(), None),
+            (kept, Some(omitted)) => {
+                (format!("[{} earlier bytes are left out]\n{kept}", omitted.bytes), Some(omitted.lines))
+            }
         }
     }
 
@@ -47,16 +49,8 @@ impl Output {
         let decoder = &mut self.decoders[stream as usize];
         let mut text = String::with_capacity(decoder.max_utf8_buffer_length(chunk.len()).unwrap_or_default());
         _ = decoder.decode_to_string(chunk, &mut text, is_last);
-        self.total_bytes += text.len();
-        self.recent.push_str(&text);
-        if self.recent.len() > 2 * KEPT_BYTES {
-            self.recent.drain(..self.start_of_kept());
-        }
+        self.tail.push(&text);
         text
-    }
-
-    fn start_of_kept(&self) -> usize {
-        self.recent.ceil_char_boundary(self.recent.len().saturating_sub(KEPT_BYTES))
     }
 }
 
@@ -92,6 +86,6 @@ mod tests {
         }
         let kept = "€".repeat(KEPT_BYTES / 3);
         let missing = 3_000_000 - kept.len();
-        assert!(output.aggregated() == format!("[{missing} earlier bytes are left out]\n{kept}"));
+        assert!(output.aggregated() == (format!("[{missing} earlier bytes are left out]\n{kept}"), Some(0)));
     }
 }

@@ -30,6 +30,15 @@ impl<T: Serialize> Recent<T> {
         self.entries.push_back((entry, bytes));
     }
 
+    /// The latest entry that matches, for a change that keeps its size about the same.
+    pub fn find_mut(&mut self, matches: impl Fn(&T) -> bool) -> Option<&mut T> {
+        self.entries.iter_mut().rev().map(|(entry, _)| entry).find(|entry| matches(entry))
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
     /// Oldest first.
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = &T> + ExactSizeIterator {
         self.entries.iter().map(|(entry, _)| entry)

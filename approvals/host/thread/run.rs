@@ -1,6 +1,7 @@
 //! A thread's task: its event loop, and the requests of its clients.
 
 use tokio::sync::mpsc::{self, UnboundedReceiver};
+use tokio::time::Instant;
 use wiredrift_approvals::{ApiVersion, Router};
 use wiredrift_protocol::app_server::{client, server};
 use wiredrift_protocol::{v1, v2};
@@ -9,8 +10,10 @@ use wiredrift_rpc::peer::Event;
 
 use super::execution::Execution;
 use super::history::{History, MODEL};
+use super::session::SessionApprovals;
 use super::state::Thread;
 use super::subscribers::{SubscriberEvent, Subscribers};
+use super::until;
 use crate::client::Client;
 use crate::registry::{Action, Mailbox, Registry, ThreadRequest};
 
@@ -22,11 +25,13 @@ pub fn spawn(history: History, registry: &Registry) -> Mailbox {
         router: Router::new(id),
         history,
         subscribers: Subscribers::default(),
+        session: SessionApprovals::default(),
+        give_up_at: None,
         shell: None,
         running: None,
         status: v2::ThreadStatus::Idle,
     };
-    registry.threads().insert(id.to_string(), (mailbox.clone(), tokio::spawn(thread.run(requests))));
+    registry.add(id.to_string(), mailbox.clone(), tokio::spawn(thread.run(requests)));
     mailbox
 }
 
@@ -44,21 +49,28 @@ impl Thread {
                     SubscriberEvent::Decided { approval_id, decision } => {
                         self.decide(&approval_id, decision).await;
                     }
-                    SubscriberEvent::AllLeft => self.abandon().await,
+                    SubscriberEvent::AllLeft => self.give_up_at = Some(Instant::now() + self.registry.grace),
+                    SubscriberEvent::OutputDue => self.subscribers.flush_output().await,
                 },
+                () = until(self.give_up_at) => self.abandon().await,
                 Some(event) = async { Some(self.shell.as_mut()?.incoming.next().await) } => match event {
-                    Some(Event::Request(request)) => self.ask(request).await,
+                    Some(Event::Request(request)) => self.ask_about_program(request).await,
                     Some(Event::Notification(notification)) => self.handle_notification(&notification).await,
                     Some(Event::Fault(fault)) => eprintln!("bad frame from the sidecar: {fault}"),
                     None => self.fail("the sidecar exited during the command".to_owned()).await,
                 },
             }
             self.publish_status().await;
+            if self.subscribers.is_empty() && self.running.is_none() && requests.is_empty() {
+                self.registry.mark_unused(self.id(), self.history.bytes());
+            }
         }
     }
 
     async fn handle_request(&mut self, ThreadRequest { action, client, request }: ThreadRequest) {
         let (conversation_id, model) = (self.history.id, MODEL.to_owned());
+        // A client that joins gets the output so far in its reply, and must not get any of it again.
+        self.subscribers.flush_output().await;
         match action {
             Action::NewConversation => {
                 request.reply::<client::NewConversation>(Ok(v1::NewConversationResponse {
@@ -125,6 +137,7 @@ impl Thread {
     }
 
     fn join(&mut self, client: &Client, version: ApiVersion) {
+        self.give_up_at = None;
         self.subscribers.add(client, version);
         self.subscribers.ask_pending(&self.router, client);
     }

@@ -1,11 +1,13 @@
 //! The state of a thread.
 
+use tokio::time::Instant;
 use wiredrift_approvals::Router;
 use wiredrift_protocol::app_server::server;
 use wiredrift_protocol::v2;
 
 use super::execution::Execution;
 use super::history::History;
+use super::session::SessionApprovals;
 use super::subscribers::Subscribers;
 use crate::registry::Registry;
 use crate::shell::Shell;
@@ -15,7 +17,10 @@ pub struct Thread {
     pub history: History,
     pub subscribers: Subscribers,
     pub router: Router,
-    /// Runs from the first turn until the last client leaves.
+    pub session: SessionApprovals,
+    /// When to stop waiting for a client to come back, if the last one has left.
+    pub give_up_at: Option<Instant>,
+    /// Runs while a command does.
     pub shell: Option<Shell>,
     pub running: Option<Execution>,
     /// The status that subscribers were last sent.

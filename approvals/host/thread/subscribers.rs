@@ -9,11 +9,18 @@ use wiredrift_protocol::app_server::server;
 use wiredrift_protocol::{ReviewDecision, v2};
 use wiredrift_rpc::Notification;
 
+use super::coalesced::Coalesced;
+use super::until;
 use crate::client::Client;
 
 pub enum SubscriberEvent {
-    Decided { approval_id: String, decision: ReviewDecision },
+    Decided {
+        approval_id: String,
+        decision: ReviewDecision,
+    },
     AllLeft,
+    /// It is time for [`Subscribers::flush_output`].
+    OutputDue,
 }
 
 #[derive(Default)]
@@ -21,6 +28,7 @@ pub struct Subscribers {
     by_id: HashMap<Uuid, Subscriber>,
     departures: JoinSet<Uuid>,
     answers: JoinSet<Option<SubscriberEvent>>,
+    coalesced: Option<Coalesced>,
 }
 
 struct Subscriber {
@@ -43,10 +51,36 @@ impl Subscribers {
         });
     }
 
-    pub async fn notify<N: Notification<Params: serde::Serialize>>(&self, params: &N::Params) {
-        for subscriber in self.by_id.values() {
-            subscriber.client.notify::<N>(params).await;
+    pub fn is_empty(&self) -> bool {
+        self.by_id.is_empty()
+    }
+
+    pub async fn notify<N: Notification<Params: serde::Serialize>>(&mut self, params: &N::Params) {
+        self.flush_output().await;
+        for client in self.clients() {
+            client.notify::<N>(params).await;
         }
+    }
+
+    pub async fn send_output(&mut self, params: &v2::CommandExecutionOutputDeltaNotification) {
+        if self.clients().any(|client| client.coalesces_output) {
+            self.coalesced.get_or_insert_with(|| Coalesced::new(params)).push(&params.delta);
+        }
+        for client in self.clients().filter(|client| !client.coalesces_output) {
+            client.notify::<server::CommandExecutionOutputDelta>(params).await;
+        }
+    }
+
+    /// Sends the output that waits to be coalesced.
+    pub async fn flush_output(&mut self) {
+        let Some(params) = self.coalesced.take().map(Coalesced::into_delta) else { return };
+        for client in self.clients().filter(|client| client.coalesces_output) {
+            client.notify::<server::CommandExecutionOutputDelta>(&params).await;
+        }
+    }
+
+    fn clients(&self) -> impl Iterator<Item = &Client> {
+        self.by_id.values().map(|subscriber| &subscriber.client)
     }
 
     /// Sends a new approval request to every client.
@@ -87,6 +121,9 @@ impl Subscribers {
                 Some(answer) = self.answers.join_next() => if let Ok(Some(event)) = answer {
                     return Some(event);
                 },
+                () = until(self.coalesced.as_ref().map(|output| output.due)) => {
+                    return Some(SubscriberEvent::OutputDue);
+                }
                 departure = self.departures.join_next() => {
                     self.by_id.remove(&departure?.ok()?);
                     if self.by_id.is_empty() {

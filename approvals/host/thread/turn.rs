@@ -1,18 +1,25 @@
 //! A turn from its start to its end.
 
+use std::time::Instant;
+
 use base64::prelude::{BASE64_STANDARD, Engine};
 use wiredrift_protocol::app_server::server;
 use wiredrift_protocol::sidecar::{ExecOutputEvent, ServerNotification};
-use wiredrift_protocol::{EventMsg, ExecCommandBeginEvent, ExecCommandEndEvent, ReviewDecision, v2};
+use wiredrift_protocol::{EventMsg, ExecCommandEndEvent, ReviewDecision, v2};
 use wiredrift_rpc::peer::IncomingNotification;
 
+use super::approval::outcome_of;
 use super::execution::Execution;
 use super::output::Stream;
+use super::session::SessionApprovals;
 use super::state::Thread;
-use crate::shell::{Failure, Shell};
+use crate::plain_script;
+use crate::shell::Shell;
 
 enum Ending {
     Exited(i32),
+    /// The command was refused as a whole.
+    Declined,
     Abandoned,
     Failed(String),
 }
@@ -20,30 +27,43 @@ enum Ending {
 impl Thread {
     pub(super) async fn start_turn(&mut self, execution: Execution) {
         let (turn, message, command) = (execution.new_turn(), execution.message(), execution.command());
-        let begin = execution.begin_event();
-        self.history.preview.get_or_insert_with(|| execution.script.clone());
-        self.history.events.push(EventMsg::ExecCommandBegin(begin.clone()));
-        self.router.command_started(&begin.call_id);
+        let (turn_id, script) = (execution.turn_id.clone(), execution.script.clone());
+        self.history.preview.get_or_insert_with(|| script.clone());
         self.running = Some(execution);
 
         self.publish_status().await;
         self.subscribers
             .notify::<server::TurnStarted>(&v2::TurnStartedNotification { thread_id: self.id(), turn })
             .await;
-        self.start_item(&begin.turn_id, message.clone()).await;
-        self.complete_item(&begin.turn_id, message).await;
-        self.start_item(&begin.turn_id, v2::ThreadItem::CommandExecution(command)).await;
-        if let Err(error) = self.launch(&begin).await {
-            self.end_turn(Ending::Failed(error.to_string())).await;
+        self.start_item(&turn_id, message.clone()).await;
+        self.complete_item(&turn_id, message).await;
+        self.start_item(&turn_id, v2::ThreadItem::CommandExecution(command)).await;
+        match plain_script::obstacle(&script, self.registry.sidecar.zsh()).await {
+            Ok(None) => self.launch().await,
+            Ok(Some(obstacle)) => {
+                if self.ask_about_script(&obstacle).await {
+                    self.launch().await;
+                }
+            }
+            Err(error) => self.fail(error.to_string()).await,
         }
     }
 
-    async fn launch(&mut self, begin: &ExecCommandBeginEvent) -> Result<(), Failure> {
-        let shell = match self.shell.take() {
-            Some(shell) => shell,
-            None => Shell::start(&self.registry.sidecar, self.id()).await?,
+    async fn launch(&mut self) {
+        let Some(running) = &mut self.running else { return };
+        running.started = Some(Instant::now());
+        let begin = running.begin_event();
+        self.history.events.push(EventMsg::ExecCommandBegin(begin.clone()));
+        self.router.command_started(&begin.call_id);
+        let started = match Shell::start(&self.registry.sidecar, self.id()).await {
+            Ok(shell) => {
+                self.shell.insert(shell).run(&begin.call_id, &begin.command, &self.history.cwd).await
+            }
+            Err(error) => Err(error),
         };
-        self.shell.insert(shell).run(&begin.call_id, &begin.command, &self.history.cwd).await
+        if let Err(error) = started {
+            self.fail(error.to_string()).await;
+        }
     }
 
     pub(super) async fn handle_notification(&mut self, notification: &IncomingNotification) {
@@ -68,64 +88,78 @@ impl Thread {
     }
 
     pub(super) async fn decide(&mut self, approval_id: &str, decision: ReviewDecision) {
-        let ends_turn = decision == ReviewDecision::Abort;
-        if let Some(resolution) = self.router.resolve(approval_id, decision) {
-            self.settle(resolution).await;
-            if ends_turn {
-                self.interrupt().await;
-            }
+        let outcome = outcome_of(&decision);
+        let Some(resolution) = self.router.resolve(approval_id, decision) else { return };
+        self.settle(resolution, outcome).await;
+        let is_whole = self.running.as_ref().is_some_and(|running| running.item_id == approval_id);
+        match outcome {
+            v2::ApprovalOutcome::Cancelled => self.interrupt().await,
+            v2::ApprovalOutcome::Declined if is_whole => self.end_turn(Ending::Declined).await,
+            _ if is_whole => self.launch().await,
+            _ => {}
         }
     }
 
-    /// Signals the command. The turn ends later, when the sidecar reports its exit.
+    /// Signals the command. If it has started, the turn ends later, when the sidecar reports its exit.
     pub(super) async fn interrupt(&mut self) {
-        if let (Some(running), Some(shell)) = (&mut self.running, &self.shell) {
-            running.is_interrupted = true;
-            shell.interrupt(&running.item_id);
-            self.deny_open_approvals().await;
+        let Some(running) = &mut self.running else { return };
+        running.is_interrupted = true;
+        match &self.shell {
+            Some(shell) => {
+                shell.interrupt(&running.item_id);
+                self.cancel_open_approvals().await;
+            }
+            None => self.end_turn(Ending::Declined).await,
         }
     }
 
-    /// Stops the turn and the sidecar, since no client is left.
+    /// Stops the turn and ends the session, since no client has come back.
     pub(super) async fn abandon(&mut self) {
-        self.interrupt().await;
-        self.stop_shell(Ending::Abandoned).await;
+        self.give_up_at = None;
+        self.session = SessionApprovals::default();
+        self.end_turn(Ending::Abandoned).await;
     }
 
-    /// Stops a sidecar that has failed. The next turn starts another.
     pub(super) async fn fail(&mut self, message: String) {
-        self.stop_shell(Ending::Failed(message)).await;
-    }
-
-    async fn stop_shell(&mut self, ending: Ending) {
-        if let Some(shell) = self.shell.take() {
-            shell.stop().await;
-        }
-        self.end_turn(ending).await;
+        self.end_turn(Ending::Failed(message)).await;
     }
 
     async fn end_turn(&mut self, ending: Ending) {
-        self.deny_open_approvals().await;
+        self.cancel_open_approvals().await;
+        if let Some(shell) = self.shell.take() {
+            shell.stop().await;
+        }
         let Some(rest) = self.running.as_mut().map(|running| running.output.finish()) else { return };
         self.send_output(rest).await;
         let Some(ended) = self.running.take() else { return };
 
-        let (status, exit_code, error) = match ending {
-            Ending::Exited(code) if ended.is_interrupted => (v2::TurnStatus::Interrupted, Some(code), None),
-            Ending::Exited(code) => (v2::TurnStatus::Completed, Some(code), None),
-            Ending::Abandoned => (v2::TurnStatus::Interrupted, None, None),
-            Ending::Failed(message) => (v2::TurnStatus::Failed, None, Some(v2::TurnError { message })),
+        let finished = match ended.is_interrupted {
+            true => v2::TurnStatus::Interrupted,
+            false => v2::TurnStatus::Completed,
         };
-        self.history.events.push(EventMsg::ExecCommandEnd(ExecCommandEndEvent {
-            call_id: ended.item_id.clone(),
-            turn_id: ended.turn_id.clone(),
-            aggregated_output: ended.output.aggregated(),
-            exit_code: exit_code.unwrap_or(-1),
-        }));
-        let command = v2::ThreadItem::CommandExecution(ended.ended_command(exit_code));
-        if self.router.command_ended(&ended.item_id) {
-            self.complete_item(&ended.turn_id, command.clone()).await;
+        let (status, exit_code, message) = match ending {
+            Ending::Exited(code) => (finished, Some(code), None),
+            Ending::Declined => (finished, None, None),
+            Ending::Abandoned => (
+                v2::TurnStatus::Interrupted,
+                None,
+                Some("the host stopped it, since no client was left".into()),
+            ),
+            Ending::Failed(message) => (v2::TurnStatus::Failed, None, Some(message)),
+        };
+        let error = message.map(|message| v2::TurnError { message });
+        let was_declined = !self.router.command_ended(&ended.item_id);
+        let command = if was_declined { ended.declined_command() } else { ended.ended_command(exit_code) };
+        if ended.started.is_some() {
+            self.history.events.push(EventMsg::ExecCommandEnd(ExecCommandEndEvent {
+                call_id: ended.item_id.clone(),
+                turn_id: ended.turn_id.clone(),
+                aggregated_output: command.aggregated_output.clone().unwrap_or_default(),
+                exit_code: exit_code.unwrap_or(-1),
+            }));
         }
+        let command = v2::ThreadItem::CommandExecution(command);
+        self.complete_item(&ended.turn_id, command.clone()).await;
         let turn = v2::Turn { items: vec![ended.message(), command], id: ended.turn_id, status, error };
         self.history.turns.push(turn.clone());
         self.publish_status().await;
@@ -134,21 +168,26 @@ impl Thread {
             .await;
     }
 
-    async fn send_output(&self, delta: String) {
+    async fn send_output(&mut self, delta: String) {
         if let Some(running) = self.running.as_ref().filter(|_| !delta.is_empty()) {
             let (turn_id, item_id) = (running.turn_id.clone(), running.item_id.clone());
-            let params =
-                v2::CommandExecutionOutputDeltaNotification { thread_id: self.id(), turn_id, item_id, delta };
-            self.subscribers.notify::<server::CommandExecutionOutputDelta>(&params).await;
+            let params = v2::CommandExecutionOutputDeltaNotification {
+                thread_id: self.id(),
+                turn_id,
+                item_id,
+                delta,
+                omitted_lines: None,
+            };
+            self.subscribers.send_output(&params).await;
         }
     }
 
-    async fn start_item(&self, turn_id: &str, item: v2::ThreadItem) {
+    async fn start_item(&mut self, turn_id: &str, item: v2::ThreadItem) {
         let params = v2::ItemStartedNotification { thread_id: self.id(), turn_id: turn_id.to_owned(), item };
         self.subscribers.notify::<server::ItemStarted>(&params).await;
     }
 
-    async fn complete_item(&self, turn_id: &str, item: v2::ThreadItem) {
+    async fn complete_item(&mut self, turn_id: &str, item: v2::ThreadItem) {
         let params =
             v2::ItemCompletedNotification { thread_id: self.id(), turn_id: turn_id.to_owned(), item };
         self.subscribers.notify::<server::ItemCompleted>(&params).await;

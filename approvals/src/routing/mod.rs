@@ -98,5 +98,7 @@ fn declined_item(event: ExecApprovalRequestEvent) -> v2::CommandExecutionItem {
         aggregated_output: None,
         exit_code: None,
         duration_ms: None,
+        omitted_lines: None,
+        approvals: None,
     }
 }

@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use super::SettledApproval;
 use crate::{ParsedCommand, ProgramDetails, ReviewDecision};
 
 /// A command, with all programs under it.
@@ -28,6 +29,13 @@ pub struct CommandExecutionItem {
     pub exit_code: Option<i32>,
     /// How long it took, in milliseconds.
     pub duration_ms: Option<i64>,
+    /// Present if `aggregatedOutput` lacks its start: the number of lines that are left out. Its first line
+    /// is then a note that says so.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub omitted_lines: Option<u64>,
+    /// What became of its approvals so far, oldest first. Not every server says.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub approvals: Option<Vec<SettledApproval>>,
 }
 
 /// Whether a command runs, or how it ended.

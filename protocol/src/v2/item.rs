@@ -161,4 +161,8 @@ pub struct CommandExecutionOutputDeltaNotification {
     pub item_id: String,
     /// The text to append.
     pub delta: String,
+    /// Present if output was left out just before `delta`: the number of line ends in it. Only a client that
+    /// set `coalesceOutput` gets this.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub omitted_lines: Option<u64>,
 }

@@ -17,7 +17,7 @@ pub struct Turn {
     pub items: Vec<ThreadItem>,
     /// Whether it runs, or how it ended.
     pub status: TurnStatus,
-    /// What went wrong, if it failed.
+    /// What went wrong if it failed, or why the server itself interrupted it.
     pub error: Option<TurnError>,
 }
 

@@ -199,6 +199,11 @@ fn server_notifications() {
         delta("item/agentMessage/delta"),
         delta("item/plan/delta"),
         delta("item/commandExecution/outputDelta"),
+        notification(
+            "item/commandExecution/approvalSettled",
+            in_turn(json!({"itemId": "c", "approval": {"outcome": "coveredBySession", "times": 2,
+                "request": in_turn(json!({"itemId": "c", "approvalId": "a"}))}})),
+        ),
         notification("serverRequest/resolved", json!({"threadId": "th", "requestId": 0})),
     ];
     insta::assert_snapshot!(transcript::<ServerNotification>(ServerNotification::METHODS, samples));

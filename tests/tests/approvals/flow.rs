@@ -98,6 +98,7 @@ async fn an_error_reply_and_an_unknown_decision_deny() {
 async fn open_approvals_may_be_answered_in_any_order() {
     let (mut talk, _host) = Talk::over_stdio(&mut host()).await;
     talk.run("touch a & touch b & wait").await;
+    talk.accept_script().await;
     let (first, second) = (talk.question().await, talk.question().await);
     let accepted = second.decide("accept");
     first.decide("decline");
@@ -123,6 +124,7 @@ async fn cancelling_or_interrupting_denies_and_ends_the_whole_script() {
     for is_cancel in [true, false] {
         let (mut talk, _host) = Talk::over_stdio(&mut host()).await;
         let (thread, turn) = talk.run("touch a; echo > b").await;
+        talk.accept_script().await;
         let question = talk.question().await;
         let id = json!(question.request.id());
         match is_cancel {
@@ -135,6 +137,7 @@ async fn cancelling_or_interrupting_denies_and_ends_the_whole_script() {
         assert_eq!(talk.completed_commands().len(), 1);
 
         talk.start_turn(&thread, "echo again").await;
+        talk.accept_script().await;
         assert_eq!(talk.end_of_turn().await["items"][1]["aggregatedOutput"], "again\n");
     }
 }
@@ -153,6 +156,7 @@ async fn an_interrupt_stops_a_flood_of_output() {
 async fn output_streams_and_a_split_character_arrives_whole() {
     let (mut talk, _host) = Talk::over_stdio(&mut host()).await;
     talk.run(r"printf 'a\xe2\x82'; sleep 0; printf '\xacb\xff'").await;
+    talk.accept_script().await;
     let pause = talk.question().await;
     if talk.output().is_empty() {
         talk.hear("item/commandExecution/outputDelta").await;
@@ -166,7 +170,7 @@ async fn output_streams_and_a_split_character_arrives_whole() {
 #[tokio::test]
 async fn long_output_is_whole_in_the_deltas() {
     let (mut talk, _host) = Talk::over_stdio(&mut host()).await;
-    talk.run("yes € | head -n 600000").await;
+    talk.run("yes '€' | head -n 600000").await;
     talk.question().await.decide("accept");
     talk.question().await.decide("accept");
     let turn = talk.end_of_turn().await;
@@ -193,6 +197,7 @@ async fn a_client_can_opt_out_of_notifications() {
     let capabilities = json!({"optOutNotificationMethods": ["item/commandExecution/outputDelta"]});
     talk.call("initialize", json!({"clientInfo": client_info(), "capabilities": capabilities})).await;
     talk.run("echo quiet").await;
+    talk.accept_script().await;
     assert_eq!(talk.end_of_turn().await["items"][1]["aggregatedOutput"], "quiet\n");
     assert_eq!(talk.output(), "");
 }

@@ -117,11 +117,13 @@ async fn converse_v2(talk: &mut Talk) {
     let thread = talk.call("thread/start", settings).await["thread"]["id"].take();
     for second in ["accept", "decline"] {
         talk.start_turn(&thread, SCRIPT).await;
+        talk.accept_script().await;
         talk.question().await.decide("accept");
         talk.question().await.decide(second);
         talk.end_of_turn().await;
     }
     let turn = talk.start_turn(&thread, SCRIPT).await;
+    talk.accept_script().await;
     talk.question().await.request.dismiss();
     talk.call("thread/resume", json!({"threadId": thread})).await;
     talk.question().await.request.dismiss();
@@ -135,6 +137,7 @@ async fn converse_v1(talk: &mut Talk) {
     for second in ["approved", "denied"] {
         let items = json!([{"type": "text", "data": {"text": SCRIPT}}]);
         talk.call("sendUserMessage", json!({"conversationId": id, "items": items})).await;
+        talk.question().await.decide("approved");
         talk.question().await.decide("approved");
         talk.question().await.decide(second);
         talk.end_of_turn().await;

@@ -7,5 +7,7 @@ mod flow;
 mod frames;
 mod lifetime;
 mod refusals;
+mod reports;
 mod support;
 mod websocket;
+mod whole_command;

@@ -163,6 +163,25 @@ impl Talk {
         }
     }
 
+    /// Accepts the next question, which must be about a whole command.
+    pub async fn accept_script(&mut self) {
+        let asked = self.question().await.decide("accept");
+        assert_eq!(asked["approvalId"], asked["itemId"]);
+    }
+
+    /// Gives each question the same answer until the turn ends, and returns that turn.
+    pub async fn answer_all(&mut self, decision: &str) -> Value {
+        loop {
+            match (self.step().await, self.heard.last()) {
+                (Some(question), _) => _ = question.decide(decision),
+                (None, Some((method, params))) if method == "turn/completed" => {
+                    return params["turn"].clone();
+                }
+                (None, _) => {}
+            }
+        }
+    }
+
     /// The params of the next notification of this method. No request may come first.
     pub async fn hear(&mut self, method: &str) -> Value {
         loop {

@@ -12,6 +12,11 @@ export type InitializeCapabilities = {
   experimentalApi?: boolean;
   /** The notifications that the server should not send, by method name. */
   optOutNotificationMethods?: string[] | null;
+  /**
+   * Whether the server may merge a command's output deltas, and leave out the older part of a flood.
+   * For a client that only displays output.
+   */
+  coalesceOutput?: boolean | null;
 };
 
 /** Whether `value` is a valid {@link InitializeCapabilities}. */
@@ -22,7 +27,10 @@ export function isInitializeCapabilities(value: unknown): value is InitializeCap
       typeof value["experimentalApi"] === "boolean") &&
     (value["optOutNotificationMethods"] === undefined ||
       value["optOutNotificationMethods"] === null ||
-      json.isArrayOf(value["optOutNotificationMethods"], json.isString))
+      json.isArrayOf(value["optOutNotificationMethods"], json.isString)) &&
+    (value["coalesceOutput"] === undefined ||
+      value["coalesceOutput"] === null ||
+      typeof value["coalesceOutput"] === "boolean")
   );
 }
 
@@ -33,5 +41,6 @@ export const parseInitializeCapabilities: rule.Parser<InitializeCapabilities> = 
   () => rule.object({
     experimentalApi: rule.optional(rule.boolean),
     optOutNotificationMethods: rule.optional(rule.nullable(rule.array(rule.string))),
+    coalesceOutput: rule.optional(rule.nullable(rule.boolean)),
   }),
 );

@@ -5,7 +5,8 @@ import * as json from "./runtime/json.js";
 import * as rule from "./runtime/rules.js";
 import { type SessionConfiguredNotification, type SessionConfiguredNotificationInput, isSessionConfiguredNotification, parseSessionConfiguredNotification } from "./v1/SessionConfiguredNotification.js";
 import { type AgentMessageDeltaNotification, isAgentMessageDeltaNotification, parseAgentMessageDeltaNotification } from "./v2/AgentMessageDeltaNotification.js";
-import { type CommandExecutionOutputDeltaNotification, isCommandExecutionOutputDeltaNotification, parseCommandExecutionOutputDeltaNotification } from "./v2/CommandExecutionOutputDeltaNotification.js";
+import { type ApprovalSettledNotification, type ApprovalSettledNotificationInput, isApprovalSettledNotification, parseApprovalSettledNotification } from "./v2/ApprovalSettledNotification.js";
+import { type CommandExecutionOutputDeltaNotification, type CommandExecutionOutputDeltaNotificationInput, isCommandExecutionOutputDeltaNotification, parseCommandExecutionOutputDeltaNotification } from "./v2/CommandExecutionOutputDeltaNotification.js";
 import { type ContextCompactedNotification, isContextCompactedNotification, parseContextCompactedNotification } from "./v2/ContextCompactedNotification.js";
 import { type ItemCompletedNotification, type ItemCompletedNotificationInput, isItemCompletedNotification, parseItemCompletedNotification } from "./v2/ItemCompletedNotification.js";
 import { type ItemStartedNotification, type ItemStartedNotificationInput, isItemStartedNotification, parseItemStartedNotification } from "./v2/ItemStartedNotification.js";
@@ -25,6 +26,11 @@ export type ServerNotification = { jsonrpc?: "2.0" } & (
   | {
       method: "item/agentMessage/delta";
       params: AgentMessageDeltaNotification;
+    }
+  /** A command, or one program under it, was allowed or refused. */
+  | {
+      method: "item/commandExecution/approvalSettled";
+      params: ApprovalSettledNotification;
     }
   /** More of a command's output. */
   | {
@@ -75,10 +81,15 @@ export type ServerNotificationInput = { jsonrpc?: "2.0" } & (
       method: "item/agentMessage/delta";
       params: AgentMessageDeltaNotification;
     }
+  /** A command, or one program under it, was allowed or refused. */
+  | {
+      method: "item/commandExecution/approvalSettled";
+      params: ApprovalSettledNotificationInput;
+    }
   /** More of a command's output. */
   | {
       method: "item/commandExecution/outputDelta";
-      params: CommandExecutionOutputDeltaNotification;
+      params: CommandExecutionOutputDeltaNotificationInput;
     }
   /** An item has reached its final state. */
   | { method: "item/completed"; params: ItemCompletedNotificationInput }
@@ -140,6 +151,10 @@ export const parseServerNotification: fill.Parser<ServerNotification> = /* @__PU
         [["item/agentMessage/delta"], rule.object({
           method: rule.among(["item/agentMessage/delta"]),
           params: parseAgentMessageDeltaNotification,
+        })],
+        [["item/commandExecution/approvalSettled"], rule.object({
+          method: rule.among(["item/commandExecution/approvalSettled"]),
+          params: parseApprovalSettledNotification,
         })],
         [["item/commandExecution/outputDelta"], rule.object({
           method: rule.among(["item/commandExecution/outputDelta"]),
@@ -208,6 +223,8 @@ function fitsByMethod(value: unknown): boolean {
   switch (value["method"]) {
     case "item/agentMessage/delta":
       return isAgentMessageDeltaNotification(value["params"]);
+    case "item/commandExecution/approvalSettled":
+      return isApprovalSettledNotification(value["params"]);
     case "item/commandExecution/outputDelta":
       return isCommandExecutionOutputDeltaNotification(value["params"]);
     case "item/completed":
@@ -239,6 +256,22 @@ function fitsByMethod(value: unknown): boolean {
     default:
       return false;
   }
+}
+
+function fillItemCommandExecutionApprovalSettled(value: unknown): unknown {
+  if (!json.isObject(value)) return value;
+  let filled = value;
+  let member: unknown;
+  if ((member = parseApprovalSettledNotification.fill(filled["params"])) !== filled["params"]) filled = fill.set(value, filled, "params", member);
+  return filled;
+}
+
+function fillItemCommandExecutionOutputDelta(value: unknown): unknown {
+  if (!json.isObject(value)) return value;
+  let filled = value;
+  let member: unknown;
+  if ((member = parseCommandExecutionOutputDeltaNotification.fill(filled["params"])) !== filled["params"]) filled = fill.set(value, filled, "params", member);
+  return filled;
 }
 
 function fillItemCompleted(value: unknown): unknown {
@@ -307,6 +340,10 @@ function fillTurnStarted(value: unknown): unknown {
 
 function fillServerNotification(value: unknown): unknown {
   switch (json.isObject(value) && value["method"]) {
+    case "item/commandExecution/approvalSettled":
+      return fillItemCommandExecutionApprovalSettled(value);
+    case "item/commandExecution/outputDelta":
+      return fillItemCommandExecutionOutputDelta(value);
     case "item/completed":
       return fillItemCompleted(value);
     case "item/started":

@@ -9,6 +9,7 @@ import { parseResumeConversationResponse } from "./v1/ResumeConversationResponse
 import { parseSendUserMessageResponse } from "./v1/SendUserMessageResponse.js";
 import { parseSessionConfiguredNotification } from "./v1/SessionConfiguredNotification.js";
 import { parseAgentMessageDeltaNotification } from "./v2/AgentMessageDeltaNotification.js";
+import { parseApprovalSettledNotification } from "./v2/ApprovalSettledNotification.js";
 import { parseCommandExecutionOutputDeltaNotification } from "./v2/CommandExecutionOutputDeltaNotification.js";
 import { parseCommandExecutionRequestApprovalParams } from "./v2/CommandExecutionRequestApprovalParams.js";
 import { parseContextCompactedNotification } from "./v2/ContextCompactedNotification.js";
@@ -63,6 +64,7 @@ export const protocol: rpc.Protocol = {
   ]),
   notifications: new Map<string, rpc.Parser>([
     ["item/agentMessage/delta", parseAgentMessageDeltaNotification],
+    ["item/commandExecution/approvalSettled", parseApprovalSettledNotification],
     ["item/commandExecution/outputDelta", parseCommandExecutionOutputDeltaNotification],
     ["item/completed", parseItemCompletedNotification],
     ["item/plan/delta", parsePlanDeltaNotification],

@@ -16,6 +16,7 @@ import type { SendUserMessageParams } from "./v1/SendUserMessageParams.js";
 import type { SendUserMessageResponse } from "./v1/SendUserMessageResponse.js";
 import type { SessionConfiguredNotification } from "./v1/SessionConfiguredNotification.js";
 import type { AgentMessageDeltaNotification } from "./v2/AgentMessageDeltaNotification.js";
+import type { ApprovalSettledNotification } from "./v2/ApprovalSettledNotification.js";
 import type { CommandExecutionOutputDeltaNotification } from "./v2/CommandExecutionOutputDeltaNotification.js";
 import type { CommandExecutionRequestApprovalParams } from "./v2/CommandExecutionRequestApprovalParams.js";
 import type { CommandExecutionRequestApprovalResponse } from "./v2/CommandExecutionRequestApprovalResponse.js";
@@ -106,6 +107,8 @@ export interface ServerRequests {
 export interface ServerNotifications {
   /** More of the agent's message. */
   "item/agentMessage/delta": { params: AgentMessageDeltaNotification };
+  /** A command, or one program under it, was allowed or refused. */
+  "item/commandExecution/approvalSettled": { params: ApprovalSettledNotification };
   /** More of a command's output. */
   "item/commandExecution/outputDelta": { params: CommandExecutionOutputDeltaNotification };
   /** An item has reached its final state. */

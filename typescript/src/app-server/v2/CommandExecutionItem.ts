@@ -5,6 +5,7 @@ import * as json from "../runtime/json.js";
 import * as rule from "../runtime/rules.js";
 import { type CommandAction, type CommandActionInput, isCommandAction, parseCommandAction } from "./CommandAction.js";
 import { type CommandExecutionStatus, isCommandExecutionStatus, parseCommandExecutionStatus } from "./CommandExecutionStatus.js";
+import { type SettledApproval, type SettledApprovalInput, isSettledApproval, parseSettledApproval } from "./SettledApproval.js";
 
 /** A command, with all programs under it. */
 export type CommandExecutionItem = {
@@ -24,6 +25,13 @@ export type CommandExecutionItem = {
   exitCode: number | null;
   /** How long it took, in milliseconds. */
   durationMs: number | null;
+  /** What became of its approvals so far, oldest first. Not every server says. */
+  approvals?: SettledApproval[];
+  /**
+   * Present if `aggregatedOutput` lacks its start: the number of lines that are left out. Its first line
+   * is then a note that says so.
+   */
+  omittedLines?: number;
 };
 
 /** {@link CommandExecutionItem} as it may be sent, before anything is filled in. */
@@ -44,6 +52,13 @@ export type CommandExecutionItemInput = {
   exitCode?: number | null;
   /** How long it took, in milliseconds. */
   durationMs?: number | null;
+  /** What became of its approvals so far, oldest first. Not every server says. */
+  approvals?: SettledApprovalInput[] | null;
+  /**
+   * Present if `aggregatedOutput` lacks its start: the number of lines that are left out. Its first line
+   * is then a note that says so.
+   */
+  omittedLines?: number | null;
 };
 
 /** Whether `value` is a valid {@link CommandExecutionItemInput}. */
@@ -63,7 +78,13 @@ export function isCommandExecutionItem(value: unknown): value is CommandExecutio
       json.isInt32(value["exitCode"])) &&
     (value["durationMs"] === undefined ||
       value["durationMs"] === null ||
-      json.isInt64(value["durationMs"]))
+      json.isInt64(value["durationMs"])) &&
+    (value["approvals"] === undefined ||
+      value["approvals"] === null ||
+      json.isArrayOf(value["approvals"], isSettledApproval)) &&
+    (value["omittedLines"] === undefined ||
+      value["omittedLines"] === null ||
+      json.isUint64(value["omittedLines"]))
   );
 }
 
@@ -81,6 +102,8 @@ export const parseCommandExecutionItem: fill.Parser<CommandExecutionItem> = /* @
       aggregatedOutput: rule.optional(rule.nullable(rule.string)),
       exitCode: rule.optional(rule.nullable(rule.leaf("an integer (int32)", json.isInt32))),
       durationMs: rule.optional(rule.nullable(rule.leaf("an integer (int64)", json.isInt64))),
+      approvals: rule.optional(rule.nullable(rule.array(parseSettledApproval))),
+      omittedLines: rule.optional(rule.nullable(rule.leaf("an integer (uint64)", json.isUint64))),
     }),
   ),
   fillCommandExecutionItem,
@@ -88,6 +111,10 @@ export const parseCommandExecutionItem: fill.Parser<CommandExecutionItem> = /* @
 
 function fillCommandActions(value: unknown): unknown {
   return fill.items(value, parseCommandAction.fill);
+}
+
+function fillApprovals(value: unknown): unknown {
+  return fill.items(value, parseSettledApproval.fill);
 }
 
 function fillCommandExecutionItem(value: unknown): unknown {
@@ -98,5 +125,8 @@ function fillCommandExecutionItem(value: unknown): unknown {
   if (filled["aggregatedOutput"] === undefined) filled = fill.set(value, filled, "aggregatedOutput", null);
   if (filled["exitCode"] === undefined) filled = fill.set(value, filled, "exitCode", null);
   if (filled["durationMs"] === undefined) filled = fill.set(value, filled, "durationMs", null);
+  if (filled["approvals"] === null) filled = fill.remove(filled, "approvals");
+  if ((member = fillApprovals(filled["approvals"])) !== filled["approvals"]) filled = fill.set(value, filled, "approvals", member);
+  if (filled["omittedLines"] === null) filled = fill.remove(filled, "omittedLines");
   return filled;
 }

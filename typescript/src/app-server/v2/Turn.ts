@@ -18,7 +18,7 @@ export type Turn = {
   items: ThreadItem[];
   /** Whether it runs, or how it ended. */
   status: TurnStatus;
-  /** What went wrong, if it failed. */
+  /** What went wrong if it failed, or why the server itself interrupted it. */
   error: TurnError | null;
 };
 
@@ -33,7 +33,7 @@ export type TurnInput = {
   items: ThreadItemInput[];
   /** Whether it runs, or how it ended. */
   status: TurnStatus;
-  /** What went wrong, if it failed. */
+  /** What went wrong if it failed, or why the server itself interrupted it. */
   error?: TurnError | null;
 };
 
