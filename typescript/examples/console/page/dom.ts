@@ -23,27 +23,41 @@ export function visible(text: string): string {
   );
 }
 
-/** Keeps one child of `parent` for each value, in the order that the values first came. */
-export class Children<Value> {
-  readonly #parent: HTMLElement;
-  readonly #create: (value: Value) => HTMLElement;
-  readonly #shown = new Map<Value, HTMLElement>();
+/** Follows the growth of an element's content, unless the reader has scrolled back. */
+export function keepAtEnd(scroller: HTMLElement): void {
+  let isFollowing = true;
+  let lastTop = 0;
+  scroller.addEventListener("scroll", () => {
+    const { scrollTop, clientHeight, scrollHeight } = scroller;
+    isFollowing = scrollTop + clientHeight >= scrollHeight - 8 || (isFollowing && scrollTop >= lastTop);
+    lastTop = scrollTop;
+  });
+  const observer = new ResizeObserver(() => {
+    if (isFollowing) scroller.scrollTop = scroller.scrollHeight;
+  });
+  for (const element of [scroller, ...scroller.children]) observer.observe(element);
+}
 
-  constructor(parent: HTMLElement, create: (value: Value) => HTMLElement) {
+/** Keeps one view in `parent` for each value, in their order. */
+export class Children<Value, View extends { readonly element: HTMLElement }> {
+  readonly #parent: HTMLElement;
+  readonly #create: (value: Value) => View;
+  #views = new Map<Value, View>();
+
+  constructor(parent: HTMLElement, create: (value: Value) => View) {
     this.#parent = parent;
     this.#create = create;
   }
 
-  show(values: Iterable<Value>): ReadonlyMap<Value, HTMLElement> {
-    const wanted = new Set(values);
-    for (const [value, element] of this.#shown) {
-      if (wanted.has(value)) continue;
-      element.remove();
-      this.#shown.delete(value);
+  show(values: Iterable<Value>): Iterable<View> {
+    const views = new Map([...values].map((value) => [value, this.#views.get(value) ?? this.#create(value)]));
+    for (const [value, { element }] of this.#views) if (!views.has(value)) element.remove();
+    let next = this.#parent.firstElementChild;
+    for (const { element } of views.values()) {
+      if (element === next) next = element.nextElementSibling;
+      else this.#parent.insertBefore(element, next);
     }
-    for (const value of wanted) {
-      if (!this.#shown.has(value)) this.#shown.set(value, this.#parent.appendChild(this.#create(value)));
-    }
-    return this.#shown;
+    this.#views = views;
+    return views.values();
   }
 }

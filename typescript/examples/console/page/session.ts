@@ -1,73 +1,119 @@
-// Ties a client to a transcript: the handshake, the events and the answers.
+// Ties a client to a transcript: the handshake on each connection, the events and the answers.
 
 import type { v2 } from "wiredrift-protocol/app-server";
-import { RpcError, type Client } from "wiredrift-protocol/app-server/client";
-import { Transcript, type Approval, type Decision, type Run } from "./transcript.js";
+import { createClient, RpcError, type Client, type Transport } from "wiredrift-protocol/app-server/client";
+import { Transcript } from "./transcript.js";
 
-/** Introduces the console, and joins the thread that is named. If that is gone, it starts one. */
-export async function openThread(client: Client, threadId: string | null): Promise<v2.Thread> {
-  await client.request("initialize", { clientInfo: { name: "approval-console", version: "0.1.0" } });
-  client.notify("initialized");
-  try {
-    if (threadId) return (await client.request("thread/resume", { threadId })).thread;
-  } catch (error) {
-    if (!(error instanceof RpcError)) throw error;
-  }
-  return (await client.request("thread/start", {})).thread;
+export type Decision = "accept" | "acceptForSession" | "decline";
+
+/** A request that waits for a person. What came of the answer is for the host to say. */
+export interface Question {
+  readonly request: v2.CommandExecutionRequestApprovalParams;
+  answer(decision: Decision): void;
+}
+
+export interface Observer {
+  changed(): void;
+  problem(problem: unknown): void;
 }
 
 export class Session {
-  readonly transcript: Transcript;
-  readonly #client: Client;
-  /** The requests that wait for a person. */
-  readonly #waiting = new Set<{ approval: Approval; answer: (decision: Decision) => void }>();
+  readonly client: Client;
+  /** Oldest first. */
+  readonly questions = new Set<Question>();
+  /** Each connection replaces it with what the host has. */
+  transcript: Transcript | undefined;
+  readonly #observer: Observer;
+  #threadId: string | null;
 
-  constructor(client: Client, thread: v2.Thread, onChange: (run: Run) => void) {
-    const transcript = new Transcript(thread, (run) => {
-      this.#answerSettled(run);
-      onChange(run);
-    });
-    this.transcript = transcript;
-    this.#client = client;
-
-    client.on("turn/started", (event) => transcript.turnChanged(event));
-    client.on("turn/completed", (event) => transcript.turnChanged(event));
-    client.on("item/started", (event) => transcript.itemStarted(event));
-    client.on("item/completed", (event) => transcript.itemCompleted(event));
-    client.on("item/commandExecution/outputDelta", (event) => transcript.delta(event));
-    client.on("item/agentMessage/delta", (event) => transcript.delta(event));
-    client.on("item/plan/delta", (event) => transcript.delta(event));
+  /** Joins the thread that is named, or else starts one. */
+  constructor(transport: Transport, threadId: string | null, observer: Observer) {
+    this.#observer = observer;
+    this.#threadId = threadId;
+    const client = (this.client = createClient(transport, {
+      reconnect: { maxDelayMs: 2000, maxAttempts: 100 },
+      handshake: (connection) => this.#join(connection),
+      onError: (error) => observer.problem(error),
+    }));
+    const update = (change: (transcript: Transcript) => void): void => {
+      if (this.transcript) change(this.transcript);
+      observer.changed();
+    };
+    client.on("turn/started", ({ turn }) => update((it) => it.turnChanged(turn)));
+    client.on("turn/completed", ({ turn }) => update((it) => it.turnChanged(turn)));
+    client.on("item/started", (event) => update((it) => it.itemChanged(event)));
+    client.on("item/commandExecution/outputDelta", (event) => update((it) => it.outputGrew(event)));
+    client.on("item/commandExecution/approvalSettled", (event) => update((it) => it.approvalSettled(event)));
     client.handle("item/commandExecution/requestApproval", async (request, { signal }) => ({
       decision: await this.#ask(request, signal),
     }));
-    void client.closed.then(() => transcript.disconnected());
+    client.onState(() => observer.changed());
+  }
+
+  /** Why no command can start now, if none can. */
+  get obstacle(): string | undefined {
+    // The client would hold the call back, and the command would start at a time that nobody chose.
+    if (this.client.state !== "open") return "There is no link to the host.";
+    if (this.questions.size > 0) return "A question is open. Answer it, or stop its command with Esc.";
+    if (this.transcript?.active) return "A command is running. Wait for it, or stop it with Esc.";
+    return undefined;
   }
 
   async run(text: string): Promise<void> {
-    const threadId = this.transcript.thread.id;
-    const { turn } = await this.#client.request("turn/start", { threadId, input: [{ type: "text", text }] });
-    this.transcript.turnChanged({ threadId, turn });
+    if (this.#threadId === null) return;
+    await this.client.request("turn/start", { threadId: this.#threadId, input: [{ type: "text", text }] });
   }
 
   async stop(): Promise<void> {
-    const { thread, active } = this.transcript;
-    if (active) await this.#client.request("turn/interrupt", { threadId: thread.id, turnId: active.id });
-  }
-
-  async #ask(request: Approval["request"], signal: AbortSignal): Promise<Decision> {
-    const approval = this.transcript.asked(request);
-    if (!approval) return "decline";
-    signal.addEventListener("abort", () => this.transcript.withdrawn(approval));
-    return approval.decision ?? new Promise((answer) => this.#waiting.add({ approval, answer }));
-  }
-
-  /** Answers each request that has been decided, and declines each that the transcript has dropped. */
-  #answerSettled(run: Run): void {
-    for (const waiting of this.#waiting) {
-      const { request, decision } = waiting.approval;
-      if (request.turnId !== run.id || (!decision && run.approvals.has(request.approvalId))) continue;
-      this.#waiting.delete(waiting);
-      waiting.answer(decision ?? "decline");
+    const turnId = this.transcript?.active?.id;
+    if (this.#threadId === null || turnId === undefined) return;
+    try {
+      await this.client.request("turn/interrupt", { threadId: this.#threadId, turnId });
+    } catch (error) {
+      // The turn may have ended by itself in the meantime.
+      if (this.transcript?.active?.id === turnId) throw error;
     }
+  }
+
+  async #join(connection: Client): Promise<void> {
+    await connection.request("initialize", {
+      clientInfo: { name: "approval-console", version: "0.1.0" },
+      capabilities: { coalesceOutput: true },
+    });
+    connection.notify("initialized");
+    if (this.#threadId !== null) {
+      try {
+        return this.#show(await connection.request("thread/resume", { threadId: this.#threadId }));
+      } catch (error) {
+        if (!(error instanceof RpcError)) throw error;
+        this.#observer.problem("The host no longer has the earlier commands, so this is a new session.");
+      }
+    }
+    this.#show(await connection.request("thread/start", {}));
+  }
+
+  #show({ thread }: { thread: v2.Thread }): void {
+    this.#threadId = thread.id;
+    this.transcript = new Transcript(thread);
+  }
+
+  /** The signal aborts if another client answers or the link is lost. After the latter, the host asks again. */
+  #ask(request: Question["request"], signal: AbortSignal): Promise<Decision> {
+    return new Promise((resolve) => {
+      const close = (): void => {
+        this.questions.delete(question);
+        this.#observer.changed();
+      };
+      const question: Question = {
+        request,
+        answer(decision) {
+          close();
+          resolve(decision);
+        },
+      };
+      signal.addEventListener("abort", close);
+      this.questions.add(question);
+      this.#observer.changed();
+    });
   }
 }

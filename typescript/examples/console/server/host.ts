@@ -13,6 +13,8 @@ export async function startHost(origin: string, cwd: string): Promise<Host> {
   const program = buildProgram("wiredrift-approvals", "wiredrift-host");
   const sidecar = buildProgram("zsh-sidecar", "zsh-sidecar");
   const args = ["--listen", "127.0.0.1:0", "--allow-origin", origin, "--sidecar", sidecar];
+  // A page with a long history can be slow to load again.
+  args.push("--grace", "30");
   const host = spawn(program, args, { cwd, stdio: ["ignore", "pipe", "inherit"] });
   process.on("exit", () => host.kill());
   for await (const line of createInterface(host.stdout)) return { process: host, address: new URL(line) };
