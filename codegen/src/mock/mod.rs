@@ -32,14 +32,15 @@ pub struct Mock<'c> {
 }
 
 enum Answers {
-    Examples(Results),
+    Examples(Box<Results>),
     Recording(Script),
 }
 
 impl<'c> Mock<'c> {
     /// `contract` has the params that its server reads; see [`Contract::with_params_as_read`].
     pub fn new(contract: &'c Contract, recording: Option<Script>) -> Self {
-        let source = recording.map_or_else(|| Answers::Examples(Results::of(contract)), Answers::Recording);
+        let source =
+            recording.map_or_else(|| Answers::Examples(Results::of(contract).into()), Answers::Recording);
         Self { frames: Frames::of(contract), source }
     }
 
