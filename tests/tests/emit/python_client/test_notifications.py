@@ -153,6 +153,22 @@ class SlowReaders(Case):
         del iterator
         await until(lambda: heard)
 
+    async def test_an_unread_iterator_does_not_hide_the_end_of_the_connection(self):
+        client, server = await self.scripted()
+        iterator = client.notifications(Tick)
+        server.send(*FLOOD)
+        server.hang_up()
+        await got(client.wait_closed())
+        self.assertEqual(len(await items(iterator, len(FLOOD))), len(FLOOD))
+
+    async def test_what_nobody_can_want_any_more_is_not_kept(self):
+        client, server = await self.scripted()
+        server.replies("start", *FLOOD[:1000], done())
+        for _ in range(20):
+            await got(client.start())
+            await got(client.wait_for(Done))
+        self.assertLess(len(list(client._connection.listeners.backlog.after((), 0))), 3000)
+
     async def test_a_listener_may_call_the_server(self):
         client, server = await self.scripted()
         echoed = []
@@ -243,6 +259,38 @@ class Threads(Case):
                 self.assertEqual(client.wait_for(Done, timeout=PATIENCE).params.n, n)
 
         await asyncio.gather(*(asyncio.to_thread(work, n * 1000) for n in range(4)))
+
+    async def test_a_listener_that_is_set_after_the_server_has_gone_hears_what_it_sent(self):
+        client, server = await self.scripted()
+        server.send(tick(1), done())
+        server.hang_up()
+        await until(lambda: not any(thread.name == "wiredrift-io" for thread in threading.enumerate()))
+        heard = []
+        client.on(Tick, heard.append)
+        client.wait_for(Done)
+        self.assertEqual(numbers(heard), [1])
+
+    async def test_each_listener_waits_from_its_own_notification(self):
+        client, server = await self.scripted()
+        found = []
+
+        def listen(_):
+            following = client.wait_for(Done, timeout=PATIENCE)
+            client.echo(Text(text="its reply is later than every notification"))
+            found.append(following)
+
+        client.on(Tick, listen)
+        server.send(tick(1), done(1), tick(2), done(2))
+        await until(lambda: len(found) == 2)
+        self.assertEqual(numbers(found), [1, 2])
+
+    async def test_closing_stops_a_listener_that_waits_without_a_fault(self):
+        client, server = await self.scripted()
+        client.on(Tick, lambda _: client.start())
+        server.send(tick(1), tick(2))
+        await server.next()
+        client.close()
+        self.assertEqual(self.faults, [])
 
     async def test_an_async_listener_is_refused(self):
         client, _ = await self.scripted()

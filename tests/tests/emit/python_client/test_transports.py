@@ -110,6 +110,21 @@ class Interrupts(Case):
         """
         await self.assert_ends_its_server(program, 1)
 
+    async def test_ctrl_c_while_the_threads_start(self):
+        start = threading.Thread.start
+        for interrupted in ("wiredrift-listeners", "wiredrift-io"):
+
+            def start_late(thread, interrupted=interrupted):
+                if thread.name != interrupted:
+                    return start(thread)
+                start(threading.Timer(0.02, start, [thread]))
+                raise KeyboardInterrupt
+
+            with mock.patch.object(threading.Thread, "start", start_late), self.assertRaises(KeyboardInterrupt):
+                desk.client.Client(child())
+            await asyncio.sleep(0.1)
+            await until(lambda: not any(each.name.startswith("wiredrift") for each in threading.enumerate()))
+
     async def test_a_client_that_is_never_closed(self):
         await self.assert_ends_its_server('print(Client(transport).request_untyped("pids"))', 0)
         program = """
@@ -148,6 +163,13 @@ class Streams(Case):
         with theirs, theirs.makefile("rb") as incoming:
             self.assertGreater(len(await asyncio.to_thread(incoming.readline)), 5_000_000)
             await sending
+
+    async def test_a_sender_waits_no_longer_than_the_timeout(self):
+        ours, theirs = socket.socketpair()
+        with theirs:
+            client = await self.connect(streams(ours), timeout=0.05)
+            with self.assertRaisesRegex(errors.CallTimeoutError, "no room to send `say`"):
+                await got(client.say(Text(text="x" * 5_000_000)))
 
     async def test_content_length_counts_bytes(self):
         ours, theirs = socket.socketpair()

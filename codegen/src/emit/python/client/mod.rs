@@ -35,6 +35,7 @@ const EXPORTS: [(&str, &[&str]); 10] = [
 ];
 
 const HEAD: &str = r#"# mypy: disable-error-code="no-any-return"
+# ruff: noqa: PYI041, RUF100
 """`AsyncClient` for asyncio, `Client` for blocking code, and their transports. What they raise is in `errors`."""
 
 from __future__ import annotations

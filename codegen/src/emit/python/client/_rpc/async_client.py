@@ -64,11 +64,11 @@ class AsyncClientBase:
     async def open(self) -> Self:
         """Connects, or raises `ClosedError`. Listeners and handlers set before the next `await` miss nothing."""
         connection = self._connection
-        if not self._running and not connection.ended:
-            self._running = asyncio.create_task(connection.run(self._transport))
+        if connection.ended:
+            raise connection.ended.copy()
+        self._running = self._running or asyncio.create_task(connection.run(self._transport))
         try:
-            if self._running:
-                await self._host.wait(connection.opened, None)
+            await self._host.wait(connection.opened, None)
         except BaseException:
             await self.close()
             raise
@@ -94,8 +94,8 @@ class AsyncClientBase:
 
     async def wait_closed(self) -> ClosedError:
         """Waits until the connection has ended and its transport is freed, and says why it ended."""
-        if self._running:
-            await asyncio.wait([self._running])
+        if self._running and not self._running.done():
+            await self._host.wait(self._connection.freed, None)
         return self._connection.ended or ClosedError("the client was never opened")
 
     async def request_untyped(self, method: str, params: object = UNSET, *, timeout: float | None = None) -> Any:
@@ -107,7 +107,10 @@ class AsyncClientBase:
         connection = self._connection
         connection.send(connection.encode(method, params))
         if connection.link and connection.link.is_congested():
-            await connection.drain()
+            try:
+                await asyncio.wait_for(connection.drain(), self._timeout)
+            except asyncio.TimeoutError:
+                raise CallTimeoutError(f"room to send `{method}`", self._timeout or 0) from None
 
     def on(self, kind: type[A], listener: Callable[[A], object]) -> Callable[[], None]:
         """Listens to a notification, and gives the function that stops it. An async listener runs as a task."""
@@ -153,7 +156,7 @@ class AsyncClientBase:
         return lambda: self._connection.handlers.remove(method, handler)
 
     def _listen(self, listener: Listener) -> Callable[[], None]:
-        listeners, cursor = self._connection.listeners, self._host.cursor
+        listeners, cursor = self._connection.listeners, self._host.cursor()
         listeners.add(listener)
         for notice in listeners.missed_by(listener, cursor) if cursor is not None else ():
             self._host.run_listener(listener, notice)
@@ -161,7 +164,7 @@ class AsyncClientBase:
 
     def _open_reader(self, *kinds: type[Any]) -> Reader:
         self._connection.listeners.check(*kinds)
-        return self._connection.listeners.open_reader(kinds, self._host.cursor)
+        return self._connection.listeners.open_reader(kinds, self._host.cursor())
 
     async def _first(self, reader: Reader, kind: type[A], where: Callable[[A], object] | None, deadline: Deadline) -> A:
         try:
@@ -170,7 +173,7 @@ class AsyncClientBase:
                     if not await self._host.wait(reader, deadline.remaining()) and not deadline.remaining():
                         raise deadline.error(f"`{kind.__name__}`")
                 elif where is None or where(item):
-                    if self._host.cursor is not None:
+                    if self._host.cursor() is not None:
                         self._host.advance(reader.position)
                     return cast("A", item)
             raise (self._connection.ended or ClosedError()).copy()

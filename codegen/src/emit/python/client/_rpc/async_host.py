@@ -29,9 +29,10 @@ class AsyncHost:
         self._listening: dict[asyncio.Future[Any], int] = {}
         self._listening_bytes = 0
         self._handling: set[asyncio.Future[Any]] = set()
-        # The position of the item that an iterator has just given. It holds until the running task next waits.
-        self.cursor: int | None = None
+        # The task that has just got an item from an iterator, and that item's position. It holds until the task waits.
+        self._cursor: tuple[object, int] | None = None
         self.connection = Connection(protocol, limits, self)
+        self.connection.listeners.backlog.oldest_wanted = self._oldest_cursor
 
     async def wait(self, waitable: Waitable, timeout: float | None, holds_inbox: bool = True) -> bool:
         """Says whether it became ready in time. With `holds_inbox`, the caller runs before the next delivery."""
@@ -60,15 +61,20 @@ class AsyncHost:
 
     def advance(self, position: int) -> None:
         """An iterator gets many notifications at once. What its reader waits for next must start after this one."""
-        if self.cursor is None:
+        if self._cursor is None:
             asyncio.get_running_loop().call_soon(self._forget_cursor)
-        self.cursor = position
+        self._cursor = (asyncio.current_task(), position)
+
+    def cursor(self) -> int | None:
+        """Where the running task is among the server's messages, unless it has seen all that were delivered."""
+        return self._cursor[1] if self._cursor and self._cursor[0] is asyncio.current_task() else None
 
     def _forget_cursor(self) -> None:
-        self.cursor = None
-        listeners = self.connection.listeners
-        if not any(reader.is_ready() for reader in listeners.readers):
-            listeners.backlog.clear()
+        self._cursor = None
+
+    def _oldest_cursor(self) -> int:
+        unread = [reader.first_position() for reader in self.connection.listeners.readers]
+        return min(filter(None, unread), default=self.connection.position)
 
     def run_listener(self, listener: Listener, notice: Notice) -> None:
         try:

@@ -104,7 +104,9 @@ class ClientBase:
 
         self._host.cursor()
         if not connection.try_send(frame) and self._host.io.run(send):
-            self._host.drain()
+            deadline = self._deadline(None)
+            if not self._host.drain(deadline):
+                raise deadline.error(f"room to send `{method}`")
 
     def on(self, kind: type[A], listener: Callable[[A], object]) -> Callable[[], None]:
         """Listens to a notification, from the last message that this thread got. Gives the function that stops it.
@@ -125,7 +127,7 @@ class ClientBase:
         """
         host, listeners, deadline = self._host, self._connection.listeners, Deadline(timeout)
         listeners.check(kind)
-        position = host.position()
+        position = host.cursor().position
         while True:
             reader = host.io.run(listeners.open_reader, (kind,), position, LOOKAHEAD)
             try:
@@ -162,7 +164,7 @@ class ClientBase:
         """An iterator of the notifications of these classes, or of all, from the last message that this thread got."""
         host, listeners = self._host, self._connection.listeners
         listeners.check(*kinds)
-        return Notifications(host, host.io.run(listeners.open_reader, kinds, host.position()))
+        return Notifications(host, host.io.run(listeners.open_reader, kinds, host.cursor().position))
 
     def handle_untyped(self, method: str, handler: Handler) -> Callable[[], None]:
         """Sets the handler of a server request that the protocol does not have. It gets the params as plain JSON."""
@@ -179,7 +181,7 @@ class ClientBase:
 
     def _listen(self, listener: Listener) -> Callable[[], None]:
         refuse_async(listener.callback)
-        host, listeners, position = self._host, self._connection.listeners, self._host.position()
+        host, listeners, position = self._host, self._connection.listeners, self._host.cursor().position
 
         def add() -> None:
             listeners.add(listener)

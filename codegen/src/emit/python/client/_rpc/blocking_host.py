@@ -13,10 +13,10 @@ from collections.abc import Callable
 from .calls import Waitable
 from .connection import Connection
 from .deadline import Deadline
-from .errors import BacklogError
+from .errors import BacklogError, ClosedError
 from .handlers import OpenRequest
 from .limits import Limits, Report, log_error
-from .listener_thread import ListenerThread
+from .listener_thread import Cursor, ListenerThread
 from .listeners import Listener
 from .loop_thread import LoopThread
 from .protocol import Protocol
@@ -31,18 +31,11 @@ UNCLAIMED_SECONDS = 1.0
 NEVER = Deadline(None)
 
 
-class _Cursor:
-    """The position of the last message that a thread was given. What it waits for next starts there."""
-
-    def __init__(self, position: int) -> None:
-        self.position = position
-
-
 class BlockingHost:
     def __init__(self, protocol: Protocol, transport: Transport, limits: Limits, on_error: Report) -> None:
         self._on_error = on_error
         self._local = threading.local()
-        self._cursors: set[weakref.ref[_Cursor]] = set()
+        self._cursors: set[weakref.ref[Cursor]] = set()
         # Where a thread starts that has not used the client yet.
         self._latest = 0
         self._handling: set[threading.Thread] = set()
@@ -50,13 +43,10 @@ class BlockingHost:
         self.connection = Connection(protocol, limits, self)
         self.connection.listeners.always_keeps = True
         self.connection.listeners.backlog.oldest_wanted = self._oldest_cursor
-        self.io = LoopThread(lambda: self._run(transport))
-
-    async def _run(self, transport: Transport) -> None:
-        try:
-            await self.connection.run(transport)
-        finally:
-            self.listening.stop()
+        self.io = LoopThread(
+            lambda: self.connection.run(transport),
+            lambda error: self.connection.end(ClosedError(f"could not start an event loop: {error}")),
+        )
 
     def start(self) -> None:
         self.listening.thread.start()
@@ -65,20 +55,19 @@ class BlockingHost:
     def stop(self) -> None:
         """Ends the connection and the threads. Ctrl-C meanwhile kills a server at once."""
         self.listening.discard()
-        if self.io.thread.ident is None:
-            self.listening.stop()
-            return
         self.io.post(self._close)
         try:
-            self.io.stopped.wait()
+            # After Ctrl-C in `start`, the thread may never run. If it does, it finds the connection closed.
+            self.io.stopped.wait(None if self.io.thread.ident else 0.1)
         except BaseException:
             self.io.cancel()
-            self.io.stopped.wait()
+            self.io.stopped.wait(STOPPING_SECONDS)
             raise
-        self.listening.stop()
+        finally:
+            self.listening.stop()
         deadline = Deadline(STOPPING_SECONDS)
         for thread in (self.io.thread, self.listening.thread, *self._handling):
-            if thread is not threading.current_thread():
+            if thread.is_alive() and thread is not threading.current_thread():
                 thread.join(deadline.remaining())
 
     def _close(self) -> None:
@@ -101,7 +90,7 @@ class BlockingHost:
                 if is_listener and self.listening.is_over_limit():
                     raise BacklogError
                 self._resume()
-                woken.acquire(timeout=min(deadline.remaining(), threading.TIMEOUT_MAX / 2))
+                woken.acquire(timeout=deadline.lock_timeout())
         finally:
             waitable.forget(woken.release)
             if is_listener:
@@ -114,7 +103,8 @@ class BlockingHost:
                 return False
         return True
 
-    def drain(self) -> None:
+    def drain(self, deadline: Deadline) -> bool:
+        """Waits for a congested link, and says whether that ended in time."""
         drained = Waitable()
 
         def start() -> None:
@@ -124,7 +114,7 @@ class BlockingHost:
                 asyncio.create_task(self.connection.drain()).add_done_callback(lambda _: drained.finish())
 
         self.io.post(start)
-        self.wait_until_ready(drained, NEVER)
+        return self.wait_until_ready(drained, deadline)
 
     def _resume(self) -> None:
         if self.connection.is_paused:
@@ -132,19 +122,20 @@ class BlockingHost:
 
     # The order of the wire
 
-    def cursor(self) -> _Cursor:
+    def cursor(self) -> Cursor:
+        """Where the calling thread is among the server's messages."""
         try:
-            cursor: _Cursor = self._local.cursor
+            cursor: Cursor = self._local.cursor
         except AttributeError:
-            cursor = self._local.cursor = _Cursor(0 if self.listening.is_current() else self._latest)
-            if not self.listening.is_current():
-                self._cursors.add(weakref.ref(cursor, self._cursors.discard))
+            cursor = self.listening.cursor if self.listening.is_current() else self._new_cursor(self._latest)
+            self._local.cursor = cursor
         return cursor
 
-    def position(self) -> int:
-        """Where the calling thread is among the server's messages. A listener is at least at its notification."""
-        own = self.cursor().position
-        return max(own, self.listening.first_position() or 0) if self.listening.is_current() else own
+    def _new_cursor(self, position: int) -> Cursor:
+        """The backlog keeps what follows it, for as long as its thread lives."""
+        cursor = Cursor(position)
+        self._cursors.add(weakref.ref(cursor, self._cursors.discard))
+        return cursor
 
     def advance(self, position: int, deadline: Deadline) -> None:
         """Moves the calling thread on to a message, once the listeners have heard what came before it."""
@@ -175,19 +166,17 @@ class BlockingHost:
                 self.connection.regulate()
 
     def run_handler(self, request: OpenRequest, handle: Callable[[], object]) -> None:
-        answer, cursor = self.connection.handlers.answer, _Cursor(request.position)
-        self._cursors.add(weakref.ref(cursor, self._cursors.discard))
-        cursors = [cursor]
+        answer, cursor = self.connection.handlers.answer, self._new_cursor(request.position)
 
         def run() -> None:
-            self._local.cursor = cursors.pop()
+            self._local.cursor = cursor
             self.listening.catch_up(request.position, NEVER)
             try:
                 self.io.post(answer, request, handle())
             except BaseException as error:
                 self.io.post(answer, request, None, error)
             finally:
-                self._handling.discard(thread)
+                self._handling.discard(threading.current_thread())
 
         thread = threading.Thread(target=run, name="wiredrift-handler", daemon=True)
         self._handling.add(thread)
@@ -201,7 +190,7 @@ class BlockingHost:
         # A thread that has just got a reply, or opened the client, may be about to set the handler.
         if self.connection.is_awaited():
             return False
-        self.io.loop.call_later(UNCLAIMED_SECONDS, self.connection.handlers.dispatch_unclaimed, request)
+        asyncio.get_running_loop().call_later(UNCLAIMED_SECONDS, self.connection.handlers.dispatch_unclaimed, request)
         return True
 
     def is_behind(self, is_awaited: bool) -> bool:

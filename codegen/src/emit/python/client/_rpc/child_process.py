@@ -87,7 +87,8 @@ class _ChildLink(Link, asyncio.SubprocessProtocol):
         self._settling: asyncio.TimerHandle | None = None
         self._may_write = asyncio.Event()
         self._may_write.set()
-        self._write_lock = threading.Lock()
+        # Reentrant, since a signal handler may make a call.
+        self._write_lock = threading.RLock()
         # A copy of the server's input for other threads, which the event loop cannot close under them.
         self._direct_fd: int | None = None
 

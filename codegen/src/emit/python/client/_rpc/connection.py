@@ -73,6 +73,8 @@ class Connection:
     async def run(self, transport: Transport) -> None:
         """The life of the connection. Cancelling it closes the link; cancelling it during that cuts it short."""
         try:
+            if self.ended:
+                return
             self.link = await transport(self)
             self.inbox.open()
             self.opened.finish()
@@ -87,7 +89,6 @@ class Connection:
             except Exception as error:
                 self.report(error)
             finally:
-                self.opened.finish()
                 self.freed.finish()
 
     def close(self) -> None:
@@ -106,6 +107,7 @@ class Connection:
         self.handlers.withdraw_all(error)
         self.regulate()
         self._has_ended.set()
+        self.opened.finish()
 
     # Sending
 
@@ -190,7 +192,7 @@ class Connection:
     def is_awaited(self) -> bool:
         """Whether somebody waits for something that only further reading can bring."""
         readers = (*self.listeners.readers, *self.subscriptions.open.values())
-        return bool(self._pending or self._draining or any(reader.wakers for reader in readers))
+        return bool(self._pending or self._draining or self.freed.wakers or any(reader.wakers for reader in readers))
 
     def regulate(self) -> None:
         """Stops reading while a reader is behind, unless somebody else would then wait for ever."""

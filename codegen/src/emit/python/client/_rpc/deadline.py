@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import threading
 import time
 
 from .errors import CallTimeoutError
@@ -16,6 +17,10 @@ class Deadline:
     def remaining(self) -> float:
         """In seconds, or infinite."""
         return max(self._end - time.monotonic(), 0.0)
+
+    def lock_timeout(self) -> float:
+        """The same, but no more than a lock takes."""
+        return min(self.remaining(), threading.TIMEOUT_MAX / 2)
 
     def error(self, awaited: str) -> CallTimeoutError:
         return CallTimeoutError(awaited, self._timeout)

@@ -4,6 +4,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import queue
 import threading
 from collections import deque
@@ -12,15 +13,25 @@ from typing import Any
 
 from .calls import Waitable
 from .deadline import Deadline
+from .errors import ClosedError
 from .limits import Limits, Report
 
 Job = tuple[int, int, Callable[[Any], object], Any]
 """A message's position and size, a function and its argument."""
 
 
+class Cursor:
+    """The position of the last message that a thread was given. What it waits for next starts there."""
+
+    def __init__(self, position: int) -> None:
+        self.position = position
+
+
 class ListenerThread:
     def __init__(self, limits: Limits, report: Report, on_idle: Callable[[], object]) -> None:
         self.thread = threading.Thread(target=self._run, name="wiredrift-listeners", daemon=True)
+        # Each listener starts at its own notification.
+        self.cursor = Cursor(0)
         # What a listener waits for in the client. Meanwhile it holds nobody up, as if it were an async one.
         self.awaited: Waitable | None = None
         # The first is the one that runs.
@@ -28,8 +39,8 @@ class ListenerThread:
         self._wakeups: queue.SimpleQueue[bool] = queue.SimpleQueue()
         self._added_bytes = self._done_bytes = 0
         self._added_replays = self._done_replays = 0
-        self._progress = threading.Condition()
-        self._wanted: list[int] = []
+        # How to wake each thread in `catch_up`, and the position that it waits for.
+        self._waiters: dict[queue.SimpleQueue[None], int] = {}
         self._is_discarding = False
         self._limits, self._report, self._on_idle = limits, report, on_idle
 
@@ -49,7 +60,7 @@ class ListenerThread:
         self._wakeups.put(False)
 
     def discard(self) -> None:
-        """Runs no further job."""
+        """Runs no further listener. Faults are still reported."""
         self._is_discarding = True
         self._announce()
 
@@ -63,27 +74,21 @@ class ListenerThread:
         return self._limits.is_exceeded(len(self.jobs), self._added_bytes - self._done_bytes)
 
     def set_awaited(self, awaited: Waitable | None) -> None:
-        with self._progress:
-            self.awaited = awaited
-            if awaited:
-                # The wait may be over before the others have looked.
-                self._wanted.clear()
-                self._progress.notify_all()
+        self.awaited = awaited
+        self._announce()
 
     def catch_up(self, position: int, deadline: Deadline) -> None:
         """Waits until the listeners have heard everything up to `position`."""
         if not self.jobs or self.is_current():
             return
-        with self._progress:
-            self._wanted.append(position)
-            try:
-                self._progress.wait_for(
-                    lambda: position not in self._wanted or self._has_passed(position),
-                    min(deadline.remaining(), threading.TIMEOUT_MAX / 2),
-                )
-            finally:
-                if position in self._wanted:
-                    self._wanted.remove(position)
+        passed: queue.SimpleQueue[None] = queue.SimpleQueue()
+        self._waiters[passed] = position
+        try:
+            if not self._has_passed(position):
+                with contextlib.suppress(queue.Empty):
+                    passed.get(timeout=deadline.lock_timeout())
+        finally:
+            self._waiters.pop(passed, None)
 
     def first_position(self) -> int | None:
         try:
@@ -101,23 +106,24 @@ class ListenerThread:
         self._done_replays += 1
 
     def _announce(self) -> None:
-        with self._progress:
-            if self._wanted and self._has_passed(min(self._wanted)):
-                self._progress.notify_all()
+        for passed, position in self._waiters.copy().items():
+            if self._has_passed(position) and self._waiters.pop(passed, None) is not None:
+                passed.put(None)
 
     def _run(self) -> None:
         while self._wakeups.get():
-            _, size, function, argument = self.jobs[0]
+            self.cursor.position, size, function, argument = self.jobs[0]
             try:
-                if not self._is_discarding:
+                if not self._is_discarding or function == self._report:
                     function(argument)
             except Exception as error:
-                self._report(error)
+                if not (self._is_discarding and isinstance(error, ClosedError)):
+                    self._report(error)
             except BaseException as error:
                 self._report(RuntimeError(f"a listener raised {error!r}, which ends nothing outside the main thread"))
             self.jobs.popleft()
             self._done_bytes += size
-            if self._wanted:
+            if self._waiters:
                 self._announce()
             if not self.jobs:
                 self._on_idle()

@@ -87,8 +87,6 @@ class Listeners:
         return reader
 
     def deliver(self, notice: Notice) -> None:
-        if self.always_keeps or self.readers:
-            self.backlog.add(notice)
         if self._listeners:
             untyped = self._listeners.get(notice.message.method, ())
             is_claimed = untyped and notice.kind is UnknownMethod
@@ -97,6 +95,8 @@ class Listeners:
         for reader in self.readers:
             if not reader.kinds or notice.kind in reader.kinds:
                 reader.put(notice)
+        if self.always_keeps or self.readers:
+            self.backlog.add(notice)
 
     def end(self, error: ClosedError | None, position: int) -> None:
         """Ends every reader, now and later."""

@@ -5,21 +5,26 @@
 from __future__ import annotations
 
 import asyncio
+import queue
 import threading
 from collections.abc import Callable, Coroutine
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 T = TypeVar("T")
+Main = Callable[[], Coroutine[Any, Any, None]]
 
 
 class LoopThread:
     """Runs one coroutine, and ends with it. No listener or handler runs here, so it is always ready to read."""
 
-    def __init__(self, main: Callable[[], Coroutine[Any, Any, None]]) -> None:
-        self.thread = threading.Thread(target=self._run, args=(main,), name="wiredrift-io", daemon=True)
-        self.loop = asyncio.new_event_loop()
+    def __init__(self, main: Main, on_failure: Callable[[OSError], object]) -> None:
+        """`on_failure` is called if there can be no event loop, as when too many files are open."""
+        self.thread = threading.Thread(target=self._run, args=(main, on_failure), name="wiredrift-io", daemon=True)
         self.stopped = threading.Event()
+        # The thread makes the loop, so that Ctrl-C cannot leave half of one. Until then, what is posted waits here.
+        self._loop: asyncio.AbstractEventLoop | None = None
+        self._early: list[Callable[[], object]] = []
         self._main: asyncio.Task[None] | None = None
         # Reentrant, since the garbage collector may close an iterator in any thread at any time.
         self._gate = threading.RLock()
@@ -28,32 +33,41 @@ class LoopThread:
     def post(self, function: Callable[..., object], *args: object) -> None:
         """Runs a function on the loop. Once that has ended, it runs here, for one thread at a time."""
         with self._gate:
-            if self._is_accepting:
-                self.loop.call_soon_threadsafe(function, *args)
-            else:
+            if not self._is_accepting:
                 function(*args)
+            elif self._loop:
+                self._loop.call_soon_threadsafe(function, *args)
+            else:
+                self._early.append(lambda: function(*args))
 
     def run(self, function: Callable[..., T], *args: object) -> T:
         """Like `post`, but waits for the outcome."""
         if threading.current_thread() is self.thread:
             raise RuntimeError("the client cannot be used from its own event loop, as in a function for `headers`")
-        outcome: Future[T] = Future()
+        # Unlike a future's condition, this stays sound whenever Ctrl-C comes.
+        outcomes: queue.SimpleQueue[tuple[T] | Exception] = queue.SimpleQueue()
 
         def settle() -> None:
             try:
-                outcome.set_result(function(*args))
+                outcomes.put((function(*args),))
             except Exception as error:
-                outcome.set_exception(error)
+                outcomes.put(error)
 
         self.post(settle)
-        return outcome.result()
+        outcome = outcomes.get()
+        if isinstance(outcome, Exception):
+            raise outcome
+        return outcome[0]
 
     def cancel(self) -> None:
         self.post(lambda: self._main and self._main.cancel())
 
-    def _run(self, main: Callable[[], Coroutine[Any, Any, None]]) -> None:
-        loop = self.loop
+    def _run(self, main: Main, on_failure: Callable[[OSError], object]) -> None:
         try:
+            with self._gate:
+                self._loop = loop = asyncio.new_event_loop()
+                for function in self._early:
+                    loop.call_soon(function)
             # It resolves host names. `asyncio.run` would start a thread to stop it, which fails while Python exits.
             with ThreadPoolExecutor(thread_name_prefix="wiredrift-resolver") as executor:
                 loop.set_default_executor(executor)
@@ -64,6 +78,9 @@ class LoopThread:
                 self._is_accepting = False
                 loop.run_until_complete(asyncio.sleep(0))
             loop.close()
+        except OSError as error:
+            self._is_accepting = False
+            on_failure(error)
         finally:
             self.stopped.set()
 

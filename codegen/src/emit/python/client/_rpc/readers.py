@@ -59,6 +59,9 @@ class Reader(Waitable):
     def is_ready(self) -> bool:
         return bool(self._queue) or self.is_done
 
+    def first_position(self) -> int | None:
+        return self._queue[0].position if self._queue else None
+
     def is_behind(self) -> bool:
         return self._limits.is_behind(len(self._queue), self._put_bytes - self._taken_bytes)
 
@@ -142,10 +145,6 @@ class Backlog:
     def after(self, kinds: Collection[type[Any]], position: int) -> Iterator[Notice]:
         notices = map(self._notices.__getitem__, range(self._index_after(position), len(self._notices)))
         return (notice for notice in notices if not kinds or notice.kind in kinds)
-
-    def clear(self) -> None:
-        self._notices.clear()
-        self._bytes = 0
 
     def _index_after(self, position: int) -> int:
         return bisect.bisect_right(self._notices, position, key=lambda notice: notice.position)
