@@ -20,7 +20,11 @@ def struct(required=(), writes=None, **members):
 def contract(params=None, result=None):
     method = {"name": "ask", "sender": "client", "kind": "request"}
     method.update(params={"$ref": "#/definitions/Query"}, result={"$ref": "#/definitions/Plan"})
-    return {"wiredrift": 2, "methods": [method], "definitions": {"Query": params or struct(), "Plan": result or struct()}}
+    return {
+        "wiredrift": 2,
+        "methods": [method],
+        "definitions": {"Query": params or struct(), "Plan": result or struct()},
+    }
 
 
 def breaks(old, new, output):
