@@ -125,6 +125,19 @@ class SlowReaders(Case):
         self.assertLess(await server.stalled(), 2_000_000)
         self.assertEqual(numbers(await items(iterator, len(FLOOD))), list(range(len(FLOOD))))
 
+    async def test_a_wait_that_skips_many_slows_the_link_too(self):
+        client, server = await self.scripted(limits=Limits(max_backlog=40_000))
+        server.replies("start", *FLOOD[:1000])
+        await got(client.start())
+
+        def is_last(each):
+            if each.params.n == 100:
+                server.send(*FLOOD[1000:])
+                time.sleep(0.5)
+            return each.params.n == len(FLOOD) - 1
+
+        await got(client.wait_for(Tick, where=is_last))
+
     async def test_a_call_gets_through_and_the_iterator_fails_at_its_bound(self):
         client, server = await self.scripted(limits=Limits(max_backlog=5000))
         iterator = client.notifications(Tick)

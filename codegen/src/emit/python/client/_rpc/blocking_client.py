@@ -34,7 +34,7 @@ B = TypeVar("B", bound="ServerNotification")
 C = TypeVar("C", bound="ServerNotification")
 
 LOOKAHEAD = 64
-"""How many notifications of the backlog a wait takes at a time. It mostly needs the first."""
+"""How many notifications of the backlog a wait tries before it takes all. It mostly needs only the first."""
 
 
 class ClientBase:
@@ -128,8 +128,8 @@ class ClientBase:
         host, listeners, deadline = self._host, self._connection.listeners, Deadline(timeout)
         listeners.check(kind)
         position = host.cursor().position
-        while True:
-            reader = host.io.run(listeners.open_reader, (kind,), position, LOOKAHEAD)
+        for at_most in (LOOKAHEAD, None):
+            reader = host.io.run(listeners.open_reader, (kind,), position, at_most)
             try:
                 while (item := reader.poll(None)) is not ENDED:
                     if item is NOTHING:
@@ -146,9 +146,8 @@ class ClientBase:
                     host.io.post(reader.close)
             if item is NOTHING:
                 raise deadline.error(f"`{kind.__name__}`")
-            if self._connection.ended and reader.position >= self._connection.freed.position:
-                raise self._connection.ended.copy()
             position = reader.position
+        raise (self._connection.ended or ClosedError()).copy()
 
     @overload
     def notifications(self) -> Notifications[ServerNotification]: ...
