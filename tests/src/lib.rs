@@ -1,7 +1,11 @@
 //! What the cross-crate tests share: where things are, and the workspace's programs.
 
 pub mod bundled;
+pub mod combinations;
+pub mod hostile;
 pub mod lenient;
+pub mod loss;
+pub mod messages;
 pub mod node;
 pub mod python;
 pub mod random;

@@ -56,8 +56,7 @@ fn a_changed_source_is_drift_in_every_file_that_it_reaches() {
 #[test]
 fn a_checkout_with_crlf_is_no_drift_and_is_left_as_it_is() {
     let project = Project::new();
-    let arguments =
-        "shop.json --schema out --typescript out --rust out --markdown out/api.md --openrpc out/api.json";
+    let arguments = "shop.json --schema out --typescript out --rust out --python out --markdown out/api.md --openrpc out/api.json";
     project.run(&format!("generate {arguments}")).exits(0);
     for (path, text) in project.tree().into_iter().filter(|(_, text)| !text.is_empty()) {
         project.write(&path, format!("\u{feff}{}", text.replace('\n', "\r\n")));

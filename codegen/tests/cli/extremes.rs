@@ -4,7 +4,7 @@ use serde_json::{Map, Value, json};
 
 use crate::project::{Project, shop};
 
-const EVERY_OUTPUT: &str = "--schema s --typescript t --rust r --markdown m.md --openrpc o.json";
+const EVERY_OUTPUT: &str = "--schema s --typescript t --rust r --python p --markdown m.md --openrpc o.json";
 
 fn reference(name: impl ToString) -> Value {
     json!({"$ref": format!("#/definitions/{}", name.to_string())})
@@ -61,7 +61,7 @@ fn nested_parts_that_would_be_copied_twice_at_each_level_stay_small() {
         }),
     ];
     for source in sources {
-        assert!(generated(source, "--typescript t --rust r") < 10 << 20);
+        assert!(generated(source, "--typescript t --rust r --python p") < 10 << 20);
     }
 }
 

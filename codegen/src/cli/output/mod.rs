@@ -1,5 +1,6 @@
 //! From emitted files to the disk: what should be there, how the disk differs, and how to update it.
 
+mod bytecode;
 mod drift;
 mod lock;
 mod ownership;

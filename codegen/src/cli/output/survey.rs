@@ -140,7 +140,8 @@ impl Plan {
             let entry = entry.map_err(|error| failed("search this folder", &folder.shown, error))?;
             let path = entry.path();
             let is_candidate = entry.file_type().is_file()
-                && path.extension().is_some_and(|extension| extension == folder.layout.extension)
+                && (path.extension().is_some_and(|extension| extension == folder.layout.extension)
+                    || path.ends_with(folder.layout.landmark))
                 && !self.files.contains_key(path)
                 && !entry.file_name().to_string_lossy().ends_with(".d.ts")
                 && !self.sources.iter().any(|source| source == path);

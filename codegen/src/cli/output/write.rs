@@ -14,7 +14,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use signal_hook::consts::TERM_SIGNALS;
 use tempfile::TempDir;
 
-use super::{Change, State, failed};
+use super::{Change, State, bytecode, failed};
 use crate::cli::paths::resolved;
 use crate::cli::report::count;
 use crate::{Error, Result};
@@ -44,6 +44,7 @@ pub fn apply(changes: &[Change<'_>]) -> Result<()> {
         fs::rename(staged, destination).map_err(|error| failed("write this file", shown, error))?;
     }
     drop(staging);
+    changes.iter().for_each(|change| bytecode::remove(&change.path));
     for change in left_over {
         remove_empty(change.path.ancestors().skip(1));
     }

@@ -14,6 +14,9 @@ use crate::emit::nominal::{Enum, Item, ItemId, Type, Variant, Wire};
 /// The longest list that stays on one line.
 const WIDEST_LIST: usize = 60;
 
+/// An alias that leads through more aliases is resolved late, like one that contains itself.
+const MOST_EXPANSIONS: usize = 16;
+
 /// The lines of the definitions, indented by one level.
 #[derive(Default)]
 pub struct Definitions {
@@ -44,14 +47,20 @@ pub fn definitions(imports: &mut Imports, ids: &[ItemId]) -> Definitions {
                 definitions.unions += &union(imports, item, &arguments);
                 (alternatives(imports, item, choice, &mut spell), docs_of_values(choice))
             }
-            Form::Recursive(ty) => {
-                let arguments = [format!("untagged=[{}]", imports.annotation(ty)), "unknown=None".to_owned()];
-                definitions.unions += &union(imports, item, &arguments);
-                (vec![spell(imports, ty)], None)
-            }
-            Form::Alias(ty) => {
-                let expanded = imports.annotation(&without_aliases(package, ty));
-                definitions.aliases += &format!("    {} = {expanded}\n", item.name);
+            Form::Alias(ty) | Form::Recursive(ty) => {
+                match without_aliases(package, &Type::Item(id), MOST_EXPANSIONS)
+                    .filter(|ty| *ty != Type::Item(id))
+                {
+                    Some(expanded) => {
+                        definitions.aliases +=
+                            &format!("    {} = {}\n", item.name, imports.annotation(&expanded));
+                    }
+                    None => {
+                        let arguments =
+                            [format!("untagged=[{}]", imports.annotation(ty)), "unknown=None".to_owned()];
+                        definitions.unions += &union(imports, item, &arguments);
+                    }
+                }
                 (vec![spell(imports, ty)], None)
             }
             _ => continue,
@@ -89,19 +98,15 @@ fn in_order(package: &Package, ids: &[ItemId]) -> Vec<ItemId> {
 }
 
 /// `ty`, with each alias that names another item replaced by its type. Aliases then need no order, even across modules.
-pub fn without_aliases<'a>(package: &'a Package, mut ty: &'a Type) -> Type {
-    let mut wrappers: Vec<fn(Type) -> Type> = Vec::new();
-    loop {
-        let (wrapper, inner): (fn(Type) -> Type, &Type) = match (ty, ty.item().map(|id| package.form(id))) {
-            (Type::List(inner), _) => (|ty| Type::List(ty.into()), inner),
-            (Type::Map(inner), _) => (|ty| Type::Map(ty.into()), inner),
-            (Type::Nullable(inner), _) => (Type::nullable, inner),
-            (_, Some(Form::Alias(inner))) => (|ty| ty, inner),
-            _ => return wrappers.into_iter().rfold(ty.clone(), |ty, wrap| wrap(ty)),
-        };
-        wrappers.push(wrapper);
-        ty = inner;
-    }
+fn without_aliases(package: &Package, ty: &Type, most: usize) -> Option<Type> {
+    let expanded = |ty| without_aliases(package, ty, most);
+    Some(match (ty, ty.item().map(|id| package.form(id))) {
+        (Type::List(inner), _) => Type::List(expanded(inner)?.into()),
+        (Type::Map(inner), _) => Type::Map(expanded(inner)?.into()),
+        (Type::Nullable(inner), _) => expanded(inner)?.nullable(),
+        (_, Some(Form::Alias(inner))) => without_aliases(package, inner, most.checked_sub(1)?)?,
+        _ => ty.clone(),
+    })
 }
 
 /// The distinct parts of `A | B`.

@@ -8,7 +8,6 @@ mod decoding;
 mod docs;
 mod hostile;
 mod lenient;
-mod loss;
 mod output;
 mod project;
 mod properties;

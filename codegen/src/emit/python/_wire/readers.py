@@ -7,7 +7,7 @@ from typing import Any
 from .classes import OpenEnum
 from .errors import Refusal
 
-_LARGEST_EXACT_FLOAT = 2**53
+_FIRST_INEXACT_FLOAT = 2**53
 
 
 class Reading:
@@ -59,9 +59,10 @@ def json_type(value: object) -> str | None:
 
 
 def whole(value: object) -> object:
-    """`1.0` as `1`, since JSON Schema counts it as an integer. Past 2**53 a float has lost digits, and stays one."""
-    is_whole = type(value) is float and value.is_integer() and abs(value) <= _LARGEST_EXACT_FLOAT
-    return int(value) if is_whole and isinstance(value, float) else value
+    """`1.0` as `1`, since JSON Schema counts it as an integer. A float that may have lost digits stays one."""
+    if type(value) is float and value.is_integer() and abs(value) < _FIRST_INEXACT_FLOAT:
+        return int(value)
+    return value
 
 
 def constant_key(value: object) -> tuple[type, object]:

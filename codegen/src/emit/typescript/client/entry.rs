@@ -29,7 +29,10 @@ struct Entry<'a> {
 pub fn file(contract: &Contract, side: Side, needs: Needs) -> String {
     let mut entry = Entry { contract, side, needs, imports: String::new() };
     entry.import("{ protocol }", &format!("{side}-protocol"));
-    entry.import("type { ClientNotifications, ClientRequests, ServerNotifications, ServerRequests }", "methods");
+    entry.import(
+        "type { ClientNotifications, ClientRequests, ServerNotifications, ServerRequests }",
+        "methods",
+    );
     entry.import("{ Session }", "rpc/session");
     entry.import("type { Transport }", "rpc/transport");
     let methods = entry.methods();
@@ -87,7 +90,9 @@ impl Entry<'_> {
     fn connection(&mut self) -> &'static str {
         match (self.needs, self.side) {
             (Needs::Calls, _) => self.value("Connection", "rpc/connection"),
-            (Needs::Subscriptions, Side::Client) => self.value("ConnectionWithSubscriptions", "rpc/subscriptions"),
+            (Needs::Subscriptions, Side::Client) => {
+                self.value("ConnectionWithSubscriptions", "rpc/subscriptions")
+            }
             _ => "errors.ConnectionWithErrors",
         }
     }
@@ -170,10 +175,13 @@ export function createClient(transport: Transport, options: ClientOptions = {{}}
         }
         let (service, scope) = match &self.contract.conventions.streamable_http {
             None => (self.value("plainHttp", "rpc/serve").into(), "POST"),
-            Some(StreamableHttp::Sessions) => (self.value("sessionHttp", "rpc/serve-sessions").into(), "session"),
-            Some(StreamableHttp::Stateless { names }) => {
-                (format!("{}({})", self.value("statelessService", "rpc/serve-stateless"), pairs(names)), "POST")
+            Some(StreamableHttp::Sessions) => {
+                (self.value("sessionHttp", "rpc/serve-sessions").into(), "session")
             }
+            Some(StreamableHttp::Stateless { names }) => (
+                format!("{}({})", self.value("statelessService", "rpc/serve-stateless"), pairs(names)),
+                "POST",
+            ),
         };
         let body = format!(
             r#"/** The server's end of a connection to one client. */

@@ -104,7 +104,8 @@ fn subscription_map(module: &mut TsModule, side: Side) -> String {
     let entries = module.contract.methods.iter().filter_map(|method| {
         let Subscription { notification, unsubscribe, item } = method.subscription.as_ref()?;
         let (notification, unsubscribe) = (string(notification), string(unsubscribe));
-        let parse = if side == Side::Client { format!(", parse: {}", module.parser(item)) } else { String::new() };
+        let parse =
+            if side == Side::Client { format!(", parse: {}", module.parser(item)) } else { String::new() };
         Some((method, format!("{{ notification: {notification}, unsubscribe: {unsubscribe}{parse} }}")))
     });
     map("subscriptions", "Map", entries)
