@@ -1,5 +1,6 @@
 """Decodes each text of questions.json as its type, and prints the answers."""
 
+import enum
 import json
 import pkgutil
 from functools import cache
@@ -11,7 +12,7 @@ resolve = cache(pkgutil.resolve_name)
 
 
 def has_unknown(package, value):
-    if isinstance(value, package.Unknown) or not getattr(value, "is_known", True):
+    if isinstance(value, package.Unknown) or (isinstance(value, enum.Enum) and not value.is_known):
         return True
     if isinstance(value, msgspec.Struct):
         value = msgspec.structs.astuple(value)

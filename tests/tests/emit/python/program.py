@@ -32,7 +32,7 @@ def raises(error: type[Exception], action: Callable[[], object]) -> str:
 def describe(decision: shapes.Decision) -> str:
     match decision:
         case "accept" | "unknown":
-            return decision
+            return f"{decision}"
         case shapes.DecisionAmend(rule=rule):
             return rule
         case shapes.Unknown(value):
