@@ -64,7 +64,7 @@ impl Lowering<'_> {
     /// The type of an object that has the members of `payload`, and also `constant`.
     fn with_constant(&mut self, payload: Option<Type>, constant: &(String, Value), site: &Site) -> Type {
         let own = payload.as_ref().and_then(|payload| self.inline(payload));
-        let takes_objects = |variant: &Variant| !matches!(variant.wire, Wire::Value(_) | Wire::Member(_));
+        let takes_objects = |variant: &Variant| !matches!(variant.wire, Wire::Value(_));
         let found = payload.as_ref().and_then(|payload| self.behind_aliases(payload));
         let (id, mut record) = match (found.map(|id| (id, &self.items[id].body)), own) {
             (Some((_, Body::Enum(choice))), Some(id)) if choice.variants.iter().all(takes_objects) => {

@@ -28,8 +28,8 @@ fn hostile_names_and_docs_pass_every_tool_and_stay_what_they_are() {
         assert!(!echo.has_unknown, "{path} does not know {text}");
         assert!(!echo.shown.contains("={'"), "{path} has no field for {text}");
     }
-    let script = "import doctest, hostile\n\
-        for module in hostile, hostile._root, hostile.space2, hostile.client_requests:\n    \
+    let script = "import doctest, inspect, hostile\n\
+        for module in hostile, *filter(inspect.ismodule, vars(hostile).values()):\n    \
             assert doctest.testmod(module).attempted == 0\n\
         print(hostile.__doc__)";
     let docs = python::run(project.path(), script);

@@ -82,7 +82,7 @@ def any_text_and_any_container_is_read() -> None:
     raises(tasks.DecodeError, lambda: tasks.decode(b'"\xff"', tasks.Plan))
     raises(tasks.DecodeError, lambda: tasks.decode('"\ud800"', tasks.Plan))
     raises(tasks.DecodeError, lambda: tasks.decode('[{"id": "a", "seconds": 1}]', list[v2.StepSleep]))
-    raises(tasks.DecodeError, lambda: shapes.decode('{"whole": ' + "9" * 10_000 + "}", shapes.Numbers))
+    raises(shapes.DecodeError, lambda: shapes.decode('{"whole": ' + "9" * 10_000 + "}", shapes.Numbers))
     assert "object" in raises(TypeError, lambda: tasks.encode({"a": object()}))
 
 

@@ -99,6 +99,9 @@ class IntegerEnum(int, OpenEnum):
     __repr__ = OpenEnum.__repr__
     __str__ = OpenEnum.__str__
 
+    def __format__(self, format_spec: str) -> str:
+        return format(self._value_, format_spec)
+
 
 class Slot(NamedTuple):
     """A field of a class."""
