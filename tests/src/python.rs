@@ -1,5 +1,6 @@
 //! Runs Python and the tools that `scripts/python-tools` installs.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::OnceLock;
@@ -43,10 +44,23 @@ pub fn lint(folder: &Path) {
     let target = format!("py{}", OLDEST.replace('.', ""));
     let ruff = ["check", "--isolated", "--no-cache", "--output-format=concise", "--target-version", &target];
     succeed(tool("ruff").args(ruff).current_dir(folder));
-    succeed(tool("mypy").args(["--strict", "--python-version", OLDEST, "."]).current_dir(folder));
-    let pyright = ["--warnings", "--pythonversion", OLDEST, "--pythonpath"];
-    let python = tool("python");
-    succeed(tool("pyright").args(pyright).arg(python.get_program()).arg(".").current_dir(folder));
+    let (python, mut pyright) = (tool("python"), tool("pyright"));
+    pyright.args(["--warnings", "--pythonversion", OLDEST, "--pythonpath"]).arg(python.get_program());
+    std::thread::scope(|scope| {
+        scope.spawn(|| succeed(pyright.args(distinct_files(folder)).current_dir(folder)));
+        succeed(tool("mypy").args(["--strict", "--python-version", OLDEST, "."]).current_dir(folder));
+    });
+}
+
+/// The Python files under `folder`, with one of each text. pyright is slow, and every package has the same runtime.
+fn distinct_files(folder: &Path) -> Vec<PathBuf> {
+    let entries = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter();
+    let paths = entries.map(|entry| entry.expect("the folder is readable").into_path());
+    let mut texts = HashSet::new();
+    paths
+        .filter(|path| path.extension().is_some_and(|extension| extension == "py"))
+        .filter(|path| texts.insert(std::fs::read(path).expect("the file is readable")))
+        .collect()
 }
 
 fn succeed(command: &mut Command) -> String {
