@@ -17,6 +17,23 @@ export const exampleAgentMessageDeltaNotification: make.Example<types.AgentMessa
   }),
 );
 
+/** A new, valid {@link types.ApprovalOutcome}. */
+export const exampleApprovalOutcome: make.Example<types.ApprovalOutcome> = /* @__PURE__ */ make.example(
+  () => types.parseApprovalOutcome,
+  () => "accepted",
+);
+
+/** A new, valid {@link types.ApprovalSettledNotification}. */
+export const exampleApprovalSettledNotification: make.Example<types.ApprovalSettledNotification> = /* @__PURE__ */ make.example(
+  () => types.parseApprovalSettledNotification,
+  () => ({
+    threadId: "thread-1",
+    turnId: "turn-1",
+    itemId: "item-1",
+    approval: exampleSettledApproval,
+  }),
+);
+
 /** A new, valid {@link types.CommandAction}. */
 export const exampleCommandAction: make.Example<types.CommandAction> = /* @__PURE__ */ make.example(
   () => types.parseCommandAction,
@@ -65,6 +82,8 @@ export const exampleCommandExecutionItem: make.Example<types.CommandExecutionIte
     aggregatedOutput: "Hello, world.",
     exitCode: 0,
     durationMs: 1500,
+    approvals: make.absent([exampleSettledApproval]),
+    omittedLines: undefined,
   }),
 );
 
@@ -76,6 +95,7 @@ export const exampleCommandExecutionOutputDeltaNotification: make.Example<types.
     turnId: "turn-1",
     itemId: "item-1",
     delta: "Hello, world.",
+    omittedLines: undefined,
   }),
 );
 
@@ -346,6 +366,16 @@ export const exampleServerRequestResolvedNotification: make.Example<types.Server
   () => ({ threadId: "thread-1", requestId: exampleServerRequestId }),
 );
 
+/** A new, valid {@link types.SettledApproval}. */
+export const exampleSettledApproval: make.Example<types.SettledApproval> = /* @__PURE__ */ make.example(
+  () => types.parseSettledApproval,
+  () => ({
+    request: exampleCommandExecutionRequestApprovalParams,
+    outcome: exampleApprovalOutcome,
+    times: 1736933400,
+  }),
+);
+
 /** A new, valid {@link types.TextItem}. */
 export const exampleTextItem: make.Example<types.TextItem> = /* @__PURE__ */ make.example(
   () => types.parseTextItem,
@@ -396,6 +426,8 @@ export const exampleThreadItem: make.Example<types.ThreadItem> = /* @__PURE__ */
       aggregatedOutput: "Hello, world.",
       exitCode: 0,
       durationMs: 1500,
+      approvals: make.absent([exampleSettledApproval]),
+      omittedLines: undefined,
     },
     {
       type: make.tag(["fileChange"]),
