@@ -97,6 +97,7 @@ pub use wiredrift_rpc_macros::protocol;
 ///
 /// | Argument | On | Meaning |
 /// |---|---|---|
+/// | `bigint` | a type, member or variant, a jsonrpsee trait or its methods | Its integers of 64 bits and more are `bigint` in TypeScript. |
 /// | `experimental` | a type, member or variant | Left out of every output unless asked for. |
 /// | `finite` | a type, member or variant | Its floats are never NaN or infinite, which serde writes as `null`. |
 /// | `result = Note` | a variant of an enum of requests | The result of that method. |

@@ -5,15 +5,16 @@ use std::path::{Path, PathBuf};
 use clap::ValueHint;
 
 use super::Global;
-use super::config::{self, ProtocolConfig, Selection};
+use super::config::{self, Named, ProtocolConfig, Selection};
 use super::flags::{OutputFlags, SourceFlags, source_help};
 use super::load::{Exports, report_trials};
 use super::output::{self, Change, Plan, State};
 use super::paths::resolved;
 use super::report::{Coverage, Entry, Report, count};
-use crate::contract::Contract;
+use crate::contract::{Contract, EVERY_TYPE};
 use crate::emit::Files;
 use crate::emit::outputs::{CONTRACT, Emitter, Input, Layout, Output};
+use crate::emit::typescript::ImportExtension;
 use crate::finding::{Affected, Finding, Level, Part};
 use crate::read::rust::ExportOptions;
 use crate::threads;
@@ -33,6 +34,15 @@ pub struct Args {
     /// Keep only this method of SOURCE; repeat it, or end it with `*`, to keep several
     #[arg(long = "method", value_name = "NAME", requires = "source")]
     methods: Vec<String>,
+
+    /// Make the 64-bit integers of SOURCE `bigint` in TypeScript: all, or those of one `Type` or `Type.member`
+    #[arg(long = "bigint", value_name = "NAME", requires = "source")]
+    #[arg(num_args = 0..=1, default_missing_value = EVERY_TYPE)]
+    bigints: Vec<String>,
+
+    /// The extension with which TypeScript files import each other [default: js]
+    #[arg(long, value_name = "EXTENSION", requires = "source")]
+    import_extension: Option<ImportExtension>,
 
     #[command(flatten)]
     reading: SourceFlags,
@@ -117,10 +127,14 @@ impl Args {
             return Ok(protocols);
         };
         let outputs = config::with_contract_file(self.outputs.0.clone());
-        let selection = Selection::of_flags(&self.methods);
+        let selection = Selection {
+            bigints: Named::all_at("--bigint", &self.bigints),
+            ..Selection::of_flags(&self.methods)
+        };
         Ok(vec![ProtocolConfig {
             outputs,
             experimental: self.experimental,
+            import_extension: self.import_extension.unwrap_or_default(),
             ..ProtocolConfig::of_source(self.reading.source(source), selection)
         }])
     }
@@ -135,6 +149,10 @@ impl Args {
         }
         words.extend(self.reading.kind.iter().flat_map(|reader| ["--kind".into(), reader.kind.into()]));
         words.extend(self.methods.iter().flat_map(|method| ["--method".into(), method.clone()]));
+        words.extend(self.bigints.iter().flat_map(|name| ["--bigint".into(), name.clone()]));
+        words.extend(
+            self.import_extension.iter().flat_map(|own| ["--import-extension".into(), own.to_string()]),
+        );
         words.extend(self.experimental.then(|| "--experimental".into()));
         shlex::try_join(words.iter().map(String::as_str)).expect("an argument holds no NUL")
     }
@@ -165,6 +183,7 @@ fn emit_all(protocol: &ProtocolConfig, mode: Mode, exports: &Exports<'_>) -> Res
     let (mut contract, trials) = exports.contract(protocol)?;
     protocol.selection.verify(&[&contract])?;
     protocol.selection.name_results(&mut contract)?;
+    protocol.selection.mark_bigints(&mut contract)?;
     let (mut coverage, methods) = (Coverage::new(&protocol.name, &contract), contract.methods.len());
     protocol.selection.narrow(&mut contract);
     coverage.left_out_by_list(methods, &contract);
@@ -199,7 +218,8 @@ fn emit_one(
     let imported = output.imports.and_then(|other| protocol.output(other));
     let imported = imported.and_then(|other| pathdiff::diff_paths(resolved(other), resolved(path)));
     let table = exports.table(protocol)?.map(|(_, table)| table);
-    let input = Input { contract, table, imported: imported.as_deref() };
+    let input =
+        Input { contract, table, imported: imported.as_deref(), import_extension: protocol.import_extension };
     let emitted = match output.emitter {
         Emitter::File(emit) => Emitted::File(emit(&input)?),
         Emitter::Folder(layout, emit) => Emitted::Folder(layout, emit(&input)?),

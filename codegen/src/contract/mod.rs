@@ -2,6 +2,7 @@
 //!
 //! Readers normalise once. Nothing downstream looks at JSON Schema again.
 
+mod bigints;
 mod combine;
 mod conditions;
 mod conventions;
@@ -29,6 +30,7 @@ pub(crate) mod words;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+pub use bigints::{BigintMark, BigintMarker, Bigints, EVERY_TYPE, is_long_integer};
 pub use conventions::{Cancellation, Conventions, StreamableHttp, Tasks};
 pub use enforced::{Group, OnError};
 pub use faces::{Absent, Faces, Fill, MemberFill};

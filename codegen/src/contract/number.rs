@@ -4,6 +4,8 @@ use std::cmp::Ordering;
 
 use strum_macros::{Display, EnumString};
 
+use super::BigintMark;
+
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub struct Number {
     /// Whether it must be whole. `1.0` is.
@@ -16,6 +18,8 @@ pub struct Number {
     pub multiple_of: Vec<serde_json::Number>,
     /// The narrower range that a Rust type really reads. See `enforced.rs`.
     pub enforced: Option<Box<Self>>,
+    /// Whether TypeScript holds it as a `bigint`. See `bigints.rs`.
+    pub bigint: BigintMark,
 }
 
 /// One end of a range.
@@ -83,6 +87,7 @@ impl Number {
     /// The numbers that meet both sets of constraints.
     pub fn and(mut self, other: Self) -> Self {
         self.integer |= other.integer;
+        self.bigint.0 |= other.bigint.0;
         self.width = self.width.or(other.width);
         self.enforced = self.enforced.or(other.enforced);
         self.minimum = tighter(self.minimum, other.minimum, Ordering::Greater);

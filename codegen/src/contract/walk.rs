@@ -122,3 +122,21 @@ impl Contract {
         })
     }
 }
+
+/// The types whose shape `is_chosen`, and those that reach one.
+pub(super) fn with_users<'a, 's>(
+    shapes: impl IntoIterator<Item = (&'a TypeName, &'s Shape)>,
+    is_chosen: impl Fn(&Shape) -> bool,
+) -> BTreeSet<&'a TypeName> {
+    let (mut users, mut pending) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
+    for (user, shape) in shapes {
+        shape.references().into_iter().for_each(|used| users.entry(used).or_default().push(user));
+        pending.extend(is_chosen(shape).then_some(user));
+    }
+    let mut found = BTreeSet::new();
+    while let Some(name) = pending.pop() {
+        found.insert(name);
+        pending.extend(users.remove(name).into_iter().flatten());
+    }
+    found
+}

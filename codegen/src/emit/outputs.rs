@@ -40,6 +40,7 @@ pub struct Input<'a> {
     pub table: Option<&'a Table>,
     /// The path from this output to the one that it imports.
     pub imported: Option<&'a Path>,
+    pub import_extension: typescript::ImportExtension,
 }
 
 pub const OUTPUTS: &[Output] = &[
@@ -73,7 +74,7 @@ pub const CONTRACT: Output = file("contract", "The contract file, if not in the 
 /// `breaking` counts the clients that are generated from this.
 pub const TYPESCRIPT: Output =
     folder("typescript", "TypeScript types, guards and a client", "ts", "runtime/parse.ts", |input| {
-        typescript::files(input.contract)
+        typescript::files(input.contract).map(|files| input.import_extension.apply(files))
     });
 
 pub const PYTHON: Output =

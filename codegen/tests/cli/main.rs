@@ -14,5 +14,6 @@ mod mock;
 mod project;
 mod record;
 mod reports;
+mod typescript;
 mod usage;
 mod validate;

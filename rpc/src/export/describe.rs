@@ -78,6 +78,7 @@ impl<'a> Lister<'a> {
         });
         json!({
             "aliases": details.aliases,
+            "bigint": details.bigint,
             "paramKind": details.param_kind,
             "params": details.params,
             "subscription": subscription,

@@ -93,6 +93,8 @@ impl<T> WithoutAnswers for T {}
 /// What only a method of a jsonrpsee trait has.
 pub struct Jsonrpsee {
     pub aliases: &'static [&'static str],
+    /// Whether it has `#[wire(bigint)]`.
+    pub bigint: bool,
     /// `array`, `map` or `either`.
     pub param_kind: &'static str,
     pub params: &'static [Param],

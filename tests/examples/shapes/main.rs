@@ -19,6 +19,7 @@ use serde_json::Value;
 
 mod changes;
 mod faces;
+mod ledger;
 mod tables;
 
 mod wired {
@@ -89,6 +90,7 @@ fn main() -> ExitCode {
         ("new", changes::new::export()),
         ("before", faces::before::export()),
         ("after", faces::after::export()),
+        ("ledger", ledger::export()),
         ("app-server", wiredrift_protocol::app_server::export()),
     ])
 }

@@ -1,10 +1,10 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { chromium } from "playwright-core";
 import { PACKAGE } from "./project.js";
+
+export { launchBrowser } from "./browser.js";
 
 /** Starts the console as `npm run console` does after building it, with commands to run in `cwd`. */
 export async function startConsole(cwd) {
@@ -15,15 +15,4 @@ export async function startConsole(cwd) {
     return { address: new URL(line.split(" ").at(-1)), stop: () => (child.kill(), exited) };
   }
   throw new Error("the console printed no address");
-}
-
-/** Launches the browser that $CHROMIUM names, or else the one on the PATH. */
-export function launchBrowser(options = {}) {
-  const names = ["chromium", "chromium-browser", "google-chrome"];
-  const candidates = process.env.PATH.split(delimiter).flatMap((folder) =>
-    names.map((name) => join(folder, name)),
-  );
-  const executablePath = process.env.CHROMIUM ?? candidates.find((path) => existsSync(path));
-  if (!executablePath) throw new Error("install Chromium, or set CHROMIUM to its path");
-  return chromium.launch({ executablePath, ...options });
 }

@@ -102,7 +102,9 @@ impl Baseline {
         let commit = match self {
             Self::File(path) => {
                 let source = protocol.source().map_or_else(|| Source::at(path), |new| new.version_at(path));
-                return Ok(Some(Old { contract: source.read()?, path: path.clone(), linked: Vec::new() }));
+                let mut contract = source.read()?;
+                protocol.selection.mark_old_bigints(&mut contract);
+                return Ok(Some(Old { contract, path: path.clone(), linked: Vec::new() }));
             }
             Self::Commit { commit, .. } => commit,
         };
@@ -118,6 +120,7 @@ impl Baseline {
                     // A result name that was wrong in an old commit cannot be fixed now.
                     let _ = former.selection.name_results(&mut contract);
                 }
+                former.unwrap_or(protocol).selection.mark_old_bigints(&mut contract);
                 return Ok(Some(Old { contract, path: path.to_owned(), linked }));
             }
         }

@@ -259,6 +259,7 @@ impl Comparison {
         let ProtocolConfig { selection, policy, .. } = protocol;
         selection.verify(&[&old.contract, &new])?;
         selection.name_results(&mut new)?;
+        selection.mark_bigints(&mut new)?;
         selection.name_unknown_results(&mut old.contract);
         threads::both(|| selection.narrow(&mut new), || selection.narrow(&mut old.contract));
         coverage.left_out_by_list(methods, &new);

@@ -10,9 +10,10 @@ use toml::Spanned;
 
 use super::{Config, Named, Origin, Policy, ProtocolConfig, Selection};
 use crate::cli::text_file::TextFile;
-use crate::contract::ParamForm;
 use crate::contract::words::did_you_mean;
+use crate::contract::{EVERY_TYPE, ParamForm};
 use crate::emit::outputs::{CONTRACT, OUTPUTS, Output, SCHEMA};
+use crate::emit::typescript::ImportExtension;
 use crate::read::rust::{Crate, DEFAULT_EXAMPLE, Examples};
 use crate::read::{Reader, Source};
 use crate::{Error, Result};
@@ -75,8 +76,27 @@ protocol_keys! {
     "experimental-methods" => experimental_methods: Vec<Spanned<String>>,
     "params" => params: Option<ParamForm>,
     "results" => results: BTreeMap<Spanned<String>, String>,
+    "bigint" => bigint: Option<Spanned<BigintKey>>,
+    "import-extension" => import_extension: ImportExtension,
     "breaking" => breaking: Policy,
     "examples" => examples: Examples,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected `true`, or a list such as `[\"Note.id\"]`")]
+enum BigintKey {
+    Everywhere(bool),
+    Listed(Vec<String>),
+}
+
+impl BigintKey {
+    fn named(self, place: &str) -> Vec<Named> {
+        let names = match self {
+            Self::Everywhere(is_on) => Vec::from_iter(is_on.then(|| EVERY_TYPE.to_owned())),
+            Self::Listed(names) => names,
+        };
+        Named::all_at(place, &names)
+    }
 }
 
 impl<'de> Deserialize<'de> for ProtocolKeys {
@@ -140,7 +160,9 @@ impl ProtocolKeys {
         let outputs = super::with_contract_file(outputs.collect());
 
         let named = |name: Spanned<String>| Named { place: file.place(name.span()), name: name.into_inner() };
+        let bigints = self.bigint.map(|key| (file.place(key.span()), key.into_inner()));
         let selection = Selection {
+            bigints: bigints.map(|(place, key)| key.named(&place)).unwrap_or_default(),
             params: self.params,
             methods: self.methods.into_iter().flatten().map(named).collect(),
             experimental: self.experimental_methods.into_iter().map(named).collect(),
@@ -151,6 +173,7 @@ impl ProtocolKeys {
             origin,
             outputs,
             experimental: self.experimental,
+            import_extension: self.import_extension,
             selection,
             policy: self.breaking,
             examples: self.examples,

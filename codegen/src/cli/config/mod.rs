@@ -11,6 +11,7 @@ pub use self::selection::{Named, Selection};
 use super::text_file::TextFile;
 use crate::contract::Side;
 use crate::emit::outputs::{CONTRACT, Output, PYTHON, SCHEMA, TYPESCRIPT};
+use crate::emit::typescript::ImportExtension;
 use crate::judge::breaking;
 use crate::read::Source;
 use crate::read::rust::{Crate, Examples};
@@ -40,6 +41,7 @@ pub struct ProtocolConfig {
     /// What is written, and where.
     pub outputs: Vec<(&'static Output, PathBuf)>,
     pub experimental: bool,
+    pub import_extension: ImportExtension,
     /// What the user says about its methods.
     pub selection: Selection,
     pub policy: Policy,
@@ -113,6 +115,7 @@ impl ProtocolConfig {
             origin: Origin::Source(source),
             outputs: Vec::new(),
             experimental: false,
+            import_extension: ImportExtension::default(),
             selection,
             policy: Policy::default(),
             examples: Examples::new(),

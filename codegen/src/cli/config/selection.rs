@@ -1,4 +1,4 @@
-//! What a user says about a source's methods: which are used, which are experimental, and their results.
+//! What a user says about a source's methods: which are used, which are experimental, their results, and their bigints.
 
 use crate::contract::words::did_you_mean;
 use crate::contract::{Contract, Method, ParamForm};
@@ -14,9 +14,11 @@ pub struct Selection {
     pub params: Option<ParamForm>,
     /// The result type of each request whose source does not say.
     pub results: Vec<(Named, String)>,
+    /// The types and members whose wide integers are `bigint` in TypeScript.
+    pub bigints: Vec<Named>,
 }
 
-/// A method's name, or a prefix followed by `*`, and where the user wrote it.
+/// A name, which for a method may be a prefix followed by `*`, and where the user wrote it.
 pub struct Named {
     pub name: String,
     /// A file and line, or a flag.
@@ -24,6 +26,10 @@ pub struct Named {
 }
 
 impl Named {
+    pub fn all_at(place: &str, names: &[String]) -> Vec<Self> {
+        names.iter().map(|name| Self { name: name.clone(), place: place.into() }).collect()
+    }
+
     fn matches(&self, method: &Method) -> bool {
         method.name == self.name
             || self.name.strip_suffix('*').is_some_and(|start| method.name.starts_with(start))
@@ -32,8 +38,7 @@ impl Named {
 
 impl Selection {
     pub fn of_flags(methods: &[String]) -> Self {
-        let named = |name: &String| Named { name: name.clone(), place: "--method".into() };
-        Self { methods: methods.iter().map(named).collect(), ..Self::default() }
+        Self { methods: Named::all_at("--method", methods), ..Self::default() }
     }
 
     /// Refuses a name that is in none of the versions. One that only the old version has is a finding.
@@ -66,6 +71,18 @@ impl Selection {
             if contract.methods.iter().any(|method| request.matches(method) && method.result.is_none()) {
                 let _ = contract.set_result(&request.name, result);
             }
+        }
+    }
+
+    pub fn mark_bigints(&self, contract: &mut Contract) -> Result<()> {
+        let mut each = self.bigints.iter();
+        each.try_for_each(|named| contract.mark_bigints(&named.name).map_err(|error| error.at(&named.place)))
+    }
+
+    /// The same for an old version, as far as it has those types and members.
+    pub fn mark_old_bigints(&self, contract: &mut Contract) {
+        for named in &self.bigints {
+            let _ = contract.mark_bigints(&named.name);
         }
     }
 

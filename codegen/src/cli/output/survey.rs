@@ -11,6 +11,7 @@ use walkdir::{DirEntry, WalkDir};
 use super::ownership::{HEAD_SIZE, is_from_a_folder, is_generated};
 use super::{Folder, Plan, Planned, clash, failed};
 use crate::cli::config;
+use crate::emit::typescript::without_final_semicolons;
 use crate::{Error, Result, threads};
 
 /// Folders in which other tools keep copies of generated files.
@@ -100,7 +101,9 @@ impl Plan {
             Ok(found) if !found.is_file() => (State::Blocked("a special file"), String::new()),
             Ok(_) => {
                 let bytes = fs::read(path).map_err(unreadable)?;
-                if bytes == file.text.as_bytes() || as_written(&bytes) == as_written(file.text.as_bytes()) {
+                if bytes == file.text.as_bytes()
+                    || is_reformatted(&as_written(&bytes), &as_written(file.text.as_bytes()))
+                {
                     return Ok(None);
                 }
                 if self.sources.iter().any(|source| source == path) {
@@ -168,6 +171,16 @@ fn read_if_generated(path: &Path) -> Option<String> {
     file.by_ref().take(HEAD_SIZE as u64).read_to_end(&mut bytes).ok()?;
     is_from_a_folder(&bytes).then(|| file.read_to_end(&mut bytes).ok())??;
     Some(as_written(&bytes).into_owned())
+}
+
+/// Whether two texts differ at most in what a formatter changes. JSON has no comment that would keep one off.
+fn is_reformatted(found: &str, wanted: &str) -> bool {
+    let compact = |text| serde_json::from_str::<serde_json::Value>(text).ok().map(|value| value.to_string());
+    found == wanted
+        || match wanted.starts_with('{') {
+            true => compact(found).is_some_and(|found| Some(found) == compact(wanted)),
+            false => without_final_semicolons(found) == without_final_semicolons(wanted),
+        }
 }
 
 /// A file's text without what a checkout or an editor on Windows adds.

@@ -140,7 +140,7 @@ impl Contract {
 }
 
 impl Member {
-    pub(super) fn written_name(&self) -> &str {
+    pub(in crate::contract) fn written_name(&self) -> &str {
         self.about.written_as.as_ref().unwrap_or(&self.name)
     }
 

@@ -14,7 +14,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use self::receive::{Receiver, required_under_any_name};
-use super::{Channel, Contract, Member, Method, Shape, Side, TypeName, Variant};
+use super::walk::with_users;
+use super::{Bigints, Channel, Contract, Form, Member, Method, Shape, Side, TypeName, Variant};
 
 /// The title of the `null` that serde writes for NaN and the infinities. No Rust variant can have it.
 const NOT_FINITE: &str = "not a finite number";
@@ -37,6 +38,10 @@ pub enum Fill {
     Type(TypeName),
     /// `null` becomes NaN.
     NotANumber,
+    /// A small integer becomes a `bigint`.
+    ToBigint,
+    /// A `bigint` becomes a float.
+    ToFloat,
     /// Each first string becomes the second.
     Names(Vec<(String, String)>),
     /// Every string becomes this one.
@@ -92,43 +97,72 @@ pub struct TwoFaces {
     pub fill: Fill,
 }
 
-/// The types of a contract that have two faces. A foreign schema has none.
+/// The types of a contract that have two faces, of which a foreign schema has none, and the steps of all parsers.
 #[derive(Debug, Default)]
-pub struct Faces<'a>(BTreeMap<&'a TypeName, TwoFaces>);
+pub struct Faces<'a> {
+    two: BTreeMap<&'a TypeName, TwoFaces>,
+    /// For each type with one face whose numbers are converted to or from `bigint`, those steps.
+    conversions: BTreeMap<&'a TypeName, Fill>,
+    pub bigints: Bigints<'a>,
+}
 
 impl Faces<'_> {
     pub fn of(&self, name: &TypeName) -> Option<&TwoFaces> {
-        self.0.get(name)
+        self.two.get(name)
     }
 
+    /// Whether no parser has any steps.
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.two.is_empty() && self.conversions.is_empty()
     }
 
-    /// The steps for a payload that a client receives.
+    /// The steps of a type's parser, if it has any.
+    pub fn fill_of(&self, name: &TypeName) -> Option<&Fill> {
+        self.of(name).map(|faces| &faces.fill).or(self.conversions.get(name))
+    }
+
+    /// The steps for a payload that is received.
     pub fn fill(&self, contract: &Contract, payload: &Shape) -> Fill {
-        Receiver { contract, is_filled: &|name| self.0.contains_key(name) }.receive(payload).1
+        let is_filled = &|name: &TypeName| self.fill_of(name).is_some();
+        Receiver { contract, is_filled, is_read_exactly: false }.receive(payload).1
     }
 }
 
 impl Contract {
     pub fn faces(&self) -> Faces<'_> {
+        let bigints = self.bigints();
+        let published = |name| (name, self.shape_of(name, Form::Published));
+        let converted = with_users(bigints.read_exactly.iter().copied().map(published), |shape| {
+            shape.has_number(|number| number.is_bigint() || !number.integer)
+        });
+        let two = self.two_faces(&bigints, &converted);
+        let is_filled = &|name: &TypeName| converted.contains(name);
+        let converter = Receiver { contract: self, is_filled, is_read_exactly: true };
+        let others = converted.iter().copied().filter(|name| !two.contains_key(name)).map(published);
+        let conversions = others.map(|(name, shape)| (name, converter.receive(shape).1)).collect();
+        Faces { two, conversions, bigints }
+    }
+
+    fn two_faces(&self, bigints: &Bigints, converted: &BTreeSet<&TypeName>) -> BTreeMap<&TypeName, TwoFaces> {
         // An older file does not say which names are aliases, so a default could be filled in beside one.
         if self.distinct_forms().len() == 1 || self.lacks_newer_facts {
-            return Faces::default();
+            return BTreeMap::new();
         }
         let loose: BTreeMap<_, _> =
             self.received_types().into_iter().map(|name| (name, self.annotated(&self.types[name]))).collect();
-        let alone = Receiver { contract: self, is_filled: &|_| false };
-        let filled = with_users(&loose, |shape| alone.receive(shape).1 != Fill::Nothing);
-        let with_floats = with_users(&loose, has_float);
-        let receiver = Receiver { contract: self, is_filled: &|name| filled.contains(name) };
+        let shapes = || loose.iter().map(|(name, shape)| (*name, shape));
+        let alone = Receiver { contract: self, is_filled: &|_| false, is_read_exactly: false };
+        let filled = with_users(shapes(), |shape| alone.receive(shape).1 != Fill::Nothing);
+        let with_floats = with_users(shapes(), has_float);
         let faces = loose.into_iter().filter(|(name, _)| filled.contains(name)).map(|(name, mut loose)| {
-            let (received, fill) = receiver.receive(&loose);
+            let is_read_exactly = bigints.read_exactly.contains(name);
+            let is_filled =
+                &|name: &TypeName| filled.contains(name) || (is_read_exactly && converted.contains(name));
+            let (received, fill) = Receiver { contract: self, is_filled, is_read_exactly }.receive(&loose);
             loose.edit(&mut give_conditions_shapes);
             (name, TwoFaces { loose, has_floats: with_floats.contains(name), received, fill })
         });
-        Faces(faces.collect())
+        faces.collect()
     }
 
     /// The types that a server sends, and the stored ones.
@@ -149,25 +183,6 @@ impl Method {
             is_params == (self.channel.sender() == Side::Server)
         })
     }
-}
-
-/// The types whose shape `is_chosen`, and those that reach one.
-fn with_users<'a>(
-    shapes: &BTreeMap<&'a TypeName, Shape>,
-    is_chosen: impl Fn(&Shape) -> bool,
-) -> BTreeSet<&'a TypeName> {
-    let mut users: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for (user, shape) in shapes {
-        shape.references().into_iter().for_each(|used| users.entry(used).or_default().push(*user));
-    }
-    let mut pending: Vec<_> =
-        shapes.iter().filter(|(_, shape)| is_chosen(shape)).map(|(name, _)| *name).collect();
-    let mut found = BTreeSet::new();
-    while let Some(name) = pending.pop() {
-        found.insert(name);
-        pending.extend(users.remove(name).into_iter().flatten());
-    }
-    found
 }
 
 /// Where one of a member's names is required, says its shape too. To TypeScript, `{ a?: T } & { a: unknown }` may have

@@ -14,12 +14,20 @@ pub struct Receiver<'a> {
     pub contract: &'a Contract,
     /// Whether a type has anything to fill in.
     pub is_filled: &'a dyn Fn(&TypeName) -> bool,
+    /// Whether a long integer arrives as a `bigint`, whatever its type.
+    pub is_read_exactly: bool,
 }
 
 impl Receiver<'_> {
     pub fn receive(&self, shape: &Shape) -> (Shape, Fill) {
         match shape {
             Shape::Ref(name) if (self.is_filled)(name) => (shape.clone(), Fill::Type(name.clone())),
+            Shape::Number(number) if self.is_read_exactly && number.is_bigint() => {
+                (shape.clone(), Fill::ToBigint)
+            }
+            Shape::Number(number) if self.is_read_exactly && !number.integer => {
+                (shape.clone(), Fill::ToFloat)
+            }
             Shape::Enum(choices) => choices_received(choices),
             Shape::Array(array) => self.array(array),
             Shape::Object(object) => self.object(object, &[]),
@@ -32,7 +40,10 @@ impl Receiver<'_> {
     fn array(&self, array: &Array) -> (Shape, Fill) {
         let (prefix, fills): (Vec<_>, Vec<_>) = array.prefix.iter().map(|item| self.receive(item)).unzip();
         let (items, rest) = self.receive(&array.items);
-        let (length, defaults) = (prefix.len() as u64, array.defaults.clone());
+        let mut with_shapes = array.prefix.iter().rev().zip(array.defaults.iter().rev());
+        let are_exact = with_shapes.all(|(item, value)| self.contract.holds_exactly(item, value));
+        let (length, defaults) =
+            (prefix.len() as u64, if are_exact { array.defaults.clone() } else { Vec::new() });
         let is_whole = array.min_items + defaults.len() as u64 >= length;
         let min_items = if is_whole { array.min_items.max(length) } else { array.min_items };
         let fill = match defaults.is_empty() && fills.iter().chain([&rest]).all(Fill::is_nothing) {
@@ -86,7 +97,9 @@ impl Receiver<'_> {
         let mut loose = named[1..].iter().fold(own.shape.clone(), |shape, alias| join(&shape, &alias.shape));
         let is_present = is_present || named.iter().any(|member| member.required);
         let default = match &own.when_absent {
-            Some(Absent::Value(value)) if !is_present => Some(value.clone()),
+            Some(Absent::Value(value)) if !is_present && self.contract.holds_exactly(&loose, value) => {
+                Some(value.clone())
+            }
             _ => None,
         };
         let drops_null = named.iter().any(|member| member.drops_null);

@@ -88,7 +88,8 @@ impl Contract {
     /// Whether no variant's steps can touch another's values: each has a JSON type or an external tag of its own.
     fn are_apart(&self, cases: &[Case]) -> bool {
         let (mut types, mut keys) = (HashSet::default(), HashSet::default());
-        let are_distinct = cases.iter().all(|(variant, _)| match self.resolve(&variant.shape) {
+        let (mut numbers, mut is_converted) = (0, false);
+        let are_distinct = cases.iter().all(|(variant, fill)| match self.resolve(&variant.shape) {
             shape if let Some(key) = shape.key() => keys.insert(&key.name),
             Shape::Enum(choices) => {
                 choices.iter().all(|choice| choice.value.is_string()) && types.insert("string")
@@ -96,7 +97,11 @@ impl Contract {
             Shape::String(_) => types.insert("string"),
             Shape::Array(_) => types.insert("array"),
             Shape::Object(_) => types.insert("object"),
-            Shape::Boolean | Shape::Number(_) => true,
+            Shape::Boolean => true,
+            Shape::Number(_) => {
+                (numbers, is_converted) = (numbers + 1, is_converted || !fill.is_nothing());
+                numbers == 1 || !is_converted
+            }
             _ => false,
         });
         are_distinct && (keys.is_empty() || !types.contains("object"))

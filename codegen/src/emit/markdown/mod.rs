@@ -10,10 +10,15 @@ use super::docs::{self, code, code_block, item};
 use crate::contract::{About, Channel, Contract, DeclaredError, Method};
 use crate::values::Samples;
 
+/// A formatter would rewrite the lists and examples, and `check` would then fail.
+const FORMATTERS_OFF: &str =
+    "<!-- biome-ignore-all format lint: generated -->\n\n<!-- prettier-ignore-start -->";
+const FORMATTERS_ON: &str = "<!-- prettier-ignore-end -->";
+
 pub fn file(contract: &Contract) -> String {
     let anchors = Anchors::new(contract);
     let title = if contract.name.trim().is_empty() { "Reference".into() } else { docs::text(&contract.name) };
-    let mut blocks = vec![format!("<!-- {MARKER} -->"), format!("# {title}")];
+    let mut blocks = vec![format!("<!-- {MARKER} -->"), FORMATTERS_OFF.into(), format!("# {title}")];
     blocks.extend(contract.docs.as_deref().map(|text| docs::safe(text, "")));
     blocks
         .extend(contract.root.iter().map(|root| format!("The root type is {}.", anchors.link_to_type(root))));
@@ -41,6 +46,7 @@ pub fn file(contract: &Contract) -> String {
         blocks.push(described(&definition.about));
         blocks.push(anchors.outline(&definition.shape).under("**Shape:** ", &About::default()));
     }
+    blocks.push(FORMATTERS_ON.into());
     blocks.retain(|block| !block.is_empty());
     blocks.join("\n\n") + "\n"
 }

@@ -199,6 +199,7 @@ fn number_keywords(number: &Number) -> Keywords {
             set(&mut keywords, names[usize::from(bound.exclusive)], Some(bound.value.clone()));
         }
     }
+    set(&mut keywords, "x-bigint", number.is_bigint().then_some(true));
     set(&mut keywords, "x-enforced", number.enforced.as_deref().map(number_keywords));
     set_each(&mut keywords, "multipleOf", number.multiple_of.iter().cloned());
     keywords

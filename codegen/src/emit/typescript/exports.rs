@@ -32,22 +32,37 @@ pub enum Face {
     Received,
     /// What a client may send: `NoteInput`.
     Sent,
-    /// What a guard accepts. It also has the `null` that serde writes for NaN: `NoteInput<null>`.
+    /// What a guard accepts. It also has the `null` that serde writes for NaN, and a `number` for a
+    /// `bigint`: `NoteInput<null, number>`.
     Wire,
-    /// Inside the declaration of a loose face, which passes its parameter on.
+    /// Inside the declaration of a type with one face. It is like `Wire`, but passes the parameter for `bigint` on.
+    Only,
+    /// Inside the declaration of a loose face, which passes its parameters on.
     Loose,
 }
 
 /// The parameter of a loose face that has floats. The compiler lets a name that starts with `_` go unused.
 pub const NAN_PARAMETER: &str = "_nan";
 
+/// The parameter of a type that has a `bigint`, for the `number` that a guard accepts there too.
+pub const NUMBER_PARAMETER: &str = "_number";
+
 impl Face {
     /// The type of the `null` that stands for NaN, where there is one.
     pub fn nan(self) -> Option<&'static str> {
         match self {
             Self::Received | Self::Sent => None,
-            Self::Wire => Some("null"),
+            Self::Wire | Self::Only => Some("null"),
             Self::Loose => Some(NAN_PARAMETER),
+        }
+    }
+
+    /// The type of the `number` that stands for a `bigint`, where there is one.
+    pub fn number(self) -> Option<&'static str> {
+        match self {
+            Self::Received | Self::Sent => None,
+            Self::Wire => Some("number"),
+            Self::Only | Self::Loose => Some(NUMBER_PARAMETER),
         }
     }
 }
@@ -56,9 +71,17 @@ impl Face {
 pub const OF_PARSE: [(&str, &str); 3] =
     [("", "MismatchError"), ("type ", "ParseOptions"), ("type ", "Parser")];
 
+/// What the root re-exports from `runtime/bigint.ts`, if there is a `bigint`.
+pub const OF_BIGINT: [&str; 2] = ["readJson", "writeJson"];
+
 /// The names that the root exports besides the contract's types, unless a type has the same.
 pub fn extra_exports() -> impl Iterator<Item = String> {
-    OF_PARSE.into_iter().map(|(_, name)| name.to_owned()).chain(Channel::ALL.map(map_name))
+    OF_PARSE
+        .into_iter()
+        .map(|(_, name)| name)
+        .chain(OF_BIGINT)
+        .map(str::to_owned)
+        .chain(Channel::ALL.map(map_name))
 }
 
 /// The name of a channel's map, such as `ClientRequests`.

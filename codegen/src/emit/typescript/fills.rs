@@ -16,6 +16,8 @@ impl TsModule<'_> {
         let body = match fill {
             Fill::Nothing => return self.step("nothing"),
             Fill::NotANumber => return self.step("float"),
+            Fill::ToBigint => return self.big("toBigint"),
+            Fill::ToFloat => return self.big("toFloat"),
             Fill::Type(name) => return format!("{}.fill", self.import(name, ExportKind::Parser)),
             Fill::Names(names) => {
                 let case = |(from, to): &(String, String)| {
@@ -27,7 +29,7 @@ impl TsModule<'_> {
             Fill::Items { prefix, rest, defaults } => {
                 let mut each = |fill| self.filler(fill, &format!("{hint} item"));
                 let (fills, rest) = (syntax::array(prefix.iter().map(&mut each)), each(rest));
-                let defaults = syntax::array(defaults.iter().map(syntax::literal));
+                let defaults = syntax::array(defaults.iter().map(|value| self.exact_literal(value)));
                 match prefix.is_empty() {
                     true => format!("return {}(value, {rest});", self.step("items")),
                     false => format!("return {}(value, {fills}, {rest}, {defaults});", self.step("tuple")),
@@ -84,7 +86,8 @@ impl TsModule<'_> {
                 change(self, is_there, "rename", format!("filled, {}, {quoted}", string(alias)));
             }
             if let Some(default) = default {
-                change(self, format!("{own} === undefined"), "set", set_to(&syntax::literal(default)));
+                let default = self.exact_literal(default);
+                change(self, format!("{own} === undefined"), "set", set_to(&default));
             }
             if *drops_null {
                 change(self, format!("{own} === null"), "remove", format!("filled, {quoted}"));

@@ -131,6 +131,14 @@ impl TsModule<'_> {
     }
 
     fn number(&mut self, number: &Number, subject: &str) -> Condition {
+        let range =
+            if number.is_bigint() { self.bigint_range(number, subject) } else { self.range(number, subject) };
+        let multiples =
+            number.multiple_of.iter().map(|by| self.call("isMultiple", subject, &[syntax::number(by)]));
+        Condition::all([range].into_iter().chain(multiples))
+    }
+
+    fn range(&mut self, number: &Number, subject: &str) -> Condition {
         let named = [Width::Int32, Width::Uint32, Width::Int64, Width::Uint64];
         if let Some(width) = named.into_iter().find(|&width| *number == Number::of_width(width)) {
             return self.call(&format!("is{}", word(&width.to_string())), subject, &[]);
@@ -146,9 +154,6 @@ impl TsModule<'_> {
         {
             conditions.push(Condition::Plain(format!("{subject} !== {}", syntax::number(&bound.value))));
         }
-        conditions.extend(
-            number.multiple_of.iter().map(|by| self.call("isMultiple", subject, &[syntax::number(by)])),
-        );
         Condition::all(conditions)
     }
 

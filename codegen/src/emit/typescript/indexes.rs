@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use super::exports::{OF_PARSE, map_name};
+use super::exports::{OF_BIGINT, OF_PARSE, map_name};
 use super::names::Names;
 use super::syntax::{self, marked};
 use crate::contract::Channel;
@@ -31,6 +31,9 @@ fn extras(names: &Names) -> String {
     let of_parse = OF_PARSE.iter().filter(|(_, name)| !names.is_root_type(name));
     let of_parse: Vec<_> = of_parse.map(|(modifier, name)| format!("{modifier}{name}")).collect();
     let mut text = format!("export {{ {} }} from \"./runtime/parse.js\";\n", of_parse.join(", "));
+    if !names.faces.bigints.holders.is_empty() {
+        let _ = writeln!(text, "export {{ {} }} from \"./runtime/bigint.js\";", OF_BIGINT.join(", "));
+    }
     if names.contract.root.is_none() {
         let maps = Channel::ALL.map(map_name).into_iter().filter(|name| !names.is_root_type(name));
         let _ = writeln!(

@@ -18,11 +18,14 @@ impl TsModule<'_> {
         let entries: String = entries.collect();
         let (kind, parts) =
             if channel.is_request() { ("request", "params and result") } else { ("notification", "params") };
-        let (sender, name, end) =
-            (channel.sender(), map_name(channel), if entries.is_empty() { "" } else { "\n" });
+        let (sender, name) = (channel.sender(), map_name(channel));
+        // Linters refuse an empty interface.
+        let declaration = match entries.is_empty() {
+            true => format!("type {name} = {{ [method in never]: never }};"),
+            false => format!("interface {name} {{{entries}\n}}"),
+        };
         format!(
-            "/** The {parts} of each {kind} that the {sender} sends, by method. */\n\
-             export interface {name} {{{entries}{end}}}\n"
+            "/** The {parts} of each {kind} that the {sender} sends, by method. */\nexport {declaration}\n"
         )
     }
 

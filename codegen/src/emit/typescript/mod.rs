@@ -5,6 +5,7 @@
 //! guard's emitter, so each constraint is translated once. For a Rust type that the client receives, the parser then
 //! fills in what serde would.
 
+mod bigints;
 mod client;
 mod condition;
 mod constants;
@@ -20,12 +21,14 @@ mod parsers;
 mod patterns;
 mod switch;
 pub(super) mod syntax;
+mod tooling;
 mod types;
 
 use self::exports::ExportKind;
 use self::module::TsModule;
 use self::names::Names;
 use self::syntax::marked;
+pub use self::tooling::{ImportExtension, without_final_semicolons};
 use super::Files;
 use crate::contract::{Contract, Definition, TypeName};
 use crate::{Error, Result, threads};
@@ -53,6 +56,9 @@ pub fn files(contract: &Contract) -> Result<Files> {
     }
     if !names.faces.is_empty() {
         files.insert("runtime/fill.ts".into(), marked(include_str!("runtime/fill.ts")));
+    }
+    if !names.faces.bigints.holders.is_empty() {
+        files.insert("runtime/bigint.ts".into(), marked(include_str!("runtime/bigint.ts")));
     }
     let type_files = || {
         threads::map_many(&Vec::from_iter(&contract.types), |(name, definition)| {

@@ -12,6 +12,7 @@ use crate::contract::{Contract, TypeName};
 
 #[derive(Debug, Clone, Copy)]
 pub enum Runtime {
+    Bigint,
     Fill,
     Json,
     Pattern,
@@ -20,7 +21,8 @@ pub enum Runtime {
 }
 
 /// What each file of the runtime is imported as, and its stem.
-const RUNTIME_IMPORTS: [(&str, &str); 5] = [
+const RUNTIME_IMPORTS: [(&str, &str); 6] = [
+    ("* as big", "bigint"),
     ("* as fill", "fill"),
     ("* as json", "json"),
     ("{ linearPattern }", "pattern"),
@@ -37,7 +39,7 @@ pub struct TsModule<'a> {
     pub labels: &'a [String],
     /// The type that it declares.
     own: Option<&'a TypeName>,
-    runtime: [bool; 5],
+    runtime: [bool; RUNTIME_IMPORTS.len()],
     imports: BTreeMap<&'a TypeName, [bool; 4]>,
     /// The name of each local, by the text after that name.
     locals: HashMap<String, String>,
@@ -54,12 +56,17 @@ impl<'a> TsModule<'a> {
             own,
             face: Face::Received,
             labels: &[],
-            runtime: [false; 5],
+            runtime: [false; RUNTIME_IMPORTS.len()],
             imports: BTreeMap::new(),
             locals: HashMap::default(),
             uses_of_name: HashMap::default(),
             local_text: String::new(),
         }
+    }
+
+    /// Whether a long integer in this file's type arrives as a `bigint`, whatever its type.
+    pub fn is_read_exactly(&self) -> bool {
+        self.own.is_some_and(|own| self.names.faces.bigints.read_exactly.contains(own))
     }
 
     /// Imports a file of the runtime.

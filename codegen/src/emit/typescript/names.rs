@@ -90,8 +90,15 @@ impl<'a> Names<'a> {
 
     /// The arguments that one face of a type needs after its name.
     pub fn type_arguments(&self, name: &TypeName, face: Face) -> String {
+        let arguments = self.type_argument_list(name, face);
+        if arguments.is_empty() { String::new() } else { format!("<{}>", arguments.join(", ")) }
+    }
+
+    /// The same as a list. For the face that a type is declared in, these are its parameters.
+    pub fn type_argument_list(&self, name: &TypeName, face: Face) -> Vec<&'static str> {
         let has_floats = self.faces.of(name).is_some_and(|faces| faces.has_floats);
-        face.nan().filter(|_| has_floats).map(|nan| format!("<{nan}>")).unwrap_or_default()
+        let has_bigints = self.faces.bigints.holders.contains(name);
+        face.nan().filter(|_| has_floats).into_iter().chain(face.number().filter(|_| has_bigints)).collect()
     }
 
     /// What a type is called in the file of the type `own`, or else in some other file at the root.

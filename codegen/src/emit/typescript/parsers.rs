@@ -1,6 +1,6 @@
 //! Shapes as the rules of `runtime/rules.ts`, which find where a value does not fit.
 
-use super::exports::ExportKind;
+use super::exports::{ExportKind, Face};
 use super::guards::is_plain;
 use super::module::{Runtime, TsModule};
 use super::syntax::{self, indented, string};
@@ -14,16 +14,22 @@ impl TsModule<'_> {
             Shape::Never if self.contract.is_frame_union(name) => "rule.tagged(\"method\", [], [])".into(),
             _ => self.rule(shape, "part"),
         };
-        let fill = self.names.faces.of(name).map(|faces| &faces.fill);
+        let fill = self.names.faces.fill_of(name);
+        let has_two_faces = self.names.faces.of(name).is_some();
+        let input =
+            if has_two_faces { format!(", {}", self.named_type(name, Face::Sent)) } else { String::new() };
         let (runtime, returned) = match fill {
             None => ("rule", format!("`value` if it is a valid {{@link {declared}}}")),
-            Some(_) => {
+            Some(_) if has_two_faces => {
                 ("fill", format!("a valid `value` as {{@link {declared}}}, with what it lacks filled in"))
+            }
+            Some(_) => {
+                ("fill", format!("a valid `value` as {{@link {declared}}}, with its numbers converted"))
             }
         };
         format!(
             "/** Returns {returned}, or else throws a `MismatchError`. */\n\
-             export const {parser}: {runtime}.Parser<{declared}> = {};\n",
+             export const {parser}: {runtime}.Parser<{declared}{input}> = {};\n",
             self.new_parser(&declared, &guard, &rule, fill)
         )
     }
@@ -50,6 +56,11 @@ impl TsModule<'_> {
             Shape::Boolean => "rule.boolean".into(),
             Shape::String(text) if is_plain(text) => "rule.string".into(),
             Shape::Null => "rule.among([null])".into(),
+            Shape::Number(number) if number.is_bigint() => self.number_rule("bigint", shape, hint),
+            Shape::Number(number) if number.is_wide() => self.number_rule("integer", shape, hint),
+            Shape::Number(number) if !number.integer && self.is_read_exactly() => {
+                self.number_rule("float", shape, hint)
+            }
             Shape::Enum(choices) => {
                 format!("rule.among({})", syntax::array(choices.iter().map(|c| syntax::literal(&c.value))))
             }
@@ -80,6 +91,10 @@ impl TsModule<'_> {
             _ => self.contract.summary(shape),
         };
         self.test_rule("leaf", &expected, shape, hint)
+    }
+
+    fn number_rule(&mut self, kind: &str, shape: &Shape, hint: &str) -> String {
+        self.test_rule(kind, &self.contract.summary(shape), shape, hint)
     }
 
     fn first_part<'s>(&'s self, shape: &'s Shape) -> &'s Shape {
@@ -180,7 +195,14 @@ impl TsModule<'_> {
             UnionKind::Nullable if union.variants[0].shape != Shape::Null => {
                 format!("rule.nullable({})", rules[0])
             }
-            UnionKind::Nullable | UnionKind::Untagged => format!("rule.anyOf({})", syntax::array(rules)),
+            UnionKind::Nullable | UnionKind::Untagged => {
+                // Beside a `bigint`, a number such as `1e18` is the float that it was written as.
+                let mut rules: Vec<_> = union.variants.iter().zip(rules).collect();
+                if self.is_read_exactly() {
+                    rules.sort_by_cached_key(|(variant, _)| self.contract.may_be_bigint(&variant.shape));
+                }
+                format!("rule.anyOf({})", syntax::array(rules.into_iter().map(|(_, rule)| rule)))
+            }
         }
     }
 

@@ -6,6 +6,7 @@ use foldhash::{HashSet, HashSetExt};
 use heck::ToLowerCamelCase;
 use serde_json::Value;
 
+use super::tooling::hidden_from_formatters;
 use crate::contract::About;
 use crate::contract::number::float;
 use crate::emit::MARKER;
@@ -30,8 +31,7 @@ const INHERITED_UNDECLARED: [&str; 5] =
 
 /// A whole file: the marker, then `source` with the same line ends however it was checked out.
 pub fn marked(source: &str) -> String {
-    let source = if source.contains('\r') { &source.replace("\r\n", "\n") } else { source };
-    ["// ", MARKER, "\n\n", source].concat()
+    ["// ", MARKER, "\n", &hidden_from_formatters(source)].concat()
 }
 
 /// Whether the compiler takes every object to have this member.
@@ -82,15 +82,27 @@ pub fn number(n: &serde_json::Number) -> String {
     }
 }
 
-/// A JSON value, as an expression or as the type of just that value.
+/// A JSON value, as an expression.
 pub fn literal(value: &Value) -> String {
-    match value {
+    literal_with(value, &mut |_| None)
+}
+
+/// The type of just that value. As a type, `{}` would take nearly any.
+pub fn literal_type(value: &Value) -> String {
+    literal_with(value, &mut |part| part.as_object()?.is_empty().then(|| "{ [key: string]: never }".into()))
+}
+
+/// A JSON value, in which `special` may give other text for any part.
+pub fn literal_with(value: &Value, special: &mut dyn FnMut(&Value) -> Option<String>) -> String {
+    special(value).unwrap_or_else(|| match value {
         Value::Number(n) => number(n),
         Value::String(text) => string(text),
-        Value::Array(items) => array(items.iter().map(literal)),
-        Value::Object(members) => object(members.iter().map(|(name, value)| (name, literal(value)))),
+        Value::Array(items) => array(items.iter().map(|item| literal_with(item, special))),
+        Value::Object(members) => {
+            object(members.iter().map(|(name, value)| (name, literal_with(value, special))))
+        }
         Value::Null | Value::Bool(_) => value.to_string(),
-    }
+    })
 }
 
 /// Labels for a tuple, in camel case. A label may be a keyword. `None` if one has no letter to start with.

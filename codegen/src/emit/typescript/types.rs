@@ -101,34 +101,37 @@ impl fmt::Display for TsType {
 impl TsModule<'_> {
     pub fn declare_type(&mut self, name: &TypeName, definition: &Definition) -> String {
         let identifier = self.import(name, ExportKind::Type);
-        let declaration = |about: &About, head: &str, body: TsType| {
-            format!("{}export type {head} ={};\n", docs(about, None), body.spaced())
-        };
-        let labels = self.names.labels.get(name).copied().unwrap_or_default();
-        let body = |module: &mut Self, face, shape| {
-            module.labels = labels;
-            let body = module.type_as(face, shape);
-            module.labels = &[];
-            body
-        };
         let Some(faces) = self.names.faces.of(name) else {
-            return declaration(&definition.about, &identifier, body(self, Face::Wire, &definition.shape));
+            return self.declare_face(name, Face::Only, &definition.about, &definition.shape);
         };
-        let mut input = self.import(name, ExportKind::Input);
         let mut text = format!("{{@link {identifier}}} as it may be sent, before anything is filled in.");
         if faces.has_floats {
-            text += &format!("\nOn the wire it is `{input}<null>`, since NaN is written as `null`.");
-            input += &format!("<{NAN_PARAMETER} = never>");
+            let wire = self.named_type(name, Face::Wire);
+            text += &format!("\nOn the wire it is `{wire}`, since NaN is written as `null`.");
         }
+        let of_input = About { docs: Some(text), ..definition.about.clone() };
         [
-            declaration(&definition.about, &identifier, body(self, Face::Received, &faces.received)),
-            declaration(
-                &About { docs: Some(text), ..definition.about.clone() },
-                &input,
-                body(self, Face::Loose, &faces.loose),
-            ),
+            self.declare_face(name, Face::Received, &definition.about, &faces.received),
+            self.declare_face(name, Face::Loose, &of_input, &faces.loose),
         ]
         .join("\n")
+    }
+
+    fn declare_face(&mut self, name: &TypeName, face: Face, about: &About, shape: &Shape) -> String {
+        self.labels = self.names.labels.get(name).copied().unwrap_or_default();
+        let body = self.type_as(face, shape).spaced();
+        self.labels = &[];
+        let mut head =
+            self.import(name, if face == Face::Loose { ExportKind::Input } else { ExportKind::Type });
+        let parameters = self.names.type_argument_list(name, face);
+        if !parameters.is_empty() {
+            head += &format!("<{} = never>", parameters.join(" = never, "));
+        }
+        // A parameter's only use may be in a part that became `unknown`.
+        let are_used = parameters.iter().all(|parameter| body.contains(parameter));
+        let for_eslint =
+            if are_used { "" } else { "// eslint-disable-next-line @typescript-eslint/no-unused-vars\n" };
+        format!("{}{for_eslint}export type {head} ={body};\n", docs(about, None))
     }
 
     /// The type of `shape`, with references that lead to `face`.
@@ -153,11 +156,14 @@ impl TsModule<'_> {
             Shape::Never => TsType::atom("never"),
             Shape::Null => TsType::atom("null"),
             Shape::Boolean => TsType::atom("boolean"),
+            Shape::Number(number) if number.is_bigint() => TsType::any_of(
+                ["bigint"].into_iter().chain(self.face.number()).map(|t| (String::new(), TsType::atom(t))),
+            ),
             Shape::Number(_) => TsType::atom("number"),
             Shape::String(_) => TsType::atom("string"),
             Shape::Enum(choices) => {
                 let choice = |choice: &Choice| {
-                    (docs(&choice.about, None), TsType::Atom(syntax::literal(&choice.value)))
+                    (docs(&choice.about, None), TsType::Atom(syntax::literal_type(&choice.value)))
                 };
                 TsType::any_of(choices.iter().map(choice))
             }

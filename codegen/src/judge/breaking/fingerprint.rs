@@ -363,6 +363,7 @@ fn schema(shape: &Shape) -> Value {
         Shape::Union(union) => {
             union.variants.iter_mut().for_each(|v| (v.about, v.title) = Default::default())
         }
+        Shape::Number(number) => number.bigint = Default::default(),
         Shape::Opaque(opaque) => remove_docs(&mut opaque.value),
         _ => {}
     });

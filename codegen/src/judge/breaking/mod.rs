@@ -6,6 +6,7 @@
 //! peers that run generated code, and `tolerant` excuses those that a reader takes after all.
 
 mod advice;
+mod bigints;
 mod blame;
 mod confirm;
 mod errors;
@@ -94,6 +95,7 @@ pub fn compare(old: &Contract, new: &Contract, options: &Options) -> Vec<Finding
         let mut of_lists = report::of_lists(old, new, options);
         of_lists.append(&mut errors::of_lists(old, new));
         of_lists.append(&mut subscriptions::changes(old, new, options));
+        of_lists.append(&mut bigints::changes(old, new));
         report::in_order(old_writes.into_iter().chain(new_writes).collect(), of_lists)
     })
 }

@@ -105,6 +105,9 @@ rules! {
         "A declared error has another name, so code that uses the name stops compiling. \
          An OpenRPC error that is not a component is named after its message.",
         "keep the old name, or tell users of the generated code what to use instead";
+    BIGINT_CHANGED = "bigint-changed", Source,
+        "An integer became a `bigint` in TypeScript, or stopped being one. Nothing changes on the wire.",
+        "regenerate the TypeScript, and let the compiler show where it is used";
     MEMBER_ADDED = "member-added", Note,
         "The new version has a member that the old version ignores.",
         "nothing to do";

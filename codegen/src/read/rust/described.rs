@@ -76,6 +76,8 @@ pub enum Selector {
 #[serde(rename_all = "camelCase")]
 pub struct Jsonrpsee {
     pub aliases: Vec<String>,
+    #[serde(default)]
+    pub bigint: bool,
     pub param_kind: ParamKind,
     pub params: Vec<Param>,
     pub subscription: Option<Subscription>,

@@ -8,7 +8,9 @@ use heck::ToUpperCamelCase;
 
 use super::assemble::{add_payload_type, alias_of};
 use super::described::{About, Jsonrpsee, ParamKind, Row};
-use crate::contract::{self, Channel, Contract, Definition, Form, Member, Number, Shape, Text, Width};
+use crate::contract::{
+    self, BigintMarker, Channel, Contract, Definition, Form, Member, Number, Shape, Text, Width,
+};
 
 /// The notification and the unsubscribe request of each subscription, with no payloads yet.
 pub fn subscription_rows(rows: &[Row]) -> Vec<Row> {
@@ -37,11 +39,20 @@ pub fn complete(rows: &[Row], contract: &mut Contract) {
     let mut aliases = Vec::new();
     let mut items = BTreeMap::<_, Vec<_>>::new();
     let mut id = None;
+    let mut bigints = BigintMarker::default();
     for (row, details) in rows.iter().filter_map(|row| Some((row, row.jsonrpsee.as_ref()?))) {
         let Some(mut method) = contract.method(row.channel, &row.name).cloned() else { continue };
+        if details.bigint {
+            let item = method.subscription.as_mut().map(|subscription| &mut subscription.item);
+            method.result.iter_mut().chain(item).for_each(|shape| bigints.mark(shape));
+        }
         if let Some(Shape::Ref(name)) = &method.params {
-            let [written, read] =
+            let [mut written, mut read] =
                 [Form::Written, Form::Read].map(|form| params(details, contract.shape_of(name, form)));
+            if details.bigint {
+                bigints.mark(&mut written);
+                bigints.mark(&mut read);
+            }
             contract
                 .types
                 .insert(name.clone(), Definition::with_forms(written, read, contract::About::default()));
@@ -76,6 +87,7 @@ pub fn complete(rows: &[Row], contract: &mut Contract) {
             (notification.params, notification.params_required) = (Some(params), true);
         }
     }
+    bigints.finish(contract);
     contract.methods.append(&mut aliases);
     contract.build_frame_unions();
 }

@@ -21,7 +21,7 @@ pub use references::{is_keyword, reference_step};
 use types::Types;
 
 use super::linked::Document;
-use crate::contract::{Contract, Definition, Opaque, Shape, TypeName};
+use crate::contract::{BigintMarker, Contract, Definition, Opaque, Shape, TypeName};
 use crate::{Error, Result};
 
 /// Whether keywords beside `$ref` apply. Every other keyword means the same in all drafts: one of a neighbouring draft,
@@ -51,13 +51,14 @@ pub struct Schemas<'a> {
     dangling: BTreeSet<String>,
     /// The types that each schema implies, to each depth, since wide unions of unions ask again and again.
     implied: HashMap<(*const Value, u8), Types>,
+    bigints: BigintMarker,
 }
 
 impl<'a> Schemas<'a> {
     /// Takes everything in the document's `definitions` and `$defs` as a named type.
     pub fn new(document: &'a Document<'a>, dialect: Dialect) -> Self {
-        let (names, dangling, implied) = Default::default();
-        let mut schemas = Self { document, dialect, names, dangling, implied };
+        let (names, dangling, implied, bigints) = Default::default();
+        let mut schemas = Self { document, dialect, names, dangling, implied, bigints };
         for container in ["/definitions", "/$defs"] {
             schemas.define_all(container);
         }
@@ -92,6 +93,7 @@ impl<'a> Schemas<'a> {
             return Err(Error::new(format!("dangling `$ref`, which leads to nothing:{list}"))
                 .help("add the missing definitions, or use a release of the schema that has them"));
         }
+        self.bigints.finish(&mut contract);
         Ok(contract)
     }
 
@@ -101,7 +103,11 @@ impl<'a> Schemas<'a> {
 
     /// The shape of `schema`, for values that are already known to be of the `known` types.
     fn shape_within(&mut self, schema: &Node<'a>, known: Types) -> Result<Shape> {
-        Ok(match self.shape_by_keywords(schema, known)? {
+        let mut shape = self.shape_by_keywords(schema, known)?;
+        if schema.flag("x-bigint") {
+            self.bigints.mark(&mut shape);
+        }
+        Ok(match shape {
             shape if shape != Shape::Any && schema.is_nullable() => Shape::any_of([shape, Shape::Null]),
             shape => shape,
         })

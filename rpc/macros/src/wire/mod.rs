@@ -41,6 +41,7 @@ const TARGETS: &str = "`#[wire]` takes a struct, an enum or a jsonrpsee trait";
 struct Context {
     /// Without this, `#[schemars]` would not compile.
     derives_schema: bool,
+    bigint: bool,
     finite: bool,
 }
 
@@ -56,9 +57,9 @@ impl Context {
 fn annotate(arguments: &TokenStream, item: &mut DeriveInput) -> Result<TokenStream> {
     let mut own = take_wire(&mut item.attrs);
     own.push(parse_quote!(wire(#arguments)));
-    let Options { experimental, finite, namespace, .. } = Options::parse(&own, Target::Type)?;
+    let Options { bigint, experimental, finite, namespace, .. } = Options::parse(&own, Target::Type)?;
     let (derives, serde) = (Items::of("derive", &item.attrs), Items::of("serde", &item.attrs));
-    let context = Context { derives_schema: derives.has("JsonSchema"), finite };
+    let context = Context { derives_schema: derives.has("JsonSchema"), bigint, finite };
 
     if experimental || namespace.is_some() {
         // schemars copies a flattened type's keywords to its parent, so these say whose they are.
@@ -106,7 +107,11 @@ fn annotate_variant(variant: &mut Variant, context: Context) -> Result<Option<To
     if options.experimental {
         context.note(&mut variant.attrs, "x-experimental", true);
     }
-    let context = Context { finite: context.finite || options.finite, ..context };
+    let context = Context {
+        bigint: context.bigint || options.bigint,
+        finite: context.finite || options.finite,
+        ..context
+    };
     variant.fields.iter_mut().try_for_each(|field| annotate_field(field, context))?;
     if options.result.is_none() && options.throws.is_empty() {
         return Ok(None);
@@ -136,6 +141,9 @@ fn annotate_field(field: &mut Field, context: Context) -> Result<()> {
     }
     if options.experimental {
         context.note(&mut field.attrs, "x-experimental", true);
+    }
+    if options.bigint || context.bigint {
+        context.note(&mut field.attrs, "x-bigint", true);
     }
     if options.finite || context.finite {
         context.note(&mut field.attrs, "x-finite", true);

@@ -16,21 +16,23 @@ impl Target {
     /// The names of the arguments that it takes, and those in words.
     fn arguments(self) -> (&'static [&'static str], &'static str) {
         match self {
-            Self::Type => {
-                (&["experimental", "finite", "namespace"], "`experimental`, `finite` or `namespace = \"..\"`")
-            }
-            Self::Variant => (
-                &["experimental", "finite", "result", "throws"],
-                "`experimental`, `finite`, `result = Type` or `throws(..)`",
+            Self::Type => (
+                &["bigint", "experimental", "finite", "namespace"],
+                "`experimental`, `bigint`, `finite` or `namespace = \"..\"`",
             ),
-            Self::Field => (&["experimental", "finite"], "`experimental` or `finite`"),
-            Self::Rpc => (&["experimental", "throws"], "`experimental` or `throws(..)`"),
+            Self::Variant => (
+                &["bigint", "experimental", "finite", "result", "throws"],
+                "`experimental`, `bigint`, `finite`, `result = Type` or `throws(..)`",
+            ),
+            Self::Field => (&["bigint", "experimental", "finite"], "`experimental`, `bigint` or `finite`"),
+            Self::Rpc => (&["bigint", "experimental", "throws"], "`experimental`, `bigint` or `throws(..)`"),
         }
     }
 }
 
 #[derive(Default)]
 pub struct Options {
+    pub bigint: bool,
     pub experimental: bool,
     pub finite: bool,
     pub namespace: Option<LitStr>,
@@ -45,6 +47,7 @@ impl Options {
         for attribute in attributes {
             attribute.require_list()?.parse_nested_meta(|item| {
                 match allowed.iter().copied().find(|name| item.path.is_ident(name)) {
+                    Some("bigint") => options.bigint = true,
                     Some("experimental") => options.experimental = true,
                     Some("finite") => options.finite = true,
                     Some("namespace") => options.namespace = Some(namespace(item.value()?.parse()?)?),

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag};
 use serde_json::Value;
 use wiredrift::internals::contract::Contract;
 use wiredrift::internals::emit::{markdown, openrpc, schema};
@@ -40,8 +40,9 @@ pub fn faithful_openrpc(contract: &Contract) -> Value {
 pub fn sound_markdown(contract: &Contract) -> String {
     let page = markdown::file(contract);
     let (mut anchors, mut links, mut sections, mut examples) = (HashSet::new(), Vec::new(), 0, Vec::new());
-    let mut events =
-        Parser::new_ext(&page, Options::ENABLE_TABLES).skip_while(|e| *e != Event::End(TagEnd::HtmlBlock));
+    let (_, body) = page.split_once("<!-- prettier-ignore-start -->").unwrap();
+    let body = body.strip_suffix("<!-- prettier-ignore-end -->\n").unwrap();
+    let mut events = Parser::new_ext(body, Options::ENABLE_TABLES);
     while let Some(event) = events.next() {
         match event {
             Event::InlineHtml(html) if &*html == "</a>" => {}

@@ -14,6 +14,7 @@ fn examples_print_what_they_say() {
     assert!(!examples.is_empty());
     let project = Project::of(&notes());
     project.generate("from-rust", &shapes::contract("after")).unwrap();
+    project.generate("ledger", &shapes::contract("ledger")).unwrap();
     for (index, example) in examples.iter().enumerate() {
         project.write(&format!("example{index}.ts"), example);
     }

@@ -1,5 +1,6 @@
 //! The generated TypeScript types, guards and parsers, judged by the compiler, Node and another validator.
 
+mod bigints;
 #[cfg(feature = "corpus")]
 mod corpus;
 mod docs;

@@ -129,8 +129,11 @@ impl Project {
         let answers: Vec<Answer> = serde_json::from_str(&node::run(self.path(), ASK)).unwrap();
         assert_eq!(answers.len(), questions.len());
         for (question, answer) in questions.iter().zip(&answers) {
-            assert_eq!(answer.fits, answer.exact.is_none(), "{question:?}: {answer:?}");
-            assert!(!answer.fits || answer.lenient.is_none(), "{question:?}: {answer:?}");
+            // Only a parser refuses a valid integer that may be rounded.
+            let is_valid =
+                |thrown: &Option<String>| thrown.as_ref().is_none_or(|m| m.contains("#[wire(bigint)]"));
+            assert_eq!(answer.fits, is_valid(&answer.exact), "{question:?}: {answer:?}");
+            assert!(!answer.fits || is_valid(&answer.lenient), "{question:?}: {answer:?}");
         }
         answers
     }

@@ -148,7 +148,7 @@ fn the_declarations_are_plain_to_read() {
         let text = &files[&format!("{}.ts", case.name)];
         let start =
             [text.find("export type"), text.find("export interface")].into_iter().flatten().min().unwrap();
-        text[start..].split("\n\n").next().unwrap().to_owned()
+        text[start..].split("\n\n").next().unwrap().replace(" // prettier-ignore", "")
     };
     insta::assert_snapshot!(cases().into_iter().map(declaration).collect::<Vec<_>>().join("\n\n"));
 }

@@ -1,21 +1,21 @@
 /** The steps that fill in what serde would. None changes its argument, and none copies one that needs no change. */
 
 import { type JsonObject, isObject } from "./json.js";
-import type { ParseOptions, Parser as Checker } from "./parse.js";
+import { type ParseOptions, type Parser as Checker, standard } from "./parse.js";
 
 /** Gives a valid value with what it lacks filled in. A value of another JSON type stays as it is. */
 export type Fill = (value: unknown) => unknown;
 
 /** Returns a valid value with what it lacks filled in, or throws a `MismatchError`. */
-export interface Parser<T> extends Checker<T> {
+export interface Parser<T, Input = T> extends Checker<T, Input> {
   /** The step for a value that is known to be valid. The parsers of other types call it. */
   readonly fill: Fill;
 }
 
 /** A parser that fills in the values which `checker` lets through. */
-export function parser<T>(checker: Checker<unknown>, fill: Fill): Parser<T> {
+export function parser<T, Input = T>(checker: Checker<unknown>, fill: Fill): Parser<T, Input> {
   const parse = (value: unknown, options?: ParseOptions): T => fill(checker(value, options)) as T;
-  return Object.assign(parse, checker, { fill });
+  return Object.assign(parse, checker, { fill, "~standard": standard<T, Input>(checker, fill) });
 }
 
 /** Fills in nothing. */
@@ -38,6 +38,8 @@ export function set(original: JsonObject, current: JsonObject, name: string, val
 
 /** A copy of `object` without one member. */
 export function remove(object: JsonObject, name: string): JsonObject {
+  // `delete` would make the copy slow to read.
+  // eslint-disable-next-line @typescript-eslint/no-unused-vars
   const { [name]: _removed, ...others } = object;
   return others;
 }

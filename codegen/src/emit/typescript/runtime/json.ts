@@ -15,9 +15,7 @@ export function isPresent(value: unknown): boolean {
 }
 
 /** Accepts no value. */
-export function isImpossible(_value: unknown): boolean {
-  return false;
-}
+export const isImpossible: Test = () => false;
 
 /** Whether just one variant of a `oneOf` fits. */
 export function isExactlyOne(verdicts: readonly boolean[]): boolean {
@@ -32,7 +30,7 @@ export function isAmong(value: unknown, choices: readonly unknown[]): boolean {
 /** Text that is the same for two values exactly when they are equal as JSON. */
 function canonical(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(canonical).join()}]`;
-  if (!isObject(value)) return JSON.stringify(value);
+  if (!isObject(value)) return typeof value === "bigint" ? String(value) : JSON.stringify(value);
   const members = namesOf(value).map((name) => `${JSON.stringify(name)}:${canonical(value[name])}`);
   return `{${members.sort().join()}}`;
 }
@@ -44,7 +42,17 @@ export function isNumber(value: unknown, least: number = -Number.MAX_VALUE, most
 
 /** Whether the value is a whole number from `least` to `most`. */
 export function isInteger(value: unknown, least: number = -Infinity, most: number = Infinity): boolean {
-  return typeof value === "number" && Number.isInteger(value) && value >= least && value <= most;
+  if (typeof value !== "number" || !(value >= least && value <= most)) return false;
+  return Number.isSafeInteger(value) || (Number.isInteger(value) && ++unsafeIntegers > 0);
+}
+
+/** Counts the integers beyond ±(2^53 - 1) that have passed a test, so that parsers need no guards of their own. */
+let unsafeIntegers = 0;
+
+/** Whether the value passes `test`, with no integer in it that `JSON.parse` may have rounded. */
+export function passesExactly(value: unknown, test: Test): boolean {
+  const before = unsafeIntegers;
+  return test(value) && unsafeIntegers === before;
 }
 
 /** Whether the value fits an `i32`. */
@@ -69,8 +77,8 @@ export function isUint64(value: unknown): boolean {
 
 /** Divides in decimal, since 0.0075 is a multiple of 0.0001 but float division leaves a remainder. */
 export function isMultiple(value: unknown, divisor: number): boolean {
-  if (typeof value !== "number" || !Number.isFinite(value)) return false;
-  const [digits, exponent] = decimal(value);
+  if (typeof value !== "bigint" && !Number.isFinite(value)) return false;
+  const [digits, exponent] = typeof value === "bigint" ? [value, 0] : decimal(value as number);
   const [by, byExponent] = decimal(divisor);
   const scale = BigInt(`1${"0".repeat(Math.abs(exponent - byExponent))}`);
   return (exponent > byExponent ? (digits * scale) % by : digits % (by * scale)) === BigInt(0);

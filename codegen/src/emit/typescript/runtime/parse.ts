@@ -19,9 +19,11 @@ export const UNCHECKED: unique symbol = /* @__PURE__ */ Symbol();
 /** Where and how a value fails to match its type. */
 export interface Fault {
   /** Member names and indexes, from the innermost out. */
-  readonly steps: string[];
+  readonly steps: (string | number)[];
   readonly expected: string;
   readonly value: unknown;
+  /** Set if the value is valid, but has an integer that may be rounded: how to keep its digits. */
+  readonly fix?: string;
 }
 
 /** Finds out why a value does not fit. */
@@ -33,8 +35,41 @@ export interface Rule {
 }
 
 /** Returns the value it is given, typed, or throws a {@link MismatchError}. */
-export interface Parser<T> extends Rule {
+export interface Parser<T, Input = T> extends Rule {
   (value: unknown, options?: ParseOptions): T;
+  /** Makes it a Standard Schema, which libraries for forms, routes and RPC accept. */
+  readonly "~standard": Standard<T, Input>;
+}
+
+/** Version 1 of Standard Schema. Its `libraryOptions` are {@link ParseOptions}. */
+export interface Standard<T, Input> {
+  readonly version: 1;
+  readonly vendor: string;
+  readonly validate: (
+    value: unknown,
+    options?: { readonly libraryOptions?: Record<string, unknown> | undefined } | undefined,
+  ) =>
+    | { readonly value: T; readonly issues?: undefined }
+    | { readonly issues: readonly { readonly message: string; readonly path: readonly (string | number)[] }[] };
+  /** Only for the compiler. */
+  readonly types?: { readonly input: Input; readonly output: T } | undefined;
+}
+
+/** The Standard Schema of the values that fit `rule`, which it passes through `finish`. */
+export function standard<T, Input>(rule: Rule, finish = (value: unknown): unknown => value): Standard<T, Input> {
+  return {
+    version: 1,
+    vendor: "wiredrift",
+    validate(value, options) {
+      const found = rule.check(value, options?.libraryOptions?.["lenient"] === true);
+      if (!found) return { value: finish(value) as T };
+      return { issues: [{ message: explain(found), path: found.steps.reverse() }] };
+    },
+  };
+}
+
+function explain({ expected, value, fix }: Fault): string {
+  return `expected ${expected}, found ${describe(value)}${fix ? `; ${fix}` : ""}`;
 }
 
 /** A value does not have the type that it was parsed as. */
@@ -47,13 +82,13 @@ export class MismatchError extends Error {
   /** What is there, such as `42`, `an array` or `nothing`. */
   readonly found: string;
 
-  constructor(type: string, { steps, expected, value }: Fault) {
-    const path = steps.reduce((inner, step) => `/${step.replace(/~/g, "~0").replace(/\//g, "~1")}${inner}`, "");
-    const found = describe(value);
-    super(`invalid ${type}${path && ` at ${path}`}: expected ${expected}, found ${found}`);
+  constructor(type: string, fault: Fault) {
+    const escaped = fault.steps.map((step) => `/${String(step).replace(/~/g, "~0").replace(/\//g, "~1")}`);
+    const path = escaped.reverse().join("");
+    super(`invalid ${type}${path && ` at ${path}`}: ${explain(fault)}`);
     this.path = path;
-    this.expected = expected;
-    this.found = found;
+    this.expected = fault.expected;
+    this.found = describe(fault.value);
   }
 }
 
@@ -67,6 +102,7 @@ export function describe(value: unknown): string {
   if (typeof value === "string") {
     return JSON.stringify(value.length > LONGEST_QUOTE ? `${value.slice(0, LONGEST_QUOTE)}…` : value);
   }
+  if (typeof value === "bigint" && !Number.isSafeInteger(Number(value))) return String(value);
   return value === null || typeof value === "number" || typeof value === "boolean"
     ? String(value)
     : `a ${typeof value}`;

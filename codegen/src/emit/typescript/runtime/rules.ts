@@ -1,7 +1,9 @@
-/** The rules that parsers are made of. They run only on a value that its guard has refused. */
+/** The rules that parsers are made of. They run only on a value that its guard has refused, or that may be rounded. */
 
-import { type JsonObject, type Test, isAmong, isObject, isPresent, isString, namesOf, own } from "./json.js";
-import { type Fault, MismatchError, type ParseOptions, type Parser, type Rule, UNCHECKED, describe } from "./parse.js";
+import type { JsonObject, Test } from "./json.js";
+import { isAmong, isObject, isPresent, isString, namesOf, own, passesExactly } from "./json.js";
+import type { Fault, ParseOptions, Parser, Rule } from "./parse.js";
+import { MismatchError, UNCHECKED, describe, standard } from "./parse.js";
 
 export type { Parser };
 
@@ -10,14 +12,14 @@ export function parser<T>(type: string, guard: Test, build: () => Rule): Parser<
   let built: Rule | undefined;
   const rule: Rule = {
     expected: () => (built ??= build()).expected(),
-    check: (value, lenient) => (guard(value) ? undefined : (built ??= build()).check(value, lenient)),
+    check: (value, lenient) => (passesExactly(value, guard) ? undefined : (built ??= build()).check(value, lenient)),
   };
   const parse = (value: unknown, options?: ParseOptions): T => {
     const found = checkPart(rule, options?.mask ? options.mask(value) : value, options?.lenient === true);
     if (found) throw new MismatchError(type, found);
     return value as T;
   };
-  return Object.assign(parse, rule);
+  return Object.assign(parse, rule, { "~standard": standard<T, T>(rule) });
 }
 
 function checkPart(rule: Rule, value: unknown, lenient: boolean): Fault | undefined {
@@ -28,16 +30,18 @@ function fault(expected: string, value: unknown): Fault {
   return { steps: [], expected, value };
 }
 
-/** The first fault that `check` finds in any of `items`. */
+/** The first fault that `check` finds in any of `items`. A rounded integer counts only if all else is valid. */
 function first<T>(items: Iterable<T>, check: (item: T) => Fault | undefined): Fault | undefined {
+  let rounded: Fault | undefined;
   for (const item of items) {
     const found = check(item);
-    if (found) return found;
+    if (found && !found.fix) return found;
+    rounded ??= found;
   }
-  return undefined;
+  return rounded;
 }
 
-function inside(step: string, found: Fault | undefined): Fault | undefined {
+function inside(step: string | number, found: Fault | undefined): Fault | undefined {
   found?.steps.push(step);
   return found;
 }
@@ -55,6 +59,33 @@ export const string: Rule = /* @__PURE__ */ leaf("a string", isString);
 
 /** `true` or `false`. */
 export const boolean: Rule = /* @__PURE__ */ leaf("a boolean", (value) => typeof value === "boolean");
+
+/** A number that passes `test`. A peer may write a float with all its digits, and it is then read as a `bigint`. */
+export function float(expected: string, test: Test): Rule {
+  return leaf(expected, (value) => test(typeof value === "bigint" ? Number(value) : value));
+}
+
+/** An integer that passes `test`, and that a `number` holds exactly. */
+export function integer(expected: string, test: Test): Rule {
+  const fix = "to keep every digit, mark it `#[wire(bigint)]` or list it under `bigint` in wiredrift.toml";
+  const isLong: Test = (value) => typeof value === "bigint" && !Number.isSafeInteger(Number(value));
+  return exact(leaf(expected, (value) => test(isLong(value) ? Number(value) : value)), Number.isSafeInteger, fix);
+}
+
+/** A `bigint` that passes `test`, or a `number` that is one exactly. */
+export function bigint(expected: string, test: Test): Rule {
+  const isExact: Test = (value) => typeof value === "bigint" || Number.isSafeInteger(value);
+  return exact(leaf(expected, test), isExact, "it may be rounded, so give a bigint, or read the text with `readJson`");
+}
+
+function exact(rule: Rule, isExact: Test, fix: string): Rule {
+  return {
+    expected: () => rule.expected(),
+    check: (value, lenient) =>
+      rule.check(value, lenient) ??
+      (isExact(value) ? undefined : { ...fault("an integer within ±(2^53 - 1)", value), fix }),
+  };
+}
 
 /** A constraint that lenient mode drops. */
 export function strict(expected: string, test: Test): Rule {
@@ -93,7 +124,7 @@ export function array(items: Rule, prefix: readonly Rule[] = []): Rule {
     expected: () => "an array",
     check: (value, lenient) =>
       Array.isArray(value)
-        ? first(value.keys(), (index) => inside(String(index), checkPart(prefix[index] ?? items, value[index], lenient)))
+        ? first(value.keys(), (index) => inside(index, checkPart(prefix[index] ?? items, value[index], lenient)))
         : fault("an array", value),
   };
 }
@@ -128,11 +159,13 @@ export function object(members: { readonly [name: string]: Rule }, { names, patt
   };
   return {
     expected: () => "an object",
-    check: (value, lenient) =>
-      isObject(value)
-        ? (first(named, ([name, rule]) => inside(name, checkPart(rule, own(value, name), lenient))) ??
-          first(namesOf(value), (name) => inside(name, checkUnnamed(value, name, lenient))))
-        : fault("an object", value),
+    check(value, lenient) {
+      if (!isObject(value)) return fault("an object", value);
+      const found = first(named, ([name, rule]) => inside(name, checkPart(rule, own(value, name), lenient)));
+      if (found && !found.fix) return found;
+      const other = first(namesOf(value), (name) => inside(name, checkUnnamed(value, name, lenient)));
+      return first([found, other], (either) => either);
+    },
   };
 }
 
@@ -146,7 +179,8 @@ export function anyOf(variants: readonly Rule[]): Rule {
       let closest: Fault | undefined;
       for (const variant of variants) {
         const found = variant.check(value, lenient);
-        if (!found) return undefined;
+        // A later variant must not let a rounded integer through.
+        if (!found || found.fix) return found;
         const isTelling = found.steps.length > 0 || found.expected !== variant.expected();
         if (isTelling && (!closest || closeness(found) > closeness(closest))) closest = found;
       }
@@ -202,7 +236,9 @@ function dispatch(
       if (chosen.length === 0) return lenient && given.length > 0 ? undefined : unlisted.check(value, lenient);
       // Leniency must not let a broken known variant pass as some other one.
       const found = anyOf(chosen).check(value, lenient);
-      return found && others.every((other) => other.check(value, false)) ? found : undefined;
+      if (!found || found.fix) return found;
+      const other = anyOf(others).check(value, false);
+      return !other || other.fix ? other : found;
     },
   };
 }

@@ -17,6 +17,7 @@ pub fn expand(arguments: &TokenStream, tokens: TokenStream) -> Result<TokenStrea
     let mut api: Trait = syn::parse2(tokens)?;
     for method in &mut api.methods {
         method.about.experimental |= method.options.experimental || shared.experimental;
+        method.options.bigint |= shared.bigint;
         method.options.throws.extend(shared.throws.iter().cloned());
     }
     for parameter in api.generics.type_params_mut() {
@@ -68,6 +69,7 @@ fn describe(api: &Trait, method: &Method) -> TokenStream {
     let (result, errors) =
         (export::optional_payload(result.as_ref()), export::errors(&method.options.throws));
     let (param_kind, about) = (method.param_kind.as_deref().unwrap_or("either"), method.about.fields());
+    let bigint = method.options.bigint;
     quote! {
         __export::Method {
             name: #name,
@@ -77,6 +79,7 @@ fn describe(api: &Trait, method: &Method) -> TokenStream {
             errors: #errors,
             jsonrpsee: ::core::option::Option::Some(__export::Jsonrpsee {
                 aliases: &[#(#aliases),*],
+                bigint: #bigint,
                 param_kind: #param_kind,
                 params: &[#(#labels),*],
                 subscription: #subscription,

@@ -79,6 +79,8 @@ fn published_schemas_describe_only_the_wire_and_have_one_face() {
         assert!(!bundle.contains(keyword), "{keyword}");
     }
     for foreign in [notes(), read::from_slice(bundle.as_bytes()).unwrap()] {
-        assert!(emit::typescript::files(&foreign).unwrap().values().all(|text| !text.contains("fill")));
+        assert!(
+            emit::typescript::files(&foreign).unwrap().values().all(|text| !text.contains("runtime/fill"))
+        );
     }
 }

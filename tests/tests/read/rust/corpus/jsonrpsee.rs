@@ -189,3 +189,25 @@ fn breaking_and_validate_agree_with_the_real_server() {
         }
     }
 }
+
+#[test]
+fn bigint_on_a_method_marks_its_params_result_and_items() {
+    let library = r#"
+#[wiredrift_rpc::wire]
+#[rpc(server)]
+pub trait Chain {
+    #[wire(bigint)]
+    #[method(name = "next", aliases = ["after"])]
+    fn next(&self, height: u64, step: Option<u8>) -> RpcResult<u64>;
+    #[method(name = "count")]
+    fn count(&self, from: u64) -> RpcResult<u64>;
+    #[wire(bigint)]
+    #[subscription(name = "watch" => "height", unsubscribe = "unwatch", item = Vec<i64>)]
+    async fn watch(&self) -> SubscriptionResult;
+}"#;
+    let scratch = jsonrpsee_crate("heights", library);
+    scratch.expect(0, ".", "wiredrift init; wiredrift generate");
+    let contract = wiredrift::internals::read::from_path(&scratch.path("schema/contract.json")).unwrap();
+    assert_eq!(Vec::from_iter(contract.bigints().methods), ["after", "height", "next", "watch"]);
+    wiredrift_tests::node::tsc(&scratch.path("."), &["--noEmit"]).unwrap();
+}
