@@ -34,7 +34,7 @@ B = TypeVar("B", bound="ServerNotification")
 C = TypeVar("C", bound="ServerNotification")
 
 LOOKAHEAD = 64
-"""How many notifications of the backlog a wait takes at a time. It mostly needs the first."""
+"""How many notifications of the backlog a wait tries before it takes all. It mostly needs only the first."""
 
 
 class ClientBase:
@@ -104,7 +104,9 @@ class ClientBase:
 
         self._host.cursor()
         if not connection.try_send(frame) and self._host.io.run(send):
-            self._host.drain()
+            deadline = self._deadline(None)
+            if not self._host.drain(deadline):
+                raise deadline.error(f"room to send `{method}`")
 
     def on(self, kind: type[A], listener: Callable[[A], object]) -> Callable[[], None]:
         """Listens to a notification, from the last message that this thread got. Gives the function that stops it.
@@ -125,9 +127,9 @@ class ClientBase:
         """
         host, listeners, deadline = self._host, self._connection.listeners, Deadline(timeout)
         listeners.check(kind)
-        position = host.position()
-        while True:
-            reader = host.io.run(listeners.open_reader, (kind,), position, LOOKAHEAD)
+        position = host.cursor().position
+        for at_most in (LOOKAHEAD, None):
+            reader = host.io.run(listeners.open_reader, (kind,), position, at_most)
             try:
                 while (item := reader.poll(None)) is not ENDED:
                     if item is NOTHING:
@@ -144,9 +146,8 @@ class ClientBase:
                     host.io.post(reader.close)
             if item is NOTHING:
                 raise deadline.error(f"`{kind.__name__}`")
-            if self._connection.ended and reader.position >= self._connection.freed.position:
-                raise self._connection.ended.copy()
             position = reader.position
+        raise (self._connection.ended or ClosedError()).copy()
 
     @overload
     def notifications(self) -> Notifications[ServerNotification]: ...
@@ -162,7 +163,7 @@ class ClientBase:
         """An iterator of the notifications of these classes, or of all, from the last message that this thread got."""
         host, listeners = self._host, self._connection.listeners
         listeners.check(*kinds)
-        return Notifications(host, host.io.run(listeners.open_reader, kinds, host.position()))
+        return Notifications(host, host.io.run(listeners.open_reader, kinds, host.cursor().position))
 
     def handle_untyped(self, method: str, handler: Handler) -> Callable[[], None]:
         """Sets the handler of a server request that the protocol does not have. It gets the params as plain JSON."""
@@ -179,7 +180,7 @@ class ClientBase:
 
     def _listen(self, listener: Listener) -> Callable[[], None]:
         refuse_async(listener.callback)
-        host, listeners, position = self._host, self._connection.listeners, self._host.position()
+        host, listeners, position = self._host, self._connection.listeners, self._host.cursor().position
 
         def add() -> None:
             listeners.add(listener)
