@@ -205,6 +205,7 @@ export const exampleFileChange: make.Example<types.FileChange> = /* @__PURE__ */
 export const exampleInitializeCapabilities: make.Example<types.InitializeCapabilities> = /* @__PURE__ */ make.example(
   () => types.parseInitializeCapabilities,
   () => ({
+    coalesceOutput: false,
     experimentalApi: false,
     optOutNotificationMethods: ["opt out notification method"],
   }),
@@ -321,6 +322,11 @@ export const exampleServerNotification: make.Example<types.ServerNotification> =
       jsonrpc: undefined,
       method: make.tag(["item/agentMessage/delta"]),
       params: $v2.exampleAgentMessageDeltaNotification,
+    },
+    {
+      jsonrpc: undefined,
+      method: make.tag(["item/commandExecution/approvalSettled"]),
+      params: $v2.exampleApprovalSettledNotification,
     },
     {
       jsonrpc: undefined,

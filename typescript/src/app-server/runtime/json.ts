@@ -45,8 +45,9 @@ export function isNumber(value: unknown, least: number = -Number.MAX_VALUE, most
 
 /** Whether the value is a whole number from `least` to `most`. */
 export function isInteger(value: unknown, least: number = -Infinity, most: number = Infinity): boolean {
-  if (typeof value !== "number" || !(value >= least && value <= most)) return false;
-  return Number.isSafeInteger(value) || (Number.isInteger(value) && ++unsafeIntegers > 0);
+  const fits = typeof value === "number" && Number.isInteger(value) && value >= least && value <= most;
+  if (fits && Math.abs(value) > Number.MAX_SAFE_INTEGER) unsafeIntegers++;
+  return fits;
 } // prettier-ignore
 
 /** Counts the integers beyond ±(2^53 - 1) that have passed a test, so that parsers need no guards of their own. */

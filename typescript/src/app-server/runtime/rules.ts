@@ -5,10 +5,11 @@
 
 import type { JsonObject, Test } from "./json.js"; // prettier-ignore
 import { isAmong, isObject, isPresent, isString, namesOf, own, passesExactly } from "./json.js"; // prettier-ignore
-import type { Fault, ParseOptions, Parser, Rule } from "./parse.js"; // prettier-ignore
+import type { Fault, ParseOptions, Parser as AnyParser, Rule } from "./parse.js"; // prettier-ignore
 import { MismatchError, UNCHECKED, describe, standard } from "./parse.js"; // prettier-ignore
 
-export type { Parser }; // prettier-ignore
+/** A parser whose input has the type that it returns, unless another is given. */
+export type Parser<T, Input = T> = AnyParser<T, Input>; // prettier-ignore
 
 /** The parser of a type. Its rule is built at first use, so that types may refer to each other. */
 export function parser<T>(type: string, guard: Test, build: () => Rule): Parser<T> {

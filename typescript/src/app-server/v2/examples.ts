@@ -18,6 +18,23 @@ export const exampleAgentMessageDeltaNotification: make.Example<types.AgentMessa
   }),
 ); // prettier-ignore
 
+/** A new, valid {@link types.ApprovalOutcome}. */
+export const exampleApprovalOutcome: make.Example<types.ApprovalOutcome> = /* @__PURE__ */ make.example(
+  () => types.parseApprovalOutcome,
+  () => "accepted",
+); // prettier-ignore
+
+/** A new, valid {@link types.ApprovalSettledNotification}. */
+export const exampleApprovalSettledNotification: make.Example<types.ApprovalSettledNotification> = /* @__PURE__ */ make.example(
+  () => types.parseApprovalSettledNotification,
+  () => ({
+    threadId: "thread-1",
+    turnId: "turn-1",
+    itemId: "item-1",
+    approval: exampleSettledApproval,
+  }),
+); // prettier-ignore
+
 /** A new, valid {@link types.CommandAction}. */
 export const exampleCommandAction: make.Example<types.CommandAction> = /* @__PURE__ */ make.example(
   () => types.parseCommandAction,
@@ -66,6 +83,8 @@ export const exampleCommandExecutionItem: make.Example<types.CommandExecutionIte
     aggregatedOutput: "Hello, world.",
     exitCode: 0,
     durationMs: 1500,
+    approvals: make.absent([exampleSettledApproval]),
+    omittedLines: undefined,
   }),
 ); // prettier-ignore
 
@@ -77,6 +96,7 @@ export const exampleCommandExecutionOutputDeltaNotification: make.Example<types.
     turnId: "turn-1",
     itemId: "item-1",
     delta: "Hello, world.",
+    omittedLines: undefined,
   }),
 ); // prettier-ignore
 
@@ -347,6 +367,16 @@ export const exampleServerRequestResolvedNotification: make.Example<types.Server
   () => ({ threadId: "thread-1", requestId: exampleServerRequestId }),
 ); // prettier-ignore
 
+/** A new, valid {@link types.SettledApproval}. */
+export const exampleSettledApproval: make.Example<types.SettledApproval> = /* @__PURE__ */ make.example(
+  () => types.parseSettledApproval,
+  () => ({
+    request: exampleCommandExecutionRequestApprovalParams,
+    outcome: exampleApprovalOutcome,
+    times: 1736933400,
+  }),
+); // prettier-ignore
+
 /** A new, valid {@link types.TextItem}. */
 export const exampleTextItem: make.Example<types.TextItem> = /* @__PURE__ */ make.example(
   () => types.parseTextItem,
@@ -397,6 +427,8 @@ export const exampleThreadItem: make.Example<types.ThreadItem> = /* @__PURE__ */
       aggregatedOutput: "Hello, world.",
       exitCode: 0,
       durationMs: 1500,
+      approvals: make.absent([exampleSettledApproval]),
+      omittedLines: undefined,
     },
     {
       type: make.tag(["fileChange"]),

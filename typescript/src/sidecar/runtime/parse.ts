@@ -38,7 +38,7 @@ export interface Rule {
 } // prettier-ignore
 
 /** Returns the value it is given, typed, or throws a {@link MismatchError}. */
-export interface Parser<T, Input = T> extends Rule {
+export interface Parser<T, Input = unknown> extends Rule {
   (value: unknown, options?: ParseOptions): T;
   /** Makes it a Standard Schema, which libraries for forms, routes and RPC accept. */
   readonly "~standard": Standard<T, Input>;
