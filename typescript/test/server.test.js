@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { PassThrough } from "node:stream";
 import { test } from "node:test";
@@ -191,4 +192,15 @@ test("params that may come in either form reach the handler by name", async (t) 
   (await project.load("../serves.js")).serve(server);
   const sums = [[1, 2], [1], { a: 1, b: 5 }].map((params) => client.request("add", params));
   assert.deepEqual(await Promise.all(sums), [3, 11, 6]);
+});
+
+test("a bigint keeps its digits in params, and in the items of a subscription", async (t) => {
+  const source = JSON.parse(readFileSync(BANK, "utf8"));
+  source.definitions.Payment.properties.amount["x-bigint"] = true;
+  const { client, server } = pair(t, {}, await modulesOf(generate(join(scratch({ "bank.json": source }), "bank.json"))));
+  const payment = { ...account, amount: 9007199254740993n };
+  server.handle("pay", (given) => void server.handleSubscription("watchPayments", () => [given]));
+  await client.request("pay", payment);
+  const items = (await client.subscribe("watchPayments"))[Symbol.asyncIterator]();
+  assert.deepEqual((await items.next()).value, payment);
 });

@@ -1,5 +1,12 @@
 //! Emitters: pure functions from a contract to a set of files in memory.
 
+/// The hand-written files of a runtime, each with its path: a folder beside the caller, an extension, and their stems.
+macro_rules! runtime {
+    ($folder:literal, $extension:literal: $($stem:literal)*) => {
+        &[$((concat!($folder, $stem, $extension), include_str!(concat!($folder, $stem, $extension)))),*]
+    };
+}
+
 pub(crate) mod docs;
 pub mod markdown;
 pub mod names;

@@ -20,11 +20,9 @@ use crate::contract::Contract;
 /// The file that tells type checkers to read the package's annotations.
 pub const TYPED_MARKER: &str = "py.typed";
 
-macro_rules! runtime {
-    ($($name:literal)*) => { [$((concat!("_wire/", $name, ".py"), include_str!(concat!("_wire/", $name, ".py")))),*] };
-}
-
-const RUNTIME: [(&str, &str); 10] = runtime!("__init__" "classes" "codec" "errors" "integers" "objects" "readers" "unions" "untagged" "writing");
+const RUNTIME: &[(&str, &str)] = runtime!("_wire/", ".py":
+    "__init__" "classes" "codec" "errors" "integers" "objects" "readers" "unions" "untagged" "writing"
+);
 
 /// The files of a package, whose name is that of its folder.
 pub fn files(contract: &Contract) -> Files {
@@ -33,7 +31,7 @@ pub fn files(contract: &Contract) -> Files {
     let mut files = module::files(&package);
     files.insert("__init__.py".into(), index::file(&package));
     files.insert(TYPED_MARKER.into(), format!("# {MARKER}\n"));
-    files.extend(RUNTIME.map(|(path, source)| (path.to_owned(), text::file(source))));
+    files.extend(RUNTIME.iter().map(|&(path, source)| (path.to_owned(), text::file(source))));
     if contract.root.is_none() {
         files.extend(client::files(&package));
     }

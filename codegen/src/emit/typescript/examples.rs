@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::exports::ExportKind;
 use super::names::Names;
 use super::syntax::{self, indented, marked};
-use crate::contract::TypeName;
+use crate::contract::{TypeName, is_long_integer};
 use crate::emit::Files;
 use crate::values::examples::{Examples, Template};
 
@@ -23,6 +23,7 @@ pub fn files(names: &Names) -> Files {
             folder: names.folder(types[0]),
             imports: BTreeMap::new(),
             has_examples: false,
+            has_bigints: false,
         };
         let body: String = types.iter().map(|name| file.declare(name, templates.get(name))).collect();
         files.insert(format!("{}examples.ts", prefix(file.folder)), file.finish(&body));
@@ -40,10 +41,13 @@ struct ExamplesFile<'a> {
     /// The name that the examples of each other folder are imported as.
     imports: BTreeMap<Option<&'a str>, String>,
     has_examples: bool,
+    /// Whether the type that is being declared can have a `bigint`.
+    has_bigints: bool,
 }
 
 impl ExamplesFile<'_> {
     fn declare(&mut self, name: &TypeName, template: Option<&Template>) -> String {
+        self.has_bigints = self.names.faces.bigints.holders.contains(name);
         let [declared, parser] =
             [ExportKind::Type, ExportKind::Parser].map(|kind| self.names.exported(name, kind));
         let Some(template) = template.map(|template| self.template(template)) else {
@@ -61,12 +65,14 @@ impl ExamplesFile<'_> {
 
     fn template(&mut self, template: &Template) -> String {
         match template {
-            Template::Value(value) => literal(value),
+            Template::Value(value) => self.literal(value),
             Template::Type(name) => self.reference(name),
             Template::Instead(value, name) => {
                 format!("make.instead({}, {})", self.template(value), self.reference(name))
             }
-            Template::Tag(values) => format!("make.tag({})", syntax::array(values.iter().map(literal))),
+            Template::Tag(values) => {
+                format!("make.tag({})", syntax::array(values.iter().map(syntax::literal)))
+            }
             Template::Absent(None) => "undefined".into(),
             Template::Absent(Some(inner)) => format!("make.absent({})", self.template(inner)),
             Template::Array(items) => self.list(items),
@@ -81,6 +87,12 @@ impl ExamplesFile<'_> {
             }
             Template::Variants(variants) => format!("make.variants({})", self.list(variants)),
         }
+    }
+
+    fn literal(&self, value: &Value) -> String {
+        syntax::literal_with(value, &mut |part| {
+            part.as_number().filter(|n| self.has_bigints && is_long_integer(n)).map(|n| format!("{n}n"))
+        })
     }
 
     fn list(&mut self, items: &[Template]) -> String {
@@ -114,8 +126,4 @@ impl ExamplesFile<'_> {
         let _ = writeln!(text, "\nexport type {{ Overrides }} from \"{root}runtime/examples.js\";");
         marked(&(text + body))
     }
-}
-
-fn literal(value: &Value) -> String {
-    syntax::literal(value)
 }

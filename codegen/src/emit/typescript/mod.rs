@@ -33,12 +33,7 @@ use super::Files;
 use crate::contract::{Contract, Definition, TypeName};
 use crate::{Error, Result, threads};
 
-const RUNTIME: [(&str, &str); 4] = [
-    ("runtime/json.ts", include_str!("runtime/json.ts")),
-    ("runtime/parse.ts", include_str!("runtime/parse.ts")),
-    ("runtime/rules.ts", include_str!("runtime/rules.ts")),
-    ("runtime/tags.ts", include_str!("runtime/tags.ts")),
-];
+const RUNTIME: &[(&str, &str)] = runtime!("runtime/", ".ts": "json" "parse" "rules" "tags");
 
 /// The TypeScript of a contract. It fails on a constraint that no guard could check.
 pub fn files(contract: &Contract) -> Result<Files> {
@@ -50,7 +45,7 @@ pub fn files(contract: &Contract) -> Result<Files> {
     let contract = contract.for_code();
     let contract = &*contract.without_unchecked_patterns();
     let names = Names::new(contract);
-    let mut files: Files = RUNTIME.into_iter().map(|(path, source)| (path.into(), marked(source))).collect();
+    let mut files: Files = RUNTIME.iter().map(|&(path, source)| (path.into(), marked(source))).collect();
     if patterns::has_risky_pattern(contract) {
         files.insert("runtime/pattern.ts".into(), marked(include_str!("runtime/pattern.ts")));
     }

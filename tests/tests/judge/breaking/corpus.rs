@@ -1,5 +1,4 @@
 use std::collections::BTreeSet;
-use std::process::Command;
 
 use wiredrift::internals::emit::schema;
 use wiredrift::internals::judge::breaking::{Options, compare};
@@ -23,7 +22,7 @@ fn removed_methods(findings: &[Finding]) -> Vec<&str> {
 #[test]
 fn the_labelled_cases_and_releases_are_all_decided_rightly() {
     for what in ["cases", "releases"] {
-        let mut scorer = Command::new("python3");
+        let mut scorer = wiredrift_tests::python::tool("python");
         scorer.arg(shared("tools/score_breaking.py")).arg(program("wiredrift", "wiredrift")).arg(what);
         let output = scorer.output().unwrap();
         let report = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();

@@ -8,11 +8,7 @@ mod table;
 use super::{Imports, Package, text};
 use crate::emit::Files;
 
-macro_rules! runtime {
-    ($($name:literal)*) => { &[$((concat!("_rpc/", $name, ".py"), include_str!(concat!("_rpc/", $name, ".py")))),*] };
-}
-
-const RUNTIME: &[(&str, &str)] = runtime!(
+const RUNTIME: &[(&str, &str)] = runtime!("_rpc/", ".py":
     "__init__" "async_client" "async_host" "async_iterators" "batch" "blocking_client" "blocking_host"
     "blocking_iterators" "calls" "child_process" "connection" "deadline" "declared_errors" "errors" "framing"
     "handlers" "http_events" "http_plain" "http_sessions" "http_stateless" "http_transport" "inbox" "limits"

@@ -8,56 +8,25 @@ use super::syntax::marked;
 use crate::contract::{Side, StreamableHttp};
 use crate::emit::Files;
 
-macro_rules! sources {
-    ($($path:literal),* $(,)?) => { &[$(($path, include_str!($path))),*] };
-}
+const RUNTIME: &[(&str, &str)] = runtime!("rpc/", ".ts":
+    "backlog" "calls" "child-process" "cmd-shim" "codec" "connection" "content-length" "errors" "handlers"
+    "http" "inbox" "lines" "listeners" "memory" "messages" "node-process" "outbox" "payloads" "peer"
+    "protocol" "queue" "serve" "session" "settings" "streams" "transport" "websocket"
+);
 
-const RUNTIME: &[(&str, &str)] = sources![
-    "node.ts",
-    "rpc/backlog.ts",
-    "rpc/calls.ts",
-    "rpc/child-process.ts",
-    "rpc/cmd-shim.ts",
-    "rpc/codec.ts",
-    "rpc/connection.ts",
-    "rpc/content-length.ts",
-    "rpc/errors.ts",
-    "rpc/handlers.ts",
-    "rpc/http.ts",
-    "rpc/inbox.ts",
-    "rpc/lines.ts",
-    "rpc/listeners.ts",
-    "rpc/memory.ts",
-    "rpc/messages.ts",
-    "rpc/node-process.ts",
-    "rpc/outbox.ts",
-    "rpc/payloads.ts",
-    "rpc/peer.ts",
-    "rpc/protocol.ts",
-    "rpc/queue.ts",
-    "rpc/serve.ts",
-    "rpc/session.ts",
-    "rpc/settings.ts",
-    "rpc/streams.ts",
-    "rpc/transport.ts",
-    "rpc/websocket.ts",
-];
+const FOR_ERRORS: &[(&str, &str)] = runtime!("rpc/", ".ts": "declared-errors");
 
-const FOR_ERRORS: &[(&str, &str)] = sources!["rpc/declared-errors.ts"];
+const FOR_SUBSCRIPTIONS: &[(&str, &str)] = runtime!("rpc/", ".ts":
+    "publishing-server" "subscribing-client" "subscriptions"
+);
 
-const FOR_SUBSCRIPTIONS: &[(&str, &str)] =
-    sources!["rpc/publishing-server.ts", "rpc/subscribing-client.ts", "rpc/subscriptions.ts"];
+const FOR_SESSIONS: &[(&str, &str)] = runtime!("rpc/", ".ts":
+    "http-events" "http-sessions" "serve-events" "serve-sessions"
+);
 
-const FOR_SESSIONS: &[(&str, &str)] =
-    sources!["rpc/http-events.ts", "rpc/http-sessions.ts", "rpc/serve-events.ts", "rpc/serve-sessions.ts"];
-
-const FOR_STATELESS: &[(&str, &str)] = sources![
-    "rpc/http-events.ts",
-    "rpc/http-stateless.ts",
-    "rpc/mirrored-headers.ts",
-    "rpc/serve-events.ts",
-    "rpc/serve-stateless.ts",
-];
+const FOR_STATELESS: &[(&str, &str)] = runtime!("rpc/", ".ts":
+    "http-events" "http-stateless" "mirrored-headers" "serve-events" "serve-stateless"
+);
 
 /// How much of the runtime a protocol needs. Each level builds on the one before.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -85,6 +54,7 @@ pub fn files(names: &Names) -> Files {
     };
     let mut files: Files =
         sources.chain(for_http).map(|&(path, source)| (path.into(), marked(source))).collect();
+    files.insert("node.ts".into(), marked(include_str!("node.ts")));
     for side in [Side::Client, Side::Server] {
         files.insert(format!("{side}.ts"), entry::file(names.contract, side, needs));
         files.insert(format!("{side}-protocol.ts"), table::file(names, side, needs));

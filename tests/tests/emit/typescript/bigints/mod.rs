@@ -61,6 +61,18 @@ fn parsers_give_a_bigint_in_every_construct() {
 }
 
 #[test]
+fn examples_have_bigints_also_where_only_a_long_one_fits() {
+    let members = json!({"id": {"type": "integer"}, "huge": {"type": "integer", "minimum": u64::MAX - 1}});
+    let source = json!({"title": "Key", "type": "object", "properties": members, "required": ["id", "huge"]});
+    let project = Project::of(&marked(&source, EVERY_TYPE));
+    project.compile(STRICTEST);
+    let script = r#"import { exampleKey } from "./generated/examples.js";
+        console.log(exampleKey().id, exampleKey({ id: 2n ** 60n + 1n }));"#;
+    let printed = node::run(project.path(), script);
+    assert_eq!(printed, "1n { id: 1152921504606846977n, huge: 18446744073709551614n }\n");
+}
+
+#[test]
 fn json_text_keeps_every_integer_and_all_else() {
     let project = ledger_with("export {};");
     let mut random = fastrand::Rng::with_seed(1);
