@@ -35,23 +35,6 @@ export const exampleApprovalSettledNotification: make.Example<types.ApprovalSett
   }),
 ); // prettier-ignore
 
-/** A new, valid {@link types.ApprovalOutcome}. */
-export const exampleApprovalOutcome: make.Example<types.ApprovalOutcome> = /* @__PURE__ */ make.example(
-  () => types.parseApprovalOutcome,
-  () => "accepted",
-);
-
-/** A new, valid {@link types.ApprovalSettledNotification}. */
-export const exampleApprovalSettledNotification: make.Example<types.ApprovalSettledNotification> = /* @__PURE__ */ make.example(
-  () => types.parseApprovalSettledNotification,
-  () => ({
-    threadId: "thread-1",
-    turnId: "turn-1",
-    itemId: "item-1",
-    approval: exampleSettledApproval,
-  }),
-);
-
 /** A new, valid {@link types.CommandAction}. */
 export const exampleCommandAction: make.Example<types.CommandAction> = /* @__PURE__ */ make.example(
   () => types.parseCommandAction,
@@ -393,16 +376,6 @@ export const exampleSettledApproval: make.Example<types.SettledApproval> = /* @_
     times: 1736933400,
   }),
 ); // prettier-ignore
-
-/** A new, valid {@link types.SettledApproval}. */
-export const exampleSettledApproval: make.Example<types.SettledApproval> = /* @__PURE__ */ make.example(
-  () => types.parseSettledApproval,
-  () => ({
-    request: exampleCommandExecutionRequestApprovalParams,
-    outcome: exampleApprovalOutcome,
-    times: 1736933400,
-  }),
-);
 
 /** A new, valid {@link types.TextItem}. */
 export const exampleTextItem: make.Example<types.TextItem> = /* @__PURE__ */ make.example(
