@@ -107,5 +107,21 @@ fn exchange(
             frame["params"].take()
         }
     };
-    assert_eq!(mirror.handed_back(), expected, "in `{name}`");
+    let mut received = mirror.handed_back();
+    drop_filled_lists(&mut received, &expected);
+    assert_eq!(received, expected, "in `{name}`");
+}
+
+/// Removes the empty lists that Rust skips as it writes, and that the client fills in again.
+fn drop_filled_lists(received: &mut Value, written: &Value) {
+    match received {
+        Value::Object(members) => {
+            members.retain(|name, member| written.get(name).is_some() || *member != json!([]));
+            members.iter_mut().for_each(|(name, member)| drop_filled_lists(member, &written[name]));
+        }
+        Value::Array(items) => {
+            items.iter_mut().enumerate().for_each(|(index, item)| drop_filled_lists(item, &written[index]));
+        }
+        _ => {}
+    }
 }
