@@ -64,7 +64,8 @@ fn a_project_has_the_same_outputs_and_no_break_after_an_upgrade() {
     release.expect(0, "", set_up);
     release.expect(0, "", "wiredrift generate");
     let written = release.expect(0, "part", "find . -type f").stdout;
-    for file in release.read("part-files.txt").lines() {
+    // Only the entries import the files in `rpc/`, so those may change.
+    for file in release.read("part-files.txt").lines().filter(|file| !file.contains("/typescript/rpc/")) {
         assert!(written.lines().any(|line| line == file), "{file} is no longer written");
     }
     assert_eq!(findings(&release.expect(0, "", "wiredrift breaking --format json").stdout), [Value::Null; 0]);
