@@ -1,6 +1,7 @@
-//! Takes the `wiredrift` program and two Codex bundles.
+//! Takes the `wiredrift` program and Codex bundles, oldest first, and times every pair of them.
 
 use std::hint::black_box;
+use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
@@ -31,15 +32,20 @@ fn covers(paths: [&String; 2]) {
 }
 
 fn main() {
-    let [_, program, old, new] = &std::env::args().collect::<Vec<_>>()[..] else { panic!("see `run`") };
-    let ours = median_milliseconds(31, || {
-        let status =
-            Command::new(program).args(["breaking", new, "--against", old]).stdout(Stdio::null()).status();
-        assert_eq!(status.unwrap().code(), Some(1));
-    });
-    let theirs = median_milliseconds(5, || covers([old, new]));
-    let ratio = theirs / ours;
-    println!(
-        "breaking, two Codex releases | {ours:.0} ms | jsonschema's covers {theirs:.0} ms | {ratio:.1} times | 20"
-    );
+    let [_, program, releases @ ..] = &std::env::args().collect::<Vec<_>>()[..] else { panic!("see `run`") };
+    for (index, old) in releases.iter().enumerate() {
+        for new in &releases[index + 1..] {
+            let ours = median_milliseconds(31, || {
+                let arguments = ["breaking", new, "--against", old];
+                let status = Command::new(program).args(arguments).stdout(Stdio::null()).status();
+                assert_eq!(status.unwrap().code(), Some(1));
+            });
+            let theirs = median_milliseconds(5, || covers([old, new]));
+            let [old, new] = [old, new].map(|path| Path::new(path).file_stem().unwrap().display());
+            println!(
+                "breaking, Codex {old} to {new} | {ours:.1} ms | jsonschema's covers {theirs:.0} ms | {:.1} times | 40",
+                theirs / ours
+            );
+        }
+    }
 }
