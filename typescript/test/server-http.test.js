@@ -68,6 +68,17 @@ test("each refusal has its status", async () => {
   assert.equal(faults.length, 1);
 });
 
+test("a body is refused by the lower of its two limits", async () => {
+  for (const [options, named] of [
+    [{ maxFrameBytes: 20 }, /20 bytes \(maxFrameBytes\)/],
+    [{ maxFrameBytes: 30, maxBodyBytes: 20 }, /20 bytes \(maxBodyBytes\)/],
+  ]) {
+    const response = await post(fetchHandler(answers, options));
+    assert.equal(response.status, 413);
+    assert.match(await response.text(), named);
+  }
+});
+
 test("a page may call only if its origin is listed, or is the server's own on loopback", async () => {
   const handler = fetchHandler(answers, { origins: ["https://app.example/"] });
   const from = (origin, request) => post(handler, { ...request, headers: { origin, ...request?.headers } });

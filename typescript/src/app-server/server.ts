@@ -52,7 +52,7 @@ export function fetchHandler(
 ): FetchHandler {
   const settings = settingsOf(protocol, options);
   const open = (transport: Transport, request: Request): unknown => setUp(start(settings, transport), request);
-  return serveHttp(open, plainHttp, options, settings.report);
+  return serveHttp(open, plainHttp, options, settings);
 } // prettier-ignore
 
 function start(settings: Settings<typeof protocol>, transport: Transport): Server {

@@ -3,7 +3,7 @@
 
 import { ErrorCode } from "./errors.js"; // prettier-ignore
 import { errorReply } from "./messages.js"; // prettier-ignore
-import { MIB } from "./settings.js"; // prettier-ignore
+import { MIB, type Settings } from "./settings.js"; // prettier-ignore
 import type { Link, Receiver, Transport } from "./transport.js"; // prettier-ignore
 
 /** Answers an HTTP request, as `Deno.serve`, `Bun.serve`, Hono and a route of Next.js expect. */
@@ -28,6 +28,12 @@ export interface HttpService {
   readonly others?: ReadonlyMap<string, (request: Request) => Response | Promise<Response>>;
 } // prettier-ignore
 
+/** The size of the largest body, and the option that sets it. */
+interface BodyLimit {
+  readonly bytes: number;
+  readonly option: string;
+} // prettier-ignore
+
 const LOOPBACK = /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/; // prettier-ignore
 
 /** Makes a handler for one kind of HTTP service. `open` starts a server and sets it up. */
@@ -35,8 +41,13 @@ export function serveHttp(
   open: (transport: Transport, request: Request) => unknown,
   service: (connect: Connect) => HttpService,
   { origins = [], maxBodyBytes = 10 * MIB }: FetchOptions,
-  report: (error: unknown) => void,
+  { maxFrameBytes, report }: Settings,
 ): FetchHandler {
+  // A body is one frame, so a service may pass it on already parsed.
+  const limit: BodyLimit =
+    maxFrameBytes < maxBodyBytes
+      ? { bytes: maxFrameBytes, option: "maxFrameBytes" }
+      : { bytes: maxBodyBytes, option: "maxBodyBytes" };
   const allowed = new Set(origins.map((origin) => origin.replace(/\/$/, "")));
   const http = service(async (request, link) => {
     let receiver!: Receiver;
@@ -53,7 +64,7 @@ export function serveHttp(
     return receiver;
   });
   const answer = (request: Request): Promise<Response> =>
-    route(request, http, maxBodyBytes).catch((error: unknown) => {
+    route(request, http, limit).catch((error: unknown) => {
       report(error);
       return refusal(500, "the server failed", ErrorCode.internalError);
     });
@@ -119,7 +130,7 @@ function preflight(request: Request, http: HttpService): Response {
   return new Response(null, { status: 204, headers });
 } // prettier-ignore
 
-async function route(request: Request, http: HttpService, maxBodyBytes: number): Promise<Response> {
+async function route(request: Request, http: HttpService, limit: BodyLimit): Promise<Response> {
   const { method, headers } = request;
   const other = http.others?.get(method);
   if (other) return other(request);
@@ -132,19 +143,19 @@ async function route(request: Request, http: HttpService, maxBodyBytes: number):
   if (!isJson || (headers.get("content-encoding") ?? "identity") !== "identity") {
     return refusal(415, "send `Content-Type: application/json`, with no compression");
   }
-  const body = await readBody(request, maxBodyBytes).catch(() => refusal(400, "the body broke off or is not UTF-8"));
+  const body = await readBody(request, limit).catch(() => refusal(400, "the body broke off or is not UTF-8"));
   return typeof body === "string" ? http.post(request, body) : body;
 } // prettier-ignore
 
-async function readBody(request: Request, maxBytes: number): Promise<string | Response> {
-  const tooLarge = (): Response => refusal(413, `the body is larger than ${maxBytes} bytes (maxBodyBytes)`);
-  if (Number(request.headers.get("content-length")) > maxBytes) return tooLarge();
+async function readBody(request: Request, limit: BodyLimit): Promise<string | Response> {
+  const tooLarge = (): Response => refusal(413, `the body is larger than ${limit.bytes} bytes (${limit.option})`);
+  if (Number(request.headers.get("content-length")) > limit.bytes) return tooLarge();
   const reader = request.body?.getReader();
   const decoder = new TextDecoder("utf-8", { fatal: true });
   let text = "";
   let size = 0;
   for (let piece; (piece = await reader?.read()) && !piece.done; ) {
-    if ((size += piece.value.length) > maxBytes) return tooLarge();
+    if ((size += piece.value.length) > limit.bytes) return tooLarge();
     text += decoder.decode(piece.value, { stream: true });
   }
   return text + decoder.decode();

@@ -206,7 +206,7 @@ export function fetchHandler(
 ): FetchHandler {{
   const settings = settingsOf(protocol, options);
   const open = (transport: Transport, request: Request): unknown => setUp(start(settings, transport), request);
-  return serveHttp(open, {service}, options, settings.report);
+  return serveHttp(open, {service}, options, settings);
 }}
 
 function start(settings: Settings<typeof protocol>, transport: Transport): Server {{

@@ -7,6 +7,10 @@ import { exceeds } from "./transport.js";
 /** What a client of Streamable HTTP must take. */
 export const ACCEPT = "application/json, text/event-stream";
 
+/** The headers that name a session, and the version of MCP. */
+export const SESSION_HEADER = "mcp-session-id";
+export const VERSION_HEADER = "mcp-protocol-version";
+
 /** How long a stream may stay open after its reply. If the server ends it in time, its socket is used again. */
 const LINGER_MS = 1000;
 

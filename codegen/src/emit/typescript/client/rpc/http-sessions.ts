@@ -1,11 +1,9 @@
-import { ACCEPT, isEventStream, StreamableLink, type Cursor } from "./http-events.js";
+import { ACCEPT, isEventStream, SESSION_HEADER, StreamableLink, VERSION_HEADER, type Cursor } from "./http-events.js";
 import { discard, HttpError, messagesOf, waitBriefly } from "./http.js";
 import type { Exchange, HeaderValues, HttpOptions } from "./http.js";
 import { isRecord } from "./protocol.js";
 import type { Transport } from "./transport.js";
 
-const SESSION = "mcp-session-id";
-const VERSION = "mcp-protocol-version";
 /** The wait before a stream is opened again, unless the server names one. It doubles with each failure in a row. */
 const RETRY_MS = 1000;
 const SHORTEST_RETRY_MS = 10;
@@ -28,7 +26,7 @@ class SessionLink extends StreamableLink {
   override async close(): Promise<void> {
     await super.close();
     this.#listening?.abort();
-    if (!(SESSION in this.#session)) return;
+    if (!(SESSION_HEADER in this.#session)) return;
     // A server need not allow this, and ends the session by itself then.
     const controller = new AbortController();
     await waitBriefly(this.fetch("DELETE", this.#session, controller.signal).then(discard));
@@ -62,7 +60,7 @@ class SessionLink extends StreamableLink {
     for (const reply of messagesOf(frame)) {
       if (this.requestOf(reply)?.["method"] !== "initialize") continue;
       const version = isRecord(reply["result"]) ? reply["result"]["protocolVersion"] : undefined;
-      if (typeof version === "string") this.#session[VERSION] = version;
+      if (typeof version === "string") this.#session[VERSION_HEADER] = version;
       this.#endStep?.();
     }
     super.deliver(text, frame);
@@ -71,12 +69,12 @@ class SessionLink extends StreamableLink {
   async #carry(exchange: Exchange, method: unknown): Promise<void> {
     const session = this.#session;
     const response = await this.post(exchange, { accept: ACCEPT, ...session });
-    if (response.status === 404 && SESSION in session) {
+    if (response.status === 404 && SESSION_HEADER in session) {
       discard(response);
       throw new HttpError("the session has ended; call `initialize` again", response);
     }
-    const id = response.headers.get(SESSION);
-    if (method === "initialize" && response.ok && id !== null) session[SESSION] = id;
+    const id = response.headers.get(SESSION_HEADER);
+    if (method === "initialize" && response.ok && id !== null) session[SESSION_HEADER] = id;
     const cursor: Cursor = {};
     try {
       await this.readResponse(exchange, response, cursor);

@@ -1,7 +1,7 @@
 import { ProtocolError } from "./errors.js";
-import { ACCEPT, StreamableLink } from "./http-events.js";
+import { ACCEPT, StreamableLink, VERSION_HEADER } from "./http-events.js";
 import type { Exchange, HeaderValues, HttpOptions, Message } from "./http.js";
-import { headerValue, mirroredValues, VERSION_HEADER, type Names } from "./mirrored-headers.js";
+import { headerValue, mirroredValues, type Names } from "./mirrored-headers.js";
 import { isRecord, valueAt } from "./protocol.js";
 import type { Receiver, Transport } from "./transport.js";
 

@@ -1,10 +1,8 @@
+import { VERSION_HEADER } from "./http-events.js";
 import { valueAt } from "./protocol.js";
 
 /** By method, the member of the params that the header `Mcp-Name` mirrors. */
 export type Names = readonly (readonly [method: string, member: string])[];
-
-/** The header that has the version of MCP. */
-export const VERSION_HEADER = "mcp-protocol-version";
 
 /** The standard headers of MCP with no sessions, each with the value in `message` that it mirrors, if any. */
 export function mirroredValues(message: unknown, names: Names): Map<string, unknown> {

@@ -1,4 +1,5 @@
 import { ErrorCode } from "./errors.js";
+import { SESSION_HEADER, VERSION_HEADER } from "./http-events.js";
 import { messagesOf, parse, type Message } from "./http.js";
 import { isRequest } from "./messages.js";
 import { valueAt } from "./protocol.js";
@@ -6,7 +7,6 @@ import { accepted, Outlet } from "./serve-events.js";
 import { jsonResponse, refusal, whenAborted, type Connect, type HttpService } from "./serve.js";
 import type { Link, Receiver } from "./transport.js";
 
-const SESSION = "mcp-session-id";
 /** Past this many, a new session ends the idle one that was used longest ago. */
 const MOST_SESSIONS = 1024;
 
@@ -16,11 +16,11 @@ export function sessionHttp(connect: Connect): HttpService {
   const sessions = new Map<string, HttpSession>();
 
   const find = (request: Request): HttpSession | Response => {
-    const id = request.headers.get(SESSION);
+    const id = request.headers.get(SESSION_HEADER);
     if (id === null) return refusal(400, "call `initialize` first, and send the `Mcp-Session-Id` of its response");
     const session = sessions.get(id);
     if (!session) return refusal(404, "the session has ended; call `initialize` again");
-    if ((request.headers.get("mcp-protocol-version") ?? session.version) !== session.version) {
+    if ((request.headers.get(VERSION_HEADER) ?? session.version) !== session.version) {
       return refusal(400, "`MCP-Protocol-Version` is not the version that `initialize` gave");
     }
     sessions.delete(id);
@@ -34,7 +34,7 @@ export function sessionHttp(connect: Connect): HttpService {
       return session instanceof Response ? session : answer(session, request);
     };
 
-  const start = async (request: Request, text: string): Promise<Response> => {
+  const start = async (request: Request, text: string, frame: unknown): Promise<Response> => {
     if (sessions.size >= MOST_SESSIONS) {
       const idle = [...sessions.values()].find((session) => session.isIdle);
       if (!idle) return refusal(503, `${MOST_SESSIONS} sessions are at work`);
@@ -44,8 +44,8 @@ export function sessionHttp(connect: Connect): HttpService {
     const session = new HttpSession(() => sessions.delete(id));
     sessions.set(id, session);
     await session.connect(connect, request);
-    const response = await session.initialize(request, text);
-    if (sessions.has(id)) response.headers.set(SESSION, id);
+    const response = await session.initialize(request, text, frame);
+    if (sessions.has(id)) response.headers.set(SESSION_HEADER, id);
     return response;
   };
 
@@ -53,7 +53,7 @@ export function sessionHttp(connect: Connect): HttpService {
     async post(request, text) {
       const frame = parse(text);
       if (frame === undefined) return refusal(400, "the body is not JSON", ErrorCode.parseError);
-      if (isRequest(frame) && frame.method === "initialize") return start(request, text);
+      if (isRequest(frame) && frame.method === "initialize") return start(request, text, frame);
       const session = find(request);
       return session instanceof Response ? session : session.post(request, text, frame);
     },
@@ -94,16 +94,15 @@ class HttpSession implements Link {
   }
 
   /** A session whose `initialize` fails ends at once. */
-  initialize(request: Request, text: string): Promise<Response> {
-    return this.#call(request, text, [], (reply = "") => {
+  initialize(request: Request, text: string, frame: unknown): Promise<Response> {
+    return this.#call(request, text, frame, (reply = "") => {
       this.version = valueAt(parse(reply), ["result", "protocolVersion"]);
       if (this.version === undefined) this.end("`initialize` failed");
     });
   }
 
   async post(request: Request, text: string, frame: unknown): Promise<Response> {
-    const requests = messagesOf(frame).filter(isRequest);
-    if (requests.length > 0) return this.#call(request, text, requests);
+    if (messagesOf(frame).some(isRequest)) return this.#call(request, text, frame);
     const fault = await new Promise<string | undefined>((resolve) => this.#receiver?.frame(text, frame, resolve));
     return fault === undefined ? accepted() : jsonResponse(fault, 400);
   }
@@ -148,13 +147,13 @@ class HttpSession implements Link {
   #call(
     request: Request,
     text: string,
-    requests: readonly Message[],
+    frame: unknown,
     onReply?: (reply: string | undefined) => void,
   ): Promise<Response> {
     const outlet = this.#outlet(request);
-    this.#posts.set(outlet, requests);
+    this.#posts.set(outlet, messagesOf(frame).filter(isRequest));
     this.#flush(outlet);
-    this.#receiver?.frame(text, undefined, (reply) => {
+    this.#receiver?.frame(text, frame, (reply) => {
       this.#posts.delete(outlet);
       outlet.end(reply);
       onReply?.(reply);
