@@ -33,8 +33,8 @@ async function flood(address, seconds) {
 
 /** The peak memory of a host after `count` clients have each run `seq 200000` and left. */
 async function departures(count) {
-  const args = ["--listen", "127.0.0.1:0", "--sidecar", buildProgram("zsh-sidecar", "zsh-sidecar")];
-  const host = spawn(buildProgram("wiredrift-approvals", "wiredrift-host"), args);
+  const args = ["--listen", "127.0.0.1:0", "--sidecar", buildProgram("zsh-sidecar")];
+  const host = spawn(buildProgram("wiredrift-host"), args);
   const [address] = await once(createInterface(host.stdout), "line");
   for (let index = 0; index < count; index++) {
     const client = createClient(webSocket(address));

@@ -85,15 +85,15 @@ pub fn scratch_target() -> PathBuf {
 }
 
 /// Builds one of the workspace's programs, once for each test process, and gives its path.
-pub fn program(package: &str, name: &str) -> PathBuf {
+pub fn program(name: &str) -> PathBuf {
     static BUILT: Mutex<BTreeMap<String, PathBuf>> = Mutex::new(BTreeMap::new());
     let mut built = BUILT.lock().expect("an earlier build failed");
-    built.entry(name.to_owned()).or_insert_with(|| build(package, name)).clone()
+    built.entry(name.to_owned()).or_insert_with(|| build(name)).clone()
 }
 
 /// The `wiredrift` command, with any crate that it builds going to [`scratch_target`].
 pub fn wiredrift() -> Command {
-    let mut command = outside_ci(program("wiredrift", "wiredrift"));
+    let mut command = outside_ci(program("wiredrift"));
     command.env("CARGO_TARGET_DIR", scratch_target());
     command
 }
@@ -105,16 +105,17 @@ pub fn outside_ci(program: impl AsRef<std::ffi::OsStr>) -> Command {
     command
 }
 
-fn build(package: &str, name: &str) -> PathBuf {
+fn build(name: &str) -> PathBuf {
     let output = Command::new(env!("CARGO"))
-        .args(["build", "--message-format=json-render-diagnostics", "--package", package, "--bin", name])
+        .args(["program", name, "--message-format=json-render-diagnostics"])
         .current_dir(repository())
         .output()
         .expect("cargo starts");
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     serde_json::Deserializer::from_slice(&output.stdout)
         .into_iter::<serde_json::Value>()
-        .find_map(|message| message.ok()?["executable"].as_str().map(PathBuf::from))
+        .filter_map(|message| message.ok()?["executable"].as_str().map(PathBuf::from))
+        .find(|path| path.ends_with(name))
         .expect("cargo names the program")
 }
 

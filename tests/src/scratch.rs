@@ -64,7 +64,7 @@ impl Scratch {
 
     /// Runs a shell script in `folder`, with `wiredrift` on the path and `$RPC` the folder of wiredrift-rpc.
     pub fn run(&self, folder: &str, script: &str) -> Finished {
-        let programs = program("wiredrift", "wiredrift").parent().map(Path::to_owned);
+        let programs = program("wiredrift").parent().map(Path::to_owned);
         let inherited = std::env::var_os("PATH").unwrap();
         let output = outside_ci("sh")
             .args(["-ec", script])

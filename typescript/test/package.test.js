@@ -74,13 +74,13 @@ test("each example in the manual compiles, and prints what the manual says", () 
   const cwd = installed(Object.fromEntries(examples.map(([, code], index) => [`${stems[index]}.ts`, code])));
   for (const path of ["node_modules/ws", "node_modules/@types"])
     symlinkSync(join(PACKAGE, path), join(cwd, path));
-  run(buildProgram("wiredrift", "wiredrift"), ["generate", BANK, "--typescript", "bank"], { cwd });
+  run(buildProgram("wiredrift"), ["generate", BANK, "--typescript", "bank"], { cwd });
   copyFileSync(join(PACKAGE, "test/support/bank-server.js"), join(cwd, "bank-server.js"));
   tsc(cwd, { types: ["node"] });
 
   const programs = [
-    buildProgram("wiredrift-approvals", "wiredrift-host"),
-    buildProgram("zsh-sidecar", "zsh-sidecar"),
+    buildProgram("wiredrift-host"),
+    buildProgram("zsh-sidecar"),
   ];
   const env = { ...process.env, PATH: [...programs.map(dirname), process.env.PATH].join(delimiter) };
   for (const [index, [, , printed = ""]] of examples.entries()) {

@@ -6,7 +6,7 @@ import { createClient } from "wiredrift-protocol/sidecar/client";
 import { childProcess } from "wiredrift-protocol/sidecar/node";
 import { buildProgram, scratch } from "./support/project.js";
 
-const program = buildProgram("zsh-sidecar", "zsh-sidecar");
+const program = buildProgram("zsh-sidecar");
 
 async function start(t) {
   const sidecar = createClient(childProcess(program));

@@ -14,11 +14,11 @@ use wiredrift_rpc::{ErrorObject, transport};
 use wiredrift_tests::program;
 
 pub fn host_program() -> PathBuf {
-    program("wiredrift-approvals", "wiredrift-host")
+    program("wiredrift-host")
 }
 
 pub fn sidecar_program() -> PathBuf {
-    program("zsh-sidecar", "zsh-sidecar")
+    program("zsh-sidecar")
 }
 
 /// The host, which finds the sidecar beside itself.

@@ -60,7 +60,7 @@ pub fn write(path: &Path, text: &str) {
 
 /// What a line typed into a shell prints. Its exit code must agree with that.
 pub fn run(folder: &Path, line: &str) -> String {
-    let tool = program("wiredrift", "wiredrift");
+    let tool = program("wiredrift");
     let mut shell = outside_ci("bash");
     shell.args(["-o", "pipefail", "-c", &format!("PATH=$0:$PATH; {line}")]);
     shell.arg(tool.parent().unwrap()).current_dir(folder);

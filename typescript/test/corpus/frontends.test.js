@@ -8,7 +8,7 @@ import { launchBrowser } from "../support/browser.js";
 import { REPOSITORY, buildProgram, run, scratch } from "../support/project.js";
 
 const sections = readFileSync(join(REPOSITORY, "docs/frontends.md"), "utf8").split(/^## /m);
-const PATH = [dirname(buildProgram("wiredrift", "wiredrift")), process.env.PATH].join(delimiter);
+const PATH = [dirname(buildProgram("wiredrift")), process.env.PATH].join(delimiter);
 
 /** Saves the shared files and those of one section, and runs its commands. */
 function follow(heading) {

@@ -12,7 +12,7 @@ const env = { ...process.env, PATH: join(REPOSITORY, "tests/peers/node_modules/.
 
 for (const { server, file, language, text, error, hover } of JSON.parse(read("tests/cases/language-servers.json"))) {
   test(`the manual's client gets diagnostics and a hover from ${server[0]}, in valid traffic`, () => {
-    const wiredrift = buildProgram("wiredrift", "wiredrift");
+    const wiredrift = buildProgram("wiredrift");
     writeFileSync(join(cwd, file), text);
     const recorded = [wiredrift, "record", "--force", "log", "--", ...server];
     const printed = run(process.execPath, ["hover.js", file, language, ...recorded], { cwd, env });

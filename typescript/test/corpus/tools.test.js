@@ -11,7 +11,7 @@ const MODULES = join(REPOSITORY, "tests/tools/node_modules");
 const CORPUS = join(REPOSITORY, "../shared/corpus");
 const BANK = join(REPOSITORY, "tests/cases/bank.json");
 const BUNDLED = join(REPOSITORY, "schema/app-server/contract.json");
-const wiredrift = buildProgram("wiredrift", "wiredrift");
+const wiredrift = buildProgram("wiredrift");
 
 /** A new project that has the tools, and in which `files` and the outputs of `protocols` are written. */
 function project(protocols, files = {}) {

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { buildProgram } from "./project.js";
 
-export const WIREDRIFT = buildProgram("wiredrift", "wiredrift");
+export const WIREDRIFT = buildProgram("wiredrift");
 
 /** Starts `wiredrift mock` on a free port until the test ends. Gives its URLs, and the lines of its log. */
 export async function listen(t, ...args) {

@@ -49,7 +49,7 @@ export function tsc(folder, options = {}) {
 /** Generates a client from `source` into `protocol/` of a new project with `files`, and compiles it all. */
 export function generate(source, files = {}, options = {}) {
   const folder = scratch({ "package.json": { type: "module" }, ...files });
-  run(buildProgram("wiredrift", "wiredrift"), ["generate", source, "--typescript", "protocol"], {
+  run(buildProgram("wiredrift"), ["generate", source, "--typescript", "protocol"], {
     cwd: folder,
   });
   tsc(folder, options);

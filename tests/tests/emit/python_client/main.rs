@@ -11,7 +11,7 @@ fn unittest(mut python: Command, modules: &[&str]) -> tempfile::TempDir {
     let packages = tempfile::tempdir().unwrap();
     python.args(["-B", "-W", "error", "-m", "unittest"]).args(modules);
     python.current_dir(repository().join("tests/tests/emit/python_client"));
-    python.env("PACKAGES", packages.path()).env("WIREDRIFT", program("wiredrift", "wiredrift"));
+    python.env("PACKAGES", packages.path()).env("WIREDRIFT", program("wiredrift"));
     let output = python.output().unwrap();
     let report = String::from_utf8_lossy(&output.stderr);
     // An exception in a thread or a finalizer is only printed.
@@ -22,7 +22,7 @@ fn unittest(mut python: Command, modules: &[&str]) -> tempfile::TempDir {
 
 /// Python, with the reference host and its sidecar on the path.
 fn python_with_host() -> Command {
-    let programs = [program("zsh-sidecar", "zsh-sidecar"), program("wiredrift-approvals", "wiredrift-host")];
+    let programs = [program("zsh-sidecar"), program("wiredrift-host")];
     let folders = programs.iter().filter_map(|program| program.parent().map(Path::to_owned));
     let mut python = python::tool("python");
     let inherited = env::var_os("PATH").unwrap_or_default();

@@ -23,7 +23,7 @@ fn removed_methods(findings: &[Finding]) -> Vec<&str> {
 fn the_labelled_cases_and_releases_are_all_decided_rightly() {
     for what in ["cases", "releases"] {
         let mut scorer = wiredrift_tests::python::tool("python");
-        scorer.arg(shared("tools/score_breaking.py")).arg(program("wiredrift", "wiredrift")).arg(what);
+        scorer.arg(shared("tools/score_breaking.py")).arg(program("wiredrift")).arg(what);
         let output = scorer.output().unwrap();
         let report = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
         println!("{what}: {report}");

@@ -23,7 +23,7 @@ fn places(findings: &[Finding], level: Level) -> BTreeSet<String> {
 
 /// Runs the command in `folder`, with the workspace's own target folder, and gives its exit code and report.
 fn command(folder: &std::path::Path) -> (Option<i32>, String) {
-    let mut command = std::process::Command::new(program("wiredrift", "wiredrift"));
+    let mut command = std::process::Command::new(program("wiredrift"));
     let output = command.arg("roundtrip").current_dir(folder).output().unwrap();
     eprintln!("{}", String::from_utf8_lossy(&output.stderr));
     (output.status.code(), String::from_utf8(output.stdout).unwrap())

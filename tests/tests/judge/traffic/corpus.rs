@@ -59,11 +59,7 @@ async fn a_turn_with_the_real_server_is_recorded_and_valid() {
     let folder = tempfile::tempdir().unwrap();
     let recording = folder.path().join("turn.jsonl");
     let mut command = Command::new(repository().join("tests/peers/with-codex"));
-    command.arg(program("wiredrift", "wiredrift")).arg("record").arg(&recording).args([
-        "--",
-        "codex",
-        "app-server",
-    ]);
+    command.arg(program("wiredrift")).arg("record").arg(&recording).args(["--", "codex", "app-server"]);
     let (peer, incoming, mut server) =
         transport::child(command.kill_on_drop(true), Limits::default()).unwrap();
     let turn = async {

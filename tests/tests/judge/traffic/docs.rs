@@ -14,7 +14,7 @@ fn every_command_of_the_page_prints_what_it_shows() {
     let run = |line: &str| {
         let mut shell = Command::new("sh");
         shell.arg("-c").arg(format!("wiredrift() {{ \"$0\" \"$@\"; }}; {line} 2>&1"));
-        let output = shell.arg(program("wiredrift", "wiredrift")).current_dir(&folder).output().unwrap();
+        let output = shell.arg(program("wiredrift")).current_dir(&folder).output().unwrap();
         format!("$ {line}\n{}", String::from_utf8(output.stdout).unwrap())
     };
     let replay = |part: &str| match part.strip_prefix("console\n") {

@@ -9,11 +9,7 @@ use wiredrift_tests::scratch::Scratch;
 
 #[test]
 fn the_committed_files_are_up_to_date() {
-    let output = Command::new(program("wiredrift", "wiredrift"))
-        .arg("check")
-        .current_dir(repository())
-        .output()
-        .unwrap();
+    let output = Command::new(program("wiredrift")).arg("check").current_dir(repository()).output().unwrap();
     assert!(
         output.status.success(),
         "{}{}",

@@ -10,8 +10,8 @@ export interface Host {
 
 /** Builds the reference host and starts it on loopback. Of all pages, only those of `origin` may connect. */
 export async function startHost(origin: string, cwd: string): Promise<Host> {
-  const program = buildProgram("wiredrift-approvals", "wiredrift-host");
-  const sidecar = buildProgram("zsh-sidecar", "zsh-sidecar");
+  const program = buildProgram("wiredrift-host");
+  const sidecar = buildProgram("zsh-sidecar");
   const args = ["--listen", "127.0.0.1:0", "--allow-origin", origin, "--sidecar", sidecar];
   // A page with a long history can be slow to load again.
   args.push("--grace", "30");
