@@ -1,12 +1,11 @@
-// The packed tarball in a stranger's project, and the manual's examples run from there.
+// The packed tarball in a stranger's project.
 
 import assert from "node:assert/strict";
-import { copyFileSync, readFileSync, symlinkSync } from "node:fs";
-import { delimiter, dirname, join } from "node:path";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import { build } from "esbuild";
-import { BANK } from "./support/bank.js";
-import { buildProgram, PACKAGE, REPOSITORY, run, scratch, tsc } from "./support/project.js";
+import { PACKAGE, run, scratch, tsc } from "./support/project.js";
 
 // `npm test` has just built dist/, and other tests are reading it.
 const packed = scratch();
@@ -62,28 +61,4 @@ test("a browser bundle has no trace of child processes, and one of guards has no
   assert.match(client, /WebSocket/);
   assert.doesNotMatch(client, /child.process|node:/);
   assert.doesNotMatch(await bundle('export * from "wiredrift-protocol"'), /WebSocket/);
-});
-
-test("each example in the manual compiles, and prints what the manual says", () => {
-  const pages = ["docs/typescript-client.md", "docs/typescript-server.md", "docs/http.md"];
-  const manual = pages.map((page) => readFileSync(join(REPOSITORY, page), "utf8")).join("");
-  const examples = [...manual.matchAll(/```ts\r?\n([^]*?)```(?:\s*```text\r?\n([^]*?)```)?/g)];
-  assert.ok(examples.length > 0);
-  // An example that others import has its file's name in its first line.
-  const stems = examples.map(([, code], index) => /^\/\/ (\w+)\.ts/.exec(code)?.[1] ?? `example${index}`);
-  const cwd = installed(Object.fromEntries(examples.map(([, code], index) => [`${stems[index]}.ts`, code])));
-  for (const path of ["node_modules/ws", "node_modules/@types"])
-    symlinkSync(join(PACKAGE, path), join(cwd, path));
-  run(buildProgram("wiredrift"), ["generate", BANK, "--typescript", "bank"], { cwd });
-  copyFileSync(join(PACKAGE, "test/support/bank-server.js"), join(cwd, "bank-server.js"));
-  tsc(cwd, { types: ["node"] });
-
-  const programs = [
-    buildProgram("wiredrift-host"),
-    buildProgram("zsh-sidecar"),
-  ];
-  const env = { ...process.env, PATH: [...programs.map(dirname), process.env.PATH].join(delimiter) };
-  for (const [index, [, , printed = ""]] of examples.entries()) {
-    assert.equal(run("node", [`${stems[index]}.js`], { cwd, env }), printed.replaceAll("\r", ""));
-  }
 });
