@@ -7,6 +7,7 @@ use std::hash::{Hash, Hasher};
 
 use serde_json::Value;
 
+use super::json::has_number;
 use super::number::float;
 use super::walk::with_users;
 use super::words::did_you_mean;
@@ -51,16 +52,12 @@ impl Number {
 
 /// Whether `n` is written as an integer that `JSON.parse` may round.
 pub fn is_long_integer(n: &serde_json::Number) -> bool {
-    !n.is_f64() && float(n).abs() > MAX_SAFE_INTEGER
+    !n.is_f64() && is_past_safe_integers(n)
 }
 
-fn has_long_integer(value: &Value) -> bool {
-    match value {
-        Value::Number(n) => is_long_integer(n),
-        Value::Array(items) => items.iter().any(has_long_integer),
-        Value::Object(members) => members.values().any(has_long_integer),
-        _ => false,
-    }
+/// Whether `n` is beyond ±(2^53 − 1), however it is written. A guard for an integer refuses `1e30` too.
+pub fn is_past_safe_integers(n: &serde_json::Number) -> bool {
+    float(n).abs() > MAX_SAFE_INTEGER
 }
 
 /// Marks wide integers. A mark passes through references, but not into the named members of the type that it reaches.
@@ -234,11 +231,15 @@ impl Contract {
         false
     }
 
+    pub fn has_bigints(&self) -> bool {
+        self.types.values().any(|definition| definition.shape.has_number(Number::is_bigint))
+    }
+
     pub fn bigints(&self) -> Bigints<'_> {
-        let shapes = self.types.iter().map(|(name, definition)| (name, &definition.shape));
-        if !shapes.clone().any(|(_, shape)| shape.has_number(Number::is_bigint)) {
+        if !self.has_bigints() {
             return Bigints::default();
         }
+        let shapes = self.types.iter().map(|(name, definition)| (name, &definition.shape));
         let holders = with_users(shapes, |shape| shape.has_number(Number::is_bigint));
         let mut by_name: BTreeMap<&str, Vec<&TypeName>> = BTreeMap::new();
         for method in &self.methods {
@@ -268,7 +269,7 @@ impl Contract {
                 self.reachable(shape.references()).into_iter().filter_map(|name| self.types.get(name));
             named.map(|definition| &definition.shape).chain([shape]).any(|shape| shape.has_number(is_chosen))
         };
-        !has_long_integer(value)
+        !has_number(value, is_long_integer)
             || (reaches(Number::is_bigint) && !reaches(|n| n.is_wide() && !n.is_bigint()))
     }
 }

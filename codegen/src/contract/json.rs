@@ -28,6 +28,18 @@ pub trait Json: Copy {
         self.members().filter(|(key, _)| *key == name).last().map(|(_, value)| value)
     }
 
+    /// [`member`](Self::member) for each of several names, in one pass.
+    #[inline]
+    fn members_named<const N: usize>(&self, names: [&str; N]) -> [Option<Self>; N] {
+        let mut found = [None; N];
+        for (key, value) in self.members() {
+            if let Some(position) = names.iter().position(|name| *name == key) {
+                found[position] = Some(value);
+            }
+        }
+        found
+    }
+
     /// What tells it from the other parts of the same value.
     fn identity(&self) -> usize;
 
@@ -164,6 +176,16 @@ pub fn first_repeat<J: Json>(array: J, count: usize) -> Option<(usize, J)> {
     let hasher = foldhash::quality::RandomState::default();
     let mut seen = foldhash::HashSet::default();
     items.filter(|(_, item)| !seen.insert(fingerprint(*item, &hasher))).find(is_repeat)
+}
+
+/// Whether any number in `value` `is_chosen`.
+pub fn has_number(value: &Value, is_chosen: fn(&Number) -> bool) -> bool {
+    match value {
+        Value::Number(number) => is_chosen(number),
+        Value::Array(items) => items.iter().any(|item| has_number(item, is_chosen)),
+        Value::Object(members) => members.values().any(|member| has_number(member, is_chosen)),
+        _ => false,
+    }
 }
 
 /// A member's name as one step of a JSON pointer.

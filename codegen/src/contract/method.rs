@@ -3,13 +3,15 @@
 use heck::ToUpperCamelCase;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
-use strum_macros::Display;
+use strum_macros::{Display, IntoStaticStr};
 pub use wiredrift_rpc::Side;
 
 use super::{About, Shape, TypeName};
 
 /// A sender and a kind of message. It displays as the name of its union of frames.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Display, Serialize, Deserialize)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Display, IntoStaticStr, Serialize, Deserialize,
+)]
 pub enum Channel {
     ClientRequest,
     ClientNotification,

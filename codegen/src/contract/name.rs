@@ -20,7 +20,9 @@ impl TypeName {
 
     /// The channel whose union of frames has this name.
     pub fn channel(&self) -> Option<Channel> {
-        Channel::ALL.into_iter().find(|channel| self.namespace.is_none() && self.name == channel.to_string())
+        Channel::ALL
+            .into_iter()
+            .find(|channel| self.namespace.is_none() && self.name == <&str>::from(channel))
     }
 
     /// This name, with a number after it if `is_taken` says that it needs one.

@@ -50,6 +50,11 @@ pub struct Text {
 }
 
 impl Text {
+    /// Whether every string meets the constraints.
+    pub fn is_unconstrained(&self) -> bool {
+        self.min_length == 0 && self.max_length.is_none() && self.patterns.is_empty()
+    }
+
     /// Whether `text` meets the constraints. The error is a pattern that could not decide that.
     pub fn test(&self, text: &str) -> Result<bool, &Pattern> {
         let is_bounded = self.min_length > 0 || self.max_length.is_some();

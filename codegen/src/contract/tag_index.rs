@@ -1,24 +1,25 @@
 //! Finding the tag of each union, and the `oneOf`s whose variants cannot overlap.
 
 use std::collections::BTreeMap;
+use std::ptr;
 use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
 use serde_json::Value;
 
-use super::{Contract, Form, Shape, TypeName, Union};
+use super::{Contract, Definition, Form, Shape, TypeName, Union};
 
 /// Cheap facts about a shape's values, enough to find tags and to show that variants are disjoint.
 #[derive(Debug, Clone, Default)]
-struct ShapeFacts {
+struct ShapeFacts<'a> {
     /// One bit for each JSON type that it may contain.
     types: u8,
     /// The required members, each with its possible values if it is an enum of strings.
-    required: BTreeMap<String, Option<Vec<String>>>,
+    required: BTreeMap<&'a str, Option<Vec<&'a str>>>,
     /// The possible values, if the shape is an enum of strings.
-    strings: Option<Vec<String>>,
+    strings: Option<Vec<&'a str>>,
     /// The only members that it may have, where it denies others.
-    allowed: Option<Vec<String>>,
+    allowed: Option<Vec<&'a str>>,
 }
 
 const NULL: u8 = 1;
@@ -38,33 +39,36 @@ impl Contract {
     /// Sets `tag`, `tags` and `exclusive` on every union.
     pub(crate) fn index_unions(&mut self) {
         for &form in self.distinct_forms() {
-            let mut all_facts = UnionIndexer { contract: self, form, known: HashMap::default() };
-            let mut indexed = Vec::new();
-            for (name, definition) in &self.types {
-                let mut has_union = false;
-                definition.form(form).walk(&mut |shape| {
-                    has_union |= matches!(shape, Shape::Union(union) if needs_index(union))
+            let mut indexer = UnionIndexer { contract: self, form, known: HashMap::default() };
+            let indexes =
+                Vec::from_iter(self.types.values().map(|definition| indexer.indexes_in(definition)));
+            for (definition, mut indexes) in
+                self.types.values_mut().zip(indexes).filter(|(_, all)| !all.is_empty())
+            {
+                let shape = match (&mut definition.forms, form) {
+                    (Some(forms), Form::Written) => &mut forms.written,
+                    (Some(forms), Form::Read) => &mut forms.read,
+                    _ => &mut definition.shape,
+                };
+                shape.edit(&mut |shape| {
+                    if let Shape::Union(union) = shape
+                        && let Some(UnionIndex { tag, tags, exclusive }) =
+                            indexes.remove(&ptr::from_ref(union))
+                    {
+                        (union.tag, union.exclusive) = (tag, exclusive);
+                        union.variants.iter_mut().zip(tags).for_each(|(variant, tags)| variant.tags = tags);
+                    }
                 });
-                if has_union && (form == Form::Published || definition.forms.is_some()) {
-                    let mut shape = definition.form(form).clone();
-                    shape.edit(&mut |shape| {
-                        if let Shape::Union(union) = shape {
-                            all_facts.index(union);
-                        }
-                    });
-                    indexed.push((name.clone(), shape));
-                }
-            }
-            for (name, shape) in indexed {
-                let Some(definition) = self.types.get_mut(&name) else { continue };
-                match (&mut definition.forms, form) {
-                    (Some(forms), Form::Written) => forms.written = shape,
-                    (Some(forms), Form::Read) => forms.read = shape,
-                    _ => definition.shape = shape,
-                }
             }
         }
     }
+}
+
+/// What a union and each of its variants are to be given.
+struct UnionIndex {
+    tag: Option<String>,
+    tags: Vec<Vec<String>>,
+    exclusive: bool,
 }
 
 /// Most unions only add `null` to something that is no object.
@@ -74,37 +78,54 @@ fn needs_index(union: &Union) -> bool {
     union.exclusive || !others.next().is_none_or(|only| is_plain(&only.shape) && others.next().is_none())
 }
 
+fn is_lone_reference(union: &Union) -> bool {
+    let mut others = union.non_null_variants();
+    others.next().is_some_and(|only| matches!(only.shape, Shape::Ref(_))) && others.next().is_none()
+}
+
 struct UnionIndexer<'a> {
     contract: &'a Contract,
     form: Form,
-    known: HashMap<(TypeName, bool), Rc<ShapeFacts>>,
+    known: HashMap<(&'a TypeName, bool), Rc<ShapeFacts<'a>>>,
 }
 
-impl UnionIndexer<'_> {
-    fn index(&mut self, union: &mut Union) {
-        let is_lone_reference = union.non_null_variants().count() == 1
-            && union.non_null_variants().all(|variant| matches!(variant.shape, Shape::Ref(_)));
-        if is_lone_reference && !union.exclusive {
-            return;
+impl<'a> UnionIndexer<'a> {
+    /// The index of each union of a type that needs one, by the union's address.
+    fn indexes_in(&mut self, definition: &'a Definition) -> HashMap<*const Union, UnionIndex> {
+        let mut indexes = HashMap::default();
+        if self.form == Form::Published || definition.forms.is_some() {
+            definition.form(self.form).walk(&mut |shape| match shape {
+                Shape::Union(union) if needs_index(union) => {
+                    _ = indexes.insert(ptr::from_ref(union), self.index(union))
+                }
+                _ => {}
+            });
         }
+        indexes
+    }
+
+    fn index(&mut self, union: &'a Union) -> UnionIndex {
         let all_facts: Vec<_> = union.variants.iter().map(|v| self.facts(&v.shape, true)).collect();
-        union.tag = best_tag(&all_facts).filter(|_| !is_lone_reference).map(str::to_owned);
-        for (variant, facts) in union.variants.iter_mut().zip(&all_facts) {
-            variant.tags = union.tag.as_ref().and_then(|tag| facts.tags(tag)).cloned().unwrap_or_default();
-        }
-        if union.exclusive {
-            let pairs_apart = |(index, a): (usize, &Rc<ShapeFacts>)| {
-                all_facts[..index].iter().all(|b| a.is_disjoint_from(b))
-            };
-            let disjoint = union.variants.iter().all(|variant| !variant.tags.is_empty())
+        let tag = best_tag(&all_facts).filter(|_| !is_lone_reference(union));
+        let tags_of = |facts: &Rc<ShapeFacts>| {
+            Vec::from_iter(
+                tag.and_then(|tag| facts.tags(tag)).into_iter().flatten().map(|tag| tag.to_string()),
+            )
+        };
+        let tags: Vec<_> = all_facts.iter().map(tags_of).collect();
+        let pairs_apart = |(index, a): (usize, &Rc<ShapeFacts<'a>>)| {
+            all_facts[..index].iter().all(|b| a.is_disjoint_from(b))
+        };
+        let is_disjoint = || {
+            tags.iter().all(|tags| !tags.is_empty())
                 || are_keyed_apart(&all_facts)
-                || (all_facts.len() <= MOST_PAIRED_VARIANTS && all_facts.iter().enumerate().all(pairs_apart));
-            union.exclusive = !disjoint;
-        }
+                || (all_facts.len() <= MOST_PAIRED_VARIANTS && all_facts.iter().enumerate().all(pairs_apart))
+        };
+        UnionIndex { tag: tag.map(str::to_owned), exclusive: union.exclusive && !is_disjoint(), tags }
     }
 
     /// Members are summarized only if `with_members`, and only one level deep, so that recursive types terminate.
-    fn facts(&mut self, shape: &Shape, with_members: bool) -> Rc<ShapeFacts> {
+    fn facts(&mut self, shape: &'a Shape, with_members: bool) -> Rc<ShapeFacts<'a>> {
         let of_types = |types| ShapeFacts { types, ..ShapeFacts::default() };
         Rc::new(match shape {
             Shape::Any | Shape::Not(_) | Shape::Opaque(_) => of_types(EVERY_TYPE),
@@ -115,7 +136,7 @@ impl UnionIndexer<'_> {
             Shape::String(_) => of_types(STRING),
             Shape::Array(_) => of_types(ARRAY),
             Shape::Enum(choices) => ShapeFacts {
-                strings: choices.iter().map(|choice| choice.value.as_str().map(str::to_owned)).collect(),
+                strings: choices.iter().map(|choice| choice.value.as_str()).collect(),
                 ..of_types(choices.iter().fold(0, |types, choice| types | type_of(&choice.value)))
             },
             Shape::Object(_) if !with_members => of_types(OBJECT),
@@ -124,17 +145,17 @@ impl UnionIndexer<'_> {
                 let is_closed = object.rest == Some(Shape::Never) && object.patterns.is_empty();
                 ShapeFacts {
                     required: required
-                        .map(|m| (m.name.clone(), self.facts(&m.shape, false).strings.clone()))
+                        .map(|m| (m.name.as_str(), self.facts(&m.shape, false).strings.clone()))
                         .collect(),
-                    allowed: is_closed.then(|| object.members.iter().map(|m| m.name.clone()).collect()),
+                    allowed: is_closed.then(|| object.members.iter().map(|m| m.name.as_str()).collect()),
                     ..of_types(OBJECT)
                 }
             }
             Shape::Ref(name) => {
-                let key = (name.clone(), with_members);
+                let key = (name, with_members);
                 if !self.known.contains_key(&key) {
                     let facts = self.facts(self.contract.shape_of(name, self.form), with_members);
-                    self.known.insert(key.clone(), facts);
+                    self.known.insert(key, facts);
                 }
                 return self.known[&key].clone();
             }
@@ -151,13 +172,13 @@ impl UnionIndexer<'_> {
     }
 }
 
-impl ShapeFacts {
-    fn tags(&self, member: &str) -> Option<&Vec<String>> {
+impl<'a> ShapeFacts<'a> {
+    fn tags(&self, member: &str) -> Option<&Vec<&'a str>> {
         self.required.get(member)?.as_ref().filter(|_| self.types == OBJECT)
     }
 
     fn or(mut self, mut other: Self) -> Self {
-        let joined = |a: Option<Vec<String>>, b: Option<Vec<String>>| {
+        let joined = |a: Option<Vec<&'a str>>, b: Option<Vec<&'a str>>| {
             let mut all = a?;
             all.extend(b?);
             Some(all)
@@ -179,7 +200,7 @@ impl ShapeFacts {
     fn without_repeats(mut self) -> Self {
         for list in self.required.values_mut().chain([&mut self.strings, &mut self.allowed]).flatten() {
             let mut seen = HashSet::default();
-            list.retain(|text| seen.insert(text.clone()));
+            list.retain(|text| seen.insert(*text));
         }
         self
     }
@@ -194,7 +215,7 @@ impl ShapeFacts {
     }
 
     fn is_disjoint_from(&self, other: &Self) -> bool {
-        let apart = |a: Option<&Vec<String>>, b: Option<&Vec<String>>| {
+        let apart = |a: Option<&Vec<&'a str>>, b: Option<&Vec<&'a str>>| {
             a.zip(b).is_some_and(|(a, b)| !a.iter().any(is_in(b)))
         };
         let denies = |a: &Self, b: &Self| {
@@ -217,22 +238,22 @@ impl ShapeFacts {
 fn are_keyed_apart(all_facts: &[Rc<ShapeFacts>]) -> bool {
     let mut seen = HashSet::default();
     all_facts.iter().all(|facts| match (facts.types, facts.allowed.as_deref(), &facts.strings) {
-        (OBJECT, Some([key]), _) => facts.required.contains_key(key) && seen.insert((OBJECT, key.as_str())),
-        (STRING, _, Some(strings)) => strings.iter().all(|text| seen.insert((STRING, text.as_str()))),
+        (OBJECT, Some([key]), _) => facts.required.contains_key(key) && seen.insert((OBJECT, *key)),
+        (STRING, _, Some(strings)) => strings.iter().all(|text| seen.insert((STRING, *text))),
         (NULL, ..) => seen.insert((NULL, "")),
         _ => false,
     })
 }
 
 /// A test for being in `list` that stays quick if the list is long.
-fn is_in(list: &[String]) -> impl Fn(&String) -> bool {
+fn is_in<'a>(list: &[&'a str]) -> impl Fn(&&'a str) -> bool {
     let table: Option<HashSet<_>> = (list.len() > SHORT_LIST).then(|| list.iter().collect());
     move |text| table.as_ref().map_or_else(|| list.contains(text), |table| table.contains(text))
 }
 
 /// The member that tells the most variants apart. One with a single value in each variant wins a tie.
-fn best_tag(all_facts: &[Rc<ShapeFacts>]) -> Option<&str> {
-    let mut candidates: BTreeMap<&str, Vec<&Vec<String>>> = BTreeMap::new();
+fn best_tag<'a>(all_facts: &[Rc<ShapeFacts<'a>>]) -> Option<&'a str> {
+    let mut candidates: BTreeMap<&str, Vec<&Vec<&str>>> = BTreeMap::new();
     for facts in all_facts {
         for name in facts.required.keys() {
             candidates.entry(name).or_default().extend(facts.tags(name));

@@ -16,6 +16,9 @@ const BUFFER_SIZE: usize = 256 << 10;
 /// A stream of lines that keeps only the current one in memory.
 pub struct Lines<R> {
     reader: BufReader<R>,
+    /// The length of the current line, if it is read in place at the start of the reader's buffer.
+    in_place: usize,
+    /// The current line, if the buffer did not have all of it.
     line: Vec<u8>,
     number: u64,
 }
@@ -26,14 +29,26 @@ pub struct Line<'l> {
     pub content: Result<&'l [u8], &'static str>,
 }
 
+impl<'l> Line<'l> {
+    fn of(number: u64, bytes: &'l [u8]) -> Self {
+        // Files that were joined have a mark at the start of each.
+        Self { number, content: Ok(bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes).trim_ascii_end()) }
+    }
+}
+
 impl<R: Read> Lines<R> {
     pub fn new(input: R) -> Self {
-        Self { reader: BufReader::with_capacity(BUFFER_SIZE, input), line: Vec::new(), number: 0 }
+        Self {
+            reader: BufReader::with_capacity(BUFFER_SIZE, input),
+            in_place: 0,
+            line: Vec::new(),
+            number: 0,
+        }
     }
 
     /// Whether the next line may have to wait for its writer.
     pub fn may_wait(&self) -> bool {
-        memchr::memchr(b'\n', self.reader.buffer()).is_none()
+        memchr::memchr(b'\n', &self.reader.buffer()[self.in_place..]).is_none()
     }
 
     /// The next line, unless the input has ended.
@@ -41,6 +56,11 @@ impl<R: Read> Lines<R> {
         self.line.clear();
         self.line.shrink_to(BUFFER_SIZE);
         self.number += 1;
+        self.reader.consume(std::mem::take(&mut self.in_place));
+        if let Some(end) = memchr::memchr(b'\n', self.reader.buffer()) {
+            self.in_place = end + 1;
+            return Ok(Some(Line::of(self.number, &self.reader.buffer()[..end])));
+        }
         if (&mut self.reader).take(LONGEST_LINE as u64).read_until(b'\n', &mut self.line)? == 0 {
             return Ok(None);
         }
@@ -52,9 +72,7 @@ impl<R: Read> Lines<R> {
             self.reader.skip_until(b'\n')?;
             return Ok(Some(Line { number: self.number, content: Err(TOO_LARGE) }));
         }
-        // Files that were joined have a mark at the start of each.
-        let content = self.line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&self.line);
-        Ok(Some(Line { number: self.number, content: Ok(content.trim_ascii_end()) }))
+        Ok(Some(Line::of(self.number, &self.line)))
     }
 }
 

@@ -123,7 +123,7 @@ impl<'t> Cursor<'t> {
 }
 
 impl Json for Cursor<'_> {
-    #[inline]
+    #[inline(always)]
     fn view(&self) -> View<'_> {
         let (slot, bits) = (self.slot(), || self.parsed.slots[self.index + 1].0);
         match slot.kind() {

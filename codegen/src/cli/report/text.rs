@@ -125,8 +125,8 @@ struct Page {
 
 impl Page {
     fn put(&mut self, style: Style, text: &str) {
-        let style = if self.has_colour { style } else { Style::new() };
-        self.text += &format!("{style}{}{style:#}", sanitize(text));
+        let text = sanitize(text);
+        self.text += &if self.has_colour { format!("{style}{text}{style:#}").into() } else { text };
     }
 
     fn paragraph(&mut self, style: Style, text: &str) {

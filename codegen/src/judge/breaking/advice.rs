@@ -34,9 +34,9 @@ pub fn for_consumer(consumer: Side, level: Level, writer: Version, senders: &BTr
         (Level::Unknown, ..) => "compare the two schemas at this location yourself".to_owned(),
         (Level::Lossy, true, _) => "expect it to be ignored if you send it".to_owned(),
         (Level::Lossy, false, _) => "do not count on receiving it".to_owned(),
-        (_, true, Version::Old) => format!("send nothing like this to the new {peer}"),
-        (_, true, Version::New) => format!("send nothing like this to the old {peer}"),
-        (_, false, Version::New) => format!("regenerate before you meet the new {peer}"),
+        (_, true, Version::Old) => format!("stop sending this before the {peer} is upgraded"),
+        (_, true, Version::New) => format!("do not send this until the {peer} is upgraded"),
+        (_, false, Version::New) => format!("regenerate before the {peer} is upgraded"),
         (_, false, Version::Old) => format!("do not regenerate while you support the old {peer}"),
     };
     let advice: BTreeSet<_> = senders.iter().map(advice).collect();

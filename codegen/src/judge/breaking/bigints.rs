@@ -8,7 +8,7 @@ use crate::finding::Finding;
 
 pub fn changes(old: &Contract, new: &Contract) -> Vec<Finding> {
     let mut findings = Vec::new();
-    if old.bigints().holders.is_empty() && new.bigints().holders.is_empty() {
+    if !old.has_bigints() && !new.has_bigints() {
         return findings;
     }
     for (name, after) in &new.types {

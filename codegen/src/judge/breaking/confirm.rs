@@ -43,6 +43,20 @@ pub struct Compared {
     pub location: Location,
 }
 
+impl Compared {
+    /// The sent and the wanted frame, if it is a request or a notification. Both are plain structs.
+    pub fn frames(&self) -> Option<[&Object; 2]> {
+        match (&*self.subject, &self.sent, &self.wanted) {
+            (
+                Message::Method(Affected { part: Part::Params, .. }, _),
+                Shape::Object(sent),
+                Shape::Object(wanted),
+            ) => Some([sent, wanted]),
+            _ => None,
+        }
+    }
+}
+
 /// A cause that is confirmed to affect one message.
 pub struct Confirmed {
     pub cause: Rc<Cause>,
@@ -64,16 +78,17 @@ impl Confirmed {
 pub fn judge(writer: Version, ours: &Views, theirs: &Views) -> Vec<Confirmed> {
     let (writing, reading) = (&*ours.contract, &*theirs.contract);
     let (written, read_back) = (ours.get(Form::Written), ours.get(Form::Read));
+    let messages = Vec::from_iter(messages(writer, writing, reading));
     let judge =
         |views, finds_losses| Judge::new(Blame::new(writer, views, theirs.get(Form::Written), finds_losses));
     let mut first = judge([written, read_back, theirs.get(Form::Read)], true);
     let mut second = ours.has_two_forms().then(|| judge([written, writing, reading], false));
 
     let mut found = untyped_results(writer, writing, reading);
-    for message in messages(writer, writing, reading) {
-        let mut causes = first.verdict(&message).into_all();
+    for message in &messages {
+        let mut causes = first.verdict(message).into_all();
         let second = second.as_mut().filter(|_| first.may_refuse_itself(&message.sent));
-        let Some(more) = second.map(|second| second.verdict(&message)) else {
+        let Some(more) = second.map(|second| second.verdict(message)) else {
             found.append(&mut causes);
             continue;
         };
@@ -98,9 +113,9 @@ pub fn judge(writer: Version, ours: &Views, theirs: &Views) -> Vec<Confirmed> {
 /// Only the refusals, of the messages that the writer has in both `forms`.
 pub fn refusals(writer: Version, ours: &Views, forms: [Form; 2], theirs: &Views) -> Vec<Confirmed> {
     let views = [ours.get(forms[0]), ours.get(forms[1]), theirs.get(Form::Read)];
+    let messages = Vec::from_iter(messages(writer, &ours.contract, &theirs.contract));
     let mut judge = Judge::new(Blame::new(writer, views, theirs.get(Form::Written), false));
-    let messages = messages(writer, &ours.contract, &theirs.contract);
-    messages.flat_map(|message| judge.verdict(&message).into_all()).collect()
+    messages.iter().flat_map(|message| judge.verdict(message).into_all()).collect()
 }
 
 /// The methods of both versions, the writer's first.

@@ -1,58 +1,45 @@
 //! The example of each cause, as a whole message.
-//!
-//! A type that many methods share has an example for each of them, and few are shown. So an example keeps only its way
-//! through the pairs of shapes, and is spelled out on demand.
 
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use serde_json::{Value, json};
 
-use super::blame::{Blame, Cause, Difference, Wrapper};
+use super::blame::{Blame, Cause, Difference};
 use super::confirm::Message;
-use crate::contract::Contract;
+use super::nested::{Nested, Wrapper};
+use crate::contract::{Contract, Json};
 use crate::finding::Part;
 
-/// A value that shows a cause, and the way to it from the start of a message.
+/// A message that shows a cause: a frame of params, or else a payload or a stored value.
 #[derive(Clone)]
-pub struct Example {
-    inner: Rc<Value>,
-    way: Option<Rc<Step>>,
-    /// The index of the pair of shapes that `inner` is for.
-    pair: usize,
-    /// The length of its JSON, once it is confirmed.
-    pub length: usize,
+pub struct Example(pub Nested);
+
+/// A cause that a message may have, and that is yet to be confirmed.
+pub struct Candidate {
+    pub cause: Rc<Cause>,
+    pub example: Option<Example>,
+    /// The outermost pair of shapes around the cause that has variants or parts, and the example's value there.
+    pub composite: Option<(usize, Nested)>,
 }
 
 /// The step into a pair of shapes.
-struct Step {
-    wrapper: Rc<Wrapper>,
+struct Step<'b> {
+    wrapper: &'b Rc<Wrapper>,
     outer_pair: usize,
-    outer: Option<Rc<Step>>,
+    /// The position of the step before it.
+    outer: Option<usize>,
 }
 
 impl Example {
     /// An example that is a whole message already.
     pub fn whole(value: Value) -> Self {
-        Self { length: value.to_string().len(), inner: Rc::new(value), way: None, pair: 0 }
+        Self(value.into())
     }
 
-    fn steps(&self) -> impl Iterator<Item = &Step> {
-        std::iter::successors(self.way.as_deref(), |step| step.outer.as_deref())
-    }
-
-    /// The frame of params, or else the payload or the stored value.
     pub fn value(&self) -> Value {
-        self.steps().fold(Value::clone(&self.inner), |value, step| step.wrapper.around(value))
-    }
-
-    /// The outermost pair on its way that `is_chosen` picks, with the part of the example that is there.
-    pub fn outermost(&self, is_chosen: impl Fn(usize) -> bool) -> Option<(usize, Value)> {
-        let pairs = [self.pair].into_iter().chain(self.steps().map(|step| step.outer_pair));
-        let (depth, pair) = pairs.enumerate().filter(|(_, pair)| is_chosen(*pair)).last()?;
-        let steps = self.steps().take(depth);
-        Some((pair, steps.fold(Value::clone(&self.inner), |value, step| step.wrapper.around(value))))
+        self.0.to_value()
     }
 
     /// The whole frame, as `writing` sends it.
@@ -69,26 +56,49 @@ impl Example {
     }
 }
 
-/// Every cause under the pair `root`, each with its example along the shortest way.
-pub fn causes_under(blame: &Blame, root: usize) -> Vec<(Rc<Cause>, Option<Example>)> {
-    let mut seen = HashSet::from_iter([root]);
-    let mut queue = VecDeque::from([(root, None)]);
-    let mut causes = Vec::new();
-    while let Some((pair, way)) = queue.pop_front() {
-        for difference in &blame.pairs[pair].differences {
-            match difference {
-                Difference::Inside(inner, wrapper) if seen.insert(*inner) => {
-                    let step = Step { wrapper: wrapper.clone(), outer_pair: pair, outer: way.clone() };
-                    queue.push_back((*inner, Some(Rc::new(step))));
-                }
-                Difference::Inside(..) => {}
-                Difference::Here(cause, value) => {
-                    let example =
-                        value.clone().map(|inner| Example { inner, way: way.clone(), pair, length: 0 });
-                    causes.push((cause.clone(), example));
+/// Wraps each value once, by the identities of the wrapper and the value. So messages with a common type share that
+/// type's example, which the matcher then checks once. Every value stays alive, and so keeps its identity.
+#[derive(Default)]
+pub struct Examples(HashMap<(*const Wrapper, usize), Nested>);
+
+impl Examples {
+    /// Every cause under the pair `root`, each with its example along the shortest way.
+    pub fn causes_under(&mut self, blame: &Blame, root: usize) -> Vec<Candidate> {
+        let mut seen = HashSet::from_iter([root]);
+        let mut queue = VecDeque::from([(root, None)]);
+        let (mut steps, mut candidates) = (Vec::new(), Vec::new());
+        while let Some((pair, last_step)) = queue.pop_front() {
+            for difference in &blame.pairs[pair].differences {
+                match difference {
+                    Difference::Inside(inner, wrapper) if seen.insert(*inner) => {
+                        queue.push_back((*inner, Some(steps.len())));
+                        steps.push(Step { wrapper, outer_pair: pair, outer: last_step });
+                    }
+                    Difference::Inside(..) => {}
+                    Difference::Here(cause, value) => {
+                        let mut composite = None;
+                        let mut enter = |pair: usize, value: Nested| {
+                            if blame.pairs[pair].is_composite {
+                                composite = Some((pair, value.clone()));
+                            }
+                            value
+                        };
+                        let way_out = std::iter::successors(last_step, |at| steps[*at].outer);
+                        let example = value.clone().map(|value| {
+                            Example(way_out.fold(enter(pair, value), |value, at| {
+                                enter(steps[at].outer_pair, self.wrapped(steps[at].wrapper, value))
+                            }))
+                        });
+                        candidates.push(Candidate { cause: cause.clone(), example, composite });
+                    }
                 }
             }
         }
+        candidates
     }
-    causes
+
+    fn wrapped(&mut self, wrapper: &Rc<Wrapper>, inner: Nested) -> Nested {
+        let key = (Rc::as_ptr(wrapper), inner.as_json().identity());
+        self.0.entry(key).or_insert_with(|| wrapper.around(inner)).clone()
+    }
 }

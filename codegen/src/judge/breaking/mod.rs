@@ -14,6 +14,7 @@ mod examples;
 mod fingerprint;
 mod generated;
 mod inherited;
+mod nested;
 mod older_files;
 mod positions;
 mod renames;
@@ -90,12 +91,20 @@ pub fn compare(old: &Contract, new: &Contract, options: &Options) -> Vec<Finding
     };
     threads::with_deep_stack(|| {
         let (before, after) = threads::both(|| Views::new(old), || Views::new(new));
-        let (old_writes, new_writes) =
-            threads::both(|| judged(Version::Old, &before, &after), || judged(Version::New, &after, &before));
-        let mut of_lists = report::of_lists(old, new, options);
-        of_lists.append(&mut errors::of_lists(old, new));
-        of_lists.append(&mut subscriptions::changes(old, new, options));
-        of_lists.append(&mut bigints::changes(old, new));
+        let of_messages = || {
+            threads::both(|| judged(Version::Old, &before, &after), || judged(Version::New, &after, &before))
+        };
+        let ((old_writes, new_writes), of_lists) =
+            threads::both(of_messages, || changes_to_lists(old, new, options));
         report::in_order(old_writes.into_iter().chain(new_writes).collect(), of_lists)
     })
+}
+
+/// The findings that need no search: on which methods, types, errors and subscriptions there are.
+fn changes_to_lists(old: &Contract, new: &Contract, options: &Options) -> Vec<Finding> {
+    let mut findings = report::of_lists(old, new, options);
+    findings.append(&mut errors::of_lists(old, new));
+    findings.append(&mut subscriptions::changes(old, new, options));
+    findings.append(&mut bigints::changes(old, new));
+    findings
 }

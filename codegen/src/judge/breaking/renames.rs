@@ -44,15 +44,17 @@ pub fn renamed_types<'a>(old: &'a Contract, new: &'a Contract) -> BTreeMap<&'a T
         }
     }
 
+    let added = Vec::from_iter(only_in(new, old));
     let successor = |(name, definition): (&'a TypeName, &'a Definition)| {
         let candidates: Vec<_> = match successors.get(name) {
             // Another type that the old version had too is a change of type.
             Some(names) => {
                 names.iter().map(|name| name.filter(|name| !old.types.contains_key(name))).collect()
             }
-            None => only_in(new, old)
+            None => added
+                .iter()
                 .filter(|(_, added)| added.shape == definition.shape)
-                .map(|(name, _)| Some(name))
+                .map(|(name, _)| Some(*name))
                 .collect(),
         };
         if let [Some(only)] = candidates[..] { Some((name, only)) } else { None }

@@ -1,7 +1,9 @@
 //! One finding for each cause, in plain words.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::fmt::Display;
+
+use foldhash::HashMap;
 
 use super::blame::Location;
 use super::confirm::{Confirmed, Message};
@@ -43,14 +45,11 @@ pub fn of_causes(
         Message::Method(affected, _) => options.protect.contains(&affected.written_by().other()),
         Message::Standalone(_) => true,
     });
-    let mut groups: BTreeMap<_, Vec<&Confirmed>> = BTreeMap::new();
-    for found in &confirmed {
-        groups
-            .entry((&found.cause.location, found.cause.rule.id, &found.cause.change))
-            .or_default()
-            .push(found);
-    }
-    groups.into_values().filter_map(|group| finding(&group, kind, writing, options)).collect()
+    let mut groups = HashMap::<_, Vec<&Confirmed>>::default();
+    confirmed.iter().for_each(|found| groups.entry(&*found.cause).or_default().push(found));
+    let mut groups = Vec::from_iter(groups);
+    groups.sort_by_key(|(cause, _)| (&cause.location, cause.rule.id, &cause.change));
+    groups.into_iter().filter_map(|(_, group)| finding(&group, kind, writing, options)).collect()
 }
 
 fn finding(
@@ -61,7 +60,7 @@ fn finding(
 ) -> Option<(Location, Finding)> {
     // The shortest example is the one to show, so its method comes first.
     let shown = group.iter().min_by_key(|found| {
-        let length = found.example.as_ref().map_or(usize::MAX, |example| example.length);
+        let length = found.example.as_ref().map_or(usize::MAX, |example| example.0.length());
         (matches!(*found.subject, Message::Standalone(_)), length, &found.subject)
     })?;
     let (mut affects, mut stored) = (Vec::new(), Vec::new());
@@ -172,7 +171,7 @@ pub fn of_lists(old: &Contract, new: &Contract, options: &Options) -> Vec<Findin
             continue;
         };
         let help = match options.consumer {
-            Some(consumer) => format!("do without it before you meet the new {}", consumer.other()),
+            Some(consumer) => format!("stop using it before the {} is upgraded", consumer.other()),
             None => rules::METHOD_REMOVED.fix.to_owned(),
         };
         let (example, help) = (samples.frame(method), Some(help));

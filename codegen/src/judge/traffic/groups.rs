@@ -28,12 +28,12 @@ impl<'f> Groups<'f> {
     /// Counts one occurrence of a finding, at a line of a file.
     pub fn add(&mut self, occurrence: &LazyFinding, file: &'f str, line: u64) {
         let mut key = (occurrence.rule, Some(occurrence.group_key));
-        if !self.positions.contains_key(&key) {
+        let position = self.positions.get(&key).copied().unwrap_or_else(|| {
             let size = self.sizes.entry(occurrence.rule).or_default();
             key.1 = key.1.filter(|_| *size < MOST_GROUPS);
             *size += usize::from(key.1.is_some());
-        }
-        let position = *self.positions.entry(key).or_insert(self.groups.len());
+            *self.positions.entry(key).or_insert(self.groups.len())
+        });
         if let Some(group) = self.groups.get_mut(position) {
             (group.repeats, group.last) = (group.repeats + 1, (file, line));
         } else {

@@ -8,8 +8,9 @@ use serde_json::Value;
 
 use super::value::Example;
 use super::words::{self, Hint};
-use crate::contract::number::float;
-use crate::contract::{Choice, Contract, Form, Shape, TypeName, Union, Variant};
+use crate::contract::{
+    Choice, Contract, Form, Shape, TypeName, Union, Variant, has_number, is_past_safe_integers,
+};
 use crate::values::{Matcher, Samples};
 
 /// The size up to which a part is added that the type could do without, such as an item of a list.
@@ -19,8 +20,6 @@ const DEEPEST_EXTRA: usize = 16;
 /// The steps for one type, besides `STEPS_PER_SHAPE` for each shape in it. Intersections open other types.
 const MOST_STEPS: usize = 5_000;
 const STEPS_PER_SHAPE: usize = 64;
-/// JavaScript rounds integers from here on.
-const FIRST_UNSAFE_INTEGER: f64 = (1u64 << 53) as f64;
 
 pub(super) struct Maker<'a> {
     pub contract: &'a Contract,
@@ -70,7 +69,7 @@ impl<'a> Maker<'a> {
 
     /// The first of the source's own values that fits.
     pub fn given<'v>(&self, shape: &Shape, values: impl IntoIterator<Item = &'v Value>) -> Option<Example> {
-        let exact = values.into_iter().filter(|value| !has_unsafe_integer(value));
+        let exact = values.into_iter().filter(|value| !has_number(value, is_past_safe_integers));
         exact.filter_map(Example::from_value).find(|example| self.fits(shape, example))
     }
 
@@ -247,13 +246,4 @@ fn is_unusual(variant: &Variant) -> bool {
     let key = variant.shape.only_member().map(|member| &member.name);
     let mut names = variant.tags.iter().chain(type_name).chain(key);
     variant.about.deprecated || variant.about.experimental || names.any(|name| words::is_unusual(name))
-}
-
-fn has_unsafe_integer(value: &Value) -> bool {
-    match value {
-        Value::Number(number) => float(number).abs() >= FIRST_UNSAFE_INTEGER,
-        Value::Array(items) => items.iter().any(has_unsafe_integer),
-        Value::Object(members) => members.values().any(has_unsafe_integer),
-        _ => false,
-    }
 }

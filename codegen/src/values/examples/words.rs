@@ -90,8 +90,11 @@ const UNUSUAL: &str = "abort aborted cancel canceled cancelled declined denied e
 /// Words at the end of a type's name that say nothing about its content.
 const FILLERS: &str = "buf info notification param request response result str string";
 
+/// Whether `word`, or its singular, is one of the `words`.
 fn lists(words: &str, word: &str) -> bool {
-    words.split(' ').any(|listed| listed == word || Some(listed) == word.strip_suffix('s'))
+    // Splitting bytes is several times quicker than splitting a string.
+    let (word, singular) = (word.as_bytes(), word.as_bytes().strip_suffix(b"s"));
+    words.as_bytes().split(|byte| *byte == b' ').any(|listed| listed == word || Some(listed) == singular)
 }
 
 fn lookup<T: Copy>(table: &[(&str, T)], word: &str) -> Option<T> {

@@ -5,6 +5,7 @@ use super::{At, CheckResult, Closeness, Json, Matcher, Problem, ValuePath, each}
 use crate::contract::{Array, Object, Shape, first_repeat, is_count_within, same};
 
 impl<'a> Matcher<'a> {
+    #[inline(never)]
     pub(super) fn array<J: Json>(
         &mut self,
         shape: &'a Shape,
@@ -26,6 +27,7 @@ impl<'a> Matcher<'a> {
         }))
     }
 
+    #[inline(never)]
     pub(super) fn object<J: Json>(
         &mut self,
         shape: &'a Shape,
@@ -41,8 +43,12 @@ impl<'a> Matcher<'a> {
         self.present.resize(start + object.members.len(), false);
         let mut verdict = each(value.members(), at, |(name, inner)| {
             let position = self.position(object, name);
-            if let Some(position) = position {
-                self.present[start + position] = true;
+            match position {
+                Some(position) => self.present[start + position] = true,
+                None if at.is_some() && object.rest.is_none() => {
+                    self.last_with_undeclared = self.last_with_undeclared.max(value.number());
+                }
+                None => {}
             }
             self.member(object, position, name, inner, at).map_err(Closeness::inside)
         });
@@ -61,10 +67,12 @@ impl<'a> Matcher<'a> {
     }
 
     /// Which of an object's named members this is.
+    #[inline]
     pub(super) fn position(&mut self, object: &'a Object, name: &str) -> Option<usize> {
         self.index.position(&object.members, |member| [Some(member.name.as_str())], Some(name))
     }
 
+    #[inline]
     fn member(
         &mut self,
         object: &'a Object,
@@ -79,12 +87,7 @@ impl<'a> Matcher<'a> {
         let at = path.as_ref();
 
         if !matches!(object.keys, Shape::Any) {
-            // Results are cached by the identity of a value, and a name has none, so a fresh matcher checks it.
-            match Matcher::new(self.contract, self.form).probe(&object.keys, name) {
-                Ok(None) => {}
-                Ok(Some(doubt)) => self.leave_unchecked(doubt, &object.keys, at)?,
-                Err(_) => return self.refuse(Problem::Name, &object.keys, Some(name), at),
-            }
+            self.member_name(&object.keys, name, at)?;
         }
         let named = position.map(|position| &object.members[position].shape);
         let mut verdict = named.map_or(Ok(()), |shape| self.check(shape, value, at));
@@ -100,10 +103,17 @@ impl<'a> Matcher<'a> {
         match &object.rest {
             _ if is_declared => verdict,
             Some(rest) => self.check(rest, value, at),
-            None => {
-                self.has_undeclared_member |= at.is_some();
-                Ok(())
-            }
+            None => Ok(()),
+        }
+    }
+
+    #[inline(never)]
+    fn member_name(&mut self, keys: &'a Shape, name: &str, at: At) -> CheckResult {
+        // Results are cached by the identity of a value, and a name has none, so a fresh matcher checks it.
+        match Matcher::new(self.contract, self.form).probe(keys, name) {
+            Ok(None) => Ok(()),
+            Ok(Some(doubt)) => self.leave_unchecked(doubt, keys, at),
+            Err(_) => self.refuse(Problem::Name, keys, Some(name), at),
         }
     }
 

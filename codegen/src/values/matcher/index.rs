@@ -31,6 +31,7 @@ impl<'a> Index<'a> {
     }
 
     /// The position of the first entry of `list` that has `key` among its `keys`.
+    #[inline]
     pub fn position<T, K: IntoIterator<Item = Key<'a>>>(
         &mut self,
         list: &'a [T],
@@ -40,6 +41,16 @@ impl<'a> Index<'a> {
         if list.len() <= SHORT_LIST || !self.wants_tables() {
             return list.iter().position(|entry| keys(entry).into_iter().any(|own| own == key));
         }
+        self.position_by_table(list, keys, key)
+    }
+
+    #[inline(never)]
+    fn position_by_table<T, K: IntoIterator<Item = Key<'a>>>(
+        &mut self,
+        list: &'a [T],
+        keys: impl Fn(&'a T) -> K,
+        key: Key,
+    ) -> Option<usize> {
         let table: &HashMap<Key, usize> = self.lists.entry(list.as_ptr().addr()).or_insert_with(|| {
             let entries = list.iter().enumerate().rev();
             entries.flat_map(|(index, entry)| keys(entry).into_iter().map(move |key| (key, index))).collect()

@@ -79,6 +79,8 @@ pub struct Matcher<'a> {
     index: Index<'a>,
     within: Option<&'a TypeName>,
     references: usize,
+    /// Whether values outlive the matcher, so that every result is cached for later values that share a part.
+    are_values_lasting: bool,
     /// Cached results, by the address of a type, the identity of a value, and whether it was a probe.
     verdicts: HashMap<(usize, usize, bool), (CheckResult, Option<Doubt<'a>>)>,
     /// A constraint that could not be checked, and on which the success so far depends.
@@ -89,8 +91,8 @@ pub struct Matcher<'a> {
     /// Kept apart from `mismatches`, so that they cannot crowd those out.
     unchecked: Vec<Mismatch<'a>>,
     applied: Applied<'a>,
-    /// Whether an object had a member that one of its shapes does not declare.
-    has_undeclared_member: bool,
+    /// The number of the last object with a member that one of its shapes does not declare.
+    last_with_undeclared: Option<usize>,
 }
 
 impl<'a> Matcher<'a> {
@@ -102,14 +104,21 @@ impl<'a> Matcher<'a> {
             index: Index::default(),
             within: None,
             references: 0,
+            are_values_lasting: false,
             verdicts: HashMap::default(),
             doubt: None,
             present: Vec::new(),
             mismatches: Vec::new(),
             unchecked: Vec::new(),
             applied: Applied::default(),
-            has_undeclared_member: false,
+            last_with_undeclared: None,
         }
+    }
+
+    /// A matcher that checks the parts which values share only once. It knows a part by its [identity](Json::identity),
+    /// so no value that it has seen may be dropped while it is in use.
+    pub fn of_lasting_values(contract: &'a Contract, form: Form) -> Self {
+        Self { are_values_lasting: true, ..Self::new(contract, form) }
     }
 
     pub fn accepts(&mut self, shape: &'a Shape, value: impl Json) -> bool {
@@ -132,14 +141,27 @@ impl<'a> Matcher<'a> {
     }
 
     fn forget_value(&mut self) {
-        if !self.verdicts.is_empty() {
+        if !self.verdicts.is_empty() && !self.are_values_lasting {
             self.verdicts = HashMap::default();
         }
         self.applied.clear();
-        (self.references, self.doubt, self.has_undeclared_member) = (0, None, false);
+        (self.references, self.doubt, self.last_with_undeclared) = (0, None, None);
     }
 
+    /// Most values are strings that any string would do for, so the loops over members and items decide those inline.
+    #[inline(always)]
     fn check<J: Json>(&mut self, shape: &'a Shape, value: J, at: At) -> CheckResult {
+        match shape {
+            Shape::String(text) if text.is_unconstrained() && matches!(value.view(), View::String(_)) => {
+                Ok(())
+            }
+            Shape::Ref(name) => self.named(name, value, at),
+            Shape::Union(union) => self.union(shape, union, value, at),
+            _ => self.check_by_type(shape, value, at),
+        }
+    }
+
+    fn check_by_type<J: Json>(&mut self, shape: &'a Shape, value: J, at: At) -> CheckResult {
         let is_valid = match (shape, value.view()) {
             (Shape::Any, _) | (Shape::Null, View::Null) | (Shape::Boolean, View::Boolean(_)) => true,
             (Shape::Number(number), View::Number(n)) => number.contains(&n),
@@ -152,8 +174,6 @@ impl<'a> Matcher<'a> {
             (Shape::Object(object), View::Object(count)) => {
                 return self.object(shape, object, value, count, at);
             }
-            (Shape::Ref(name), _) => return self.named(name, value, at),
-            (Shape::Union(union), _) => return self.union(shape, union, value, at),
             (Shape::All(parts), _) => return each(parts, at, |part| self.check(part, value, at)),
             (Shape::Not(inner), _) => match self.probe(inner, value) {
                 Ok(Some(doubt)) => return self.leave_unchecked(doubt, shape, at),
@@ -191,6 +211,7 @@ impl<'a> Matcher<'a> {
         }
     }
 
+    #[inline(never)]
     fn named(&mut self, name: &'a TypeName, value: impl Json, at: At) -> CheckResult {
         let shape = self.index.shape_of(self.contract, name, self.form);
         let key = (address(shape), value.identity(), at.is_none());
@@ -203,7 +224,7 @@ impl<'a> Matcher<'a> {
             (self.within.replace(name), self.doubt.take(), self.references);
         let verdict = self.check(shape, value, at);
         self.within = outer;
-        if self.references - references >= REFERENCES_WORTH_REMEMBERING {
+        if self.are_values_lasting || self.references - references >= REFERENCES_WORTH_REMEMBERING {
             if self.verdicts.len() == MOST_REMEMBERED {
                 self.verdicts.clear();
             }
@@ -214,6 +235,7 @@ impl<'a> Matcher<'a> {
     }
 
     /// Fails, and records the reason unless this is a probe. `found` is `None` for an absent member.
+    #[inline(never)]
     fn refuse(
         &mut self,
         problem: Problem,

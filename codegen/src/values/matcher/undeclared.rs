@@ -54,7 +54,7 @@ impl<'a> Matcher<'a> {
     /// Calls `found` with each undeclared member of the value that [`mismatches`](Self::mismatches) last saw. It must
     /// be [numbered](Json::number).
     pub fn undeclared(&mut self, value: impl Json, path: &ValuePath, found: &mut impl FnMut(&ValuePath)) {
-        if self.has_undeclared_member {
+        if self.last_with_undeclared.is_some() {
             let applied = std::mem::take(&mut self.applied);
             self.find_undeclared(&applied, value, path, found);
             self.applied = applied;
@@ -68,6 +68,10 @@ impl<'a> Matcher<'a> {
         path: &ValuePath,
         found: &mut impl FnMut(&ValuePath),
     ) {
+        // The parts of a value have higher numbers than the value.
+        if value.number() > self.last_with_undeclared {
+            return;
+        }
         for (index, item) in value.items().enumerate() {
             self.find_undeclared(applied, item, &ValuePath::Item(path, index), found);
         }

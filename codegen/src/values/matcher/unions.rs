@@ -15,6 +15,7 @@ struct VariantResults<'a> {
 }
 
 impl<'a> Matcher<'a> {
+    #[inline(never)]
     pub(super) fn union<J: Json>(
         &mut self,
         shape: &'a Shape,

@@ -129,6 +129,13 @@ impl<'a> Search<'a> {
     }
 
     fn solve(&mut self, mut demands: Vec<Demand>) -> SearchResult {
+        // This is how what did not change costs nothing: its type is not even opened.
+        if demands
+            .split_last()
+            .is_some_and(|(last, others)| others.iter().any(|other| last.contradicts(*other)))
+        {
+            return SearchResult::Empty;
+        }
         for demand in &mut demands {
             *demand = demand.on(self.nodes.open(demand.id()));
         }

@@ -73,12 +73,15 @@ impl ObjectNode {
     }
 
     /// What the value of a member called `name` must be; nothing if the object does not declare it.
-    pub fn values_for(&self, name: &str) -> Vec<Id> {
+    pub fn values_for(&self, name: &str) -> impl Iterator<Item = Id> {
         let matched =
             self.patterns.iter().filter(|(pattern, _)| pattern.matches(name)).map(|(_, value)| *value);
-        let values: Vec<_> =
-            self.member(name).map(|member| member.value).into_iter().chain(matched).collect();
-        if values.is_empty() { self.rest.into_iter().collect() } else { values }
+        let mut values = self.member(name).map(|member| member.value).into_iter().chain(matched);
+        values.next().or(self.rest).into_iter().chain(values)
+    }
+
+    pub fn declares(&self, name: &str) -> bool {
+        self.values_for(name).next().is_some()
     }
 }
 

@@ -23,12 +23,15 @@ pub struct Nodes<'a> {
     ids: HashMap<Rc<SearchNode>, Id>,
     unopened: HashMap<Id, (ContractIndex, &'a Shape)>,
     opened: HashMap<Id, Id>,
+    /// The node of each shape inside an opened type, by its address. The contracts are borrowed, so no other shape can
+    /// have such an address.
+    compiled: HashMap<(ContractIndex, *const Shape), Id>,
 }
 
 impl<'a> Nodes<'a> {
     pub fn new(views: Vec<&'a Contract>) -> Self {
-        let (named, bare_names, nodes, ids, unopened, opened) = Default::default();
-        let mut this = Self { views, named, bare_names, nodes, ids, unopened, opened };
+        let (named, bare_names, nodes, ids, unopened, opened, compiled) = Default::default();
+        let mut this = Self { views, named, bare_names, nodes, ids, unopened, opened, compiled };
         this.intern(SearchNode::Any);
         this.intern(SearchNode::Never);
         for view in 0..this.views.len() {
@@ -99,10 +102,9 @@ impl<'a> Nodes<'a> {
     }
 
     pub fn intern(&mut self, node: SearchNode) -> Id {
-        self.ids.get(&node).copied().unwrap_or_else(|| {
-            let id = self.add(node);
-            self.ids.insert(self.get(id), id);
-            id
+        *self.ids.entry(Rc::new(node)).or_insert_with_key(|node| {
+            self.nodes.push(node.clone());
+            self.nodes.len() as Id - 1
         })
     }
 
@@ -114,12 +116,12 @@ impl<'a> Nodes<'a> {
 
     /// Resolves `id` to a node that is not `Named`.
     pub fn open(&mut self, id: Id) -> Id {
-        if *self.nodes[id as usize] != SearchNode::Named {
+        if !matches!(*self.nodes[id as usize], SearchNode::Named) {
             return id;
         }
         match self.unopened.remove(&id) {
             Some((view, shape)) => {
-                let body = self.compile(view, shape);
+                let body = self.compile_lasting(view, shape);
                 let body = self.open(body);
                 self.opened.insert(id, body);
                 body
@@ -134,8 +136,28 @@ impl<'a> Nodes<'a> {
     }
 
     fn compile_in(&mut self, view: ContractIndex, shape: &Shape) -> Id {
+        let known = self.compiled.get(&(view, shape)).copied();
+        known.unwrap_or_else(|| self.build(view, shape, Self::compile_in))
+    }
+
+    /// The same for a part of a contract, whose node is remembered.
+    fn compile_lasting(&mut self, view: ContractIndex, shape: &'a Shape) -> Id {
+        let id = self.build(view, shape, Self::compile_lasting);
+        if id != ANY {
+            self.compiled.insert((view, shape), id);
+        }
+        id
+    }
+
+    /// Makes the node of a shape. `compile` gives those of the shapes inside it.
+    fn build<'s>(
+        &mut self,
+        view: ContractIndex,
+        shape: &'s Shape,
+        compile: fn(&mut Self, ContractIndex, &'s Shape) -> Id,
+    ) -> Id {
         let contract = self.views.get(view).copied();
-        let mut inner = |shape: &Shape| self.compile_in(view, shape);
+        let mut inner = |shape: &'s Shape| compile(self, view, shape);
         let node = match shape {
             Shape::Any => return ANY,
             Shape::Never => return NEVER,
@@ -164,8 +186,11 @@ impl<'a> Nodes<'a> {
                 most: object.max_members,
             }),
             Shape::Ref(name) if view == NO_VIEW => {
-                let id = self.bare_names.get(name).copied().unwrap_or_else(|| self.add(SearchNode::Named));
-                return *self.bare_names.entry(name.clone()).or_insert(id);
+                return self.bare_names.get(name).copied().unwrap_or_else(|| {
+                    let id = self.add(SearchNode::Named);
+                    self.bare_names.insert(name.clone(), id);
+                    id
+                });
             }
             Shape::Ref(name) => return self.named[view].get(name).copied().unwrap_or(NEVER),
             Shape::Union(union) => {

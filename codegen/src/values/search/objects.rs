@@ -84,8 +84,13 @@ impl Search<'_> {
                 }
                 let is_bad_name = object.keys != ANY
                     && self.name_meets(name, [Demand::Refused(object.keys)], &mut unknown_reason);
-                let values = if is_bad_name { vec![NEVER] } else { object.values_for(name) };
-                reasons.extend(values.into_iter().filter(|id| *id != ANY).map(|id| Reason::Wrong(slot, id)));
+                if is_bad_name {
+                    reasons.push(Reason::Wrong(slot, NEVER));
+                } else {
+                    reasons.extend(
+                        object.values_for(name).filter(|id| *id != ANY).map(|id| Reason::Wrong(slot, id)),
+                    );
+                }
             }
             reasons.extend(outside(object.least, object.most));
             lists.push(reasons);
@@ -103,8 +108,7 @@ impl Search<'_> {
     fn refuses_anyway(&mut self, required: RequiredObjects, object: &ObjectNode) -> bool {
         object.members.iter().any(|member| {
             if !required.requires_member(&member.name) {
-                return member.required
-                    && !required.sends(|object| !object.values_for(&member.name).is_empty());
+                return member.required && !required.sends(|object| object.declares(&member.name));
             }
             let value = self.nodes.open(member.value);
             matches!(*self.nodes.get(value), SearchNode::Scalars(_)) && {
@@ -122,13 +126,13 @@ impl Search<'_> {
     ) -> Vec<Demand> {
         let is_allowed = required.key_demands().next().is_none()
             || self.name_meets(name, required.key_demands(), unknown_reason);
-        if !is_allowed || !required.sends(|object| !object.values_for(name).is_empty()) {
+        if !is_allowed || !required.sends(|object| object.declares(name)) {
             return vec![Demand::Fits(NEVER)];
         }
         required
             .0
             .iter()
-            .flat_map(|(demand, object)| object.values_for(name).into_iter().map(|id| demand.on(id)))
+            .flat_map(|(demand, object)| object.values_for(name).map(|id| demand.on(id)))
             .collect()
     }
 

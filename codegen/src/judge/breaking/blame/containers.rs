@@ -1,12 +1,13 @@
 //! The differences between two objects, or two arrays.
 
+use std::borrow::Cow;
 use std::ops::Deref;
 use std::rc::Rc;
 
 use foldhash::HashMap;
 use serde_json::{Map, Value};
 
-use super::{Blame, Cause, Difference, Location, READ_BACK, WRITTEN, Wrapper};
+use super::{Blame, Cause, Difference, Location, READ, READ_BACK, WRITTEN, Wrapper};
 use crate::contract::{Array, Contract, Member, Object, Shape, Variant};
 use crate::finding::Version;
 use crate::judge::breaking::rules::{self, Rule};
@@ -33,9 +34,10 @@ impl<'o> Indexed<'o> {
     }
 
     /// The shape that a member called `name` must have, if the object gives it any.
-    fn shape_for(&self, name: &str) -> Option<Shape> {
+    fn shape_for(&self, name: &str) -> Option<Cow<'o, Shape>> {
         let named = self.member(name).map(|member| &member.shape);
-        named.into_iter().chain(self.unnamed_shapes(name, named.is_some())).cloned().reduce(Shape::and)
+        let shapes = named.into_iter().chain(self.object.unnamed_shapes(name, named.is_some()));
+        shapes.map(Cow::Borrowed).reduce(|a, b| Cow::Owned(a.into_owned().and(b.into_owned())))
     }
 }
 
@@ -56,7 +58,7 @@ impl Blame<'_> {
     ) -> Vec<Difference> {
         let (written, read) = (&Indexed::new(written), &Indexed::new(read));
         let Some(base) = self.base_object(written, read) else { return Vec::new() };
-        // Each cause in here gets its own copy of the base as an example. Few of the largest ones fit in memory.
+        // A cause in here may get its own copy of the base as an example. Few of the largest ones fit in memory.
         let size = base.len() * (1 + base.len() / LARGE_EXAMPLE)
             + written.members.len().max(read.members.len()) / MEMBERS_PER_EFFORT;
         let mut differences = Vec::new();
@@ -104,39 +106,39 @@ impl Blame<'_> {
             .map(|member| (&*member.name, &*member.name))
             .chain(entry.as_deref().map(|name| (name, "*")));
         for (name, step) in names {
-            let Some(sent) = written.shape_for(name).filter(|shape| *shape != Shape::Never) else {
+            let Some(sent) = written.shape_for(name).filter(|shape| **shape != Shape::Never) else {
                 continue;
             };
-            let wrapper = Wrapper::Member(base.clone(), name.to_owned());
-            let change = match read.shape_for(name) {
+            let (sent, wrapper) = (&*sent, || Wrapper::member(&base, name));
+            let in_base = |cause, value: Option<Value>| {
+                Difference::Here(Rc::new(cause), value.map(|value| wrapper().around(value.into())))
+            };
+            let change = match read.shape_for(name).as_deref() {
                 Some(Shape::Never) if step == "*" && !read.patterns.is_empty() => self.about_keys(),
                 Some(Shape::Never) => {
                     (rules::UNKNOWN_MEMBER_DENIED, self.by_writer("was added", "is now denied"))
                 }
-                Some(wanted) if sent == Shape::Any && step != "*" && written.member(name).is_none() => {
+                Some(wanted) if *sent == Shape::Any && step != "*" && written.member(name).is_none() => {
                     let change = self.by_writer(
                         "is no longer declared, so it can now hold anything",
                         "was added to an object that could hold anything under that name",
                     );
-                    let value =
-                        self.difference(&sent, &wanted).value().map(|value| wrapper.around(value.clone()));
-                    let is_reported =
-                        value.is_some() && read.member(name).is_some_and(|member| !member.required);
-                    differences.extend(
-                        is_reported
-                            .then(|| Difference::here(cause((rules::TYPE_CHANGED, change), name), value)),
-                    );
-                    continue;
-                }
-                Some(wanted) => {
-                    if let Some(pair) = self.pair(&sent, &wanted, &location.member(step)) {
-                        self.spend_effort(size);
-                        differences.push(Difference::inside(pair, wrapper));
+                    let value = self.difference(sent, wanted).value().cloned();
+                    if value.is_some() && read.member(name).is_some_and(|member| !member.required) {
+                        differences.push(in_base(cause((rules::TYPE_CHANGED, change), name), value));
                     }
                     continue;
                 }
-                None if sent == Shape::Null || self.was_ignored_before(location, name) => continue,
-                None if step == "*" && !self.loses_entries(&sent) => continue,
+                Some(wanted) if self.search.node(WRITTEN, sent) == self.search.node(READ, wanted) => continue,
+                Some(wanted) => {
+                    if let Some(pair) = self.pair(sent, wanted, &location.member(step)) {
+                        self.spend_effort(size);
+                        differences.push(Difference::inside(pair, wrapper()));
+                    }
+                    continue;
+                }
+                None if *sent == Shape::Null || self.was_ignored_before(location, name) => continue,
+                None if step == "*" && !self.loses_entries(sent) => continue,
                 None if step == "*" => {
                     (rules::MEMBER_REMOVED, "stood for all other members, which are no longer kept")
                 }
@@ -149,11 +151,10 @@ impl Blame<'_> {
                 break;
             }
             self.spend_effort(size);
-            let value = self.benign_value(&sent, &Shape::Null.negated()).map(|value| wrapper.around(value));
-            differences.push(Difference::here(cause(change, step), value));
+            differences.push(in_base(cause(change, step), self.benign_value(sent, &Shape::Null.negated())));
         }
 
-        let Object { keys, min_members, max_members, .. } = Object::clone(read);
+        let (keys, min_members, max_members) = (read.keys.clone(), read.min_members, read.max_members);
         let rest = Object { keys, min_members, max_members, ..Object::default() };
         if rest != Object::default() {
             differences.extend(self.whole(&Object::clone(written).into(), &rest.into(), location));
@@ -222,7 +223,7 @@ impl Blame<'_> {
                 let location =
                     location.member(&if index < positions { index.to_string() } else { "*".to_owned() });
                 let pair = self.pair(written.item(index), read.item(index), &location);
-                differences.extend(pair.map(|pair| Difference::inside(pair, Wrapper::Item(base, index))));
+                differences.extend(pair.map(|pair| Difference::inside(pair, Wrapper::item(base, index))));
             }
         }
         let closed_at =

@@ -72,7 +72,7 @@ impl Blame<'_> {
             // Two optional structs go together even if they share no member.
             let mut objects =
                 candidates.iter().filter(|shape| matches!(reading.resolve(shape), Shape::Object(_)));
-            let is_struct = label.is_none() && matches!(own, Shape::Object(_));
+            let is_struct = label.is_none() && matches!(*own, Shape::Object(_));
             objects.next().copied().filter(|_| is_struct && objects.next().is_none())
         });
         let counterpart = counterpart.or_else(|| {
@@ -104,12 +104,16 @@ impl Blame<'_> {
             }
             // Against a single object, a change that several variants share is one cause.
             (Some(counterpart), ..) => {
-                let widened =
-                    within.and_then(|(union, _)| self.with_members_of_siblings(own, union, counterpart));
+                let widened = within.and_then(|(union, _)| {
+                    self.with_members_of_siblings(own.into_owned(), union, counterpart)
+                });
                 self.same(widened.as_ref().unwrap_or(written), counterpart, location)
             }
             (None, SearchResult::Found(example), Some(label))
-                if matches!(self.folded(READ, read), Shape::Union(_) | Shape::Object(_) | Shape::Enum(_)) =>
+                if matches!(
+                    *self.folded(READ, read),
+                    Shape::Union(_) | Shape::Object(_) | Shape::Enum(_)
+                ) =>
             {
                 let (rule, verb) =
                     self.by_writer((rules::VARIANT_ADDED, "added"), (rules::VARIANT_REMOVED, "removed"));
@@ -224,7 +228,7 @@ impl Blame<'_> {
             return differences;
         }
         let (ours, theirs) = (self.folded(WRITTEN, written), self.folded(READ, read));
-        if self.is_out_of_budget() || matches!(ours, Shape::All(_)) || matches!(theirs, Shape::All(_)) {
+        if self.is_out_of_budget() || matches!(*ours, Shape::All(_)) || matches!(*theirs, Shape::All(_)) {
             return Vec::new();
         }
         self.same(&ours, &theirs, location)
@@ -246,7 +250,7 @@ impl Blame<'_> {
             let wrapper =
                 Wrapper::Beside(self.benign_value(&others(ours), &others(theirs)).filter(Value::is_object)?);
             if let Some(value) = self.difference(our, their).value() {
-                let value = wrapper.around(value.clone());
+                let value = wrapper.around(value.clone().into()).to_value();
                 if !self.accepts(WRITTEN, whole[0], &value) || self.accepts(READ, whole[1], &value) {
                     return None;
                 }

@@ -9,6 +9,7 @@ mod location;
 mod variants;
 mod wording;
 
+use std::borrow::Cow;
 use std::cell::Cell;
 use std::rc::Rc;
 
@@ -17,6 +18,7 @@ use serde_json::Value;
 
 pub use location::Location;
 
+use super::nested::{Nested, Wrapper};
 use super::rules::{self, Rule};
 use crate::contract::{Contract, Form, Shape, TypeName, Union};
 use crate::finding::Version;
@@ -42,14 +44,14 @@ pub struct Cause {
 /// A possible difference between a pair of shapes.
 pub enum Difference {
     /// They differ here, and this value of the writer's shape shows it.
-    Here(Rc<Cause>, Option<Rc<Value>>),
+    Here(Rc<Cause>, Option<Nested>),
     /// They may differ in an inner pair.
     Inside(usize, Rc<Wrapper>),
 }
 
 impl Difference {
     fn here(cause: Cause, value: Option<Value>) -> Self {
-        Self::Here(Rc::new(cause), value.map(Rc::new))
+        Self::Here(Rc::new(cause), value.map(Nested::from))
     }
 
     fn inside(pair: usize, wrapper: Wrapper) -> Self {
@@ -63,36 +65,6 @@ pub struct Pair {
     /// Whether either has parts, or variants besides `null`.
     pub is_composite: bool,
     pub differences: Vec<Difference>,
-}
-
-/// How to wrap an example for an inner pair into an example for the outer pair.
-pub enum Wrapper {
-    Same,
-    Member(Rc<Value>, String),
-    Item(Value, usize),
-    /// Its members join those of this object.
-    Beside(Value),
-}
-
-impl Wrapper {
-    pub fn around(&self, inner: Value) -> Value {
-        let mut outer = match self {
-            Self::Same => return inner,
-            Self::Member(outer, _) => Value::clone(outer),
-            Self::Item(outer, _) | Self::Beside(outer) => outer.clone(),
-        };
-        match (self, &mut outer, inner) {
-            (Self::Member(_, name), Value::Object(members), inner) => {
-                drop(members.insert(name.clone(), inner))
-            }
-            (Self::Item(_, index), Value::Array(items), inner) if *index < items.len() => {
-                items[*index] = inner
-            }
-            (Self::Beside(_), Value::Object(members), Value::Object(inner)) => members.extend(inner),
-            (_, _, inner) => return inner,
-        }
-        outer
-    }
 }
 
 pub struct Blame<'a> {
@@ -148,6 +120,9 @@ impl<'a> Blame<'a> {
     /// Compares two shapes and returns the index of their pair, or `None` if they are plainly the same.
     pub fn pair(&mut self, written: &Shape, read: &Shape, location: &Location) -> Option<usize> {
         let (written_id, read_id) = (self.search.node(WRITTEN, written), self.search.node(READ, read));
+        if written_id == read_id {
+            return None;
+        }
         // A recursive type that has replaced another differs from it in the same way at every depth.
         if location.is_retyped()
             && let Some((_, pair)) = self.open.iter().find(|(ids, _)| *ids == (written_id, read_id))
@@ -158,7 +133,7 @@ impl<'a> Blame<'a> {
         // Where both versions read alike, all that the reader refuses the writer's own version refuses too.
         let reads_alike = matches!(written, Shape::Ref(_)) && self.search.node(READ_BACK, written) == read_id;
         let writes_alike = || self.views[WRITTEN].resolve(written) == self.written_back.resolve(read);
-        if written_id == read_id || *read == Shape::Any || (reads_alike && writes_alike()) {
+        if *read == Shape::Any || (reads_alike && writes_alike()) {
             return None;
         }
         if self.is_out_of_budget() && !self.open.is_empty() {
@@ -219,16 +194,19 @@ impl<'a> Blame<'a> {
     }
 
     /// The shape with references resolved and parts merged, without the constraints that cannot be merged.
-    fn folded(&self, view: ContractIndex, shape: &Shape) -> Shape {
+    fn folded<'s>(&self, view: ContractIndex, shape: &'s Shape) -> Cow<'s, Shape>
+    where
+        'a: 's,
+    {
         if self.is_out_of_budget() {
-            return Shape::Never;
+            return Cow::Owned(Shape::Never);
         }
-        let merged = self.views[view].merged(self.views[view].resolve(shape));
-        let mut effort = if matches!(self.views[view].resolve(shape), Shape::All(_)) { 100 } else { 0 };
+        let merged = self.views[view].opened(shape);
+        let mut effort = if matches!(merged, Cow::Owned(_)) { 100 } else { 0 };
         merged.walk(&mut |_| effort += 1);
         self.spend_effort(effort);
         match merged {
-            Shape::All(mut parts) => parts.swap_remove(0),
+            Cow::Owned(Shape::All(mut parts)) => Cow::Owned(parts.swap_remove(0)),
             shape => shape,
         }
     }

@@ -3,13 +3,14 @@
 use super::{Callee, Checker, Frame, FrameInfo, LazyFinding, Sink, TrafficRule};
 use crate::contract::Json;
 use crate::finding::{Affected, Finding, Part};
+use crate::values::Cursor;
 
 /// The characters of an unknown method's name that a finding keeps.
 const LONGEST_NAME: usize = 200;
 
 impl Checker<'_> {
-    pub(super) fn call(&mut self, frame: &Frame, name: &str, sink: Sink) {
-        let (frames, from, id) = (self.frames, frame.from, frame.value.member("id"));
+    pub(super) fn call(&mut self, frame: &Frame, id: Option<Cursor>, name: &str, sink: Sink) {
+        let (frames, from) = (self.frames, frame.from);
         let position =
             frames.position(from, id.is_some(), name).or_else(|| frames.position(from, id.is_none(), name));
         let known = position.map(|position| &frames.methods[position]);
@@ -18,8 +19,8 @@ impl Checker<'_> {
 
         let conventions = &frames.contract.conventions;
         let asks_for_task = || {
-            let tasks = conventions.tasks.as_ref().zip(frame.value.member("params"));
-            tasks.is_some_and(|(tasks, params)| params.member(&tasks.member).is_some())
+            let tasks = conventions.tasks.as_ref();
+            tasks.and_then(|tasks| frame.value.member("params")?.member(&tasks.member)).is_some()
         };
         let callee = match position {
             Some(position) if asks_for_task() => Callee::Task(position),

@@ -132,19 +132,20 @@ impl<'c> Checker<'c> {
     }
 
     fn entry(&mut self, entry: Cursor, sink: Sink) {
-        let from = match entry.member("from").as_ref().and_then(Json::text) {
+        let [from, message, unreadable] = entry.members_named(["from", "message", UNREADABLE]);
+        let from = match from.as_ref().and_then(Json::text) {
             Some("client") => Some(Side::Client),
             Some("server") => Some(Side::Server),
             _ => None,
         };
-        let (Some(from), Some(value)) = (from, entry.member("message")) else {
+        let (Some(from), Some(value)) = (from, message) else {
             return sink(LazyFinding::new(TrafficRule::InvalidLine, (), &|finding| Finding {
                 message: "the line does not say who sent which frame".to_owned(),
                 help: Some(r#"write each as {"from": "client" or "server", "message": FRAME}"#.to_owned()),
                 ..finding
             }));
         };
-        match entry.member(UNREADABLE).as_ref().and_then(Json::text) {
+        match unreadable.as_ref().and_then(Json::text) {
             Some(why) => self.unreadable(why, Some((from, value)), sink),
             None => self.message(&Frame { from, value, message: value, path: &ValuePath::Root }, sink),
         }
@@ -184,18 +185,28 @@ impl<'c> Checker<'c> {
     }
 
     fn frame(&mut self, frame: &Frame, sink: Sink) {
-        let presence = |name: &str| match frame.value.member(name) {
+        let [id, method, result, error] = frame.value.members_named(["id", "method", "result", "error"]);
+        let member = |name: &str| match name {
+            "id" => id,
+            "method" => method,
+            "result" => result,
+            "error" => error,
+            _ => frame.value.member(name),
+        };
+        let presence = |name: &str| match member(name) {
             None => Presence::Absent,
             Some(value) if matches!(value.view(), View::Null) => Presence::Null,
             Some(_) => Presence::Value,
         };
-        match (FrameKind::of(presence), frame.value.member("method")) {
+        match (FrameKind::of(presence), method) {
             (FrameKind::Request | FrameKind::Notification, Some(method)) => match method.text() {
-                Some(name) => self.call(frame, name, sink),
+                Some(name) => self.call(frame, id, name, sink),
                 None => frame.refuse(Some("method"), "a string", &self.quoting.value(method), sink),
             },
-            (FrameKind::Result, _) => self.reply(frame, true, false, sink),
-            (FrameKind::Error, _) => self.reply(frame, false, presence("result") == Presence::Value, sink),
+            (FrameKind::Result, _) => self.reply(frame, id, true, false, sink),
+            (FrameKind::Error, _) => {
+                self.reply(frame, id, false, presence("result") == Presence::Value, sink)
+            }
             _ if matches!(frame.value.view(), View::Object(_)) => {
                 frame.refuse(None, "a `method`, a `result` or an `error`", "none", sink)
             }

@@ -5,12 +5,18 @@ use serde_json::Value;
 use super::{Callee, Checker, Frame, FrameInfo, LazyFinding, Sink, TrafficRule};
 use crate::contract::{Json, Shape, View};
 use crate::finding::Finding;
-use crate::values::Cursor;
-use crate::values::MethodFrames;
+use crate::values::{Cursor, MethodFrames};
 
 impl<'c> Checker<'c> {
-    pub(super) fn reply(&mut self, frame: &Frame, has_result: bool, has_both: bool, sink: Sink) {
-        let (frames, from, id) = (self.frames, frame.from, frame.value.member("id"));
+    pub(super) fn reply(
+        &mut self,
+        frame: &Frame,
+        id: Option<Cursor>,
+        has_result: bool,
+        has_both: bool,
+        sink: Sink,
+    ) {
+        let (frames, from) = (self.frames, frame.from);
         let shape_for = |callee| match callee {
             _ if !has_result => &frames.failure,
             Callee::Method(position) => &frames.methods[position].reply,
