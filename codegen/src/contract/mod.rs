@@ -12,6 +12,7 @@ mod frames;
 mod json;
 mod lenient;
 mod listed;
+mod merge;
 mod method;
 mod name;
 pub(crate) mod number;
@@ -44,6 +45,7 @@ pub use pattern::Pattern;
 pub use shape::{Array, Choice, Member, Object, Opaque, Shape, Text, Union, Variant, is_count_within};
 pub use syntax::Syntax;
 pub use unions::{Discriminators, UnionKind};
+pub(crate) use walk::with_users;
 
 /// A protocol, or a plain schema with one root type.
 ///

@@ -35,7 +35,9 @@ impl Contract {
     /// The labels of each type that has params by position.
     pub fn param_labels(&self) -> BTreeMap<&TypeName, &[String]> {
         let labelled = self.methods.iter().filter(|method| !method.positions.is_empty());
-        labelled.filter_map(|method| Some((named(method.params.as_ref()?)?, &method.positions[..]))).collect()
+        labelled
+            .filter_map(|method| Some((method.params.as_ref()?.type_name()?, &method.positions[..])))
+            .collect()
     }
 
     /// Whether a client may send the params of `method` by position or by name.
@@ -63,7 +65,8 @@ impl Contract {
             }
         }
         for method in &mut self.methods {
-            let definition = method.params.as_ref().and_then(named).and_then(|name| self.types.get(name));
+            let definition =
+                method.params.as_ref().and_then(Shape::type_name).and_then(|name| self.types.get(name));
             if definition.is_some_and(|definition| matches!(definition.shape, Shape::Object(_))) {
                 method.positions.clear();
             }
@@ -144,10 +147,6 @@ impl Contract {
         }
         contract
     }
-}
-
-fn named(shape: &Shape) -> Option<&TypeName> {
-    if let Shape::Ref(name) = shape { Some(name) } else { None }
 }
 
 fn declares_parts(shape: &Shape) -> bool {

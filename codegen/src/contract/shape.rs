@@ -240,6 +240,11 @@ impl Shape {
         Object { members: members.into_iter().collect(), ..Object::default() }.into()
     }
 
+    /// The type that it refers to, if it is a reference.
+    pub fn type_name(&self) -> Option<&TypeName> {
+        if let Self::Ref(name) = self { Some(name) } else { None }
+    }
+
     /// Whether a payload of this shape needs no name of its own: it is a named type, perhaps nullable, `null` or anything.
     pub fn is_named(&self) -> bool {
         let is_plain = |shape: &Self| matches!(shape, Self::Ref(_) | Self::Null | Self::Any);

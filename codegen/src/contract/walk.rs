@@ -124,7 +124,7 @@ impl Contract {
 }
 
 /// The types whose shape `is_chosen`, and those that reach one.
-pub(super) fn with_users<'a, 's>(
+pub fn with_users<'a, 's>(
     shapes: impl IntoIterator<Item = (&'a TypeName, &'s Shape)>,
     is_chosen: impl Fn(&Shape) -> bool,
 ) -> BTreeSet<&'a TypeName> {

@@ -8,12 +8,11 @@ use serde_json::Value;
 
 use super::formats::{RECORDING, foreign_format};
 use super::yaml;
+pub use crate::values::DEEPEST_JSON;
 use crate::{Error, Result};
 
 /// The size in bytes above which a source is refused.
 pub const LARGEST_SOURCE: u64 = 256 << 20;
-/// How deep serde_json lets JSON nest.
-pub const DEEPEST_JSON: usize = 127;
 
 /// The file that `path` means. In a folder that is the contract file, or else the main bundle.
 pub fn locate(path: &Path) -> Result<PathBuf> {

@@ -2,6 +2,8 @@
 
 use std::io::{self, BufRead, BufReader, Read};
 
+use crate::values::NotJson;
+
 pub const LARGEST_FRAME: usize = 128 << 20;
 
 pub const TOO_LARGE: &str = "the frame is larger than 128 MiB";
@@ -77,14 +79,16 @@ impl<R: Read> Lines<R> {
 }
 
 /// Reads one line as JSON, or says why it cannot be.
-pub fn parse<'l, T>(
+pub fn parse<'l, T, E: Into<NotJson>>(
     line: &'l [u8],
-    parser: impl FnOnce(&'l str) -> serde_json::Result<T>,
+    parser: impl FnOnce(&'l str) -> Result<T, E>,
 ) -> Result<T, String> {
     let text = str::from_utf8(line)
         .map_err(|error| format!("the line is not UTF-8 at byte {}", error.valid_up_to() + 1))?;
-    parser(text).map_err(|error| match error.is_eof() {
-        true => "the line is cut short: it ends in the middle of its JSON".to_owned(),
-        false => format!("the line is not JSON: {error}").replace(" at line 1 column ", " at byte "),
+    parser(text).map_err(|error| match error.into() {
+        NotJson::CutShort => "the line is cut short: it ends in the middle of its JSON".to_owned(),
+        NotJson::Invalid(why) => {
+            format!("the line is not JSON: {why}").replace(" at line 1 column ", " at byte ")
+        }
     })
 }

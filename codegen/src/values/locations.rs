@@ -172,9 +172,9 @@ pub fn locate<'a>(
     let (location, value) = Walker(contract, form).follow(shape, value, path);
     let named = location.shapes.iter().find_map(|shape| match shape {
         Shape::Union(union) if shape.non_null().is_some() && union.variants.len() == 2 => {
-            union.variants.iter().find_map(|variant| reference(&variant.shape))
+            union.variants.iter().find_map(|variant| variant.shape.type_name())
         }
-        shape => reference(shape),
+        shape => shape.type_name(),
     });
     match named.filter(|_| value.is_some()) {
         Some(name) => ValueLocation { owner: Some(name), steps: Vec::new(), ..location },
@@ -201,8 +201,4 @@ pub fn opened_at<'a>(
 /// Decodes one step of a JSON pointer.
 pub fn unescaped(step: &str) -> String {
     step.replace("~1", "/").replace("~0", "~")
-}
-
-fn reference(shape: &Shape) -> Option<&TypeName> {
-    if let Shape::Ref(name) = shape { Some(name) } else { None }
 }

@@ -13,4 +13,4 @@ mod tape;
 pub use frames::{Frames, MethodFrames};
 pub use matcher::{Matcher, Problem, ValuePath};
 pub use samples::Samples;
-pub use tape::{Cursor, Tape};
+pub use tape::{Cursor, DEEPEST_JSON, NotJson, Tape};

@@ -125,8 +125,10 @@ struct Page {
 
 impl Page {
     fn put(&mut self, style: Style, text: &str) {
-        let text = sanitize(text);
-        self.text += &if self.has_colour { format!("{style}{text}{style:#}").into() } else { text };
+        match self.has_colour {
+            true => self.text += &format!("{style}{}{style:#}", sanitize(text)),
+            false => self.text += &sanitize(text),
+        }
     }
 
     fn paragraph(&mut self, style: Style, text: &str) {

@@ -28,7 +28,8 @@ impl SchemaWriter<'_> {
     /// The schema of `shape` after `notes`, which draft-07 would ignore beside a `$ref`.
     pub fn annotated(&self, mut notes: Keywords, shape: &Shape) -> Keywords {
         match shape {
-            Shape::Ref(_) if !notes.is_empty() => notes.extend(one("allOf", json!([self.schema(shape)]))),
+            shape if notes.is_empty() => return self.keywords(shape),
+            Shape::Ref(_) => notes.extend(one("allOf", json!([self.schema(shape)]))),
             shape => notes.append(&mut self.keywords(shape)),
         }
         notes

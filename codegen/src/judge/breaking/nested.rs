@@ -130,7 +130,7 @@ impl<'n> NestedRef<'n> {
 
     fn new_member(self) -> Option<(&'n str, Self)> {
         let (slot, inner) = self.filled?;
-        if let Key::NewMember(name) = &slot.key { Some((name, inner.as_json())) } else { None }
+        if let Key::NewMember(name) = &slot.key { Some((name.as_str(), inner.as_json())) } else { None }
     }
 }
 

@@ -35,7 +35,7 @@ pub fn renamed_types<'a>(old: &'a Contract, new: &'a Contract) -> BTreeMap<&'a T
     while let Some(pair) = pending.pop() {
         match pair {
             (Shape::Ref(gone), after) if !new.types.contains_key(gone) => {
-                let name = if let Shape::Ref(name) = after { Some(name) } else { None };
+                let name = after.type_name();
                 if successors.entry(gone).or_default().insert(name) {
                     pending.push((old.shape_of(gone, Form::Published), new.resolve(after)));
                 }

@@ -3,6 +3,7 @@
 use foldhash::HashSet;
 
 use crate::contract::{Contract, Json, Shape, View};
+use crate::values::locations::unescaped;
 
 /// The members that JSON-RPC itself names.
 const FRAME_MEMBERS: [&str; 9] =
@@ -65,7 +66,7 @@ impl<'c> Quoting<'c> {
             let is_index = outer.is_some_and(|outer| matches!(outer.view(), View::Array(_)))
                 && step.parse::<usize>().is_ok();
             outer = outer.and_then(|outer| inner(outer, step));
-            format!("/{}", if is_index || self.shows_name(&name_of(step)) { step } else { "*" })
+            format!("/{}", if is_index || self.shows_name(&unescaped(step)) { step } else { "*" })
         };
         pointer.split('/').skip(1).map(shown).collect()
     }
@@ -77,9 +78,5 @@ pub(super) fn value_at<J: Json>(message: J, pointer: &str) -> Option<J> {
 }
 
 fn inner<J: Json>(outer: J, step: &str) -> Option<J> {
-    outer.member(&name_of(step)).or_else(|| outer.items().nth(step.parse().ok()?))
-}
-
-fn name_of(step: &str) -> String {
-    step.replace("~1", "/").replace("~0", "~")
+    outer.member(&unescaped(step)).or_else(|| outer.items().nth(step.parse().ok()?))
 }

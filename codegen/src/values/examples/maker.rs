@@ -203,8 +203,7 @@ impl<'a> Maker<'a> {
         work: impl FnOnce(&mut Self, &Shape) -> Option<T>,
     ) -> Option<T> {
         let Shape::All(parts) = all else { return work(self, all) };
-        let names =
-            parts.iter().filter_map(|part| if let Shape::Ref(name) = part { Some(name) } else { None });
+        let names = parts.iter().filter_map(Shape::type_name);
         if names.clone().any(|name| self.opened.contains(name)) {
             return None;
         }
@@ -242,7 +241,7 @@ fn by_preference<'c>(choices: &'c [Choice], hint: Hint) -> impl Iterator<Item = 
 }
 
 fn is_unusual(variant: &Variant) -> bool {
-    let type_name = if let Shape::Ref(name) = &variant.shape { Some(&name.name) } else { None };
+    let type_name = variant.shape.type_name().map(|name| &name.name);
     let key = variant.shape.only_member().map(|member| &member.name);
     let mut names = variant.tags.iter().chain(type_name).chain(key);
     variant.about.deprecated || variant.about.experimental || names.any(|name| words::is_unusual(name))

@@ -148,7 +148,7 @@ impl<'a> Matcher<'a> {
         (self.references, self.doubt, self.last_with_undeclared) = (0, None, None);
     }
 
-    /// Most values are strings that any string would do for, so the loops over members and items decide those inline.
+    /// This is inlined into the loops over members and items, since most of those are unconstrained strings.
     #[inline(always)]
     fn check<J: Json>(&mut self, shape: &'a Shape, value: J, at: At) -> CheckResult {
         match shape {
@@ -161,6 +161,7 @@ impl<'a> Matcher<'a> {
         }
     }
 
+    /// The same for a shape that is neither a reference nor a union.
     fn check_by_type<J: Json>(&mut self, shape: &'a Shape, value: J, at: At) -> CheckResult {
         let is_valid = match (shape, value.view()) {
             (Shape::Any, _) | (Shape::Null, View::Null) | (Shape::Boolean, View::Boolean(_)) => true,

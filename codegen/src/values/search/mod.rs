@@ -9,6 +9,7 @@ mod node;
 mod nodes;
 mod numbers;
 mod objects;
+mod pick;
 mod plan;
 mod result;
 mod string_demands;

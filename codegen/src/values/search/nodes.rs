@@ -136,7 +136,7 @@ impl<'a> Nodes<'a> {
     }
 
     fn compile_in(&mut self, view: ContractIndex, shape: &Shape) -> Id {
-        let known = self.compiled.get(&(view, shape)).copied();
+        let known = self.compiled.get(&(view, std::ptr::from_ref(shape))).copied();
         known.unwrap_or_else(|| self.build(view, shape, Self::compile_in))
     }
 
@@ -144,7 +144,7 @@ impl<'a> Nodes<'a> {
     fn compile_lasting(&mut self, view: ContractIndex, shape: &'a Shape) -> Id {
         let id = self.build(view, shape, Self::compile_lasting);
         if id != ANY {
-            self.compiled.insert((view, shape), id);
+            self.compiled.insert((view, std::ptr::from_ref(shape)), id);
         }
         id
     }

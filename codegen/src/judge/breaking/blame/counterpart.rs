@@ -1,21 +1,14 @@
-//! Which variant or part of the reader's shape goes with which of the writer's.
-
-use std::mem::discriminant;
+//! Which variant of the reader's shape goes with which of the writer's.
 
 use foldhash::HashSet;
-use serde_json::Value;
 
-use super::containers::Indexed;
-use super::{Blame, Cause, Difference, Location, READ, WRITTEN, Wrapper};
-use crate::contract::{Contract, Member, Object, Shape, TypeName, Union, Variant};
+use super::{Blame, Cause, Difference, Location, READ, WRITTEN};
+use crate::contract::{Contract, Member, Shape, Union, Variant};
 use crate::finding::Version;
 use crate::judge::breaking::rules;
 use crate::values::search::SearchResult;
 
 const MOST_CANDIDATES: usize = 4096;
-/// How deep, and at how many members or items on each level, two variants are compared to break a tie.
-const DEEPEST_LOOK: u8 = 3;
-const MOST_LOOKED_AT: usize = 16;
 
 impl Blame<'_> {
     /// The variants of `written` that `read` does not have just as they are.
@@ -63,9 +56,9 @@ impl Blame<'_> {
             && let (Shape::Ref(_), Some((union, _)), SearchResult::Found(_)) = (written, within, &difference)
         {
             // A named variant that both versions have goes with itself, and not with a new one that is much like it.
-            let kept: HashSet<_> = union.variants.iter().filter_map(|v| type_name(&v.shape)).collect();
+            let kept: HashSet<_> = union.variants.iter().filter_map(|v| v.shape.type_name()).collect();
             candidates.retain(|shape| {
-                *shape == written || type_name(shape).is_none_or(|name| !kept.contains(name))
+                *shape == written || shape.type_name().is_none_or(|name| !kept.contains(name))
             });
         }
         let counterpart = self.most_alike(written, &own, &candidates).or_else(|| {
@@ -128,51 +121,6 @@ impl Blame<'_> {
         }
     }
 
-    /// The candidate that is most like `written`, whose folded shape is `own`. What they contain breaks a tie.
-    fn most_alike<'s>(&self, written: &Shape, own: &Shape, candidates: &[&'s Shape]) -> Option<&'s Shape> {
-        if let Some(identical) = candidates.iter().find(|candidate| **candidate == written) {
-            return Some(identical);
-        }
-        let score = |candidate| Some((similarity(own, &self.folded(READ, candidate))?, candidate));
-        let mut scored: Vec<_> = candidates.iter().rev().copied().filter_map(score).collect();
-        let best = scored.iter().map(|(score, _)| *score).max()?;
-        scored.retain(|(score, _)| *score == best);
-        let depth = if scored.len() > 1 { DEEPEST_LOOK } else { 0 };
-        let tied = scored.into_iter().map(|(_, candidate)| candidate);
-        tied.max_by_key(|candidate| {
-            let candidate = self.folded(READ, candidate);
-            (self.inner_similarity(own, &candidate, depth), requires_the_same(own, &candidate))
-        })
-    }
-
-    /// How alike the items, entries and members of two shapes are, down to `depth`.
-    fn inner_similarity(&self, written: &Shape, read: &Shape, depth: u8) -> isize {
-        let pairs: Vec<_> = match (written, read) {
-            _ if depth == 0 => return 0,
-            (Shape::Array(a), Shape::Array(b)) => {
-                (0..=a.prefix.len()).map(|at| (a.item(at), b.item(at))).take(MOST_LOOKED_AT).collect()
-            }
-            (Shape::Object(a), Shape::Object(b)) => {
-                let members = a
-                    .members
-                    .iter()
-                    .take(MOST_LOOKED_AT)
-                    .filter_map(|m| Some((&m.shape, &b.member(&m.name)?.shape)));
-                members.chain(a.rest.as_ref().zip(b.rest.as_ref())).collect()
-            }
-            _ => return 0,
-        };
-        let score = |(written, read): (&Shape, &Shape)| {
-            if written == read {
-                return 1000;
-            }
-            let (written, read) = (self.folded(WRITTEN, written), self.folded(READ, read));
-            similarity(&written, &read)
-                .map_or(0, |own| own.clamp(1, 100) + self.inner_similarity(&written, &read, depth - 1) / 2)
-        };
-        pairs.into_iter().map(score).sum()
-    }
-
     /// A renamed tag member is one cause, not one for each variant.
     pub(super) fn renamed_tag(
         &mut self,
@@ -217,71 +165,9 @@ impl Blame<'_> {
         own.members.extend(added.iter().cloned());
         (!added.is_empty()).then_some(Shape::Object(own))
     }
-
-    /// Pairs parts by position where the two sides are built alike, so that a member beside a union is one
-    /// cause and a named part keeps its name. Otherwise folds each side's parts together.
-    pub(super) fn parts(&mut self, written: &Shape, read: &Shape, location: &Location) -> Vec<Difference> {
-        if let (Shape::All(ours), Shape::All(theirs)) = (written, read)
-            && ours.iter().map(discriminant).eq(theirs.iter().map(discriminant))
-            && let Some(differences) = self.part_by_part(ours, theirs, [written, read], location)
-        {
-            return differences;
-        }
-        let (ours, theirs) = (self.folded(WRITTEN, written), self.folded(READ, read));
-        if self.is_out_of_budget() || matches!(*ours, Shape::All(_)) || matches!(*theirs, Shape::All(_)) {
-            return Vec::new();
-        }
-        self.same(&ours, &theirs, location)
-    }
-
-    fn part_by_part(
-        &mut self,
-        ours: &[Shape],
-        theirs: &[Shape],
-        whole: [&Shape; 2],
-        location: &Location,
-    ) -> Option<Vec<Difference>> {
-        let mut differences = Vec::new();
-        for (index, (our, their)) in ours.iter().zip(theirs).enumerate() {
-            if self.is_out_of_budget() {
-                return None;
-            }
-            let others = |parts: &[Shape]| Shape::All([&parts[..index], &parts[index + 1..]].concat());
-            let wrapper =
-                Wrapper::Beside(self.benign_value(&others(ours), &others(theirs)).filter(Value::is_object)?);
-            if let Some(value) = self.difference(our, their).value() {
-                let value = wrapper.around(value.clone().into()).to_value();
-                if !self.accepts(WRITTEN, whole[0], &value) || self.accepts(READ, whole[1], &value) {
-                    return None;
-                }
-            }
-            differences.extend(self.pair(our, their, location).map(|pair| Difference::inside(pair, wrapper)));
-        }
-        // A member that moves from one part to another is neither added nor lost.
-        let names = |view, part: &Shape| HashSet::from_iter(member_names(&self.folded(view, part)));
-        let read_names: Vec<_> = theirs.iter().map(|part| names(READ, part)).collect();
-        let has_moved = |(part, stay): (&Shape, &HashSet<String>)| {
-            names(WRITTEN, part)
-                .difference(stay)
-                .any(|name| read_names.iter().any(|names| names.contains(name)))
-        };
-        (!ours.iter().zip(&read_names).any(has_moved)).then_some(differences)
-    }
 }
 
-fn type_name(shape: &Shape) -> Option<&TypeName> {
-    if let Shape::Ref(name) = shape { Some(name) } else { None }
-}
-
-/// Variants such as `{a, b?}` and `{a?, b}` differ in nothing else.
-fn requires_the_same(a: &Shape, b: &Shape) -> bool {
-    fn required(object: &Object) -> HashSet<&String> {
-        object.members.iter().filter(|member| member.required).map(|member| &member.name).collect()
-    }
-    matches!((a, b), (Shape::Object(a), Shape::Object(b)) if required(a) == required(b))
-}
-
-fn member_names(shape: &Shape) -> Vec<String> {
+pub(super) fn member_names(shape: &Shape) -> Vec<String> {
     match shape {
         Shape::Object(object) => object.members.iter().map(|member| member.name.clone()).collect(),
         Shape::Union(union) => {
@@ -329,46 +215,13 @@ fn go_together(a: &Variant, b: &Variant) -> bool {
         || is_titled(b, a)
 }
 
-fn constant(member: &Member) -> Option<&Value> {
-    match &member.shape {
-        Shape::Enum(choices) if member.required && choices.len() == 1 => Some(&choices[0].value),
-        _ => None,
-    }
-}
-
-/// How alike two folded shapes are; `None` if they are different things.
-fn similarity(a: &Shape, b: &Shape) -> Option<isize> {
-    let is_text = |shape: &Shape| matches!(shape, Shape::String(_) | Shape::Enum(_));
-    match (a, b) {
-        (Shape::Union(a), b) => a.variants.iter().filter_map(|a| similarity(&a.shape, b)).max(),
-        (a, Shape::Union(b)) => b.variants.iter().filter_map(|b| similarity(a, &b.shape)).max(),
-        (Shape::Object(a), Shape::Object(b)) => {
-            let (a, b) = (Indexed::new(a), Indexed::new(b));
-            let tags = || {
-                a.members.iter().filter_map(|m| match (constant(m)?, &b.member(&m.name)?.shape) {
-                    (tag, Shape::Enum(known)) => Some(known.iter().any(|choice| choice.value == *tag)),
-                    _ => None,
-                })
-            };
-            let shared = a.members.iter().filter(|member| b.member(&member.name).is_some()).count() as isize;
-            let lacking =
-                b.members.iter().filter(|m| m.required && a.member(&m.name).is_none()).count() as isize;
-            let is_related = shared > 0 || b.members.is_empty();
-            (is_related && tags().all(|is_known| is_known))
-                .then(|| tags().count() as isize * 1000 + shared * 2 - lacking)
-        }
-        _ if discriminant(a) == discriminant(b) => Some(1),
-        _ => (is_text(a) && is_text(b)).then_some(0),
-    }
-}
-
 /// What a person calls a variant that is an object: its tag, its only member, its title or its type.
 fn label(union: &Union, variant: &Variant, folded: &Shape) -> Option<String> {
     let is_only_variant = union.non_null_variants().count() == 1 && union.tag.is_none();
     if is_only_variant || !matches!(folded, Shape::Object(_) | Shape::Union(_)) {
         return None;
     }
-    let type_name = type_name(&variant.shape).map(|name| &name.name);
+    let type_name = variant.shape.type_name().map(|name| &name.name);
     let name = variant.tags.first().or(folded.key().map(|key| &key.name)).or(variant.title.as_ref());
     // A flattened, externally tagged variant allows other members, so it has no key.
     name.or(type_name).or(folded.only_member().map(|member| &member.name)).cloned()

@@ -153,7 +153,7 @@ impl Blame<'_> {
                 return;
             }
             self.spend_effort(if matches!(contract.resolve(&variant.shape), Shape::All(_)) { 20 } else { 1 });
-            let name = if let Shape::Ref(name) = &variant.shape { Some(name) } else { None };
+            let name = variant.shape.type_name();
             let labels: Vec<_> = variant.title.iter().chain(name.map(|name| &name.name)).cloned().collect();
             let (tag, tags) = match &kind {
                 UnionKind::SharedTag(tag, tags) => (Some(tag), &tags[index]),

@@ -6,6 +6,8 @@ mod containers;
 mod counterpart;
 mod leaves;
 mod location;
+mod parts;
+mod similarity;
 mod variants;
 mod wording;
 
@@ -154,8 +156,7 @@ impl<'a> Blame<'a> {
         self.pairs.push(Pair { nodes: [written_id, read_id], is_composite, differences: Vec::new() });
         self.known.insert(key, pair);
         self.open.push(((written_id, read_id), pair));
-        let outer_type =
-            if let Shape::Ref(name) = written { Some(self.written_type.replace(name.clone())) } else { None };
+        let outer_type = written.type_name().map(|name| self.written_type.replace(name.clone()));
         self.pairs[pair].differences = self.differences(written, read, &location);
         if let Some(outer_type) = outer_type {
             self.written_type = outer_type;

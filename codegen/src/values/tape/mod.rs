@@ -1,10 +1,10 @@
 //! Parsed JSON in one flat list, with 8 bytes for most values. A tree takes up to 30 times the size of its text.
 
-use std::fmt;
+mod writer;
 
-use serde::de::{DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::Number;
 
+pub use self::writer::{DEEPEST_JSON, NotJson};
 use crate::contract::{Json, View};
 
 /// The bits of a slot that hold a length, which limit the size of a text.
@@ -61,9 +61,9 @@ impl Slot {
 
 impl Tape {
     /// Parses `text` in place of the last one.
-    pub fn parse<'t>(&'t mut self, text: &'t str) -> serde_json::Result<Parsed<'t>> {
+    pub fn parse<'t>(&'t mut self, text: &'t str) -> Result<Parsed<'t>, NotJson> {
         if text.len() >> LENGTH_BITS > 0 {
-            return Err(serde::de::Error::custom("it is too large"));
+            return Err(NotJson::Invalid("it is too large".into()));
         }
         if self.slots.capacity() > MOST_KEPT {
             *self = Self::default();
@@ -72,9 +72,7 @@ impl Tape {
         self.unescaped.clear();
         // Growing would hold two copies at once, whereas unused room takes no memory. `-1,` is the densest JSON.
         self.slots.reserve(text.len() * 2 / 3 + 2);
-        let mut parser = serde_json::Deserializer::from_str(text);
-        (&mut Writer { tape: self, text }).deserialize(&mut parser)?;
-        parser.end()?;
+        writer::write(text, self)?;
         Ok(Parsed { slots: &self.slots, unescaped: &self.unescaped, text })
     }
 }
@@ -168,98 +166,6 @@ impl Json for Cursor<'_> {
     }
 }
 
-struct Writer<'w> {
-    tape: &'w mut Tape,
-    text: &'w str,
-}
-
-impl Writer<'_> {
-    fn push<E>(&mut self, kind: Kind, length: usize, position: usize) -> Result<(), E> {
-        self.tape.slots.push(Slot::new(kind, length, position));
-        Ok(())
-    }
-
-    fn push_wide<E>(&mut self, kind: Kind, bits: u64) -> Result<(), E> {
-        self.tape.slots.extend([Slot::new(kind, 0, 0), Slot(bits)]);
-        Ok(())
-    }
-
-    /// Writes a container. `part` writes one item or member, and tells whether there was one.
-    fn container<E>(
-        &mut self,
-        kind: Kind,
-        mut part: impl FnMut(&mut Self) -> Result<bool, E>,
-    ) -> Result<(), E> {
-        let (start, mut count) = (self.tape.slots.len(), 0);
-        self.push(kind, 0, 0)?;
-        while part(self)? {
-            count += 1;
-        }
-        self.tape.slots[start] = Slot::new(kind, count, self.tape.slots.len());
-        Ok(())
-    }
-}
-
-impl<'de> DeserializeSeed<'de> for &mut Writer<'_> {
-    type Value = ();
-
-    fn deserialize<D: Deserializer<'de>>(self, parser: D) -> Result<(), D::Error> {
-        parser.deserialize_any(self)
-    }
-}
-
-impl<'de> Visitor<'de> for &mut Writer<'_> {
-    type Value = ();
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("JSON")
-    }
-
-    fn visit_unit<E>(self) -> Result<(), E> {
-        self.push(Kind::Null, 0, 0)
-    }
-
-    fn visit_bool<E>(self, truth: bool) -> Result<(), E> {
-        self.push(Kind::Boolean, 0, truth.into())
-    }
-
-    fn visit_u64<E>(self, number: u64) -> Result<(), E> {
-        match u32::try_from(number) {
-            Ok(small) => self.push(Kind::Small, 0, small as usize),
-            Err(_) => self.push_wide(Kind::Unsigned, number),
-        }
-    }
-
-    fn visit_i64<E>(self, number: i64) -> Result<(), E> {
-        self.push_wide(Kind::Signed, number.cast_unsigned())
-    }
-
-    fn visit_f64<E>(self, number: f64) -> Result<(), E> {
-        self.push_wide(Kind::Float, number.to_bits())
-    }
-
-    fn visit_borrowed_str<E>(self, string: &'de str) -> Result<(), E> {
-        self.push(Kind::String, string.len(), string.as_ptr().addr() - self.text.as_ptr().addr())
-    }
-
-    fn visit_str<E>(self, string: &str) -> Result<(), E> {
-        let start = self.tape.unescaped.len();
-        self.tape.unescaped.push_str(string);
-        self.push(Kind::Unescaped, string.len(), start)
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
-        self.container(Kind::Array, |writer| Ok(items.next_element_seed(writer)?.is_some()))
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<(), A::Error> {
-        self.container(Kind::Object, |writer| match members.next_key_seed(&mut *writer)? {
-            Some(()) => members.next_value_seed(writer).map(|()| true),
-            None => Ok(false),
-        })
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use serde_json::Value;
@@ -286,11 +192,23 @@ mod tests {
             let inner: String =
                 (0..random.usize(..5)).map(|_| pieces[random.usize(..pieces.len())]).collect();
             let text = format!(r#"[{{"k\t":[{inner}],"b":{{}}}},{inner}]"#);
-            let ours = reused.parse(&text).map(|parsed| tree(parsed.root())).map_err(|e| e.to_string());
-            assert_eq!(ours, serde_json::from_str(&text).map_err(|e| e.to_string()));
+            let text = if random.u8(..8) == 0 {
+                &text[..text.floor_char_boundary(random.usize(..text.len()))]
+            } else {
+                &text
+            };
+            let ours = reused.parse(text).map(|parsed| tree(parsed.root()));
+            assert_eq!(ours, serde_json::from_str(text).map_err(NotJson::from), "{text}");
             valid += usize::from(ours.is_ok());
         }
         assert!(valid > 5_000, "{valid}");
+
+        let nested = [127, 128].map(|depth| "[".repeat(depth) + &"]".repeat(depth));
+        let edges = r#"1e999 -1e999 18446744073709551616 -9223372036854775809 1E+2 0.1e-400 NaN Infinity -Infinity +1 .5 1. "\ud800" "\udc00" "\ud83d\ude00" "\x""#;
+        for text in edges.split(' ').chain(nested.iter().map(String::as_str)) {
+            let ours = reused.parse(text).map(|parsed| tree(parsed.root()));
+            assert_eq!(ours.ok(), serde_json::from_str(text).ok(), "{text}");
+        }
 
         let (densest, mut tape) = (format!("[{}-1]", "-1,".repeat(1000)), Tape::default());
         tape.parse(&densest).unwrap();

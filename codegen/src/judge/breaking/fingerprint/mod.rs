@@ -3,16 +3,16 @@
 //! Users commit these hashes, so they must not change. Shapes are hashed as the contract file writes them, without
 //! docs and in a fixed order. What is the same in both versions is left out, so an unrelated edit changes nothing.
 
+mod in_form;
+
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde_json::{Value, json};
 use siphasher::sip::SipHasher24;
 
+use self::in_form::InForm;
 use super::rules;
-use crate::contract::{About, Array, Channel, Contract, Form, Member, Object, Shape, TypeName};
-use crate::emit::schema::SchemaWriter;
+use crate::contract::{Array, Channel, Contract, Form, Member, Object, Shape, TypeName, with_users};
 use crate::finding::{Finding, Part, Version};
-use crate::read::reference_step;
 
 /// The hash, unless the finding's rule, location and message already say exactly what changed.
 pub fn fingerprint(finding: &Finding, old: &Contract, new: &Contract) -> Option<String> {
@@ -25,31 +25,28 @@ pub fn fingerprint(finding: &Finding, old: &Contract, new: &Contract) -> Option<
     }
     let is_writer_new = finding.writer == Some(Version::New);
     let (writer, reader) = if is_writer_new { (new, old) } else { (old, new) };
-    let sides =
-        Sides { writer: Side(writer, Form::Written), reader: Side(reader, Form::Read), is_writer_new };
-    let messages = sides.messages(finding);
+    let versions =
+        Versions { writer: InForm(writer, Form::Written), reader: InForm(reader, Form::Read), is_writer_new };
+    let messages = versions.messages(finding);
     // What is not decided can hide a break anywhere in the same message, since no example of that can be confirmed.
-    let local = is_decided.then(|| sides.change_at_location(finding, &messages, lists_values)).flatten();
-    let change = local.unwrap_or_else(|| sides.changes_in(&messages));
+    let local = is_decided.then(|| versions.change_at_location(finding, &messages, lists_values)).flatten();
+    let change = local.unwrap_or_else(|| versions.changes_in(&messages));
     let text = Vec::from_iter(change).join("\n");
     Some(format!("{:016x}", SipHasher24::new().hash(text.as_bytes())))
 }
 
-/// One form of one version.
-#[derive(Clone, Copy)]
-struct Side<'c>(&'c Contract, Form);
-
-struct Sides<'c> {
-    writer: Side<'c>,
-    reader: Side<'c>,
+/// What one version writes, and what the other reads.
+struct Versions<'c> {
+    writer: InForm<'c>,
+    reader: InForm<'c>,
     is_writer_new: bool,
 }
 
 /// What is written and what is read of one message or stored type.
 type Message = (Shape, Shape);
 
-impl<'c> Sides<'c> {
-    /// The alternatives that only one side has at the finding's location. `None` if that does not explain the finding.
+impl<'c> Versions<'c> {
+    /// The alternatives that only one version has at the finding's location. `None` if that does not explain the finding.
     fn change_at_location(
         &self,
         finding: &Finding,
@@ -67,9 +64,9 @@ impl<'c> Sides<'c> {
             !shapes.contains(&&Shape::Any)
                 && shapes.iter().filter(|shape| ***shape != Shape::Null).count() <= 1
         });
-        let described = |side: Side, shapes: &[&Shape]| {
+        let described = |version: InForm, shapes: &[&Shape]| {
             let each = shapes.iter().filter(|shape| !matches!(shape, Shape::Enum(_)));
-            let each = each.map(|shape| side.described(shape, is_clear));
+            let each = each.map(|shape| version.described(shape, is_clear));
             each.chain(listed_values(shapes)).collect::<BTreeSet<_>>()
         };
         let (written, read) = (described(self.writer, &written), described(self.reader, &read));
@@ -169,84 +166,6 @@ impl<'c> Sides<'c> {
     }
 }
 
-impl<'c> Side<'c> {
-    fn open(self, name: &TypeName) -> &'c Shape {
-        self.0.shape_of(name, self.1)
-    }
-
-    /// The alternatives at a path inside `shapes`. `None` if a negation or an overlap there makes other parts matter too.
-    fn shapes_at(self, mut shapes: Vec<&'c Shape>, path: &str) -> Option<Vec<&'c Shape>> {
-        for step in path.split('/').skip(1).map(|step| step.replace("~1", "/").replace("~0", "~")) {
-            let inner = |shape: &'c Shape| match (shape, step.parse()) {
-                (Shape::Array(array), Ok(index)) => vec![array.item(index)],
-                (Shape::Array(array), _) if step == "*" => vec![&array.items],
-                (Shape::Object(object), _) if step == "*" => {
-                    object.patterns.iter().map(|(_, shape)| shape).chain(&object.rest).collect()
-                }
-                (Shape::Object(object), _) => object.shapes_for(&step),
-                _ => Vec::new(),
-            };
-            shapes = self.alternatives(shapes, true)?.into_iter().flat_map(inner).collect();
-        }
-        self.alternatives(shapes, false)
-    }
-
-    /// Opens references and unions, and `with_parts` also intersections.
-    fn alternatives(self, mut pending: Vec<&'c Shape>, with_parts: bool) -> Option<Vec<&'c Shape>> {
-        let (mut found, mut seen) = (Vec::new(), BTreeSet::new());
-        while let Some(shape) = pending.pop() {
-            match shape {
-                Shape::Ref(name) => pending.extend(seen.insert(name).then(|| self.open(name))),
-                Shape::Union(union) if !union.exclusive => {
-                    pending.extend(union.variants.iter().map(|v| &v.shape))
-                }
-                Shape::All(parts) if with_parts => pending.extend(parts),
-                Shape::Union(_) | Shape::All(_) | Shape::Not(_) | Shape::Opaque(_) => return None,
-                shape => found.push(shape),
-            }
-        }
-        Some(found)
-    }
-
-    fn described(self, shape: &Shape, is_outline: bool) -> String {
-        if is_outline { self.whole(&outline(shape)) } else { self.whole(shape) }
-    }
-
-    /// A shape and every type that it reaches, as text.
-    fn whole(self, shape: &Shape) -> String {
-        let (mut types, mut pending) = (BTreeMap::new(), vec![shape]);
-        while let Some(shape) = pending.pop() {
-            for name in self.references(shape) {
-                types.entry(name.to_string()).or_insert_with(|| {
-                    pending.push(self.open(name));
-                    schema(self.open(name))
-                });
-            }
-        }
-        json!([schema(shape), types]).to_string()
-    }
-
-    /// The types that a shape names. A keyword that is not understood keeps its references as text, so those are
-    /// matched by their last step.
-    fn references<'s>(self, shape: &'s Shape) -> BTreeSet<&'s TypeName>
-    where
-        'c: 's,
-    {
-        let mut names = shape.references();
-        shape.walk(&mut |shape| {
-            if let Shape::Opaque(opaque) = shape {
-                let text = opaque.value.to_string();
-                let is_dynamic =
-                    ["\"$dynamicRef\"", "\"$recursiveRef\""].iter().any(|key| text.contains(key));
-                let is_named =
-                    |name: &&TypeName| text.contains(&format!("/{}\"", reference_step(&name.name)));
-                names.extend(self.0.types.keys().filter(|name| is_dynamic || is_named(name)));
-            }
-        });
-        names
-    }
-}
-
 /// The shapes inside two shapes that go together, if the two are built alike.
 fn inner_pairs<'s>(
     written: &'s Shape,
@@ -306,24 +225,6 @@ fn inner_pairs<'s>(
     }
 }
 
-/// A shape without the members, items, variants, parts or type that are compared on their own.
-fn outline(shape: &Shape) -> Shape {
-    match shape {
-        Shape::Object(object) => Object { members: Vec::new(), ..Object::clone(object) }.into(),
-        Shape::Array(array) => {
-            let elided = |item: &Shape| if *item == Shape::Never { Shape::Never } else { Shape::Any };
-            Array {
-                prefix: array.prefix.iter().map(elided).collect(),
-                items: elided(&array.items),
-                ..Array::clone(array)
-            }
-            .into()
-        }
-        Shape::Ref(_) | Shape::Union(_) | Shape::All(_) => Shape::Any,
-        shape => shape.clone(),
-    }
-}
-
 fn listed_values(shapes: &[&Shape]) -> BTreeSet<String> {
     let choices =
         shapes.iter().filter_map(|shape| if let Shape::Enum(choices) = shape { Some(choices) } else { None });
@@ -332,57 +233,12 @@ fn listed_values(shapes: &[&Shape]) -> BTreeSet<String> {
 
 /// A type and every type that reaches it.
 fn users_of<'c>(contract: &'c Contract, name: Option<&'c TypeName>) -> BTreeSet<&'c TypeName> {
-    let mut users: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for (user, definition) in &contract.types {
-        definition
-            .shapes()
-            .flat_map(Shape::references)
-            .for_each(|used| users.entry(used).or_default().push(user));
-    }
-    let (mut found, mut pending) = (BTreeSet::new(), Vec::from_iter(name));
-    while let Some(name) = pending.pop() {
-        found.insert(name);
-        pending.extend(users.remove(name).into_iter().flatten());
-    }
-    found
-}
-
-/// The JSON Schema of a shape, without docs, and with names and values in order.
-fn schema(shape: &Shape) -> Value {
-    let mut shape = shape.clone();
-    shape.drop_fill_facts();
-    shape.edit(&mut |shape| match shape {
-        Shape::Object(object) => {
-            object.members.sort_by(|a, b| a.name.cmp(&b.name));
-            object.members.iter_mut().for_each(|member| (member.about, member.default) = Default::default());
-        }
-        Shape::Enum(choices) => {
-            choices.sort_by_cached_key(|choice| choice.value.to_string());
-            choices.iter_mut().for_each(|choice| choice.about = About::default());
-        }
-        Shape::Union(union) => {
-            union.variants.iter_mut().for_each(|v| (v.about, v.title) = Default::default())
-        }
-        Shape::Number(number) => number.bigint = Default::default(),
-        Shape::Opaque(opaque) => remove_docs(&mut opaque.value),
-        _ => {}
-    });
-    let mut schema = SchemaWriter(&TypeName::to_string).schema(&shape);
-    schema.sort_all_objects();
-    schema
-}
-
-fn remove_docs(schema: &mut Value) {
-    match schema {
-        Value::Array(schemas) => schemas.iter_mut().for_each(remove_docs),
-        Value::Object(keywords) => keywords.retain(|keyword, value| match (keyword.as_str(), value) {
-            ("description" | "title" | "$comment", Value::String(_)) | ("examples", Value::Array(_)) => false,
-            ("const" | "enum", _) => true,
-            (_, inner) => {
-                remove_docs(inner);
-                true
-            }
-        }),
-        _ => {}
-    }
+    let Some(name) = name else { return BTreeSet::new() };
+    let shapes = contract
+        .types
+        .iter()
+        .flat_map(|(user, definition)| definition.shapes().map(move |shape| (user, shape)));
+    let mut users = with_users(shapes, |shape| shape.references().contains(name));
+    users.insert(name);
+    users
 }
