@@ -40,10 +40,10 @@ pub trait Json: Copy {
         found
     }
 
-    /// What tells it from the other parts of the same value.
+    /// An id, such as an address, that no other part of the same value has.
     fn identity(&self) -> usize;
 
-    /// The same, if the parts are numbered from 0.
+    /// Its position among all parts of the whole value, in the order in which they start, if it is stored that way.
     fn number(&self) -> Option<usize> {
         None
     }
@@ -51,6 +51,18 @@ pub trait Json: Copy {
     /// The value as a string, if it is one.
     fn text(&self) -> Option<&str> {
         if let View::String(text) = self.view() { Some(text) } else { None }
+    }
+
+    /// A copy of it, as a tree.
+    fn to_value(&self) -> Value {
+        match self.view() {
+            View::Null => Value::Null,
+            View::Boolean(truth) => truth.into(),
+            View::Number(number) => number.into(),
+            View::String(text) => text.into(),
+            View::Array(_) => self.items().map(|item| item.to_value()).collect(),
+            View::Object(_) => self.members().map(|(name, value)| (name, value.to_value())).collect(),
+        }
     }
 
     /// The value in a few words, for a message.
@@ -79,16 +91,22 @@ pub enum View<'v> {
     Object(usize),
 }
 
+impl<'v> View<'v> {
+    pub fn of(value: &'v Value) -> Self {
+        match value {
+            Value::Null => Self::Null,
+            Value::Bool(truth) => Self::Boolean(*truth),
+            Value::Number(number) => Self::Number(number.clone()),
+            Value::String(text) => Self::String(text),
+            Value::Array(items) => Self::Array(items.len()),
+            Value::Object(members) => Self::Object(members.len()),
+        }
+    }
+}
+
 impl Json for &Value {
     fn view(&self) -> View<'_> {
-        match self {
-            Value::Null => View::Null,
-            Value::Bool(truth) => View::Boolean(*truth),
-            Value::Number(number) => View::Number(number.clone()),
-            Value::String(text) => View::String(text),
-            Value::Array(items) => View::Array(items.len()),
-            Value::Object(members) => View::Object(members.len()),
-        }
+        View::of(self)
     }
 
     fn items(&self) -> impl Iterator<Item = Self> {

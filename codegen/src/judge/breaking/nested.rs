@@ -9,10 +9,11 @@ use std::rc::Rc;
 use serde_json::Value;
 
 use crate::contract::{Json, View};
+use crate::values::search::Witness;
 
 #[derive(Clone)]
 pub enum Nested {
-    Plain(Rc<Value>),
+    Plain(Rc<Witness>),
     /// A container, with a value in its slot.
     Filled(Rc<(Rc<Slot>, Nested)>),
 }
@@ -22,82 +23,70 @@ pub enum Wrapper {
     Same,
     Slot(Rc<Slot>),
     /// The example's members join those of this object.
-    Beside(Value),
+    Beside(Rc<Witness>),
 }
 
 /// The place of one member or item in a container.
 pub struct Slot {
-    container: Rc<Value>,
+    container: Rc<Witness>,
     key: Key,
     /// The length of the container's JSON, without the value in the slot.
     length: OnceCell<usize>,
 }
 
+#[derive(PartialEq)]
 enum Key {
-    Member(String),
-    /// A member that the container does not have yet.
+    /// The position of a member or item to replace.
+    At(usize),
     NewMember(String),
-    Item(usize),
 }
 
 impl Wrapper {
-    pub fn member(object: &Rc<Value>, name: &str) -> Self {
-        let key = if object.get(name).is_some() { Key::Member } else { Key::NewMember };
-        Self::slot(object.clone(), key(name.to_owned()))
+    pub fn member(object: &Rc<Witness>, name: &str) -> Self {
+        let position = object.names().iter().position(|own| own == name);
+        Self::slot(object.clone(), position.map_or_else(|| Key::NewMember(name.to_owned()), Key::At))
     }
 
-    pub fn item(array: Value, index: usize) -> Self {
-        if array.get(index).is_some() { Self::slot(array.into(), Key::Item(index)) } else { Self::Same }
+    pub fn item(array: Rc<Witness>, index: usize) -> Self {
+        if index < array.parts().len() { Self::slot(array, Key::At(index)) } else { Self::Same }
     }
 
-    fn slot(container: Rc<Value>, key: Key) -> Self {
+    fn slot(container: Rc<Witness>, key: Key) -> Self {
         Self::Slot(Rc::new(Slot { container, key, length: OnceCell::new() }))
     }
 
     pub fn around(&self, inner: Nested) -> Nested {
         match self {
             Self::Slot(slot) => Nested::Filled(Rc::new((slot.clone(), inner))),
-            Self::Beside(Value::Object(outer)) if let Value::Object(members) = inner.to_value() => {
-                Value::Object(outer.clone().into_iter().chain(members).collect()).into()
+            Self::Beside(outer)
+                if let (Value::Object(own), Value::Object(added)) = (outer.value(), inner.to_value()) =>
+            {
+                Value::Object(own.clone().into_iter().chain(added).collect()).into()
             }
             Self::Same | Self::Beside(_) => inner,
         }
     }
 }
 
-impl Slot {
-    fn filled(&self, inner: Value) -> Value {
-        let mut container = Value::clone(&self.container);
-        match &self.key {
-            Key::Member(name) | Key::NewMember(name) => container[name] = inner,
-            Key::Item(index) => container[index] = inner,
-        }
-        container
-    }
-}
-
 impl From<Value> for Nested {
     fn from(value: Value) -> Self {
-        Self::Plain(Rc::new(value))
+        Self::Plain(Witness::of(value))
     }
 }
 
 impl Nested {
     pub fn to_value(&self) -> Value {
-        match self {
-            Self::Plain(value) => Value::clone(value),
-            Self::Filled(filled) => filled.0.filled(filled.1.to_value()),
-        }
+        self.as_json().to_value()
     }
 
     /// The length of its JSON.
     pub fn length(&self) -> usize {
         match self {
-            Self::Plain(value) => value.to_string().len(),
+            Self::Plain(witness) => witness.value().to_string().len(),
             Self::Filled(filled) => {
                 let (slot, inner) = &**filled;
-                let without_inner = || slot.filled(Value::Null).to_string().len() - "null".len();
-                slot.length.get_or_init(without_inner) + inner.length()
+                let with_null = || Self::Filled(Rc::new((slot.clone(), Value::Null.into()))).to_value();
+                slot.length.get_or_init(|| with_null().to_string().len() - "null".len()) + inner.length()
             }
         }
     }
@@ -105,8 +94,8 @@ impl Nested {
     /// The value as the matcher reads it, with no copy.
     pub fn as_json(&self) -> NestedRef<'_> {
         match self {
-            Self::Plain(value) => NestedRef { value, filled: None },
-            Self::Filled(filled) => NestedRef { value: &filled.0.container, filled: Some(filled) },
+            Self::Plain(witness) => NestedRef { value: witness, filled: None },
+            Self::Filled(filled) => NestedRef { value: &filled.0.container, filled: Some(&**filled) },
         }
     }
 }
@@ -114,17 +103,17 @@ impl Nested {
 /// A [`Nested`] value, or any part of one.
 #[derive(Clone, Copy)]
 pub struct NestedRef<'n> {
-    value: &'n Value,
+    value: &'n Witness,
     /// The slot of `value`, and what is in it.
     filled: Option<&'n (Rc<Slot>, Nested)>,
 }
 
 impl<'n> NestedRef<'n> {
-    /// What is in the slot if `is_slot` picks its key, and else the container's `own` value.
-    fn part(self, own: &'n Value, is_slot: impl Fn(&Key) -> bool) -> Self {
+    /// Its member or item at `position`.
+    fn part(self, position: usize) -> Self {
         match self.filled {
-            Some((slot, inner)) if is_slot(&slot.key) => inner.as_json(),
-            _ => Self { value: own, filled: None },
+            Some((slot, inner)) if slot.key == Key::At(position) => inner.as_json(),
+            _ => Self { value: &self.value.parts()[position], filled: None },
         }
     }
 
@@ -143,15 +132,13 @@ impl Json for NestedRef<'_> {
     }
 
     fn items(&self) -> impl Iterator<Item = Self> {
-        let items = self.value.as_array().into_iter().flatten().enumerate();
-        items.map(|(index, item)| self.part(item, |key| matches!(key, Key::Item(at) if *at == index)))
+        self.value.items().enumerate().map(move |(position, _)| self.part(position))
     }
 
     fn members(&self) -> impl Iterator<Item = (&str, Self)> {
-        let members = self.value.as_object().into_iter().flatten().map(|(name, value)| {
-            (name.as_str(), self.part(value, |key| matches!(key, Key::Member(own) if own == name)))
-        });
-        members.chain(self.new_member())
+        let own =
+            self.value.members().enumerate().map(move |(position, (name, _))| (name, self.part(position)));
+        own.chain(self.new_member())
     }
 
     fn identity(&self) -> usize {
@@ -164,29 +151,30 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::contract::same;
 
     #[test]
-    fn a_nested_value_reads_and_measures_like_its_copy() {
-        let object = Rc::new(json!({"a": 1, "é\n": [true]}));
-        let wrappers = [
-            Wrapper::Same,
-            Wrapper::member(&object, "a"),
-            Wrapper::member(&object, "\"new\""),
-            Wrapper::member(&Rc::new(json!({})), "only"),
-            Wrapper::item(json!([null, "b"]), 1),
-            Wrapper::item(json!([]), 0),
-            Wrapper::Beside(json!({"a": "outer", "z": 0})),
+    fn a_nested_value_is_its_wrappers_around_the_inner_value() {
+        let object = Witness::of(json!({"a": 1, "é\n": [true]}));
+        let cases: [(Wrapper, fn(Value) -> Value); 6] = [
+            (Wrapper::Same, |inner| inner),
+            (Wrapper::member(&object, "a"), |inner| json!({"a": inner, "é\n": [true]})),
+            (Wrapper::member(&object, "\"b"), |inner| json!({"a": 1, "é\n": [true], "\"b": inner})),
+            (Wrapper::member(&Witness::of(json!({})), "only"), |inner| json!({"only": inner})),
+            (Wrapper::item(Witness::of(json!([null, "b"])), 1), |inner| json!([null, inner])),
+            (Wrapper::item(Witness::of(json!([])), 0), |inner| inner),
         ];
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..500 {
-            let chosen = (0..random.usize(..6)).map(|_| &wrappers[random.usize(..wrappers.len())]);
-            let nested = chosen.fold(json!("inner").into(), |inner, wrapper| wrapper.around(inner));
-            let copy = nested.to_value();
-            assert!(same(nested.as_json(), &copy), "{copy}");
-            assert_eq!(nested.length(), copy.to_string().len(), "{copy}");
+            let (mut nested, mut expected) = (Nested::from(json!("inner")), json!("inner"));
+            for _ in 0..random.usize(..6) {
+                let (wrapper, wrap) = &cases[random.usize(..cases.len())];
+                (nested, expected) = (wrapper.around(nested), wrap(expected));
+            }
+            assert_eq!(nested.to_value().to_string(), expected.to_string());
+            assert_eq!(nested.length(), expected.to_string().len(), "{expected}");
+            assert!(crate::contract::same(nested.as_json(), &expected), "{expected}");
         }
-        let nested = wrappers[4].around(wrappers[1].around(json!(2).into()));
-        assert_eq!(nested.to_value().to_string(), r#"[null,{"a":2,"é\n":[true]}]"#);
+        let beside = Wrapper::Beside(object).around(json!({"z": 0, "a": 2}).into());
+        assert_eq!(beside.to_value().to_string(), r#"{"a":2,"é\n":[true],"z":0}"#);
     }
 }

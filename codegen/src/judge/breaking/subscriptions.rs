@@ -25,7 +25,7 @@ pub fn changes(old: &Contract, new: &Contract, options: &Options) -> Vec<Finding
             );
             let help = options
                 .consumer
-                .map_or(rule.fix, |_| "generate your code from the version that you will meet");
+                .map_or(rule.fix, |_| "generate your code from the version that the other side runs");
             findings.push(Finding {
                 writer: Some(writer),
                 affects: Some(vec![Affected { method, sender: Side::Client, part: Part::Method }]),

@@ -61,7 +61,7 @@ impl Example {
         matches!(*self.content, Content::Scalar(_))
     }
 
-    /// It, written out.
+    /// A copy of it, as a tree.
     pub fn to_value(&self) -> Value {
         serde_json::json!(self)
     }
@@ -86,10 +86,7 @@ impl Serialize for Example {
 impl Json for &Example {
     fn view(&self) -> View<'_> {
         match &*self.content {
-            Content::Scalar(Value::Bool(truth)) => View::Boolean(*truth),
-            Content::Scalar(Value::Number(number)) => View::Number(number.clone()),
-            Content::Scalar(Value::String(text)) => View::String(text),
-            Content::Scalar(_) => View::Null,
+            Content::Scalar(scalar) => View::of(scalar),
             Content::Array(items) => View::Array(items.len()),
             Content::Object(members) => View::Object(members.len()),
         }

@@ -15,6 +15,7 @@ mod result;
 mod string_demands;
 mod strings;
 mod tags;
+mod witness;
 
 use std::rc::Rc;
 
@@ -24,6 +25,7 @@ use node::{ANY, NEVER};
 pub use node::{ContractIndex, Id};
 use nodes::Nodes;
 pub use result::SearchResult;
+pub use witness::Witness;
 
 use crate::contract::{Contract, Shape};
 

@@ -1,45 +1,18 @@
 //! The result of a search.
 
-use std::cell::OnceCell;
 use std::rc::Rc;
 
 use serde_json::Value;
 
-use super::DEEPEST_VALUE;
+use super::{DEEPEST_VALUE, Witness};
 use crate::contract::Pattern;
 
 /// The number of parts in the largest example that is built.
 pub const LARGEST_EXAMPLE: u64 = 200_000;
 
-/// A value that shares its parts with other examples. Few are ever shown, so it is spelled out only on demand.
-#[derive(Debug)]
-pub struct Example {
-    value: OnceCell<Value>,
-    /// The names of the parts, for an object.
-    names: Option<Vec<String>>,
-    parts: Vec<Rc<Example>>,
-    pub(super) size: u64,
-    depth: usize,
-}
-
-impl Example {
-    pub fn value(&self) -> &Value {
-        self.value.get_or_init(|| self.spelled_out())
-    }
-
-    fn spelled_out(&self) -> Value {
-        let parts = self.parts.iter().map(|part| part.spelled_out());
-        match (self.value.get(), &self.names) {
-            (Some(value), _) => value.clone(),
-            (None, Some(names)) => names.iter().zip(parts).collect(),
-            (None, None) => parts.collect(),
-        }
-    }
-}
-
 #[derive(Debug, Clone)]
 pub enum SearchResult {
-    Found(Rc<Example>),
+    Found(Rc<Witness>),
     Empty,
     /// Says why the search could not decide.
     Unknown(Rc<str>),
@@ -47,9 +20,7 @@ pub enum SearchResult {
 
 impl SearchResult {
     pub(super) fn scalar(value: impl Into<Value>) -> Self {
-        let value = value.into();
-        let size = 1 + value.as_str().map_or(0, |text| text.len() as u64 / 128);
-        Self::Found(Rc::new(Example { value: value.into(), names: None, parts: Vec::new(), size, depth: 0 }))
+        Self::Found(Witness::of(value.into()))
     }
 
     /// The array of these parts or, with `names`, the object, if each part has a value.
@@ -62,13 +33,10 @@ impl SearchResult {
                 Self::Unknown(_) => unknown = unknown.or(Some(outcome)),
             }
         }
-        let size = 1 + parts.iter().map(|part| part.size).sum::<u64>();
-        let depth = 1 + parts.iter().map(|part| part.depth).max().unwrap_or(0);
-        match unknown {
-            Some(unknown) => unknown,
-            None if size > LARGEST_EXAMPLE || depth > DEEPEST_VALUE => Self::too_large(),
-            None => Self::Found(Rc::new(Example { value: OnceCell::new(), names, parts, size, depth })),
-        }
+        unknown.unwrap_or_else(|| match Witness::container(names, parts) {
+            whole if whole.size > LARGEST_EXAMPLE || whole.depth > DEEPEST_VALUE => Self::too_large(),
+            whole => Self::Found(whole),
+        })
     }
 
     pub(super) fn undecided(pattern: &Pattern) -> Self {
@@ -104,10 +72,11 @@ impl SearchResult {
         matches!(self, Self::Found(_))
     }
 
+    pub fn witness(self) -> Option<Rc<Witness>> {
+        if let Self::Found(witness) = self { Some(witness) } else { None }
+    }
+
     pub fn value(&self) -> Option<&Value> {
-        match self {
-            Self::Found(example) => Some(example.value()),
-            _ => None,
-        }
+        if let Self::Found(witness) = self { Some(witness.value()) } else { None }
     }
 }

@@ -168,20 +168,7 @@ impl Json for Cursor<'_> {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::Value;
-
     use super::*;
-
-    fn tree(value: Cursor) -> Value {
-        match value.view() {
-            View::Null => Value::Null,
-            View::Boolean(truth) => truth.into(),
-            View::Number(number) => number.into(),
-            View::String(text) => text.into(),
-            View::Array(_) => value.items().map(tree).collect(),
-            View::Object(_) => value.members().map(|(name, value)| (name, tree(value))).collect(),
-        }
-    }
 
     #[test]
     fn a_tape_holds_what_serde_json_reads_and_never_grows() {
@@ -197,7 +184,7 @@ mod tests {
             } else {
                 &text
             };
-            let ours = reused.parse(text).map(|parsed| tree(parsed.root()));
+            let ours = reused.parse(text).map(|parsed| parsed.root().to_value());
             assert_eq!(ours, serde_json::from_str(text).map_err(NotJson::from), "{text}");
             valid += usize::from(ours.is_ok());
         }
@@ -206,7 +193,7 @@ mod tests {
         let nested = [127, 128].map(|depth| "[".repeat(depth) + &"]".repeat(depth));
         let edges = r#"1e999 -1e999 18446744073709551616 -9223372036854775809 1E+2 0.1e-400 NaN Infinity -Infinity +1 .5 1. "\ud800" "\udc00" "\ud83d\ude00" "\x""#;
         for text in edges.split(' ').chain(nested.iter().map(String::as_str)) {
-            let ours = reused.parse(text).map(|parsed| tree(parsed.root()));
+            let ours = reused.parse(text).map(|parsed| parsed.root().to_value());
             assert_eq!(ours.ok(), serde_json::from_str(text).ok(), "{text}");
         }
 

@@ -5,17 +5,18 @@ use std::ops::Deref;
 use std::rc::Rc;
 
 use foldhash::HashMap;
-use serde_json::{Map, Value};
 
 use super::{Blame, Cause, Difference, Location, READ, READ_BACK, WRITTEN, Wrapper};
 use crate::contract::{Array, Contract, Member, Object, Shape, Variant};
 use crate::finding::Version;
+use crate::judge::breaking::nested::Nested;
 use crate::judge::breaking::rules::{self, Rule};
+use crate::values::search::Witness;
 
 /// Confirming a cause goes through the members of its object. This many cost one unit of effort.
 const MEMBERS_PER_EFFORT: usize = 256;
 
-/// In members.
+/// The number of members from which an example costs more effort for each.
 const LARGE_EXAMPLE: usize = 4096;
 
 /// An object whose members are found by name in constant time.
@@ -93,12 +94,12 @@ impl Blame<'_> {
                 break;
             }
             self.spend_effort(size);
-            let mut without = base.clone();
-            without.shift_remove(&wanted.name);
-            differences.push(Difference::here(cause(change, &wanted.name), Some(without.into())));
+            let without = Witness::object(base.iter().filter(|(name, _)| *name != wanted.name).cloned());
+            differences
+                .push(Difference::Here(Rc::new(cause(change, &wanted.name)), Some(Nested::Plain(without))));
         }
 
-        let base = Rc::new(Value::from(base));
+        let base = Witness::object(base);
         let entry = self.entry_name(written, read);
         let named =
             written.members.iter().chain(read.members.iter().filter(|m| written.member(&m.name).is_none()));
@@ -110,8 +111,8 @@ impl Blame<'_> {
                 continue;
             };
             let (sent, wrapper) = (&*sent, || Wrapper::member(&base, name));
-            let in_base = |cause, value: Option<Value>| {
-                Difference::Here(Rc::new(cause), value.map(|value| wrapper().around(value.into())))
+            let in_base = |cause, value: Option<Rc<Witness>>| {
+                Difference::Here(Rc::new(cause), value.map(|value| wrapper().around(Nested::Plain(value))))
             };
             let change = match read.shape_for(name).as_deref() {
                 Some(Shape::Never) if step == "*" && !read.patterns.is_empty() => self.about_keys(),
@@ -123,7 +124,7 @@ impl Blame<'_> {
                         "is no longer declared, so it can now hold anything",
                         "was added to an object that could hold anything under that name",
                     );
-                    let value = self.difference(sent, wanted).value().cloned();
+                    let value = self.difference(sent, wanted).witness();
                     if value.is_some() && read.member(name).is_some_and(|member| !member.required) {
                         differences.push(in_base(cause((rules::TYPE_CHANGED, change), name), value));
                     }
@@ -162,14 +163,14 @@ impl Blame<'_> {
         differences
     }
 
-    /// An object that the writer can send, including each member that the reader requires and the writer has.
-    fn base_object(&mut self, written: &Indexed, read: &Indexed) -> Option<Map<String, Value>> {
-        let mut base = Map::new();
+    /// The members of an object that the writer can send, including each member that the reader requires and the writer has.
+    fn base_object(&mut self, written: &Indexed, read: &Indexed) -> Option<Vec<(String, Rc<Witness>)>> {
+        let mut base = Vec::new();
         for member in &written.members {
             let wanted = read.member(&member.name);
             if member.required || wanted.is_some_and(|wanted| wanted.required) {
                 match self.benign_value(&member.shape, wanted.map_or(&Shape::Any, |wanted| &wanted.shape)) {
-                    Some(value) => drop(base.insert(member.name.clone(), value)),
+                    Some(value) => base.push((member.name.clone(), value)),
                     None if member.required => return None,
                     None => {}
                 }
@@ -187,7 +188,7 @@ impl Blame<'_> {
             written.members.iter().chain(read.members.iter().filter(|m| written.member(&m.name).is_none()));
         let members = listed.map(|member| Member::new(&member.name, Shape::Never, false)).collect();
         let entries = Object { members, min_members: 1, max_members: None, ..Object::clone(written) };
-        self.benign_value(&entries.into(), &Shape::Any)?.as_object()?.keys().next().cloned()
+        self.benign_value(&entries.into(), &Shape::Any)?.names().first().cloned()
     }
 
     /// Whether it is a loss if the reader ignores map entries of this shape.

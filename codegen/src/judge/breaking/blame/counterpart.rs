@@ -87,8 +87,8 @@ impl Blame<'_> {
             (Some(counterpart), SearchResult::Found(_), _)
                 if self
                     .difference(written, counterpart)
-                    .value()
-                    .is_none_or(|v| self.accepts(READ, read, v)) =>
+                    .witness()
+                    .is_none_or(|witness| self.accepts(READ, read, &*witness)) =>
             {
                 self.whole(written, read, location).into_iter().collect()
             }

@@ -22,9 +22,10 @@ pub use location::Location;
 
 use super::nested::{Nested, Wrapper};
 use super::rules::{self, Rule};
-use crate::contract::{Contract, Form, Shape, TypeName, Union};
+use crate::contract::{Contract, Form, Json, Shape, TypeName, Union};
 use crate::finding::Version;
-use crate::values::search::{ContractIndex, DEEPEST_VALUE, Demand, Id, Search, SearchResult};
+use crate::values::Matcher;
+use crate::values::search::{ContractIndex, DEEPEST_VALUE, Demand, Id, Search, SearchResult, Witness};
 
 pub const WRITTEN: ContractIndex = 0;
 /// What the writer's own version reads.
@@ -302,18 +303,14 @@ impl<'a> Blame<'a> {
     }
 
     /// A value of `written` that `read` accepts if possible, so that an example has only one thing wrong.
-    fn benign_value(&mut self, written: &Shape, read: &Shape) -> Option<Value> {
+    fn benign_value(&mut self, written: &Shape, read: &Shape) -> Option<Rc<Witness>> {
         let written = Demand::Written(self.search.node(WRITTEN, written));
         let read = Demand::Fits(self.search.node(READ, read));
-        self.search
-            .find(&[written, read])
-            .value()
-            .cloned()
-            .or_else(|| self.search.find(&[written]).value().cloned())
+        self.search.find(&[written, read]).witness().or_else(|| self.search.find(&[written]).witness())
     }
 
-    pub fn accepts(&self, view: ContractIndex, shape: &Shape, value: &Value) -> bool {
-        self.views[view].may_accept(shape, Form::Published, value)
+    pub fn accepts(&self, view: ContractIndex, shape: &Shape, value: impl Json) -> bool {
+        Matcher::new(self.views[view], Form::Published).may_accept(shape, value)
     }
 
     pub fn by_writer<T>(&self, if_new: T, if_old: T) -> T {

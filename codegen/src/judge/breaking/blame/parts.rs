@@ -3,11 +3,11 @@
 use std::mem::discriminant;
 
 use foldhash::HashSet;
-use serde_json::Value;
 
 use super::counterpart::member_names;
 use super::{Blame, Difference, Location, READ, WRITTEN, Wrapper};
 use crate::contract::Shape;
+use crate::judge::breaking::nested::Nested;
 
 impl Blame<'_> {
     /// Pairs parts by position where the two sides are built alike, so that a member beside a union is one
@@ -39,11 +39,13 @@ impl Blame<'_> {
                 return None;
             }
             let others = |parts: &[Shape]| Shape::All([&parts[..index], &parts[index + 1..]].concat());
-            let wrapper =
-                Wrapper::Beside(self.benign_value(&others(ours), &others(theirs)).filter(Value::is_object)?);
-            if let Some(value) = self.difference(our, their).value() {
-                let value = wrapper.around(value.clone().into()).to_value();
-                if !self.accepts(WRITTEN, whole[0], &value) || self.accepts(READ, whole[1], &value) {
+            let beside = self.benign_value(&others(ours), &others(theirs));
+            let wrapper = Wrapper::Beside(beside.filter(|beside| beside.value().is_object())?);
+            if let Some(witness) = self.difference(our, their).witness() {
+                let value = wrapper.around(Nested::Plain(witness));
+                if !self.accepts(WRITTEN, whole[0], value.as_json())
+                    || self.accepts(READ, whole[1], value.as_json())
+                {
                     return None;
                 }
             }

@@ -112,7 +112,7 @@ impl Blame<'_> {
             _ => discriminant(ours) == discriminant(theirs),
         });
         if let (Shape::Object(map), Value::Object(entries)) = (theirs, example)
-            && entries.keys().any(|key| !self.accepts(READ, &map.keys, &key.as_str().into()))
+            && entries.keys().any(|key| !self.accepts(READ, &map.keys, key.as_str()))
         {
             let (rule, change) = self.about_keys();
             return (rule, change.to_owned());
