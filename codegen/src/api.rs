@@ -61,8 +61,13 @@ impl Protocol {
             Error::new(format!("there is no output `{output}`"))
                 .help("`wiredrift generate --help` lists them")
         })?;
-        let input =
-            Input { contract: &self.0, table: None, imported: None, import_extension: Default::default() };
+        let input = Input {
+            contract: &self.0,
+            #[cfg(feature = "cli")]
+            table: None,
+            imported: None,
+            import_extension: Default::default(),
+        };
         with_deep_stack(|| match output.emitter {
             Emitter::File(emit) => emit(&input).map(Generated::File),
             Emitter::Folder(_, emit) => emit(&input).map(Generated::Folder),

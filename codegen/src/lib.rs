@@ -1,5 +1,7 @@
 //! What a build script needs of wiredrift: read a protocol, generate files from it, and compare two versions.
 //!
+//! Depend on it with `default-features = false`, which leaves out the command and its dependencies.
+//!
 //! ```
 //! use wiredrift::{Generated, Level, Options, Protocol};
 //!
@@ -17,20 +19,25 @@
 
 // With `internals` every module counts as public, but only the API needs docs on each item.
 #![cfg_attr(feature = "internals", allow(missing_docs))]
+// Much of what the API and the command share is used only by the command.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod api;
+#[cfg(feature = "cli")]
 mod cli;
 mod contract;
 mod emit;
 mod error;
 mod finding;
 mod judge;
+#[cfg(feature = "cli")]
 mod mock;
 mod read;
 mod threads;
 mod values;
 
 pub use api::{Generated, Protocol};
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::main as run_command;
 pub use contract::Side;

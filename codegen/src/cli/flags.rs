@@ -1,12 +1,71 @@
-//! The flags that come from the tables of readers and outputs.
+//! The flags that several commands share. Most come from the tables of readers and outputs.
 
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Arg, ArgGroup, ArgMatches, Command, ValueHint};
 
+use super::config::{self, Named, ProtocolConfig, Selection};
+use crate::contract::EVERY_TYPE;
 use crate::emit::outputs::{Emitter, OUTPUTS, Output};
+use crate::emit::typescript::ImportExtension;
 use crate::read::{READERS, Reader, Source};
+
+/// What to generate from the argument `source`. `init` writes the same settings to the config.
+#[derive(clap::Args)]
+pub struct GenerateFlags {
+    /// Keep experimental methods, members and variants
+    #[arg(long)]
+    pub experimental: bool,
+
+    /// Keep only this method of SOURCE; repeat it, or end it with `*`, to keep several
+    #[arg(long = "method", value_name = "NAME", requires = "source")]
+    pub methods: Vec<String>,
+
+    /// Make the 64-bit integers of SOURCE `bigint` in TypeScript: all, or those of one `Type` or `Type.member`
+    #[arg(long = "bigint", value_name = "NAME", requires = "source")]
+    #[arg(num_args = 0..=1, default_missing_value = EVERY_TYPE)]
+    pub bigints: Vec<String>,
+
+    /// The extension with which TypeScript files import each other [default: js]
+    #[arg(long, value_name = "EXTENSION", requires = "source")]
+    pub import_extension: Option<ImportExtension>,
+
+    #[command(flatten)]
+    pub reading: SourceFlags,
+
+    #[command(flatten)]
+    pub outputs: OutputFlags,
+}
+
+impl GenerateFlags {
+    pub fn protocol(&self, source: &Path) -> ProtocolConfig {
+        let selection = Selection {
+            bigints: Named::all_at("--bigint", &self.bigints),
+            ..Selection::of_flags(&self.methods)
+        };
+        ProtocolConfig {
+            outputs: config::with_contract_file(self.outputs.0.clone()),
+            experimental: self.experimental,
+            import_extension: self.import_extension.unwrap_or_default(),
+            ..ProtocolConfig::of_source(self.reading.source(source), selection)
+        }
+    }
+
+    /// The flags that were given, as command-line arguments.
+    pub fn words(&self) -> Vec<String> {
+        let outputs = self.outputs.0.iter().map(|(output, path)| (output.key, path));
+        let paths = outputs.chain(self.reading.ref_base.iter().map(|folder| ("ref-base", folder)));
+        let values = paths
+            .map(|(flag, path)| (flag, path.display().to_string()))
+            .chain(self.reading.kind.map(|reader| ("kind", reader.kind.into())))
+            .chain(self.methods.iter().map(|method| ("method", method.clone())))
+            .chain(self.bigints.iter().map(|name| ("bigint", name.clone())))
+            .chain(self.import_extension.map(|extension| ("import-extension", extension.to_string())));
+        let words = values.flat_map(|(flag, value)| [format!("--{flag}"), value]);
+        words.chain(self.experimental.then(|| "--experimental".into())).collect()
+    }
+}
 
 /// How to read the argument `source`.
 #[derive(clap::Args)]

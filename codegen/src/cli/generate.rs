@@ -4,17 +4,16 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueHint;
 
-use super::Global;
-use super::config::{self, Named, ProtocolConfig, Selection};
-use super::flags::{OutputFlags, SourceFlags, source_help};
+use super::config::{self, ProtocolConfig};
+use super::flags::{GenerateFlags, source_help};
 use super::load::{Exports, report_trials};
 use super::output::{self, Change, Plan, State};
 use super::paths::resolved;
 use super::report::{Coverage, Entry, Report, count};
-use crate::contract::{Contract, EVERY_TYPE};
+use super::{Global, command_line};
+use crate::contract::Contract;
 use crate::emit::Files;
 use crate::emit::outputs::{CONTRACT, Emitter, Input, Layout, Output};
-use crate::emit::typescript::ImportExtension;
 use crate::finding::{Affected, Finding, Level, Part};
 use crate::read::rust::ExportOptions;
 use crate::threads;
@@ -27,28 +26,8 @@ pub struct Args {
     #[arg(help = source_help("A source to use, with no config"))]
     source: Option<PathBuf>,
 
-    /// Keep experimental methods, members and variants
-    #[arg(long)]
-    experimental: bool,
-
-    /// Keep only this method of SOURCE; repeat it, or end it with `*`, to keep several
-    #[arg(long = "method", value_name = "NAME", requires = "source")]
-    methods: Vec<String>,
-
-    /// Make the 64-bit integers of SOURCE `bigint` in TypeScript: all, or those of one `Type` or `Type.member`
-    #[arg(long = "bigint", value_name = "NAME", requires = "source")]
-    #[arg(num_args = 0..=1, default_missing_value = EVERY_TYPE)]
-    bigints: Vec<String>,
-
-    /// The extension with which TypeScript files import each other [default: js]
-    #[arg(long, value_name = "EXTENSION", requires = "source")]
-    import_extension: Option<ImportExtension>,
-
     #[command(flatten)]
-    reading: SourceFlags,
-
-    #[command(flatten)]
-    outputs: OutputFlags,
+    flags: GenerateFlags,
 }
 
 /// What becomes of the changes.
@@ -123,38 +102,19 @@ impl Args {
     fn protocols(&self, global: &Global) -> Result<Vec<ProtocolConfig>> {
         let Some(source) = &self.source else {
             let mut protocols = global.config()?.protocols;
-            protocols.iter_mut().for_each(|protocol| protocol.experimental |= self.experimental);
+            protocols.iter_mut().for_each(|protocol| protocol.experimental |= self.flags.experimental);
             return Ok(protocols);
         };
-        let outputs = config::with_contract_file(self.outputs.0.clone());
-        let selection = Selection {
-            bigints: Named::all_at("--bigint", &self.bigints),
-            ..Selection::of_flags(&self.methods)
-        };
-        Ok(vec![ProtocolConfig {
-            outputs,
-            experimental: self.experimental,
-            import_extension: self.import_extension.unwrap_or_default(),
-            ..ProtocolConfig::of_source(self.reading.source(source), selection)
-        }])
+        Ok(vec![self.flags.protocol(source)])
     }
 
     /// The `generate` command with these arguments, as a shell takes it.
     fn fixing_command(&self, global: &Global) -> String {
-        let mut words: Vec<String> = vec!["wiredrift".into(), "generate".into()];
+        let mut words = vec!["generate".to_owned()];
         words.extend(self.source.iter().map(|source| source.display().to_string()));
-        let outputs = self.outputs.0.iter().map(|(output, path)| (output.key, path));
-        for (flag, path) in outputs.chain(global.config.iter().map(|path| ("config", path))) {
-            words.extend([format!("--{flag}"), path.display().to_string()]);
-        }
-        words.extend(self.reading.kind.iter().flat_map(|reader| ["--kind".into(), reader.kind.into()]));
-        words.extend(self.methods.iter().flat_map(|method| ["--method".into(), method.clone()]));
-        words.extend(self.bigints.iter().flat_map(|name| ["--bigint".into(), name.clone()]));
-        words.extend(
-            self.import_extension.iter().flat_map(|own| ["--import-extension".into(), own.to_string()]),
-        );
-        words.extend(self.experimental.then(|| "--experimental".into()));
-        shlex::try_join(words.iter().map(String::as_str)).expect("an argument holds no NUL")
+        words.extend(global.config.iter().flat_map(|path| ["--config".into(), path.display().to_string()]));
+        words.extend(self.flags.words());
+        command_line(&words)
     }
 }
 

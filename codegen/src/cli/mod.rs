@@ -26,17 +26,18 @@ use self::report::{Format, Report};
 use crate::read::paths;
 use crate::{Error, Result};
 
-/// JSON Schema, TypeScript and Rust from a JSON-RPC protocol, with drift and breaking-change checks.
+/// JSON Schema, TypeScript, Python and Rust from a JSON-RPC protocol, with drift and breaking-change checks.
 #[derive(Parser)]
 #[command(
     name = "wiredrift",
     version,
     after_help = "\
 Examples:
-  wiredrift init        Set a crate up
-  wiredrift generate    Write its schemas and TypeScript
-  wiredrift check       Fail if they are out of date
-  wiredrift breaking    Fail if old clients or servers would break
+  wiredrift init               Set up a Rust crate that defines a protocol
+  wiredrift init schema.json   Set up a client of somebody else's protocol
+  wiredrift generate           Write the schemas and code that the config lists
+  wiredrift check              Fail if they are out of date
+  wiredrift breaking           Fail if old clients or servers would break
 
 Exit codes: 0 fine, 1 findings that fail, 2 could not run."
 )]
@@ -49,9 +50,11 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Set a crate up: write wiredrift.toml and the export example, and add the dependencies that it lacks
+    /// Write wiredrift.toml for a schema file or a Rust crate; a crate also gets an export example and dependencies
     #[command(after_help = "\
 Examples:
+  wiredrift init vendor/codex.json
+  wiredrift init mcp/schema.json --python app/mcp_protocol --method 'tools/*'
   wiredrift init
   wiredrift init crates/protocol --config wiredrift.toml")]
     Init(init::Args),
@@ -159,6 +162,14 @@ pub fn main() -> ExitCode {
         Command::Completions { shell } => completions(shell, &mut report),
     });
     report.finish(outcome)
+}
+
+/// A command for the user to run next, quoted for a shell. A copy that npm installed is not on the PATH.
+fn command_line(arguments: &[impl AsRef<str>]) -> String {
+    let is_from_npm =
+        std::env::current_exe().is_ok_and(|path| path.iter().any(|part| part == "node_modules"));
+    let arguments = shlex::try_join(arguments.iter().map(AsRef::as_ref)).unwrap_or_default();
+    format!("{}wiredrift {arguments}", if is_from_npm { "npx " } else { "" })
 }
 
 fn completions(shell: clap_complete::Shell, report: &mut Report) -> Result<()> {

@@ -1,16 +1,17 @@
 //! `wiredrift record`: stands between a client and a stdio server, and writes down what they say.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::ValueHint;
 
+use crate::judge::traffic::{Recorder, Relay, exit_like};
 use crate::{Error, Result};
 
 /// What to record, and where.
 #[derive(clap::Args)]
 pub struct Args {
-    /// The recording to write, which only you can read
+    /// The recording to write, which on Unix only you can read
     #[arg(value_hint = ValueHint::FilePath)]
     file: PathBuf,
 
@@ -24,12 +25,7 @@ pub struct Args {
 }
 
 /// Runs the server, and ends the process as the server ends. It returns only with an error.
-#[cfg(unix)]
 pub fn run(Args { file, force, server }: Args) -> Result<()> {
-    use std::path::Path;
-
-    use crate::judge::traffic::{Recorder, Relay, exit_like};
-
     let refuse = |message: &str, help: &str| Err(Error::new(message).at(file.display()).help(help));
     let unwritable = |error| Error::new(format!("cannot write the recording: {error}")).at(file.display());
     match file.symlink_metadata() {
@@ -48,6 +44,9 @@ pub fn run(Args { file, force, server }: Args) -> Result<()> {
     let folder = file.parent().unwrap_or(Path::new(""));
     let new = tempfile::Builder::new().prefix(".wiredrift-").tempfile_in(folder).map_err(unwritable)?;
     let program = &server[0];
+    // Windows itself looks only for `.exe`, but npm installs a command as `.cmd`.
+    #[cfg(windows)]
+    let program = &which::which(program).map_or_else(|_| program.clone(), OsString::from);
     let relay = Relay::start(std::process::Command::new(program).args(&server[1..]))
         .map_err(|error| Error::new(format!("cannot start the server: {error}")).at(program.display()))?;
     let placed = if force { new.persist(&file) } else { new.persist_noclobber(&file) };
@@ -59,10 +58,4 @@ pub fn run(Args { file, force, server }: Args) -> Result<()> {
         unwritable(error).help(format!("it is cut short; the server ended with {status}"))
     })?;
     exit_like(status)
-}
-
-/// Refuses: there are no such signals or file modes here.
-#[cfg(not(unix))]
-pub fn run(_: Args) -> Result<()> {
-    Err(Error::new("`record` needs a Unix system").help("run it under WSL"))
 }

@@ -16,6 +16,7 @@ pub mod outputs;
 pub mod python;
 pub mod rust;
 pub mod schema;
+#[cfg(feature = "cli")]
 pub mod ts_rs;
 pub mod typescript;
 

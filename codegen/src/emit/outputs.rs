@@ -2,10 +2,9 @@
 
 use std::path::Path;
 
-use super::{Files, markdown, openrpc, python, rust, schema, ts_rs, typescript};
+use super::{Files, markdown, openrpc, python, rust, schema, typescript};
 use crate::Result;
 use crate::contract::Contract;
-use crate::read::rust::Table;
 
 pub struct Output {
     /// Its flag and its key in the config.
@@ -37,7 +36,8 @@ pub struct Layout {
 pub struct Input<'a> {
     pub contract: &'a Contract,
     /// What the crate exported, for a protocol that has one.
-    pub table: Option<&'a Table>,
+    #[cfg(feature = "cli")]
+    pub table: Option<&'a crate::read::rust::Table>,
     /// The path from this output to the one that it imports.
     pub imported: Option<&'a Path>,
     pub import_extension: typescript::ImportExtension,
@@ -46,16 +46,17 @@ pub struct Input<'a> {
 pub const OUTPUTS: &[Output] = &[
     SCHEMA,
     TYPESCRIPT,
-    folder("rust", "Rust bindings", "rs", "mod.rs", |input| rust::files(input.contract)),
+    RUST,
     PYTHON,
     file("markdown", "A reference by method", |input| Ok(markdown::file(input.contract))),
     file("openrpc", "An OpenRPC document", |input| openrpc::file(input.contract)),
     CONTRACT,
+    #[cfg(feature = "cli")]
     Output {
         needs_crate: true,
         imports: Some(&TYPESCRIPT),
         ..folder("ts-rs", "ts-rs's own declarations", "ts", "agreement.ts", |input| {
-            ts_rs::files(input.contract, input.table, input.imported)
+            super::ts_rs::files(input.contract, input.table, input.imported)
         })
     },
 ];
@@ -76,6 +77,8 @@ pub const TYPESCRIPT: Output =
     folder("typescript", "TypeScript types, guards and a client", "ts", "runtime/parse.ts", |input| {
         typescript::files(input.contract).map(|files| input.import_extension.apply(files))
     });
+
+pub const RUST: Output = folder("rust", "Rust bindings", "rs", "mod.rs", |input| rust::files(input.contract));
 
 pub const PYTHON: Output =
     folder("python", "A Python package of models and a client", "py", python::TYPED_MARKER, |input| {

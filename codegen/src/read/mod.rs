@@ -20,6 +20,7 @@ mod readable;
 mod readers;
 pub mod recording;
 mod renames;
+#[cfg(feature = "cli")]
 pub mod rust;
 mod schema;
 pub mod store;

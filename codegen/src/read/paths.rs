@@ -2,11 +2,13 @@
 
 use std::path::{Component, Path, PathBuf};
 
-/// The absolute path with no symbolic links or `..`, also where its end does not exist yet.
+/// The absolute path with no symbolic links or `..`, also where its end does not exist yet. On Windows it
+/// has no `\\?\` prefix, which git and cargo do not take.
 pub fn resolved(path: &Path) -> PathBuf {
     let path = std::path::absolute(Path::new(".").join(path)).unwrap_or_else(|_| path.to_owned());
-    let existing =
-        path.ancestors().find_map(|start| Some((start.canonicalize().ok()?, path.strip_prefix(start).ok()?)));
+    let existing = path
+        .ancestors()
+        .find_map(|start| Some((dunce::canonicalize(start).ok()?, path.strip_prefix(start).ok()?)));
     existing.map_or_else(|| path.clone(), |(start, rest)| joined(start, rest))
 }
 

@@ -35,7 +35,7 @@ pub struct Disk;
 
 impl Store for Disk {
     fn find(&self, path: &Path) -> Result<Option<(PathBuf, Kind)>> {
-        Ok(path.canonicalize().ok().and_then(|real| match real.metadata().ok()? {
+        Ok(dunce::canonicalize(path).ok().and_then(|real| match real.metadata().ok()? {
             found if found.is_file() => Some((real, Kind::File)),
             found => found.is_dir().then_some((real, Kind::Folder)),
         }))

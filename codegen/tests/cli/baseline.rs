@@ -106,7 +106,7 @@ fn a_new_protocol_is_a_note_and_a_vanished_one_fails() {
 fn a_baseline_that_cannot_be_had_is_an_error_that_says_why() {
     Project::new().run("breaking").refuses(&["git", "--against OLD"]);
     Project::new().run("breaking shop.json --against typo.json").refuses(&["typo.json"]);
-    Project::new().git("init -b main").run("breaking").refuses(&["no branch"]);
+    Project::new().git("init -b trunk").commit().run("breaking").refuses(&["no branch"]);
 
     let project = Project::in_git();
     project.run("breaking --against v9").refuses(&["no commit `v9`"]);

@@ -3,12 +3,14 @@
 #![cfg(unix)]
 
 mod accepted;
+mod api;
 mod baseline;
 mod breaking;
 mod config;
 mod drift;
 mod extremes;
 mod file_safety;
+mod init;
 mod linked;
 mod mock;
 mod project;

@@ -11,6 +11,7 @@ use clap::ValueHint;
 use serde_json::json;
 
 use self::baseline::{Baseline, Old, committed_paths};
+pub use self::git::Repository;
 use super::Global;
 use super::accepted::{AcceptFlags, AcceptedBreaks, Command};
 use super::config::{Consumer, ProtocolConfig, Selection, Sides};
@@ -152,7 +153,10 @@ pub fn run(args: Args, global: &Global, report: &mut Report) -> Result<()> {
     }
     report.conclude(verdict);
     if let Some(rule) = failing_rule {
-        report.say(format!("for more on a rule, run: wiredrift breaking --explain {rule}"));
+        report.say(format!(
+            "for more on a rule, run: {}",
+            super::command_line(&["breaking", "--explain", rule])
+        ));
         let is_owner = protocols.iter().any(|protocol| protocol.policy.consumer.is_none());
         let when = if is_owner { "to break on purpose" } else { "once your code is ready" };
         if can_accept {

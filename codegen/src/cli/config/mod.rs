@@ -82,8 +82,9 @@ pub enum Sides {
 }
 
 /// The side that a user of somebody else's protocol writes.
-#[derive(Clone, Copy, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Deserialize, clap::ValueEnum, strum_macros::Display)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Consumer {
     Client,
     Server,
@@ -97,7 +98,7 @@ impl Config {
         let Some(levels) = here.ancestors().position(|folder| folder.join(FILE_NAME).exists()) else {
             return Err(Error::new(format!("there is no {FILE_NAME} in this folder or above it"))
                 .at(here.display())
-                .help("run `wiredrift init` in your crate, or name a SOURCE (see `--help`)"));
+                .help("run `wiredrift init SCHEMA-FILE`, or `wiredrift init` in a Rust crate; or name a SOURCE (see `--help`)"));
         };
         Self::read(&std::iter::repeat_n("..", levels).chain([FILE_NAME]).collect::<PathBuf>())
     }

@@ -1,172 +1,87 @@
-//! `init`: the config, the export example and the dependencies that a crate lacks. It overwrites nothing.
+//! `init`: sets up a project, for a schema file (`source/`) or a Rust crate (`rust/`). It overwrites nothing.
 
-mod conditions;
-mod manifest;
-mod modules;
-mod paths;
-mod plan;
-mod survey;
-mod templates;
+mod rust;
+mod source;
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use self::conditions::Conditions;
-use self::plan::Plan;
-use self::survey::{Found, survey};
+use super::config::{self, Consumer};
+use super::flags::{GenerateFlags, source_help};
 use super::paths::resolved;
 use super::report::Report;
-use super::{Global, config, output};
-use crate::contract::words::did_you_mean;
-use crate::read::rust::{DEFAULT_EXAMPLE, Package, host_conditions};
+use super::{Global, command_line, output};
 use crate::{Error, Result};
 
-const RPC: &str = "wiredrift-rpc";
+const CONFIG_HEADER: &str =
+    "# `wiredrift generate` writes these outputs, and `wiredrift check` fails if they are stale.\n";
 
 /// The arguments of the command.
 #[derive(clap::Args)]
 pub struct Args {
-    /// The folder of the crate, instead of the nearest in or above this one
-    #[arg(value_hint = clap::ValueHint::DirPath)]
-    folder: Option<PathBuf>,
+    #[arg(id = "source", value_name = "SOURCE|CRATE", value_hint = clap::ValueHint::AnyPath)]
+    #[arg(help = source_help("The folder of a crate (by default the nearest), or a source"))]
+    path: Option<PathBuf>,
 
-    /// Features of the crate that the export needs, besides the default ones and the one for schemars
+    /// Features of CRATE that the export needs, besides the default ones and the one for schemars
     #[arg(long, value_delimiter = ',', value_name = "FEATURES")]
     features: Vec<String>,
+
+    /// The side of SOURCE's protocol that you write [default: client]
+    #[arg(long, value_enum, value_name = "SIDE", requires = "source")]
+    consumer: Option<Consumer>,
+
+    #[command(flatten)]
+    flags: GenerateFlags,
 }
 
 pub fn run(args: Args, global: &Global, report: &mut Report) -> Result<()> {
-    let package = Package::at(&args.folder.unwrap_or_else(nearest_crate))?;
-    let (features, enabled) = features(&package, args.features)?;
-    let Plan { protocols, notes } = Plan::of(&package.name, &contents(&package, &enabled)?)?;
-    add_dependencies(&package, report)?;
-
-    let example = example_name(&package);
-    if package.has_example(&example) {
-        report.say(format!("kept the example `{example}`"));
-    } else {
-        create(
-            &package.folder().join(format!("examples/{example}.rs")),
-            &templates::example(&protocols),
-            report,
-        )?;
-        notes.iter().flat_map(|note| note.lines()).for_each(|note| report.say(format!("  {note}")));
-        if !features.is_empty() {
-            manifest::add_example(&package.manifest_path, &example, &features)?;
-            report.say(format!(
-                "added the example to Cargo.toml, with the features that it needs: {}",
-                features.join(", ")
-            ));
+    let path = args.path.map_or_else(nearest_crate, Ok)?;
+    let misplaced = |flag: &str, needs: &str, found: &str| {
+        Error::new(format!("`{flag}` needs {needs}, but this is {found}"))
+            .at(path.display())
+            .help(format!("remove `{flag}`; the other settings go in {}", config::FILE_NAME))
+    };
+    if is_crate(&path) {
+        match args.flags.words().into_iter().chain(args.consumer.map(|_| "--consumer".into())).next() {
+            Some(flag) => Err(misplaced(&flag, "a schema file", "a crate")),
+            None => rust::run(&path, args.features, global, report),
         }
+    } else if args.features.is_empty() {
+        source::run(&path, args.flags, args.consumer, global, report)
+    } else {
+        Err(misplaced("--features", "a crate", "not a folder with a Cargo.toml"))
     }
-
-    let config_path =
-        resolved(&global.config.clone().unwrap_or_else(|| package.folder().join(config::FILE_NAME)));
-    let folder = seen_from(config_path.parent().unwrap_or(&config_path), package.folder());
-    create(&config_path, &templates::config(&protocols, &folder, &example, &features), report)?;
-
-    if !Package::at(package.folder())?.has_example(&example) {
-        report.say(format!("cargo does not look for examples here: add `[[example]]` with `name = \"{example}\"` to Cargo.toml"));
-    }
-    let is_found_from_here = config_path.ends_with(config::FILE_NAME)
-        && config_path.parent().is_some_and(|folder| here().starts_with(folder));
-    let flag = (!is_found_from_here).then(|| ["--config".to_owned(), seen_from(&here(), &config_path)]);
-    let words = ["wiredrift", "generate"].into_iter().chain(flag.iter().flatten().map(String::as_str));
-    report.say(format!("next, run: {}", shlex::try_join(words).unwrap_or_default()));
-    Ok(())
 }
 
-/// Cargo builds all examples of a workspace into one folder, so two members cannot share a name.
-fn example_name(package: &Package) -> String {
-    let is_taken = package.other_members.iter().any(|other| other.has_example(DEFAULT_EXAMPLE));
-    if is_taken && !package.has_example(DEFAULT_EXAMPLE) {
-        format!("{DEFAULT_EXAMPLE}-{}", package.name)
-    } else {
-        DEFAULT_EXAMPLE.into()
-    }
+fn is_crate(folder: &Path) -> bool {
+    folder.join("Cargo.toml").is_file()
+}
+
+fn nearest_crate() -> Result<PathBuf> {
+    here().ancestors().find(|folder| is_crate(folder)).map(Path::to_owned).ok_or_else(|| {
+        Error::new("there is no crate here, and no schema file was named").at(here().display()).help(
+            "run `wiredrift init SCHEMA-FILE`, or name the folder that contains your crate's Cargo.toml",
+        )
+    })
 }
 
 fn here() -> PathBuf {
     resolved(Path::new("."))
 }
 
-fn nearest_crate() -> PathBuf {
-    here().ancestors().find(|folder| folder.join("Cargo.toml").is_file()).map_or(".".into(), Path::to_owned)
-}
-
-/// `path` from `folder`, with `/` between its parts.
+/// The relative path from `folder` to `path`, with `/` as its separator.
 fn seen_from(folder: &Path, path: &Path) -> String {
     let relative = pathdiff::diff_paths(resolved(path), folder).unwrap_or_else(|| path.to_owned());
     let relative = relative.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
     if relative.is_empty() { ".".into() } else { relative }
 }
 
-/// The features to ask cargo for, and all that are then on.
-fn features(package: &Package, mut asked: Vec<String>) -> Result<(Vec<String>, BTreeSet<String>)> {
-    if let Some(unknown) =
-        asked.iter().find(|name| !name.contains('/') && !package.features.contains_key(*name))
-    {
-        return Err(Error::new(format!("`{}` has no feature `{unknown}`", package.name)).help(
-            did_you_mean(unknown, package.features.keys().map(String::as_str))
-                .unwrap_or("check Cargo.toml".into()),
-        ));
-    }
-    let enabled = |asked: &[String]| package.with_implied(asked.iter().cloned().chain(["default".into()]));
-    for dependency in ["schemars", "serde", RPC].into_iter().flat_map(|name| package.dependencies(name)) {
-        asked.extend(package.feature_for(dependency, &enabled(&asked)).cloned());
-    }
-    let enabled = enabled(&asked);
-    Ok((asked, enabled))
+/// The absolute path of the new config: the one that `--config` names, or else one in `folder`.
+fn config_path(global: &Global, folder: &Path) -> PathBuf {
+    resolved(&global.config.clone().unwrap_or_else(|| folder.join(config::FILE_NAME)))
 }
 
-/// What the crate's library has. A crate with no library may still export the types of its dependencies.
-fn contents(package: &Package, features: &BTreeSet<String>) -> Result<Vec<Found>> {
-    let features = features.iter().map(|feature| format!("feature={feature:?}"));
-    let conditions = Conditions(host_conditions(package.folder())?.into_iter().chain(features).collect());
-    let Some(target) = package.library().or(package.unlinkable()) else { return Ok(Vec::new()) };
-    let found = survey(&target.name, &target.src_path, &conditions)?;
-    if package.library().is_some() || found.is_empty() {
-        return Ok(found);
-    }
-    let help = match target.kind == ["bin"] {
-        true => "move the protocol's types to src/lib.rs",
-        false => "add \"rlib\" to its `crate-type` in Cargo.toml",
-    };
-    Err(Error::new(format!("`{}` has no Rust library, so an example cannot see its types", package.name))
-        .help(help))
-}
-
-fn add_dependencies(package: &Package, report: &mut Report) -> Result<()> {
-    let lacks = |name| package.dependencies(name).next().is_none();
-    // Only the user knows which source the dependency should come from.
-    if lacks(RPC) {
-        return Err(Error::new(format!("`{}` does not depend on {RPC}", package.name)).help(format!(
-            "run `cargo add {RPC} --dev --git URL`, or `--path DIR`, with the location of wiredrift's source; \
-             leave out `--dev` to use its macros in the library"
-        )));
-    }
-    let release = |versions: &str| versions.trim_start_matches(['^', '=', '~']).to_owned();
-    let releases: Vec<_> = package.dependencies("schemars").map(|entry| release(&entry.versions)).collect();
-    let has_08 = releases.iter().any(|release| release.starts_with("0.8"));
-    if !lacks("schemars") && !has_08 && releases.iter().all(|release| release.starts_with("0.")) {
-        return Err(Error::new("wiredrift needs schemars 1 or 0.8, and this crate has another")
-            .help("run `cargo add schemars@1`"));
-    }
-    let is_on = |name: &str| package.dependencies(RPC).flat_map(|entry| &entry.features).any(|on| on == name);
-    let needed = [("export", !is_on("ts-rs")), ("schemars08", has_08)];
-    for (feature, _) in needed.into_iter().filter(|(feature, is_needed)| *is_needed && !is_on(feature)) {
-        manifest::add_dev_feature(&package.manifest_path, RPC, feature)?;
-        report.say(format!("turned on the feature `{feature}` of {RPC} under [dev-dependencies]"));
-    }
-    let additions =
-        [(lacks("serde"), &["serde@1", "--features", "derive"][..]), (lacks("schemars"), &["schemars@1"])];
-    for (_, arguments) in additions.into_iter().filter(|(is_needed, _)| *is_needed) {
-        package.add(arguments)?;
-        report.say(format!("ran cargo add {}", arguments.join(" ")));
-    }
-    Ok(())
-}
-
+/// Writes a file unless it exists.
 fn create(path: &Path, text: &str, report: &mut Report) -> Result<()> {
     let shown = seen_from(&here(), path);
     if path.symlink_metadata().is_ok() {
@@ -176,4 +91,14 @@ fn create(path: &Path, text: &str, report: &mut Report) -> Result<()> {
         report.say(format!("wrote {shown}"));
     }
     Ok(())
+}
+
+fn next_step(config_path: &Path) -> String {
+    let is_found_from_here = config_path.ends_with(config::FILE_NAME)
+        && config_path.parent().is_some_and(|folder| here().starts_with(folder));
+    let command = match is_found_from_here {
+        true => command_line(&["generate"]),
+        false => command_line(&["generate", "--config", &seen_from(&here(), config_path)]),
+    };
+    format!("next, run: {command}")
 }

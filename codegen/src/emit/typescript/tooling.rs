@@ -14,16 +14,17 @@ const FOR_BIOME: &str = "// biome-ignore-all format lint assist: generated\n";
 const FOR_PRETTIER: &str = " // prettier-ignore";
 
 /// How generated files name each other.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize, clap::ValueEnum, strum_macros::Display)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize, strum_macros::Display)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum ImportExtension {
     #[default]
     #[serde(alias = ".js")]
-    #[value(alias = ".js")]
+    #[cfg_attr(feature = "cli", value(alias = ".js"))]
     Js,
     #[serde(alias = ".ts")]
-    #[value(alias = ".ts")]
+    #[cfg_attr(feature = "cli", value(alias = ".ts"))]
     Ts,
     #[serde(alias = "")]
     None,

@@ -4,20 +4,21 @@ mod checker;
 mod groups;
 mod lazy_finding;
 mod pending;
+#[cfg(any(test, not(unix)))]
+mod portable_relay;
 mod quoting;
-#[cfg(unix)]
 mod recorder;
 #[cfg(unix)]
 mod relay;
-#[cfg(unix)]
 mod splitter;
 mod subscriptions;
 
 pub use checker::{Checker, Tally};
 pub use groups::Groups;
 pub use lazy_finding::LazyFinding;
+#[cfg(not(unix))]
+pub use portable_relay::{Relay, exit_like};
 pub use quoting::Quoting;
-#[cfg(unix)]
 pub use recorder::Recorder;
 #[cfg(unix)]
 pub use relay::{Relay, exit_like};

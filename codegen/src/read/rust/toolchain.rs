@@ -9,7 +9,7 @@ use crate::{Error, Result};
 
 fn config(folder: &Path) -> Result<Config> {
     let folder = std::path::absolute(Path::new(".").join(folder)).map_err(unreadable)?;
-    Config::load_with_cwd(folder.canonicalize().unwrap_or(folder)).map_err(unreadable)
+    Config::load_with_cwd(dunce::canonicalize(&folder).unwrap_or(folder)).map_err(unreadable)
 }
 
 fn unreadable(cause: impl std::fmt::Display) -> Error {

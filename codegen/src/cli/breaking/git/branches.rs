@@ -72,6 +72,13 @@ impl Repository {
                 return Ok((name, tips));
             }
         }
+        if self.id_of("HEAD")?.is_none() {
+            return Err(Error::new(
+                "this repository has no commit yet, so there is no old version to compare with",
+            )
+            .at(self.top.display())
+            .help("commit the schema and wiredrift.toml; later changes are compared with that commit"));
+        }
         let wanted = configured.map_or("`main` or `master`".into(), |name| format!("`{name}`"));
         Err(self.not_found(
             format!("there is no branch {wanted} with a commit to compare with"),

@@ -48,6 +48,13 @@ impl Repository {
         Ok(Self::at(resolved(Path::new(&text(&output.stdout)))))
     }
 
+    /// Whether `file` can be committed here: it is inside the repository, and is not ignored.
+    pub fn can_track(&self, file: &Path) -> bool {
+        let Some(inside) = self.inside(&resolved(file)) else { return false };
+        let arguments = ["ls-files", "--cached", "--others", "--exclude-standard", "--", &inside];
+        self.ask(&arguments).is_ok_and(|listed| listed.is_some())
+    }
+
     /// The commit that a branch, tag or any other revision names.
     pub fn commit(&self, revision: &str) -> Result<Commit> {
         match self.id_of(revision)? {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use heck::ToKebabCase;
 
 use super::survey::{Found, Kind};
-use super::{here, seen_from};
+use crate::cli::init::{here, seen_from};
 use crate::cli::report::count;
 use crate::contract::Channel;
 use crate::emit::names::Scope;

@@ -3,6 +3,7 @@
 use heck::ToSnakeCase;
 
 use super::plan::{Methods, NewProtocol};
+use crate::cli::init::CONFIG_HEADER;
 use crate::contract::Channel;
 use crate::read::rust::DEFAULT_EXAMPLE;
 
@@ -24,9 +25,7 @@ pub fn config(protocols: &[NewProtocol], folder: &str, example: &str, features: 
         )
     };
     let sections: String = protocols.iter().map(section).collect();
-    format!(
-        "# `wiredrift generate` writes these outputs, and `wiredrift check` fails if they are stale.\n{sections}"
-    )
+    format!("{CONFIG_HEADER}{sections}")
 }
 
 fn toml_key(name: &str) -> String {
