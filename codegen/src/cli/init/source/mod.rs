@@ -47,8 +47,8 @@ pub fn run(
 
     let section = Section { name: &name, root, source, contract: &contract, flags: &flags, consumer }.text();
     let is_new = config_path.symlink_metadata().is_err();
-    let (methods, types) = (count(contract.methods.len(), "method"), count(contract.types.len(), "type"));
-    report.say(format!("read {} ({}): {methods} and {types}", source.display(), contract.source_kind.0));
+    let methods = count(contract.methods.len(), "method");
+    report.say(format!("read {} ({}): {methods}", source.display(), contract.source_kind.0));
     create(&config_path, &format!("{CONFIG_HEADER}\n{section}"), report)?;
     if is_new {
         flags.outputs.0.iter().for_each(|(output, path)| report.say(describe(output, path)));
