@@ -49,6 +49,7 @@ pub trait Json: Copy {
     }
 
     /// The value as a string, if it is one.
+    #[inline]
     fn text(&self) -> Option<&str> {
         if let View::String(text) = self.view() { Some(text) } else { None }
     }

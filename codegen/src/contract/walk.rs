@@ -14,9 +14,10 @@ impl Shape {
         match self {
             Self::Array(array) => array.prefix.iter().chain([&array.items]).for_each(|item| item.walk(visit)),
             Self::Object(object) => {
-                let members = object.members.iter().map(|member| &member.shape);
-                let patterns = object.patterns.iter().map(|(_, shape)| shape);
-                members.chain(patterns).chain(&object.rest).chain([&object.keys]).for_each(|s| s.walk(visit));
+                object.members.iter().for_each(|member| member.shape.walk(visit));
+                object.patterns.iter().for_each(|(_, shape)| shape.walk(visit));
+                object.rest.iter().for_each(|rest| rest.walk(visit));
+                object.keys.walk(visit);
             }
             Self::Union(union) => union.variants.iter().for_each(|variant| variant.shape.walk(visit)),
             Self::All(parts) => parts.iter().for_each(|part| part.walk(visit)),

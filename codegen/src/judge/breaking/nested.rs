@@ -14,8 +14,14 @@ use crate::values::search::Witness;
 #[derive(Clone)]
 pub enum Nested {
     Plain(Rc<Witness>),
-    /// A container, with a value in its slot.
-    Filled(Rc<(Rc<Slot>, Nested)>),
+    Filled(Rc<Filled>),
+}
+
+/// A container, with a value in its slot.
+pub struct Filled {
+    slot: Rc<Slot>,
+    inner: Nested,
+    length: OnceCell<usize>,
 }
 
 /// How to wrap an example for an inner pair of shapes into an example for the outer pair.
@@ -57,7 +63,7 @@ impl Wrapper {
 
     pub fn around(&self, inner: Nested) -> Nested {
         match self {
-            Self::Slot(slot) => Nested::Filled(Rc::new((slot.clone(), inner))),
+            Self::Slot(slot) => Nested::filled(slot, inner),
             Self::Beside(outer)
                 if let (Value::Object(own), Value::Object(added)) = (outer.value(), inner.to_value()) =>
             {
@@ -75,6 +81,10 @@ impl From<Value> for Nested {
 }
 
 impl Nested {
+    fn filled(slot: &Rc<Slot>, inner: Self) -> Self {
+        Self::Filled(Rc::new(Filled { slot: slot.clone(), inner, length: OnceCell::new() }))
+    }
+
     pub fn to_value(&self) -> Value {
         self.as_json().to_value()
     }
@@ -84,9 +94,10 @@ impl Nested {
         match self {
             Self::Plain(witness) => witness.value().to_string().len(),
             Self::Filled(filled) => {
-                let (slot, inner) = &**filled;
-                let with_null = || Self::Filled(Rc::new((slot.clone(), Value::Null.into()))).to_value();
-                slot.length.get_or_init(|| with_null().to_string().len() - "null".len()) + inner.length()
+                let Filled { slot, inner, length } = &**filled;
+                let with_null = || Self::filled(slot, Value::Null.into()).to_value();
+                let around = slot.length.get_or_init(|| with_null().to_string().len() - "null".len());
+                *length.get_or_init(|| around + inner.length())
             }
         }
     }
@@ -95,7 +106,7 @@ impl Nested {
     pub fn as_json(&self) -> NestedRef<'_> {
         match self {
             Self::Plain(witness) => NestedRef { value: witness, filled: None },
-            Self::Filled(filled) => NestedRef { value: &filled.0.container, filled: Some(&**filled) },
+            Self::Filled(filled) => NestedRef { value: &filled.slot.container, filled: Some(&**filled) },
         }
     }
 }
@@ -105,20 +116,20 @@ impl Nested {
 pub struct NestedRef<'n> {
     value: &'n Witness,
     /// The slot of `value`, and what is in it.
-    filled: Option<&'n (Rc<Slot>, Nested)>,
+    filled: Option<&'n Filled>,
 }
 
 impl<'n> NestedRef<'n> {
     /// Its member or item at `position`.
     fn part(self, position: usize) -> Self {
         match self.filled {
-            Some((slot, inner)) if slot.key == Key::At(position) => inner.as_json(),
+            Some(Filled { slot, inner, .. }) if slot.key == Key::At(position) => inner.as_json(),
             _ => Self { value: &self.value.parts()[position], filled: None },
         }
     }
 
     fn new_member(self) -> Option<(&'n str, Self)> {
-        let (slot, inner) = self.filled?;
+        let Filled { slot, inner, .. } = self.filled?;
         if let Key::NewMember(name) = &slot.key { Some((name.as_str(), inner.as_json())) } else { None }
     }
 }

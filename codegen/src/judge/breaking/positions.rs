@@ -63,6 +63,9 @@ fn params_of(method: &Method) -> Location {
 
 /// Where params go by name or by position, a change shows in both. This keeps one cause of each change.
 pub fn drop_repeats(confirmed: Vec<Confirmed>, writing: &Contract, reading: &Contract) -> Vec<Confirmed> {
+    if writing.methods.iter().all(|method| method.positions.is_empty()) {
+        return confirmed;
+    }
     let (mut kept, mut by_method) = (Vec::new(), HashMap::<_, (_, Vec<_>)>::default());
     for found in confirmed {
         match found.subject.method(writing).zip(found.subject.method(reading)) {

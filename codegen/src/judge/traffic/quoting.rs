@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use crate::contract::{Contract, Json, Shape, View};
-use crate::values::locations::unescaped;
+use crate::values::locations::{part_at, unescaped};
 
 /// The members that JSON-RPC itself names.
 const FRAME_MEMBERS: [&str; 9] =
@@ -65,18 +65,9 @@ impl<'c> Quoting<'c> {
             // A key may look like an index, so the value decides.
             let is_index = outer.is_some_and(|outer| matches!(outer.view(), View::Array(_)))
                 && step.parse::<usize>().is_ok();
-            outer = outer.and_then(|outer| inner(outer, step));
+            outer = outer.and_then(|outer| part_at(outer, step));
             format!("/{}", if is_index || self.shows_name(&unescaped(step)) { step } else { "*" })
         };
         pointer.split('/').skip(1).map(shown).collect()
     }
-}
-
-/// The value that a JSON pointer leads to.
-pub(super) fn value_at<J: Json>(message: J, pointer: &str) -> Option<J> {
-    pointer.split('/').skip(1).try_fold(message, inner)
-}
-
-fn inner<J: Json>(outer: J, step: &str) -> Option<J> {
-    outer.member(&unescaped(step)).or_else(|| outer.items().nth(step.parse().ok()?))
 }

@@ -6,6 +6,7 @@ use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use serde_json::Value;
 
 use super::{Dialect, Node};
+use crate::values::locations::value_at;
 
 /// The base of a document that gives itself no address.
 const NO_ADDRESS: &str = "wiredrift:///";
@@ -63,7 +64,7 @@ impl<'a> Addresses<'a> {
     /// What a decoded fragment names in `resource`.
     pub fn fragment(&self, resource: &'a Value, fragment: &str) -> Option<&'a Value> {
         if fragment.is_empty() || fragment.starts_with('/') {
-            return resource.pointer(fragment);
+            return value_at(resource, fragment);
         }
         let anchored = self.anchors.get(&(std::ptr::from_ref(resource), fragment)).copied();
         // An anchor has no slash, so `#definitions/A` is a pointer that lacks its first one.

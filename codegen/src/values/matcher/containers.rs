@@ -81,9 +81,10 @@ impl<'a> Matcher<'a> {
         value: impl Json,
         at: At,
     ) -> CheckResult {
-        let step =
-            if position.is_some() || object.is_struct() { ValuePath::Member } else { ValuePath::Entry };
-        let path = at.map(|outer| step(outer, name));
+        let path = at.map(|outer| match position.is_some() || object.is_struct() {
+            true => ValuePath::Member(outer, name),
+            false => ValuePath::Entry(outer, name),
+        });
         let at = path.as_ref();
 
         if !matches!(object.keys, Shape::Any) {
@@ -118,7 +119,7 @@ impl<'a> Matcher<'a> {
     }
 
     /// How many of the value's members `object` declares; 0 if one of them differs from a constant, such as a tag.
-    fn known_members(&mut self, object: &'a Object, value: impl Json) -> usize {
+    fn known_members(&mut self, object: &'a Object, value: impl Json) -> u32 {
         let mut known = 0;
         for (name, inner) in value.members() {
             match self.position(object, name).map(|position| &object.members[position].shape) {

@@ -38,14 +38,14 @@ const MOST_REMEMBERED: usize = 1 << 19;
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 struct Closeness {
     /// How many of the value's members the shape declares.
-    known: usize,
+    known: u32,
     /// How far inside the value the mismatch is.
-    depth: usize,
+    depth: u32,
 }
 
 impl Closeness {
     fn inside(self) -> Self {
-        Self { known: 0, depth: self.depth + 1 }
+        Self { known: 0, depth: self.depth.saturating_add(1) }
     }
 }
 

@@ -72,8 +72,11 @@ impl<'a> Nodes<'a> {
         let (mut changed, mut hide_references) = (Vec::new(), Vec::new());
         for (name, definition) in &b.types {
             let is_same = a.types.get(name).is_some_and(|earlier| {
-                earlier.shape == definition.shape
-                    || self.compile_in(NO_VIEW, &earlier.shape) == self.compile_in(NO_VIEW, &definition.shape)
+                let (before, after) = (&earlier.shape, &definition.shape);
+                // Nodes leave out docs and the order of members. Most real changes show in the size, at less cost.
+                before == after
+                    || (before.size() == after.size()
+                        && self.compile_in(NO_VIEW, before) == self.compile_in(NO_VIEW, after))
             });
             if !is_same {
                 changed.push(name);

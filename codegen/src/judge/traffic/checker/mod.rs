@@ -10,11 +10,12 @@ use wiredrift_rpc::{FrameKind, Presence};
 
 use super::lazy_finding::{LazyFinding, TrafficRule};
 use super::pending::Pending;
-use super::quoting::{Quoting, value_at};
+use super::quoting::Quoting;
 use super::subscriptions::Subscriptions;
 use crate::contract::{Form, Json, Method, Shape, Side, View};
 use crate::finding::{Affected, Finding, Part};
 use crate::read::recording::{Line, UNREADABLE, parse};
+use crate::values::locations::value_at;
 use crate::values::{Cursor, Frames, Matcher, Problem, Tape, ValuePath};
 
 type Sink<'s> = &'s mut dyn FnMut(LazyFinding);
