@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
+import { median } from "../timing.mjs";
 import { FRAMERS, readFrames } from "./frames.js";
 
 const ROUNDS = 5;
@@ -58,6 +59,6 @@ export async function compare(side, peer, clients, [what, goal, count, work]) {
     for (const [index, client] of clients.entries()) rates[index].push(await rate(client, count, work));
   }
   // The first round only warms up.
-  const [our, their] = rates.map((all) => Math.round(all.slice(1).sort((a, b) => a - b)[ROUNDS >> 1]));
+  const [our, their] = rates.map((all) => Math.round(median(all.slice(1))));
   console.log(`TypeScript ${side}, ${what} | ${our}/s | ${peer} ${their}/s | ${(our / their).toFixed(2)}x | ${goal}`);
 }

@@ -6,6 +6,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { median } from "../timing.mjs";
 
 const { createClient, http } = await import(pathToFileURL(join(process.argv[2], "client.mjs")));
 const [ROUNDS, ROUND_MS] = [9, 300];
@@ -60,15 +61,7 @@ for (const [size, length] of Object.entries({ small: 1, large: 500 })) {
     for (let turn = 0; turn <= ROUNDS; turn++) {
       for (const [index, call] of callers.entries()) rounds[index].push(await round(call, params, inFlight));
     }
-    const medians = (figure) =>
-      rounds.map((all) =>
-        Math.round(
-          all
-            .slice(1)
-            .map((one) => one[figure])
-            .sort((a, b) => a - b)[ROUNDS >> 1],
-        ),
-      );
+    const medians = (figure) => rounds.map((all) => Math.round(median(all.slice(1).map((one) => one[figure]))));
     const what = `TypeScript HTTP client, ${size} calls, ${inFlight} in flight`;
     const [[our, their], [ourCpu, theirCpu]] = [medians("rate"), medians("cpu")];
     console.log(`${what} | ${our}/s | fetch ${their}/s | ${(our / their).toFixed(2)}x | 0.9x`);

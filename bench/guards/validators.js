@@ -1,4 +1,4 @@
-// Each tool's check of a ServerNotification, set up to be as fast as it can.
+// Each tool's checks, set up to be as fast as they can. `folder` holds our generated TypeScript.
 
 import { readFileSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
@@ -11,21 +11,19 @@ import ts from "typescript";
 async function bundled(name, source) {
   const outfile = `${name}.bundle.js`;
   buildSync({ stdin: { contents: source, resolveDir: "." }, bundle: true, minify: true, format: "esm", outfile });
-  return { check: (await import(`./${outfile}`)).isServerNotification, code: readFileSync(outfile) };
+  return { guards: await import(`./${outfile}`), code: readFileSync(outfile) };
 }
 
-export function ours() {
-  return bundled("ours", 'export { isServerNotification } from "./generated/index.js";');
+export function ours(folder, types) {
+  return bundled(`ours-${folder}`, `export { ${types.map((type) => `is${type}`).join()} } from "./${folder}/index.js";`);
 }
 
 /** From the generated types, so it checks no integer widths or bounds. */
-export function typia() {
-  writeFileSync(
-    "typia.ts",
-    `import typia from "typia";
-    import type { ServerNotification } from "./generated/ServerNotification.js";
-    export const isServerNotification = typia.createIs<ServerNotification>();`,
-  );
+export function typia(folder, types) {
+  const guard = (type) => `
+    import type { ${type} } from "./${folder}/${type}.js";
+    export const is${type} = typia.createIs<${type}>();`;
+  writeFileSync("typia.ts", `import typia from "typia";${types.map(guard).join("")}`);
   const options = { strict: true, target: ts.ScriptTarget.ES2022, module: ts.ModuleKind.NodeNext, types: [] };
   const program = ts.createProgram(["typia.ts"], options);
   const { transform } = createRequire(import.meta.url)("typia/lib/transform");
@@ -35,7 +33,7 @@ export function typia() {
   let source;
   const before = [transform(program, {}, { addDiagnostic })];
   program.emit(program.getSourceFile("typia.ts"), (_, text) => (source = text), undefined, false, { before });
-  return bundled("typia", source);
+  return bundled(`typia-${folder}`, source);
 }
 
 /** The flat bundle with a `discriminator` on each union that has a tag, and without its formats. */
@@ -54,10 +52,10 @@ export function discriminated(path) {
 }
 
 export function ajv(schema) {
-  return { check: new Ajv({ discriminator: true, strict: false, messages: false }).compile(schema) };
+  return new Ajv({ discriminator: true, strict: false, messages: false }).compile(schema);
 }
 
 export function schemasafe(schema) {
   const $schemaDefault = "http://json-schema.org/draft-07/schema#";
-  return { check: validator(schema, { mode: "lax", isJSON: true, $schemaDefault }) };
+  return validator(schema, { mode: "lax", isJSON: true, $schemaDefault });
 }

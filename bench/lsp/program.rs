@@ -3,7 +3,6 @@
 //! `check` prints whether each line decodes. `time` prints the nanoseconds that all take, in the best of many rounds.
 
 use std::hint::black_box;
-use std::time::{Duration, Instant};
 use std::{env, io};
 
 #[cfg(feature = "peer")]
@@ -11,7 +10,8 @@ use lsp_types::{notification::Notification as Method, request::Request};
 #[cfg(not(feature = "peer"))]
 use wiredrift_rpc::{Method, Request};
 
-const TIME_TO_MEASURE: Duration = Duration::from_secs(2);
+#[path = "../timing.rs"]
+mod timing;
 
 type Decoder = fn(&str) -> bool;
 
@@ -88,12 +88,6 @@ fn main() -> io::Result<()> {
         payloads.iter().for_each(|(decodes, text)| println!("{}", decodes(text)));
         return Ok(());
     }
-    let (start, mut best) = (Instant::now(), Duration::MAX);
-    while start.elapsed() < TIME_TO_MEASURE {
-        let round = Instant::now();
-        assert!(payloads.iter().all(|(decodes, text)| decodes(text)));
-        best = best.min(round.elapsed());
-    }
-    println!("{}", best.as_nanos());
+    println!("{}", timing::best_round(|| assert!(payloads.iter().all(|(decodes, text)| decodes(text)))));
     Ok(())
 }

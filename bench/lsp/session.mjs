@@ -1,4 +1,4 @@
-// node session.mjs CLIENT FILE LANGUAGE SERVER..: asks a language server what an editor would, with a generated client.
+// node session.mjs FOLDER FILE LANGUAGE SERVER..: asks a language server what an editor would, with the client in FOLDER.
 import { readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -6,8 +6,9 @@ import { pathToFileURL } from "node:url";
 /** How many words of the file the cursor visits. */
 const STOPS = 20;
 
-const [bundle, file, languageId, program, ...args] = process.argv.slice(2);
-const { createClient, childProcess, ErrorCode } = await import(pathToFileURL(bundle));
+const [folder, file, languageId, program, ...args] = process.argv.slice(2);
+const { createClient, ErrorCode } = await import(pathToFileURL(`${folder}/client.mjs`));
+const { childProcess } = await import(pathToFileURL(`${folder}/node.mjs`));
 const client = createClient(childProcess(program, args, { stderr: "ignore" }), { timeoutMs: 60_000 });
 const [text, uri] = [readFileSync(file, "utf8"), pathToFileURL(file).href];
 const textDocument = { uri };

@@ -31,7 +31,7 @@ pub async fn connect(address: SocketAddr) -> io::Result<Peer> {
 }
 
 impl Client for Peer {
-    async fn ask(&self, question: &Question) -> Answer {
-        self.call::<client::Ask>(question).await.expect("the server answers")
+    async fn ask(&self, question: &Question) -> u64 {
+        self.call::<client::Ask>(question).await.expect("the server answers").approval_id
     }
 }

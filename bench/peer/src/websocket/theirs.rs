@@ -9,9 +9,7 @@ use jsonrpsee::core::traits::ToRpcParams;
 use jsonrpsee::server::{RpcModule, Server};
 use serde_json::value::{RawValue, to_raw_value};
 
-use crate::{Answer, Client, Question, answer};
-
-const METHOD: &str = "item/commandExecution/requestApproval";
+use crate::{Answer, Client, METHOD, Question, answer};
 
 pub async fn listen() -> Result<SocketAddr, Box<dyn Error>> {
     let server = Server::builder().build("127.0.0.1:0").await?;
@@ -37,7 +35,7 @@ impl ToRpcParams for Params<'_> {
 }
 
 impl Client for Arc<RpcClient> {
-    async fn ask(&self, question: &Question) -> Answer {
-        self.request(METHOD, Params(question)).await.expect("the server answers")
+    async fn ask(&self, question: &Question) -> u64 {
+        self.request::<Answer, _>(METHOD, Params(question)).await.expect("the server answers").approval_id
     }
 }
