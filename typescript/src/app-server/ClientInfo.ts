@@ -16,13 +16,14 @@ export type ClientInfo = {
 
 /** Whether `value` is a valid {@link ClientInfo}. */
 export function isClientInfo(value: unknown): value is ClientInfo {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    typeof value["name"] === "string" &&
-    (value["title"] === undefined ||
-      value["title"] === null ||
-      typeof value["title"] === "string") &&
-    typeof value["version"] === "string"
+    typeof object["name"] === "string" &&
+    (object["title"] === undefined ||
+      object["title"] === null ||
+      typeof object["title"] === "string") &&
+    typeof object["version"] === "string"
   );
 } // prettier-ignore
 

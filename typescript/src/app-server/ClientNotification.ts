@@ -12,11 +12,15 @@ export type ClientNotification = { jsonrpc?: "2.0" } & (
 
 /** Whether `value` is a valid {@link ClientNotification}. */
 export function isClientNotification(value: unknown): value is ClientNotification {
-  return (
-    json.isObject(value) &&
-    (value["jsonrpc"] === undefined || value["jsonrpc"] === "2.0") &&
-    fitsByMethod(value)
-  );
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
+  if (!fitsCommon(value)) return false;
+  switch (object["method"]) {
+    case "initialized":
+      return true;
+    default:
+      return false;
+  }
 } // prettier-ignore
 
 /** Returns `value` if it is a valid {@link ClientNotification}, or else throws a `MismatchError`. */
@@ -31,12 +35,8 @@ export const parseClientNotification: rule.Parser<ClientNotification> = /* @__PU
   ]),
 ); // prettier-ignore
 
-function fitsByMethod(value: unknown): boolean {
-  if (!json.isObject(value)) return false;
-  switch (value["method"]) {
-    case "initialized":
-      return true;
-    default:
-      return false;
-  }
+function fitsCommon(value: unknown): boolean {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
+  return object["jsonrpc"] === undefined || object["jsonrpc"] === "2.0";
 } // prettier-ignore

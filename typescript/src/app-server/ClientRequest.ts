@@ -37,12 +37,31 @@ export type ClientRequest = { jsonrpc?: "2.0"; id: string | number } & (
 
 /** Whether `value` is a valid {@link ClientRequest}. */
 export function isClientRequest(value: unknown): value is ClientRequest {
-  return (
-    json.isObject(value) &&
-    (value["jsonrpc"] === undefined || value["jsonrpc"] === "2.0") &&
-    (typeof value["id"] === "string" || json.isInt64(value["id"])) &&
-    fitsByMethod(value)
-  );
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
+  if (!fitsCommon(value)) return false;
+  switch (object["method"]) {
+    case "forkConversation":
+      return isForkConversationParams(object["params"]);
+    case "initialize":
+      return isInitializeParams(object["params"]);
+    case "newConversation":
+      return isNewConversationParams(object["params"]);
+    case "resumeConversation":
+      return isResumeConversationParams(object["params"]);
+    case "sendUserMessage":
+      return isSendUserMessageParams(object["params"]);
+    case "thread/resume":
+      return isThreadResumeParams(object["params"]);
+    case "thread/start":
+      return isThreadStartParams(object["params"]);
+    case "turn/interrupt":
+      return isTurnInterruptParams(object["params"]);
+    case "turn/start":
+      return isTurnStartParams(object["params"]);
+    default:
+      return false;
+  }
 } // prettier-ignore
 
 /** Returns `value` if it is a valid {@link ClientRequest}, or else throws a `MismatchError`. */
@@ -83,28 +102,11 @@ export const parseClientRequest: rule.Parser<ClientRequest> = /* @__PURE__ */ ru
   ]),
 ); // prettier-ignore
 
-function fitsByMethod(value: unknown): boolean {
-  if (!json.isObject(value)) return false;
-  switch (value["method"]) {
-    case "forkConversation":
-      return isForkConversationParams(value["params"]);
-    case "initialize":
-      return isInitializeParams(value["params"]);
-    case "newConversation":
-      return isNewConversationParams(value["params"]);
-    case "resumeConversation":
-      return isResumeConversationParams(value["params"]);
-    case "sendUserMessage":
-      return isSendUserMessageParams(value["params"]);
-    case "thread/resume":
-      return isThreadResumeParams(value["params"]);
-    case "thread/start":
-      return isThreadStartParams(value["params"]);
-    case "turn/interrupt":
-      return isTurnInterruptParams(value["params"]);
-    case "turn/start":
-      return isTurnStartParams(value["params"]);
-    default:
-      return false;
-  }
+function fitsCommon(value: unknown): boolean {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
+  return (
+    (object["jsonrpc"] === undefined || object["jsonrpc"] === "2.0") &&
+    (typeof object["id"] === "string" || json.isInt64(object["id"]))
+  );
 } // prettier-ignore

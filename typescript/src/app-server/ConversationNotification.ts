@@ -19,11 +19,15 @@ export type ConversationNotification = {
 
 /** Whether `value` is a valid {@link ConversationNotification}. */
 export function isConversationNotification(value: unknown): value is ConversationNotification {
-  return (
-    json.isObject(value) &&
-    matchesPattern(value["conversation_id"]) &&
-    fitsByType(value)
-  );
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
+  if (!fitsCommon(value)) return false;
+  switch (object["type"]) {
+    case "initialized":
+      return typeof object["model"] === "string";
+    default:
+      return false;
+  }
 } // prettier-ignore
 
 /** Returns `value` if it is a valid {@link ConversationNotification}, or else throws a `MismatchError`. */
@@ -42,12 +46,8 @@ export const parseConversationNotification: rule.Parser<ConversationNotification
 
 const matchesPattern = /* @__PURE__ */ json.pattern("^((urn:uuid:)?[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}|\\{[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}\\}|[0-9a-fA-F]{32})$", "u"); // prettier-ignore
 
-function fitsByType(value: unknown): boolean {
-  if (!json.isObject(value)) return false;
-  switch (value["type"]) {
-    case "initialized":
-      return typeof value["model"] === "string";
-    default:
-      return false;
-  }
+function fitsCommon(value: unknown): boolean {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
+  return matchesPattern(object["conversation_id"]);
 } // prettier-ignore

@@ -86,8 +86,9 @@ export const parseEventMsg: fill.Parser<EventMsg, EventMsgInput> = /* @__PURE__ 
 ); // prettier-ignore
 
 function fitsByType(value: unknown): boolean {
-  if (!json.isObject(value)) return false;
-  switch (value["type"]) {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
+  switch (object["type"]) {
     case "session_configured":
       return isSessionConfiguredEvent(value);
     case "exec_approval_request":
@@ -104,13 +105,13 @@ function fitsByType(value: unknown): boolean {
 } // prettier-ignore
 
 function fitsType(value: unknown): boolean {
-  return json.isAmong(value, [
-    "session_configured",
-    "exec_approval_request",
-    "exec_command_begin",
-    "exec_command_end",
-    "unknown",
-  ]);
+  return (
+    value === "session_configured" ||
+    value === "exec_approval_request" ||
+    value === "exec_command_begin" ||
+    value === "exec_command_end" ||
+    value === "unknown"
+  );
 } // prettier-ignore
 
 function fitsType$2(value: unknown): boolean {
@@ -122,7 +123,9 @@ function fitsType$3(value: unknown): boolean {
 } // prettier-ignore
 
 function fitsOther(value: unknown): boolean {
-  return json.isObject(value) && fitsType$3(value["type"]);
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
+  return fitsType$3(object["type"]);
 } // prettier-ignore
 
 function fillType(value: unknown): unknown {

@@ -68,29 +68,30 @@ export type ExecApprovalRequestEventInput = {
 
 /** Whether `value` is a valid {@link ExecApprovalRequestEventInput}. */
 export function isExecApprovalRequestEvent(value: unknown): value is ExecApprovalRequestEventInput {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    typeof value["call_id"] === "string" &&
-    typeof value["approval_id"] === "string" &&
-    (value["turn_id"] === undefined || typeof value["turn_id"] === "string") &&
-    json.isArrayOf(value["command"], json.isString) &&
-    typeof value["cwd"] === "string" &&
-    json.isArrayOf(value["parsed_cmd"], isParsedCommand) &&
-    (value["details"] === undefined ||
-      value["details"] === null ||
-      isProgramDetails(value["details"])) &&
-    (value["network_approval_context"] === undefined ||
-      value["network_approval_context"] === null ||
-      isNetworkApprovalContext(value["network_approval_context"])) &&
-    (value["program"] === undefined ||
-      value["program"] === null ||
-      typeof value["program"] === "string") &&
-    (value["proposed_execpolicy_amendment"] === undefined ||
-      value["proposed_execpolicy_amendment"] === null ||
-      json.isArrayOf(value["proposed_execpolicy_amendment"], json.isString)) &&
-    (value["reason"] === undefined ||
-      value["reason"] === null ||
-      typeof value["reason"] === "string")
+    typeof object["call_id"] === "string" &&
+    typeof object["approval_id"] === "string" &&
+    (object["turn_id"] === undefined || typeof object["turn_id"] === "string") &&
+    json.isArrayOf(object["command"], json.isString) &&
+    typeof object["cwd"] === "string" &&
+    json.isArrayOf(object["parsed_cmd"], isParsedCommand) &&
+    (object["details"] === undefined ||
+      object["details"] === null ||
+      isProgramDetails(object["details"])) &&
+    (object["network_approval_context"] === undefined ||
+      object["network_approval_context"] === null ||
+      isNetworkApprovalContext(object["network_approval_context"])) &&
+    (object["program"] === undefined ||
+      object["program"] === null ||
+      typeof object["program"] === "string") &&
+    (object["proposed_execpolicy_amendment"] === undefined ||
+      object["proposed_execpolicy_amendment"] === null ||
+      json.isArrayOf(object["proposed_execpolicy_amendment"], json.isString)) &&
+    (object["reason"] === undefined ||
+      object["reason"] === null ||
+      typeof object["reason"] === "string")
   );
 } // prettier-ignore
 

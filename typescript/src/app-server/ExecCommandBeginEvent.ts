@@ -36,13 +36,14 @@ export type ExecCommandBeginEventInput = {
 
 /** Whether `value` is a valid {@link ExecCommandBeginEventInput}. */
 export function isExecCommandBeginEvent(value: unknown): value is ExecCommandBeginEventInput {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    typeof value["call_id"] === "string" &&
-    typeof value["turn_id"] === "string" &&
-    json.isArrayOf(value["command"], json.isString) &&
-    typeof value["cwd"] === "string" &&
-    json.isArrayOf(value["parsed_cmd"], isParsedCommand)
+    typeof object["call_id"] === "string" &&
+    typeof object["turn_id"] === "string" &&
+    json.isArrayOf(object["command"], json.isString) &&
+    typeof object["cwd"] === "string" &&
+    json.isArrayOf(object["parsed_cmd"], isParsedCommand)
   );
 } // prettier-ignore
 

@@ -37,13 +37,14 @@ export type ExecCommandEndEventInput = {
 
 /** Whether `value` is a valid {@link ExecCommandEndEventInput}. */
 export function isExecCommandEndEvent(value: unknown): value is ExecCommandEndEventInput {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    typeof value["call_id"] === "string" &&
-    typeof value["turn_id"] === "string" &&
-    (value["aggregated_output"] === undefined ||
-      typeof value["aggregated_output"] === "string") &&
-    json.isInt32(value["exit_code"])
+    typeof object["call_id"] === "string" &&
+    typeof object["turn_id"] === "string" &&
+    (object["aggregated_output"] === undefined ||
+      typeof object["aggregated_output"] === "string") &&
+    json.isInt32(object["exit_code"])
   );
 } // prettier-ignore
 

@@ -53,18 +53,19 @@ export type FileChangeInput =
 
 /** Whether `value` is a valid {@link FileChangeInput}. */
 export function isFileChange(value: unknown): value is FileChangeInput {
-  if (!json.isObject(value)) return false;
-  switch (value["type"]) {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
+  switch (object["type"]) {
     case "add":
-      return typeof value["content"] === "string";
+      return typeof object["content"] === "string";
     case "delete":
-      return typeof value["content"] === "string";
+      return typeof object["content"] === "string";
     case "update":
       return (
-        typeof value["unified_diff"] === "string" &&
-        (value["move_path"] === undefined ||
-          value["move_path"] === null ||
-          typeof value["move_path"] === "string")
+        typeof object["unified_diff"] === "string" &&
+        (object["move_path"] === undefined ||
+          object["move_path"] === null ||
+          typeof object["move_path"] === "string")
       );
     default:
       return false;

@@ -22,16 +22,17 @@ export type InitializeCapabilities = {
 
 /** Whether `value` is a valid {@link InitializeCapabilities}. */
 export function isInitializeCapabilities(value: unknown): value is InitializeCapabilities {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    (value["experimentalApi"] === undefined ||
-      typeof value["experimentalApi"] === "boolean") &&
-    (value["optOutNotificationMethods"] === undefined ||
-      value["optOutNotificationMethods"] === null ||
-      json.isArrayOf(value["optOutNotificationMethods"], json.isString)) &&
-    (value["coalesceOutput"] === undefined ||
-      value["coalesceOutput"] === null ||
-      typeof value["coalesceOutput"] === "boolean")
+    (object["experimentalApi"] === undefined ||
+      typeof object["experimentalApi"] === "boolean") &&
+    (object["optOutNotificationMethods"] === undefined ||
+      object["optOutNotificationMethods"] === null ||
+      json.isArrayOf(object["optOutNotificationMethods"], json.isString)) &&
+    (object["coalesceOutput"] === undefined ||
+      object["coalesceOutput"] === null ||
+      typeof object["coalesceOutput"] === "boolean")
   );
 } // prettier-ignore
 

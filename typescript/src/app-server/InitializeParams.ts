@@ -16,12 +16,13 @@ export type InitializeParams = {
 
 /** Whether `value` is a valid {@link InitializeParams}. */
 export function isInitializeParams(value: unknown): value is InitializeParams {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    isClientInfo(value["clientInfo"]) &&
-    (value["capabilities"] === undefined ||
-      value["capabilities"] === null ||
-      isInitializeCapabilities(value["capabilities"]))
+    isClientInfo(object["clientInfo"]) &&
+    (object["capabilities"] === undefined ||
+      object["capabilities"] === null ||
+      isInitializeCapabilities(object["capabilities"]))
   );
 } // prettier-ignore
 

@@ -12,7 +12,9 @@ export type InitializeResponse = {
 
 /** Whether `value` is a valid {@link InitializeResponse}. */
 export function isInitializeResponse(value: unknown): value is InitializeResponse {
-  return json.isObject(value) && typeof value["userAgent"] === "string";
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
+  return typeof object["userAgent"] === "string";
 } // prettier-ignore
 
 /** Returns `value` if it is a valid {@link InitializeResponse}, or else throws a `MismatchError`. */

@@ -15,10 +15,11 @@ export type NetworkApprovalContext = {
 
 /** Whether `value` is a valid {@link NetworkApprovalContext}. */
 export function isNetworkApprovalContext(value: unknown): value is NetworkApprovalContext {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    typeof value["host"] === "string" &&
-    isNetworkApprovalProtocol(value["protocol"])
+    typeof object["host"] === "string" &&
+    isNetworkApprovalProtocol(object["protocol"])
   );
 } // prettier-ignore
 

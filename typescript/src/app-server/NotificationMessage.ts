@@ -14,8 +14,9 @@ export type NotificationMessage =
 
 /** Whether `value` is a valid {@link NotificationMessage}. */
 export function isNotificationMessage(value: unknown): value is NotificationMessage {
-  if (!json.isObject(value)) return false;
-  switch (value["method"]) {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
+  switch (object["method"]) {
     case "conversation":
       return isConversationNotification(value);
     case "shutdown_complete":

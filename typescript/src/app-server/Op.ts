@@ -38,15 +38,16 @@ export type OpInput =
 
 /** Whether `value` is a valid {@link OpInput}. */
 export function isOp(value: unknown): value is OpInput {
-  if (!json.isObject(value)) return false;
-  switch (value["type"]) {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
+  switch (object["type"]) {
     case "exec_approval":
       return (
-        typeof value["id"] === "string" &&
-        isReviewDecision(value["decision"]) &&
-        (value["turn_id"] === undefined ||
-          value["turn_id"] === null ||
-          typeof value["turn_id"] === "string")
+        typeof object["id"] === "string" &&
+        isReviewDecision(object["decision"]) &&
+        (object["turn_id"] === undefined ||
+          object["turn_id"] === null ||
+          typeof object["turn_id"] === "string")
       );
     case "interrupt":
       return true;

@@ -81,33 +81,34 @@ export type ParsedCommandInput =
 
 /** Whether `value` is a valid {@link ParsedCommandInput}. */
 export function isParsedCommand(value: unknown): value is ParsedCommandInput {
-  if (!json.isObject(value)) return false;
-  switch (value["type"]) {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
+  switch (object["type"]) {
     case "read":
       return (
-        typeof value["cmd"] === "string" &&
-        typeof value["name"] === "string" &&
-        typeof value["path"] === "string"
+        typeof object["cmd"] === "string" &&
+        typeof object["name"] === "string" &&
+        typeof object["path"] === "string"
       );
     case "list_files":
       return (
-        typeof value["cmd"] === "string" &&
-        (value["path"] === undefined ||
-          value["path"] === null ||
-          typeof value["path"] === "string")
+        typeof object["cmd"] === "string" &&
+        (object["path"] === undefined ||
+          object["path"] === null ||
+          typeof object["path"] === "string")
       );
     case "search":
       return (
-        typeof value["cmd"] === "string" &&
-        (value["path"] === undefined ||
-          value["path"] === null ||
-          typeof value["path"] === "string") &&
-        (value["query"] === undefined ||
-          value["query"] === null ||
-          typeof value["query"] === "string")
+        typeof object["cmd"] === "string" &&
+        (object["path"] === undefined ||
+          object["path"] === null ||
+          typeof object["path"] === "string") &&
+        (object["query"] === undefined ||
+          object["query"] === null ||
+          typeof object["query"] === "string")
       );
     case "unknown":
-      return typeof value["cmd"] === "string";
+      return typeof object["cmd"] === "string";
     default:
       return false;
   }

@@ -45,16 +45,16 @@ export const parseReviewDecision: rule.Parser<ReviewDecision> = /* @__PURE__ */ 
 ); // prettier-ignore
 
 function fitsApprovedExecpolicyAmendment(value: unknown): boolean {
-  return (
-    json.isObject(value) &&
-    json.isArrayOf(value["proposed_execpolicy_amendment"], json.isString)
-  );
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
+  return json.isArrayOf(object["proposed_execpolicy_amendment"], json.isString);
 } // prettier-ignore
 
 function fitsApprovedExecpolicyAmendmentVariant(value: unknown): boolean {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    fitsApprovedExecpolicyAmendment(value["approved_execpolicy_amendment"]) &&
-    json.everyMember(value, json.isImpossible, ["approved_execpolicy_amendment"])
+    fitsApprovedExecpolicyAmendment(object["approved_execpolicy_amendment"]) &&
+    json.everyMember(object, json.isImpossible, ["approved_execpolicy_amendment"])
   );
 } // prettier-ignore

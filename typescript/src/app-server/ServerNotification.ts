@@ -134,11 +134,45 @@ export type ServerNotificationInput = { jsonrpc?: "2.0" } & (
 
 /** Whether `value` is a valid {@link ServerNotificationInput}. */
 export function isServerNotification(value: unknown): value is ServerNotificationInput {
-  return (
-    json.isObject(value) &&
-    (value["jsonrpc"] === undefined || value["jsonrpc"] === "2.0") &&
-    fitsByMethod(value)
-  );
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
+  if (!fitsCommon(value)) return false;
+  switch (object["method"]) {
+    case "item/agentMessage/delta":
+      return isAgentMessageDeltaNotification(object["params"]);
+    case "item/commandExecution/approvalSettled":
+      return isApprovalSettledNotification(object["params"]);
+    case "item/commandExecution/outputDelta":
+      return isCommandExecutionOutputDeltaNotification(object["params"]);
+    case "item/completed":
+      return isItemCompletedNotification(object["params"]);
+    case "item/plan/delta":
+      return isPlanDeltaNotification(object["params"]);
+    case "item/started":
+      return isItemStartedNotification(object["params"]);
+    case "serverRequest/resolved":
+      return isServerRequestResolvedNotification(object["params"]);
+    case "sessionConfigured":
+      return isSessionConfiguredNotification(object["params"]);
+    case "thread/compacted":
+      return isContextCompactedNotification(object["params"]);
+    case "thread/started":
+      return isThreadStartedNotification(object["params"]);
+    case "thread/status/changed":
+      return isThreadStatusChangedNotification(object["params"]);
+    case "thread/tokenUsage/updated":
+      return isThreadTokenUsageUpdatedNotification(object["params"]);
+    case "turn/completed":
+      return isTurnCompletedNotification(object["params"]);
+    case "turn/diff/updated":
+      return isTurnDiffUpdatedNotification(object["params"]);
+    case "turn/plan/updated":
+      return isTurnPlanUpdatedNotification(object["params"]);
+    case "turn/started":
+      return isTurnStartedNotification(object["params"]);
+    default:
+      return false;
+  }
 } // prettier-ignore
 
 /** Returns a valid `value` as {@link ServerNotification}, with what it lacks filled in, or else throws a `MismatchError`. */
@@ -219,44 +253,10 @@ export const parseServerNotification: fill.Parser<ServerNotification, ServerNoti
   fillServerNotification,
 ); // prettier-ignore
 
-function fitsByMethod(value: unknown): boolean {
-  if (!json.isObject(value)) return false;
-  switch (value["method"]) {
-    case "item/agentMessage/delta":
-      return isAgentMessageDeltaNotification(value["params"]);
-    case "item/commandExecution/approvalSettled":
-      return isApprovalSettledNotification(value["params"]);
-    case "item/commandExecution/outputDelta":
-      return isCommandExecutionOutputDeltaNotification(value["params"]);
-    case "item/completed":
-      return isItemCompletedNotification(value["params"]);
-    case "item/plan/delta":
-      return isPlanDeltaNotification(value["params"]);
-    case "item/started":
-      return isItemStartedNotification(value["params"]);
-    case "serverRequest/resolved":
-      return isServerRequestResolvedNotification(value["params"]);
-    case "sessionConfigured":
-      return isSessionConfiguredNotification(value["params"]);
-    case "thread/compacted":
-      return isContextCompactedNotification(value["params"]);
-    case "thread/started":
-      return isThreadStartedNotification(value["params"]);
-    case "thread/status/changed":
-      return isThreadStatusChangedNotification(value["params"]);
-    case "thread/tokenUsage/updated":
-      return isThreadTokenUsageUpdatedNotification(value["params"]);
-    case "turn/completed":
-      return isTurnCompletedNotification(value["params"]);
-    case "turn/diff/updated":
-      return isTurnDiffUpdatedNotification(value["params"]);
-    case "turn/plan/updated":
-      return isTurnPlanUpdatedNotification(value["params"]);
-    case "turn/started":
-      return isTurnStartedNotification(value["params"]);
-    default:
-      return false;
-  }
+function fitsCommon(value: unknown): boolean {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
+  return object["jsonrpc"] === undefined || object["jsonrpc"] === "2.0";
 } // prettier-ignore
 
 function fillItemCommandExecutionApprovalSettled(value: unknown): unknown {

@@ -90,12 +90,31 @@ export type ServerRequestInput = { jsonrpc?: "2.0"; id: string | number } & (
 
 /** Whether `value` is a valid {@link ServerRequestInput}. */
 export function isServerRequest(value: unknown): value is ServerRequestInput {
-  return (
-    json.isObject(value) &&
-    (value["jsonrpc"] === undefined || value["jsonrpc"] === "2.0") &&
-    (typeof value["id"] === "string" || json.isInt64(value["id"])) &&
-    fitsByMethod(value)
-  );
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
+  if (!fitsCommon(value)) return false;
+  switch (object["method"]) {
+    case "applyPatchApproval":
+      return isApplyPatchApprovalParams(object["params"]);
+    case "currentTime/read":
+      return isCurrentTimeReadParams(object["params"]);
+    case "execCommandApproval":
+      return isExecCommandApprovalParams(object["params"]);
+    case "item/commandExecution/requestApproval":
+      return isCommandExecutionRequestApprovalParams(object["params"]);
+    case "item/fileChange/requestApproval":
+      return isFileChangeRequestApprovalParams(object["params"]);
+    case "item/permissions/requestApproval":
+      return isPermissionsRequestApprovalParams(object["params"]);
+    case "item/tool/call":
+      return isDynamicToolCallParams(object["params"]);
+    case "item/tool/requestUserInput":
+      return isToolRequestUserInputParams(object["params"]);
+    case "mcpServer/elicitation/request":
+      return isMcpServerElicitationRequestParams(object["params"]);
+    default:
+      return false;
+  }
 } // prettier-ignore
 
 /** Returns a valid `value` as {@link ServerRequest}, with what it lacks filled in, or else throws a `MismatchError`. */
@@ -151,30 +170,13 @@ export const parseServerRequest: fill.Parser<ServerRequest, ServerRequestInput> 
   fillServerRequest,
 ); // prettier-ignore
 
-function fitsByMethod(value: unknown): boolean {
-  if (!json.isObject(value)) return false;
-  switch (value["method"]) {
-    case "applyPatchApproval":
-      return isApplyPatchApprovalParams(value["params"]);
-    case "currentTime/read":
-      return isCurrentTimeReadParams(value["params"]);
-    case "execCommandApproval":
-      return isExecCommandApprovalParams(value["params"]);
-    case "item/commandExecution/requestApproval":
-      return isCommandExecutionRequestApprovalParams(value["params"]);
-    case "item/fileChange/requestApproval":
-      return isFileChangeRequestApprovalParams(value["params"]);
-    case "item/permissions/requestApproval":
-      return isPermissionsRequestApprovalParams(value["params"]);
-    case "item/tool/call":
-      return isDynamicToolCallParams(value["params"]);
-    case "item/tool/requestUserInput":
-      return isToolRequestUserInputParams(value["params"]);
-    case "mcpServer/elicitation/request":
-      return isMcpServerElicitationRequestParams(value["params"]);
-    default:
-      return false;
-  }
+function fitsCommon(value: unknown): boolean {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
+  return (
+    (object["jsonrpc"] === undefined || object["jsonrpc"] === "2.0") &&
+    (typeof object["id"] === "string" || json.isInt64(object["id"]))
+  );
 } // prettier-ignore
 
 function fillApplyPatchApproval(value: unknown): unknown {

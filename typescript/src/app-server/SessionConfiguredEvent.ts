@@ -16,11 +16,12 @@ export type SessionConfiguredEvent = {
 
 /** Whether `value` is a valid {@link SessionConfiguredEvent}. */
 export function isSessionConfiguredEvent(value: unknown): value is SessionConfiguredEvent {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    matchesPattern(value["session_id"]) &&
-    typeof value["model"] === "string" &&
-    typeof value["cwd"] === "string"
+    matchesPattern(object["session_id"]) &&
+    typeof object["model"] === "string" &&
+    typeof object["cwd"] === "string"
   );
 } // prettier-ignore
 

@@ -12,7 +12,9 @@ export type Capabilities = {
 
 /** Whether `value` is a valid {@link Capabilities}. */
 export function isCapabilities(value: unknown): value is Capabilities {
-  return json.isObject(value) && typeof value["interactivePty"] === "boolean";
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
+  return typeof object["interactivePty"] === "boolean";
 } // prettier-ignore
 
 /** Returns `value` if it is a valid {@link Capabilities}, or else throws a `MismatchError`. */

@@ -28,12 +28,25 @@ export type ClientRequest = { jsonrpc?: "2.0"; id: string | number } & (
 
 /** Whether `value` is a valid {@link ClientRequest}. */
 export function isClientRequest(value: unknown): value is ClientRequest {
-  return (
-    json.isObject(value) &&
-    (value["jsonrpc"] === undefined || value["jsonrpc"] === "2.0") &&
-    (typeof value["id"] === "string" || json.isInt64(value["id"])) &&
-    fitsByMethod(value)
-  );
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
+  if (!fitsCommon(value)) return false;
+  switch (object["method"]) {
+    case "zsh/execInterrupt":
+      return isExecInterruptParams(object["params"]);
+    case "zsh/execResize":
+      return isExecResizeParams(object["params"]);
+    case "zsh/execStart":
+      return isExecStartParams(object["params"]);
+    case "zsh/execStdin":
+      return isExecStdinParams(object["params"]);
+    case "zsh/initialize":
+      return isInitializeParams(object["params"]);
+    case "zsh/shutdown":
+      return object["params"] === undefined || isShutdownParams(object["params"]);
+    default:
+      return false;
+  }
 } // prettier-ignore
 
 /** Returns `value` if it is a valid {@link ClientRequest}, or else throws a `MismatchError`. */
@@ -62,22 +75,11 @@ export const parseClientRequest: rule.Parser<ClientRequest> = /* @__PURE__ */ ru
   ]),
 ); // prettier-ignore
 
-function fitsByMethod(value: unknown): boolean {
-  if (!json.isObject(value)) return false;
-  switch (value["method"]) {
-    case "zsh/execInterrupt":
-      return isExecInterruptParams(value["params"]);
-    case "zsh/execResize":
-      return isExecResizeParams(value["params"]);
-    case "zsh/execStart":
-      return isExecStartParams(value["params"]);
-    case "zsh/execStdin":
-      return isExecStdinParams(value["params"]);
-    case "zsh/initialize":
-      return isInitializeParams(value["params"]);
-    case "zsh/shutdown":
-      return value["params"] === undefined || isShutdownParams(value["params"]);
-    default:
-      return false;
-  }
+function fitsCommon(value: unknown): boolean {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
+  return (
+    (object["jsonrpc"] === undefined || object["jsonrpc"] === "2.0") &&
+    (typeof object["id"] === "string" || json.isInt64(object["id"]))
+  );
 } // prettier-ignore

@@ -23,12 +23,13 @@ export type EnvironmentChangeInput = {
 
 /** Whether `value` is a valid {@link EnvironmentChangeInput}. */
 export function isEnvironmentChange(value: unknown): value is EnvironmentChangeInput {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    typeof value["name"] === "string" &&
-    (value["value"] === undefined ||
-      value["value"] === null ||
-      typeof value["value"] === "string")
+    typeof object["name"] === "string" &&
+    (object["value"] === undefined ||
+      object["value"] === null ||
+      typeof object["value"] === "string")
   );
 } // prettier-ignore
 

@@ -31,16 +31,17 @@ export type ExecExitedEventInput = {
 
 /** Whether `value` is a valid {@link ExecExitedEventInput}. */
 export function isExecExitedEvent(value: unknown): value is ExecExitedEventInput {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    typeof value["execId"] === "string" &&
-    json.isInt32(value["exitCode"]) &&
-    (value["signal"] === undefined ||
-      value["signal"] === null ||
-      typeof value["signal"] === "string") &&
-    (value["timedOut"] === undefined ||
-      value["timedOut"] === null ||
-      typeof value["timedOut"] === "boolean")
+    typeof object["execId"] === "string" &&
+    json.isInt32(object["exitCode"]) &&
+    (object["signal"] === undefined ||
+      object["signal"] === null ||
+      typeof object["signal"] === "string") &&
+    (object["timedOut"] === undefined ||
+      object["timedOut"] === null ||
+      typeof object["timedOut"] === "boolean")
   );
 } // prettier-ignore
 

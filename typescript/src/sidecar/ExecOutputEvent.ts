@@ -14,10 +14,11 @@ export type ExecOutputEvent = {
 
 /** Whether `value` is a valid {@link ExecOutputEvent}. */
 export function isExecOutputEvent(value: unknown): value is ExecOutputEvent {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    typeof value["execId"] === "string" &&
-    typeof value["chunkBase64"] === "string"
+    typeof object["execId"] === "string" &&
+    typeof object["chunkBase64"] === "string"
   );
 } // prettier-ignore
 

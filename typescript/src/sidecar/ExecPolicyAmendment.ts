@@ -23,12 +23,13 @@ export type ExecPolicyAmendmentInput = {
 
 /** Whether `value` is a valid {@link ExecPolicyAmendmentInput}. */
 export function isExecPolicyAmendment(value: unknown): value is ExecPolicyAmendmentInput {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    json.isArrayOf(value["commandPrefix"], json.isString) &&
-    (value["rationale"] === undefined ||
-      value["rationale"] === null ||
-      typeof value["rationale"] === "string")
+    json.isArrayOf(object["commandPrefix"], json.isString) &&
+    (object["rationale"] === undefined ||
+      object["rationale"] === null ||
+      typeof object["rationale"] === "string")
   );
 } // prettier-ignore
 

@@ -16,11 +16,12 @@ export type ExecResizeParams = {
 
 /** Whether `value` is a valid {@link ExecResizeParams}. */
 export function isExecResizeParams(value: unknown): value is ExecResizeParams {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    typeof value["execId"] === "string" &&
-    json.isInteger(value["cols"], 0, 65535) &&
-    json.isInteger(value["rows"], 0, 65535)
+    typeof object["execId"] === "string" &&
+    json.isInteger(object["cols"], 0, 65535) &&
+    json.isInteger(object["rows"], 0, 65535)
   );
 } // prettier-ignore
 

@@ -35,29 +35,30 @@ export type ExecStartParams = {
 
 /** Whether `value` is a valid {@link ExecStartParams}. */
 export function isExecStartParams(value: unknown): value is ExecStartParams {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    typeof value["execId"] === "string" &&
-    json.isArrayOf(value["command"], json.isString) &&
-    typeof value["cwd"] === "string" &&
-    (value["approvalReason"] === undefined ||
-      value["approvalReason"] === null ||
-      typeof value["approvalReason"] === "string") &&
-    (value["env"] === undefined ||
-      value["env"] === null ||
-      fitsEnv(value["env"])) &&
-    (value["pty"] === undefined ||
-      value["pty"] === null ||
-      isPtySize(value["pty"])) &&
-    (value["stdin"] === undefined ||
-      value["stdin"] === null ||
-      typeof value["stdin"] === "boolean") &&
-    (value["timeoutMs"] === undefined ||
-      value["timeoutMs"] === null ||
-      json.isUint64(value["timeoutMs"])) &&
-    (value["trustStartupFiles"] === undefined ||
-      value["trustStartupFiles"] === null ||
-      typeof value["trustStartupFiles"] === "boolean")
+    typeof object["execId"] === "string" &&
+    json.isArrayOf(object["command"], json.isString) &&
+    typeof object["cwd"] === "string" &&
+    (object["approvalReason"] === undefined ||
+      object["approvalReason"] === null ||
+      typeof object["approvalReason"] === "string") &&
+    (object["env"] === undefined ||
+      object["env"] === null ||
+      fitsEnv(object["env"])) &&
+    (object["pty"] === undefined ||
+      object["pty"] === null ||
+      isPtySize(object["pty"])) &&
+    (object["stdin"] === undefined ||
+      object["stdin"] === null ||
+      typeof object["stdin"] === "boolean") &&
+    (object["timeoutMs"] === undefined ||
+      object["timeoutMs"] === null ||
+      json.isUint64(object["timeoutMs"])) &&
+    (object["trustStartupFiles"] === undefined ||
+      object["trustStartupFiles"] === null ||
+      typeof object["trustStartupFiles"] === "boolean")
   );
 } // prettier-ignore
 
@@ -79,5 +80,7 @@ export const parseExecStartParams: rule.Parser<ExecStartParams> = /* @__PURE__ *
 ); // prettier-ignore
 
 function fitsEnv(value: unknown): boolean {
-  return json.isObject(value) && json.everyMember(value, json.isString);
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
+  return json.everyMember(object, json.isString);
 } // prettier-ignore

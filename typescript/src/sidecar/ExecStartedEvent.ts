@@ -12,7 +12,9 @@ export type ExecStartedEvent = {
 
 /** Whether `value` is a valid {@link ExecStartedEvent}. */
 export function isExecStartedEvent(value: unknown): value is ExecStartedEvent {
-  return json.isObject(value) && typeof value["execId"] === "string";
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
+  return typeof object["execId"] === "string";
 } // prettier-ignore
 
 /** Returns `value` if it is a valid {@link ExecStartedEvent}, or else throws a `MismatchError`. */

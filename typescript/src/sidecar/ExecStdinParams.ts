@@ -16,13 +16,14 @@ export type ExecStdinParams = {
 
 /** Whether `value` is a valid {@link ExecStdinParams}. */
 export function isExecStdinParams(value: unknown): value is ExecStdinParams {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    typeof value["execId"] === "string" &&
-    typeof value["chunkBase64"] === "string" &&
-    (value["close"] === undefined ||
-      value["close"] === null ||
-      typeof value["close"] === "boolean")
+    typeof object["execId"] === "string" &&
+    typeof object["chunkBase64"] === "string" &&
+    (object["close"] === undefined ||
+      object["close"] === null ||
+      typeof object["close"] === "boolean")
   );
 } // prettier-ignore
 

@@ -12,7 +12,9 @@ export type InitializeParams = {
 
 /** Whether `value` is a valid {@link InitializeParams}. */
 export function isInitializeParams(value: unknown): value is InitializeParams {
-  return json.isObject(value) && typeof value["sessionId"] === "string";
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
+  return typeof object["sessionId"] === "string";
 } // prettier-ignore
 
 /** Returns `value` if it is a valid {@link InitializeParams}, or else throws a `MismatchError`. */

@@ -15,10 +15,11 @@ export type InitializeResponse = {
 
 /** Whether `value` is a valid {@link InitializeResponse}. */
 export function isInitializeResponse(value: unknown): value is InitializeResponse {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    json.isUint32(value["protocolVersion"]) &&
-    isCapabilities(value["capabilities"])
+    json.isUint32(object["protocolVersion"]) &&
+    isCapabilities(object["capabilities"])
   );
 } // prettier-ignore
 

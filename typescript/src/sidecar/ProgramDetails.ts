@@ -43,14 +43,15 @@ export type ProgramDetailsInput = {
 
 /** Whether `value` is a valid {@link ProgramDetailsInput}. */
 export function isProgramDetails(value: unknown): value is ProgramDetailsInput {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    (value["changed"] === undefined ||
-      json.isArrayOf(value["changed"], json.isString)) &&
-    (value["environment"] === undefined ||
-      json.isArrayOf(value["environment"], isEnvironmentChange)) &&
-    (value["interpreter"] === undefined ||
-      json.isArrayOf(value["interpreter"], json.isString))
+    (object["changed"] === undefined ||
+      json.isArrayOf(object["changed"], json.isString)) &&
+    (object["environment"] === undefined ||
+      json.isArrayOf(object["environment"], isEnvironmentChange)) &&
+    (object["interpreter"] === undefined ||
+      json.isArrayOf(object["interpreter"], json.isString))
   );
 } // prettier-ignore
 

@@ -14,10 +14,11 @@ export type PtySize = {
 
 /** Whether `value` is a valid {@link PtySize}. */
 export function isPtySize(value: unknown): value is PtySize {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    json.isInteger(value["cols"], 0, 65535) &&
-    json.isInteger(value["rows"], 0, 65535)
+    json.isInteger(object["cols"], 0, 65535) &&
+    json.isInteger(object["rows"], 0, 65535)
   );
 } // prettier-ignore
 

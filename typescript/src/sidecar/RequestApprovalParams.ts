@@ -64,28 +64,29 @@ export type RequestApprovalParamsInput = {
 
 /** Whether `value` is a valid {@link RequestApprovalParamsInput}. */
 export function isRequestApprovalParams(value: unknown): value is RequestApprovalParamsInput {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    typeof value["approvalId"] === "string" &&
-    typeof value["execId"] === "string" &&
-    json.isArrayOf(value["command"], json.isString) &&
-    typeof value["program"] === "string" &&
-    typeof value["cwd"] === "string" &&
-    (value["details"] === undefined ||
-      value["details"] === null ||
-      isProgramDetails(value["details"])) &&
-    (value["origin"] === undefined ||
-      value["origin"] === null ||
-      isExecOrigin(value["origin"])) &&
-    (value["proposedExecpolicyAmendment"] === undefined ||
-      value["proposedExecpolicyAmendment"] === null ||
-      isExecPolicyAmendment(value["proposedExecpolicyAmendment"])) &&
-    (value["reason"] === undefined ||
-      value["reason"] === null ||
-      typeof value["reason"] === "string") &&
-    (value["sessionKey"] === undefined ||
-      value["sessionKey"] === null ||
-      typeof value["sessionKey"] === "string")
+    typeof object["approvalId"] === "string" &&
+    typeof object["execId"] === "string" &&
+    json.isArrayOf(object["command"], json.isString) &&
+    typeof object["program"] === "string" &&
+    typeof object["cwd"] === "string" &&
+    (object["details"] === undefined ||
+      object["details"] === null ||
+      isProgramDetails(object["details"])) &&
+    (object["origin"] === undefined ||
+      object["origin"] === null ||
+      isExecOrigin(object["origin"])) &&
+    (object["proposedExecpolicyAmendment"] === undefined ||
+      object["proposedExecpolicyAmendment"] === null ||
+      isExecPolicyAmendment(object["proposedExecpolicyAmendment"])) &&
+    (object["reason"] === undefined ||
+      object["reason"] === null ||
+      typeof object["reason"] === "string") &&
+    (object["sessionKey"] === undefined ||
+      object["sessionKey"] === null ||
+      typeof object["sessionKey"] === "string")
   );
 } // prettier-ignore
 

@@ -13,7 +13,9 @@ export type RequestApprovalResponse = {
 
 /** Whether `value` is a valid {@link RequestApprovalResponse}. */
 export function isRequestApprovalResponse(value: unknown): value is RequestApprovalResponse {
-  return json.isObject(value) && isApprovalDecision(value["decision"]);
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
+  return isApprovalDecision(object["decision"]);
 } // prettier-ignore
 
 /** Returns `value` if it is a valid {@link RequestApprovalResponse}, or else throws a `MismatchError`. */

@@ -34,11 +34,21 @@ export type ServerNotificationInput = { jsonrpc?: "2.0" } & (
 
 /** Whether `value` is a valid {@link ServerNotificationInput}. */
 export function isServerNotification(value: unknown): value is ServerNotificationInput {
-  return (
-    json.isObject(value) &&
-    (value["jsonrpc"] === undefined || value["jsonrpc"] === "2.0") &&
-    fitsByMethod(value)
-  );
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
+  if (!fitsCommon(value)) return false;
+  switch (object["method"]) {
+    case "zsh/event/execExited":
+      return isExecExitedEvent(object["params"]);
+    case "zsh/event/execStarted":
+      return isExecStartedEvent(object["params"]);
+    case "zsh/event/execStderr":
+      return isExecOutputEvent(object["params"]);
+    case "zsh/event/execStdout":
+      return isExecOutputEvent(object["params"]);
+    default:
+      return false;
+  }
 } // prettier-ignore
 
 /** Returns a valid `value` as {@link ServerNotification}, with what it lacks filled in, or else throws a `MismatchError`. */
@@ -71,20 +81,10 @@ export const parseServerNotification: fill.Parser<ServerNotification, ServerNoti
   fillServerNotification,
 ); // prettier-ignore
 
-function fitsByMethod(value: unknown): boolean {
-  if (!json.isObject(value)) return false;
-  switch (value["method"]) {
-    case "zsh/event/execExited":
-      return isExecExitedEvent(value["params"]);
-    case "zsh/event/execStarted":
-      return isExecStartedEvent(value["params"]);
-    case "zsh/event/execStderr":
-      return isExecOutputEvent(value["params"]);
-    case "zsh/event/execStdout":
-      return isExecOutputEvent(value["params"]);
-    default:
-      return false;
-  }
+function fitsCommon(value: unknown): boolean {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
+  return object["jsonrpc"] === undefined || object["jsonrpc"] === "2.0";
 } // prettier-ignore
 
 function fillZshEventExecExited(value: unknown): unknown {

@@ -20,12 +20,15 @@ export type ServerRequestInput = { jsonrpc?: "2.0"; id: string | number } & (
 
 /** Whether `value` is a valid {@link ServerRequestInput}. */
 export function isServerRequest(value: unknown): value is ServerRequestInput {
-  return (
-    json.isObject(value) &&
-    (value["jsonrpc"] === undefined || value["jsonrpc"] === "2.0") &&
-    (typeof value["id"] === "string" || json.isInt64(value["id"])) &&
-    fitsByMethod(value)
-  );
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
+  if (!fitsCommon(value)) return false;
+  switch (object["method"]) {
+    case "zsh/requestApproval":
+      return isRequestApprovalParams(object["params"]);
+    default:
+      return false;
+  }
 } // prettier-ignore
 
 /** Returns a valid `value` as {@link ServerRequest}, with what it lacks filled in, or else throws a `MismatchError`. */
@@ -49,14 +52,13 @@ export const parseServerRequest: fill.Parser<ServerRequest, ServerRequestInput> 
   fillServerRequest,
 ); // prettier-ignore
 
-function fitsByMethod(value: unknown): boolean {
-  if (!json.isObject(value)) return false;
-  switch (value["method"]) {
-    case "zsh/requestApproval":
-      return isRequestApprovalParams(value["params"]);
-    default:
-      return false;
-  }
+function fitsCommon(value: unknown): boolean {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
+  return (
+    (object["jsonrpc"] === undefined || object["jsonrpc"] === "2.0") &&
+    (typeof object["id"] === "string" || json.isInt64(object["id"]))
+  );
 } // prettier-ignore
 
 function fillZshRequestApproval(value: unknown): unknown {

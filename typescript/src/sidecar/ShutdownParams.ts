@@ -12,11 +12,12 @@ export type ShutdownParams = {
 
 /** Whether `value` is a valid {@link ShutdownParams}. */
 export function isShutdownParams(value: unknown): value is ShutdownParams {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    (value["graceMs"] === undefined ||
-      value["graceMs"] === null ||
-      json.isUint64(value["graceMs"]))
+    object["graceMs"] === undefined ||
+    object["graceMs"] === null ||
+    json.isUint64(object["graceMs"])
   );
 } // prettier-ignore
 

@@ -36,17 +36,18 @@ export type WrapperExecRequestInput = {
 
 /** Whether `value` is a valid {@link WrapperExecRequestInput}. */
 export function isWrapperExecRequest(value: unknown): value is WrapperExecRequestInput {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    typeof value["file"] === "string" &&
-    json.isArrayOf(value["argv"], json.isString) &&
-    typeof value["cwd"] === "string" &&
-    (value["env"] === undefined ||
-      value["env"] === null ||
-      json.isArrayOf(value["env"], json.isString)) &&
-    (value["origin"] === undefined ||
-      value["origin"] === null ||
-      isExecOrigin(value["origin"]))
+    typeof object["file"] === "string" &&
+    json.isArrayOf(object["argv"], json.isString) &&
+    typeof object["cwd"] === "string" &&
+    (object["env"] === undefined ||
+      object["env"] === null ||
+      json.isArrayOf(object["env"], json.isString)) &&
+    (object["origin"] === undefined ||
+      object["origin"] === null ||
+      isExecOrigin(object["origin"]))
   );
 } // prettier-ignore
 

@@ -24,12 +24,13 @@ export type WrapperExecResponseInput = {
 
 /** Whether `value` is a valid {@link WrapperExecResponseInput}. */
 export function isWrapperExecResponse(value: unknown): value is WrapperExecResponseInput {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    isWrapperExecAction(value["action"]) &&
-    (value["reason"] === undefined ||
-      value["reason"] === null ||
-      typeof value["reason"] === "string")
+    isWrapperExecAction(object["action"]) &&
+    (object["reason"] === undefined ||
+      object["reason"] === null ||
+      typeof object["reason"] === "string")
   );
 } // prettier-ignore
 

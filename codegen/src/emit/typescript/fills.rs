@@ -4,9 +4,9 @@
 use std::fmt::Write;
 
 use super::exports::ExportKind;
-use super::guards::MOST_MEMBERS;
 use super::module::{Runtime, TsModule};
 use super::names::word;
+use super::object_guards::MOST_MEMBERS;
 use super::syntax::{self, indented, own_member, string};
 use crate::contract::{Fill, MemberFill, Shape};
 

@@ -1,39 +1,43 @@
 //! Shapes as plain functions that say whether a value fits.
 //!
-//! A function inspects only its own parameter, and only for the first part of an intersection. Anything deeper is
+//! A function inspects only its own parameter, and only for one part of an intersection. Anything deeper is
 //! another function, so the compiler's narrowing in one test can never make the next one an error.
 
-use foldhash::HashSet;
+use std::collections::BTreeSet;
 
 use super::condition::Condition;
 use super::exports::{ExportKind, Face};
 use super::module::{Runtime, TsModule};
 use super::names::word;
-use super::switch;
-use super::syntax::{self, indented, own_member};
-use crate::contract::{
-    Array, Bound, Choice, Member, Number, Object, Shape, Text, TypeName, Union, Variant, Width,
-};
+use super::syntax::{self, indented};
+use crate::contract::{Array, Bound, Choice, Number, Shape, Text, TypeName, Union, Variant, Width};
 
 /// The parameter of every test.
-const VALUE: &str = "value";
+pub const VALUE: &str = "value";
 
 /// An enum up to this size is a row of comparisons.
-const MOST_COMPARISONS: usize = 4;
+const MOST_COMPARISONS: usize = 12;
 
-/// The members that one function tests. The compiler gives up on a function with some thousand tests.
-pub const MOST_MEMBERS: usize = 100;
+/// The body of a test.
+enum Body {
+    Returns(Condition),
+    Statements(String),
+}
+
+impl Body {
+    fn statements(self) -> String {
+        match self {
+            Self::Returns(condition) => condition.returned(),
+            Self::Statements(text) => text,
+        }
+    }
+}
 
 impl TsModule<'_> {
     pub fn declare_guard(&mut self, name: &TypeName, shape: &Shape) -> String {
         let (guard, declared) = (self.import(name, ExportKind::Guard), self.named_type(name, Face::Wire));
         let link = declared.split('<').next().unwrap_or_default();
-        let body = match shape {
-            Shape::Union(union @ Union { tag: Some(tag), .. }) if union.variants.iter().all(is_tagged) => {
-                self.switch(tag, union)
-            }
-            _ => self.whole(shape, "part").returned(),
-        };
+        let body = self.body(shape, "part").statements();
         format!(
             "/** Whether `value` is a valid {{@link {link}}}. */\n\
              export function {guard}({VALUE}: unknown): {VALUE} is {declared} {{\n  {}\n}}\n",
@@ -46,9 +50,9 @@ impl TsModule<'_> {
         match shape {
             Shape::Any => self.json("isPresent"),
             Shape::String(text) if is_plain(text) => self.json("isString"),
-            _ => match self.whole(shape, hint) {
-                Condition::Call(function, arguments) if arguments == VALUE => function,
-                condition => self.function(hint, &condition.returned()),
+            _ => match self.body(shape, hint) {
+                Body::Returns(Condition::Call(function, arguments)) if arguments == VALUE => function,
+                body => self.function(hint, &body.statements()),
             },
         }
     }
@@ -63,28 +67,43 @@ impl TsModule<'_> {
         format!("json.{function}")
     }
 
-    fn call(&mut self, function: &str, subject: &str, more: &[String]) -> Condition {
+    pub fn call(&mut self, function: &str, subject: &str, more: &[String]) -> Condition {
         let arguments: Vec<_> = [subject].into_iter().chain(more.iter().map(String::as_str)).collect();
         Condition::Call(self.json(function), arguments.join(", "))
     }
 
-    fn call_test(&mut self, shape: &Shape, subject: &str, hint: &str) -> Condition {
+    pub fn call_test(&mut self, shape: &Shape, subject: &str, hint: &str) -> Condition {
         Condition::Call(self.test(shape, hint), subject.into())
     }
 
-    /// The condition on a function's own parameter.
-    fn whole(&mut self, shape: &Shape, hint: &str) -> Condition {
-        self.opened(shape, hint, |module, shape| match shape {
-            Shape::Object(object) => {
-                let is_object = module.call("isObject", VALUE, &[]);
-                Condition::all([is_object].into_iter().chain(module.object(object, None)))
+    fn body(&mut self, shape: &Shape, hint: &str) -> Body {
+        let parts = if let Shape::All(parts) = shape { parts } else { std::slice::from_ref(shape) };
+        // A switch is too large for an engine to inline, so it stays here, and the other parts are called.
+        for (index, part) in parts.iter().enumerate() {
+            if let Shape::Union(union @ Union { tag: Some(tag), .. }) = part
+                && union.variants.iter().all(is_tagged)
+            {
+                let others = parts[..index].iter().chain(&parts[index + 1..]);
+                let others: Vec<_> = others.map(|other| self.call_test(other, VALUE, "common")).collect();
+                return Body::Statements(self.switch(tag, union, &others));
             }
-            _ => module.condition(shape, VALUE, hint),
-        })
+        }
+        let mut reads_object = false;
+        let condition = self.all_parts(shape, hint, |module, shape| {
+            let Shape::Object(object) = shape else { return module.condition(shape, VALUE, hint) };
+            let conditions = module.object(object, None);
+            reads_object = !conditions.is_empty();
+            if reads_object { Condition::all(conditions) } else { module.call("isObject", VALUE, &[]) }
+        });
+        if reads_object {
+            Body::Statements(self.with_object(&condition.returned()))
+        } else {
+            Body::Returns(condition)
+        }
     }
 
     /// Gives `shape`, or its first part, to `first`, and calls a test for each other part.
-    fn opened(
+    pub fn all_parts(
         &mut self,
         shape: &Shape,
         hint: &str,
@@ -98,7 +117,7 @@ impl TsModule<'_> {
     }
 
     /// The condition that `subject` fits. It is never true for `undefined`.
-    fn condition(&mut self, shape: &Shape, subject: &str, hint: &str) -> Condition {
+    pub fn condition(&mut self, shape: &Shape, subject: &str, hint: &str) -> Condition {
         let plain = |comparison: &str| Condition::Plain(format!("{subject} {comparison}"));
         match shape {
             Shape::Any => plain("!== undefined"),
@@ -123,7 +142,9 @@ impl TsModule<'_> {
     fn among(&mut self, choices: &[Choice], subject: &str) -> Condition {
         let literals = choices.iter().map(|choice| syntax::literal(&choice.value));
         let is_comparable = |choice: &Choice| !choice.value.is_object() && !choice.value.is_array();
-        if (1..=MOST_COMPARISONS).contains(&choices.len()) && choices.iter().all(is_comparable) {
+        if let Some(range) = integer_range(choices) {
+            self.call("isInteger", subject, &range.map(|end| end.to_string()))
+        } else if (1..=MOST_COMPARISONS).contains(&choices.len()) && choices.iter().all(is_comparable) {
             Condition::any(literals.map(|literal| Condition::Plain(format!("{subject} === {literal}"))))
         } else {
             self.call("isAmong", subject, &[syntax::array(literals)])
@@ -187,51 +208,10 @@ impl TsModule<'_> {
         if conditions.is_empty() { self.call("isArray", subject, &[]) } else { Condition::all(conditions) }
     }
 
-    /// The conditions on a value that is known to be an object, apart from those on the member `checked`.
-    fn object(&mut self, object: &Object, checked: Option<&str>) -> Vec<Condition> {
-        let mut groups = object.members.chunks(MOST_MEMBERS);
-        let members = groups.next().into_iter().flatten().filter(|member| Some(&*member.name) != checked);
-        let mut conditions: Vec<_> = members.filter_map(|member| self.member(member)).collect();
-        conditions.extend(
-            groups.map(|group| self.call_test(&Shape::object(group.to_vec()), VALUE, "more members")),
-        );
-        let size = limits(object.min_members, object.max_members);
-        conditions.extend(size.map(|limits| self.call("hasSize", VALUE, &limits)));
-        if object.keys != Shape::Any {
-            let test = self.test(&object.keys, "name");
-            conditions.push(self.call("everyName", VALUE, &[test]));
-        }
-        for (pattern, shape) in object.patterns.iter().filter(|(_, shape)| *shape != Shape::Any) {
-            let tests = [self.pattern(pattern), self.test(shape, "match")];
-            conditions.push(self.call("everyMatch", VALUE, &tests));
-        }
-        if let Some(rest) = object.rest.as_ref().filter(|rest| **rest != Shape::Any) {
-            let mut arguments = vec![
-                self.test(rest, "entry"),
-                syntax::strings(object.members.iter().map(|member| &member.name)),
-                syntax::array(object.patterns.iter().map(|(pattern, _)| self.pattern(pattern))),
-            ];
-            while arguments.pop_if(|last| last == "[]").is_some() {}
-            conditions.push(self.call("everyMember", VALUE, &arguments));
-        }
-        conditions
-    }
-
-    fn member(&mut self, member: &Member) -> Option<Condition> {
-        let subject = own_member(VALUE, &member.name);
-        let is_absent = Condition::Plain(format!("{subject} === undefined"));
-        match &member.shape {
-            shape if member.required => Some(self.condition(shape, &subject, &member.name)),
-            shape if is_any(shape) => None,
-            Shape::Never => Some(is_absent),
-            shape => Some(Condition::any([is_absent, self.condition(shape, &subject, &member.name)])),
-        }
-    }
-
     fn union(&mut self, union: &Union, subject: &str, hint: &str) -> Condition {
         let mut conditions = Vec::new();
         if let Some(tag) = union.tag.as_ref().filter(|_| union.variants.iter().any(is_tagged)) {
-            let body = self.switch(tag, union);
+            let body = self.switch(tag, union, &[]);
             conditions.push(Condition::Call(self.function(&format!("by {tag}"), &body), subject.into()));
         }
         for variant in union.variants.iter().filter(|variant| !is_tagged(variant)) {
@@ -252,34 +232,17 @@ impl TsModule<'_> {
             Condition::any(conditions)
         }
     }
-
-    /// Statements that test for the variants that have tags.
-    fn switch(&mut self, tag: &str, union: &Union) -> String {
-        let variants = union.variants.iter().filter(|variant| is_tagged(variant));
-        let cases: Vec<_> = variants.map(|variant| (&*variant.tags, self.case(tag, variant))).collect();
-        let is_object = self.call("isObject", VALUE, &[]);
-        format!("if (!{is_object}) return false;\n{}", switch::on(&own_member(VALUE, tag), &cases))
-    }
-
-    fn case(&mut self, tag: &str, variant: &Variant) -> Condition {
-        let is_checked = |member: &Member| match &member.shape {
-            Shape::Enum(choices) => {
-                let listed: HashSet<_> = choices.iter().filter_map(|choice| choice.value.as_str()).collect();
-                variant.tags.iter().all(|tag| listed.contains(tag.as_str()))
-            }
-            _ => false,
-        };
-        let hint = &variant.tags[0];
-        self.opened(&variant.shape, hint, |module, shape| match shape {
-            Shape::Object(object) if object.member(tag).is_some_and(is_checked) => {
-                Condition::all(module.object(object, Some(tag)))
-            }
-            _ => module.call_test(shape, VALUE, hint),
-        })
-    }
 }
 
-fn is_any(shape: &Shape) -> bool {
+/// The least and the greatest of three or more choices, if they are all the integers between those.
+fn integer_range(choices: &[Choice]) -> Option<[i32; 2]> {
+    let integers = choices.iter().map(|choice| i32::try_from(choice.value.as_i64()?).ok());
+    let integers = integers.collect::<Option<BTreeSet<_>>>()?;
+    let (&least, &most) = (integers.first()?, integers.last()?);
+    (integers.len() >= 3 && most.abs_diff(least) as usize == integers.len() - 1).then_some([least, most])
+}
+
+pub fn is_any(shape: &Shape) -> bool {
     match shape {
         Shape::Union(union) => {
             !union.exclusive && union.variants.iter().any(|variant| is_any(&variant.shape))
@@ -288,7 +251,7 @@ fn is_any(shape: &Shape) -> bool {
     }
 }
 
-fn is_tagged(variant: &Variant) -> bool {
+pub fn is_tagged(variant: &Variant) -> bool {
     !variant.tags.is_empty()
 }
 
@@ -298,7 +261,7 @@ pub fn is_plain(text: &Text) -> bool {
 }
 
 /// The arguments that give the least and greatest count, unless every count will do.
-fn limits(least: u64, most: Option<u64>) -> Option<Vec<String>> {
+pub fn limits(least: u64, most: Option<u64>) -> Option<Vec<String>> {
     let arguments = [least].into_iter().chain(most).map(|count| syntax::number(&count.into()));
     (least > 0 || most.is_some()).then(|| arguments.collect())
 }

@@ -17,6 +17,7 @@ mod indexes;
 mod methods;
 mod module;
 pub(super) mod names;
+mod object_guards;
 mod parsers;
 mod patterns;
 mod switch;

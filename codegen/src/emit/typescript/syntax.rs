@@ -39,9 +39,14 @@ pub fn seems_present(name: &str) -> bool {
     INHERITED.contains(&name)
 }
 
+/// Whether every object inherits this member.
+pub fn is_inherited(name: &str) -> bool {
+    seems_present(name) || INHERITED_UNDECLARED.contains(&name)
+}
+
 /// An expression that reads an object's own member.
 pub fn own_member(object: &str, name: &str) -> String {
-    if seems_present(name) || INHERITED_UNDECLARED.contains(&name) {
+    if is_inherited(name) {
         format!("json.own({object}, {})", string(name))
     } else {
         format!("{object}[{}]", string(name))

@@ -15,4 +15,5 @@ mod parse;
 mod patterns;
 mod project;
 mod properties;
+mod shortcuts;
 mod types;

@@ -36,17 +36,18 @@ export type ApplyPatchApprovalParamsInput = {
 
 /** Whether `value` is a valid {@link ApplyPatchApprovalParamsInput}. */
 export function isApplyPatchApprovalParams(value: unknown): value is ApplyPatchApprovalParamsInput {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    matchesPattern(value["conversationId"]) &&
-    typeof value["callId"] === "string" &&
-    fitsFileChanges(value["fileChanges"]) &&
-    (value["reason"] === undefined ||
-      value["reason"] === null ||
-      typeof value["reason"] === "string") &&
-    (value["grantRoot"] === undefined ||
-      value["grantRoot"] === null ||
-      typeof value["grantRoot"] === "string")
+    matchesPattern(object["conversationId"]) &&
+    typeof object["callId"] === "string" &&
+    fitsFileChanges(object["fileChanges"]) &&
+    (object["reason"] === undefined ||
+      object["reason"] === null ||
+      typeof object["reason"] === "string") &&
+    (object["grantRoot"] === undefined ||
+      object["grantRoot"] === null ||
+      typeof object["grantRoot"] === "string")
   );
 } // prettier-ignore
 
@@ -69,7 +70,9 @@ export const parseApplyPatchApprovalParams: fill.Parser<ApplyPatchApprovalParams
 const matchesPattern = /* @__PURE__ */ json.pattern("^((urn:uuid:)?[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}|\\{[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}\\}|[0-9a-fA-F]{32})$", "u"); // prettier-ignore
 
 function fitsFileChanges(value: unknown): boolean {
-  return json.isObject(value) && json.everyMember(value, isFileChange);
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
+  return json.everyMember(object, isFileChange);
 } // prettier-ignore
 
 function fillFileChanges(value: unknown): unknown {

@@ -13,7 +13,9 @@ export type ApplyPatchApprovalResponse = {
 
 /** Whether `value` is a valid {@link ApplyPatchApprovalResponse}. */
 export function isApplyPatchApprovalResponse(value: unknown): value is ApplyPatchApprovalResponse {
-  return json.isObject(value) && isReviewDecision(value["decision"]);
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
+  return isReviewDecision(object["decision"]);
 } // prettier-ignore
 
 /** Returns `value` if it is a valid {@link ApplyPatchApprovalResponse}, or else throws a `MismatchError`. */

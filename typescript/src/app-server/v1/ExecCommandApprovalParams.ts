@@ -40,16 +40,17 @@ export type ExecCommandApprovalParamsInput = {
 
 /** Whether `value` is a valid {@link ExecCommandApprovalParamsInput}. */
 export function isExecCommandApprovalParams(value: unknown): value is ExecCommandApprovalParamsInput {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    matchesPattern(value["conversationId"]) &&
-    typeof value["callId"] === "string" &&
-    json.isArrayOf(value["command"], json.isString) &&
-    typeof value["cwd"] === "string" &&
-    (value["reason"] === undefined ||
-      value["reason"] === null ||
-      typeof value["reason"] === "string") &&
-    json.isArrayOf(value["parsedCmd"], isParsedCommand)
+    matchesPattern(object["conversationId"]) &&
+    typeof object["callId"] === "string" &&
+    json.isArrayOf(object["command"], json.isString) &&
+    typeof object["cwd"] === "string" &&
+    (object["reason"] === undefined ||
+      object["reason"] === null ||
+      typeof object["reason"] === "string") &&
+    json.isArrayOf(object["parsedCmd"], isParsedCommand)
   );
 } // prettier-ignore
 

@@ -13,7 +13,9 @@ export type ExecCommandApprovalResponse = {
 
 /** Whether `value` is a valid {@link ExecCommandApprovalResponse}. */
 export function isExecCommandApprovalResponse(value: unknown): value is ExecCommandApprovalResponse {
-  return json.isObject(value) && isReviewDecision(value["decision"]);
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
+  return isReviewDecision(object["decision"]);
 } // prettier-ignore
 
 /** Returns `value` if it is a valid {@link ExecCommandApprovalResponse}, or else throws a `MismatchError`. */

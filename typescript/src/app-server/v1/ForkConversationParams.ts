@@ -12,7 +12,9 @@ export type ForkConversationParams = {
 
 /** Whether `value` is a valid {@link ForkConversationParams}. */
 export function isForkConversationParams(value: unknown): value is ForkConversationParams {
-  return json.isObject(value) && matchesPattern(value["conversationId"]);
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
+  return matchesPattern(object["conversationId"]);
 } // prettier-ignore
 
 /** Returns `value` if it is a valid {@link ForkConversationParams}, or else throws a `MismatchError`. */

@@ -28,13 +28,14 @@ export type ForkConversationResponseInput = {
 
 /** Whether `value` is a valid {@link ForkConversationResponseInput}. */
 export function isForkConversationResponse(value: unknown): value is ForkConversationResponseInput {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    matchesPattern(value["conversationId"]) &&
-    typeof value["model"] === "string" &&
-    (value["initialMessages"] === undefined ||
-      value["initialMessages"] === null ||
-      json.isArrayOf(value["initialMessages"], isEventMsg))
+    matchesPattern(object["conversationId"]) &&
+    typeof object["model"] === "string" &&
+    (object["initialMessages"] === undefined ||
+      object["initialMessages"] === null ||
+      json.isArrayOf(object["initialMessages"], isEventMsg))
   );
 } // prettier-ignore
 

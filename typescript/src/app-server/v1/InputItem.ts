@@ -17,10 +17,11 @@ export type InputItem =
 
 /** Whether `value` is a valid {@link InputItem}. */
 export function isInputItem(value: unknown): value is InputItem {
-  if (!json.isObject(value)) return false;
-  switch (value["type"]) {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
+  switch (object["type"]) {
     case "text":
-      return fitsData(value["data"]);
+      return fitsData(object["data"]);
     default:
       return false;
   }
@@ -36,5 +37,7 @@ export const parseInputItem: rule.Parser<InputItem> = /* @__PURE__ */ rule.parse
 ); // prettier-ignore
 
 function fitsData(value: unknown): boolean {
-  return json.isObject(value) && typeof value["text"] === "string";
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
+  return typeof object["text"] === "string";
 } // prettier-ignore

@@ -14,10 +14,11 @@ export type NewConversationResponse = {
 
 /** Whether `value` is a valid {@link NewConversationResponse}. */
 export function isNewConversationResponse(value: unknown): value is NewConversationResponse {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    matchesPattern(value["conversationId"]) &&
-    typeof value["model"] === "string"
+    matchesPattern(object["conversationId"]) &&
+    typeof object["model"] === "string"
   );
 } // prettier-ignore
 

@@ -12,7 +12,9 @@ export type ResumeConversationParams = {
 
 /** Whether `value` is a valid {@link ResumeConversationParams}. */
 export function isResumeConversationParams(value: unknown): value is ResumeConversationParams {
-  return json.isObject(value) && matchesPattern(value["conversationId"]);
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
+  return matchesPattern(object["conversationId"]);
 } // prettier-ignore
 
 /** Returns `value` if it is a valid {@link ResumeConversationParams}, or else throws a `MismatchError`. */

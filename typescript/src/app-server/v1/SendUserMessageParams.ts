@@ -15,10 +15,11 @@ export type SendUserMessageParams = {
 
 /** Whether `value` is a valid {@link SendUserMessageParams}. */
 export function isSendUserMessageParams(value: unknown): value is SendUserMessageParams {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    matchesPattern(value["conversationId"]) &&
-    json.isArrayOf(value["items"], isInputItem)
+    matchesPattern(object["conversationId"]) &&
+    json.isArrayOf(object["items"], isInputItem)
   );
 } // prettier-ignore
 

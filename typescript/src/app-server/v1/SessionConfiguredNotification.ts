@@ -28,13 +28,14 @@ export type SessionConfiguredNotificationInput = {
 
 /** Whether `value` is a valid {@link SessionConfiguredNotificationInput}. */
 export function isSessionConfiguredNotification(value: unknown): value is SessionConfiguredNotificationInput {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    matchesPattern(value["sessionId"]) &&
-    typeof value["model"] === "string" &&
-    (value["initialMessages"] === undefined ||
-      value["initialMessages"] === null ||
-      json.isArrayOf(value["initialMessages"], isEventMsg))
+    matchesPattern(object["sessionId"]) &&
+    typeof object["model"] === "string" &&
+    (object["initialMessages"] === undefined ||
+      object["initialMessages"] === null ||
+      json.isArrayOf(object["initialMessages"], isEventMsg))
   );
 } // prettier-ignore
 

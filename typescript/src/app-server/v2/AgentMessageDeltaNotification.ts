@@ -18,12 +18,13 @@ export type AgentMessageDeltaNotification = {
 
 /** Whether `value` is a valid {@link AgentMessageDeltaNotification}. */
 export function isAgentMessageDeltaNotification(value: unknown): value is AgentMessageDeltaNotification {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    typeof value["threadId"] === "string" &&
-    typeof value["turnId"] === "string" &&
-    typeof value["itemId"] === "string" &&
-    typeof value["delta"] === "string"
+    typeof object["threadId"] === "string" &&
+    typeof object["turnId"] === "string" &&
+    typeof object["itemId"] === "string" &&
+    typeof object["delta"] === "string"
   );
 } // prettier-ignore
 

@@ -32,12 +32,13 @@ export type ApprovalSettledNotificationInput = {
 
 /** Whether `value` is a valid {@link ApprovalSettledNotificationInput}. */
 export function isApprovalSettledNotification(value: unknown): value is ApprovalSettledNotificationInput {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    typeof value["threadId"] === "string" &&
-    typeof value["turnId"] === "string" &&
-    typeof value["itemId"] === "string" &&
-    isSettledApproval(value["approval"])
+    typeof object["threadId"] === "string" &&
+    typeof object["turnId"] === "string" &&
+    typeof object["itemId"] === "string" &&
+    isSettledApproval(object["approval"])
   );
 } // prettier-ignore
 

@@ -81,33 +81,34 @@ export type CommandActionInput =
 
 /** Whether `value` is a valid {@link CommandActionInput}. */
 export function isCommandAction(value: unknown): value is CommandActionInput {
-  if (!json.isObject(value)) return false;
-  switch (value["type"]) {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
+  switch (object["type"]) {
     case "read":
       return (
-        typeof value["command"] === "string" &&
-        typeof value["name"] === "string" &&
-        typeof value["path"] === "string"
+        typeof object["command"] === "string" &&
+        typeof object["name"] === "string" &&
+        typeof object["path"] === "string"
       );
     case "listFiles":
       return (
-        typeof value["command"] === "string" &&
-        (value["path"] === undefined ||
-          value["path"] === null ||
-          typeof value["path"] === "string")
+        typeof object["command"] === "string" &&
+        (object["path"] === undefined ||
+          object["path"] === null ||
+          typeof object["path"] === "string")
       );
     case "search":
       return (
-        typeof value["command"] === "string" &&
-        (value["query"] === undefined ||
-          value["query"] === null ||
-          typeof value["query"] === "string") &&
-        (value["path"] === undefined ||
-          value["path"] === null ||
-          typeof value["path"] === "string")
+        typeof object["command"] === "string" &&
+        (object["query"] === undefined ||
+          object["query"] === null ||
+          typeof object["query"] === "string") &&
+        (object["path"] === undefined ||
+          object["path"] === null ||
+          typeof object["path"] === "string")
       );
     case "unknown":
-      return typeof value["command"] === "string";
+      return typeof object["command"] === "string";
     default:
       return false;
   }

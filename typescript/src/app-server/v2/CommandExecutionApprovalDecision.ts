@@ -45,16 +45,16 @@ export const parseCommandExecutionApprovalDecision: rule.Parser<CommandExecution
 ); // prettier-ignore
 
 function fitsAcceptWithExecpolicyAmendment(value: unknown): boolean {
-  return (
-    json.isObject(value) &&
-    json.isArrayOf(value["execpolicy_amendment"], json.isString)
-  );
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
+  return json.isArrayOf(object["execpolicy_amendment"], json.isString);
 } // prettier-ignore
 
 function fitsAcceptWithExecpolicyAmendmentVariant(value: unknown): boolean {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    fitsAcceptWithExecpolicyAmendment(value["acceptWithExecpolicyAmendment"]) &&
-    json.everyMember(value, json.isImpossible, ["acceptWithExecpolicyAmendment"])
+    fitsAcceptWithExecpolicyAmendment(object["acceptWithExecpolicyAmendment"]) &&
+    json.everyMember(object, json.isImpossible, ["acceptWithExecpolicyAmendment"])
   );
 } // prettier-ignore

@@ -64,28 +64,29 @@ export type CommandExecutionItemInput = {
 
 /** Whether `value` is a valid {@link CommandExecutionItemInput}. */
 export function isCommandExecutionItem(value: unknown): value is CommandExecutionItemInput {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    typeof value["id"] === "string" &&
-    typeof value["command"] === "string" &&
-    typeof value["cwd"] === "string" &&
-    isCommandExecutionStatus(value["status"]) &&
-    json.isArrayOf(value["commandActions"], isCommandAction) &&
-    (value["aggregatedOutput"] === undefined ||
-      value["aggregatedOutput"] === null ||
-      typeof value["aggregatedOutput"] === "string") &&
-    (value["exitCode"] === undefined ||
-      value["exitCode"] === null ||
-      json.isInt32(value["exitCode"])) &&
-    (value["durationMs"] === undefined ||
-      value["durationMs"] === null ||
-      json.isInt64(value["durationMs"])) &&
-    (value["approvals"] === undefined ||
-      value["approvals"] === null ||
-      json.isArrayOf(value["approvals"], isSettledApproval)) &&
-    (value["omittedLines"] === undefined ||
-      value["omittedLines"] === null ||
-      json.isUint64(value["omittedLines"]))
+    typeof object["id"] === "string" &&
+    typeof object["command"] === "string" &&
+    typeof object["cwd"] === "string" &&
+    isCommandExecutionStatus(object["status"]) &&
+    json.isArrayOf(object["commandActions"], isCommandAction) &&
+    (object["aggregatedOutput"] === undefined ||
+      object["aggregatedOutput"] === null ||
+      typeof object["aggregatedOutput"] === "string") &&
+    (object["exitCode"] === undefined ||
+      object["exitCode"] === null ||
+      json.isInt32(object["exitCode"])) &&
+    (object["durationMs"] === undefined ||
+      object["durationMs"] === null ||
+      json.isInt64(object["durationMs"])) &&
+    (object["approvals"] === undefined ||
+      object["approvals"] === null ||
+      json.isArrayOf(object["approvals"], isSettledApproval)) &&
+    (object["omittedLines"] === undefined ||
+      object["omittedLines"] === null ||
+      json.isUint64(object["omittedLines"]))
   );
 } // prettier-ignore
 

@@ -41,15 +41,16 @@ export type CommandExecutionOutputDeltaNotificationInput = {
 
 /** Whether `value` is a valid {@link CommandExecutionOutputDeltaNotificationInput}. */
 export function isCommandExecutionOutputDeltaNotification(value: unknown): value is CommandExecutionOutputDeltaNotificationInput {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    typeof value["threadId"] === "string" &&
-    typeof value["turnId"] === "string" &&
-    typeof value["itemId"] === "string" &&
-    typeof value["delta"] === "string" &&
-    (value["omittedLines"] === undefined ||
-      value["omittedLines"] === null ||
-      json.isUint64(value["omittedLines"]))
+    typeof object["threadId"] === "string" &&
+    typeof object["turnId"] === "string" &&
+    typeof object["itemId"] === "string" &&
+    typeof object["delta"] === "string" &&
+    (object["omittedLines"] === undefined ||
+      object["omittedLines"] === null ||
+      json.isUint64(object["omittedLines"]))
   );
 } // prettier-ignore
 

@@ -61,33 +61,34 @@ export type CommandExecutionRequestApprovalParamsInput = {
 
 /** Whether `value` is a valid {@link CommandExecutionRequestApprovalParamsInput}. */
 export function isCommandExecutionRequestApprovalParams(value: unknown): value is CommandExecutionRequestApprovalParamsInput {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    typeof value["threadId"] === "string" &&
-    typeof value["turnId"] === "string" &&
-    typeof value["itemId"] === "string" &&
-    typeof value["approvalId"] === "string" &&
-    (value["reason"] === undefined ||
-      value["reason"] === null ||
-      typeof value["reason"] === "string") &&
-    (value["command"] === undefined ||
-      value["command"] === null ||
-      typeof value["command"] === "string") &&
-    (value["program"] === undefined ||
-      value["program"] === null ||
-      typeof value["program"] === "string") &&
-    (value["cwd"] === undefined ||
-      value["cwd"] === null ||
-      typeof value["cwd"] === "string") &&
-    (value["commandActions"] === undefined ||
-      value["commandActions"] === null ||
-      json.isArrayOf(value["commandActions"], isCommandAction)) &&
-    (value["proposedExecpolicyAmendment"] === undefined ||
-      value["proposedExecpolicyAmendment"] === null ||
-      json.isArrayOf(value["proposedExecpolicyAmendment"], json.isString)) &&
-    (value["details"] === undefined ||
-      value["details"] === null ||
-      isProgramDetails(value["details"]))
+    typeof object["threadId"] === "string" &&
+    typeof object["turnId"] === "string" &&
+    typeof object["itemId"] === "string" &&
+    typeof object["approvalId"] === "string" &&
+    (object["reason"] === undefined ||
+      object["reason"] === null ||
+      typeof object["reason"] === "string") &&
+    (object["command"] === undefined ||
+      object["command"] === null ||
+      typeof object["command"] === "string") &&
+    (object["program"] === undefined ||
+      object["program"] === null ||
+      typeof object["program"] === "string") &&
+    (object["cwd"] === undefined ||
+      object["cwd"] === null ||
+      typeof object["cwd"] === "string") &&
+    (object["commandActions"] === undefined ||
+      object["commandActions"] === null ||
+      json.isArrayOf(object["commandActions"], isCommandAction)) &&
+    (object["proposedExecpolicyAmendment"] === undefined ||
+      object["proposedExecpolicyAmendment"] === null ||
+      json.isArrayOf(object["proposedExecpolicyAmendment"], json.isString)) &&
+    (object["details"] === undefined ||
+      object["details"] === null ||
+      isProgramDetails(object["details"]))
   );
 } // prettier-ignore
 

@@ -13,10 +13,9 @@ export type CommandExecutionRequestApprovalResponse = {
 
 /** Whether `value` is a valid {@link CommandExecutionRequestApprovalResponse}. */
 export function isCommandExecutionRequestApprovalResponse(value: unknown): value is CommandExecutionRequestApprovalResponse {
-  return (
-    json.isObject(value) &&
-    isCommandExecutionApprovalDecision(value["decision"])
-  );
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
+  return isCommandExecutionApprovalDecision(object["decision"]);
 } // prettier-ignore
 
 /** Returns `value` if it is a valid {@link CommandExecutionRequestApprovalResponse}, or else throws a `MismatchError`. */

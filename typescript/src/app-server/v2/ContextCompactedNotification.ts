@@ -14,10 +14,11 @@ export type ContextCompactedNotification = {
 
 /** Whether `value` is a valid {@link ContextCompactedNotification}. */
 export function isContextCompactedNotification(value: unknown): value is ContextCompactedNotification {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    typeof value["threadId"] === "string" &&
-    typeof value["turnId"] === "string"
+    typeof object["threadId"] === "string" &&
+    typeof object["turnId"] === "string"
   );
 } // prettier-ignore
 

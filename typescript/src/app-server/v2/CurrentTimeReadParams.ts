@@ -19,11 +19,12 @@ export type CurrentTimeReadParamsInput = {
 
 /** Whether `value` is a valid {@link CurrentTimeReadParamsInput}. */
 export function isCurrentTimeReadParams(value: unknown): value is CurrentTimeReadParamsInput {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    (value["threadId"] === undefined ||
-      value["threadId"] === null ||
-      typeof value["threadId"] === "string")
+    object["threadId"] === undefined ||
+    object["threadId"] === null ||
+    typeof object["threadId"] === "string"
   );
 } // prettier-ignore
 

@@ -12,7 +12,9 @@ export type CurrentTimeReadResponse = {
 
 /** Whether `value` is a valid {@link CurrentTimeReadResponse}. */
 export function isCurrentTimeReadResponse(value: unknown): value is CurrentTimeReadResponse {
-  return json.isObject(value) && json.isInt64(value["currentTimeAt"]);
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
+  return json.isInt64(object["currentTimeAt"]);
 } // prettier-ignore
 
 /** Returns `value` if it is a valid {@link CurrentTimeReadResponse}, or else throws a `MismatchError`. */

@@ -21,12 +21,13 @@ export type DynamicToolCallOutputContentItem =
 
 /** Whether `value` is a valid {@link DynamicToolCallOutputContentItem}. */
 export function isDynamicToolCallOutputContentItem(value: unknown): value is DynamicToolCallOutputContentItem {
-  if (!json.isObject(value)) return false;
-  switch (value["type"]) {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
+  switch (object["type"]) {
     case "inputText":
-      return typeof value["text"] === "string";
+      return typeof object["text"] === "string";
     case "inputImage":
-      return typeof value["imageUrl"] === "string";
+      return typeof object["imageUrl"] === "string";
     default:
       return false;
   }

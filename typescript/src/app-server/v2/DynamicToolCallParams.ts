@@ -39,16 +39,17 @@ export type DynamicToolCallParamsInput = {
 
 /** Whether `value` is a valid {@link DynamicToolCallParamsInput}. */
 export function isDynamicToolCallParams(value: unknown): value is DynamicToolCallParamsInput {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    typeof value["threadId"] === "string" &&
-    typeof value["turnId"] === "string" &&
-    typeof value["callId"] === "string" &&
-    (value["namespace"] === undefined ||
-      value["namespace"] === null ||
-      typeof value["namespace"] === "string") &&
-    typeof value["tool"] === "string" &&
-    value["arguments"] !== undefined
+    typeof object["threadId"] === "string" &&
+    typeof object["turnId"] === "string" &&
+    typeof object["callId"] === "string" &&
+    (object["namespace"] === undefined ||
+      object["namespace"] === null ||
+      typeof object["namespace"] === "string") &&
+    typeof object["tool"] === "string" &&
+    object["arguments"] !== undefined
   );
 } // prettier-ignore
 

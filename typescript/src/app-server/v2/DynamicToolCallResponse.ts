@@ -15,10 +15,11 @@ export type DynamicToolCallResponse = {
 
 /** Whether `value` is a valid {@link DynamicToolCallResponse}. */
 export function isDynamicToolCallResponse(value: unknown): value is DynamicToolCallResponse {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    json.isArrayOf(value["contentItems"], isDynamicToolCallOutputContentItem) &&
-    typeof value["success"] === "boolean"
+    json.isArrayOf(object["contentItems"], isDynamicToolCallOutputContentItem) &&
+    typeof object["success"] === "boolean"
   );
 } // prettier-ignore
 

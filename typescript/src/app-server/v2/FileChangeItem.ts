@@ -29,11 +29,12 @@ export type FileChangeItemInput = {
 
 /** Whether `value` is a valid {@link FileChangeItemInput}. */
 export function isFileChangeItem(value: unknown): value is FileChangeItemInput {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    typeof value["id"] === "string" &&
-    json.isArrayOf(value["changes"], isFileUpdateChange) &&
-    isPatchApplyStatus(value["status"])
+    typeof object["id"] === "string" &&
+    json.isArrayOf(object["changes"], isFileUpdateChange) &&
+    isPatchApplyStatus(object["status"])
   );
 } // prettier-ignore
 

@@ -35,17 +35,18 @@ export type FileChangeRequestApprovalParamsInput = {
 
 /** Whether `value` is a valid {@link FileChangeRequestApprovalParamsInput}. */
 export function isFileChangeRequestApprovalParams(value: unknown): value is FileChangeRequestApprovalParamsInput {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    typeof value["threadId"] === "string" &&
-    typeof value["turnId"] === "string" &&
-    typeof value["itemId"] === "string" &&
-    (value["reason"] === undefined ||
-      value["reason"] === null ||
-      typeof value["reason"] === "string") &&
-    (value["grantRoot"] === undefined ||
-      value["grantRoot"] === null ||
-      typeof value["grantRoot"] === "string")
+    typeof object["threadId"] === "string" &&
+    typeof object["turnId"] === "string" &&
+    typeof object["itemId"] === "string" &&
+    (object["reason"] === undefined ||
+      object["reason"] === null ||
+      typeof object["reason"] === "string") &&
+    (object["grantRoot"] === undefined ||
+      object["grantRoot"] === null ||
+      typeof object["grantRoot"] === "string")
   );
 } // prettier-ignore
 

@@ -13,7 +13,9 @@ export type FileChangeRequestApprovalResponse = {
 
 /** Whether `value` is a valid {@link FileChangeRequestApprovalResponse}. */
 export function isFileChangeRequestApprovalResponse(value: unknown): value is FileChangeRequestApprovalResponse {
-  return json.isObject(value) && isFileChangeApprovalDecision(value["decision"]);
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
+  return isFileChangeApprovalDecision(object["decision"]);
 } // prettier-ignore
 
 /** Returns `value` if it is a valid {@link FileChangeRequestApprovalResponse}, or else throws a `MismatchError`. */

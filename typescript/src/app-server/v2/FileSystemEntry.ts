@@ -16,10 +16,11 @@ export type FileSystemEntry = {
 
 /** Whether `value` is a valid {@link FileSystemEntry}. */
 export function isFileSystemEntry(value: unknown): value is FileSystemEntry {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    isFileSystemPath(value["path"]) &&
-    isFileSystemAccessMode(value["access"])
+    isFileSystemPath(object["path"]) &&
+    isFileSystemAccessMode(object["access"])
   );
 } // prettier-ignore
 

@@ -27,14 +27,15 @@ export type FileSystemPath =
 
 /** Whether `value` is a valid {@link FileSystemPath}. */
 export function isFileSystemPath(value: unknown): value is FileSystemPath {
-  if (!json.isObject(value)) return false;
-  switch (value["type"]) {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
+  switch (object["type"]) {
     case "path":
-      return typeof value["path"] === "string";
+      return typeof object["path"] === "string";
     case "glob_pattern":
-      return typeof value["pattern"] === "string";
+      return typeof object["pattern"] === "string";
     case "special":
-      return value["value"] !== undefined;
+      return object["value"] !== undefined;
     default:
       return false;
   }

@@ -32,20 +32,21 @@ export type FileSystemPermissionsInput = {
 
 /** Whether `value` is a valid {@link FileSystemPermissionsInput}. */
 export function isFileSystemPermissions(value: unknown): value is FileSystemPermissionsInput {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    (value["read"] === undefined ||
-      value["read"] === null ||
-      json.isArrayOf(value["read"], json.isString)) &&
-    (value["write"] === undefined ||
-      value["write"] === null ||
-      json.isArrayOf(value["write"], json.isString)) &&
-    (value["entries"] === undefined ||
-      value["entries"] === null ||
-      json.isArrayOf(value["entries"], isFileSystemEntry)) &&
-    (value["globScanMaxDepth"] === undefined ||
-      value["globScanMaxDepth"] === null ||
-      json.isUint32(value["globScanMaxDepth"]))
+    (object["read"] === undefined ||
+      object["read"] === null ||
+      json.isArrayOf(object["read"], json.isString)) &&
+    (object["write"] === undefined ||
+      object["write"] === null ||
+      json.isArrayOf(object["write"], json.isString)) &&
+    (object["entries"] === undefined ||
+      object["entries"] === null ||
+      json.isArrayOf(object["entries"], isFileSystemEntry)) &&
+    (object["globScanMaxDepth"] === undefined ||
+      object["globScanMaxDepth"] === null ||
+      json.isUint32(object["globScanMaxDepth"]))
   );
 } // prettier-ignore
 

@@ -28,11 +28,12 @@ export type FileUpdateChangeInput = {
 
 /** Whether `value` is a valid {@link FileUpdateChangeInput}. */
 export function isFileUpdateChange(value: unknown): value is FileUpdateChangeInput {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    typeof value["path"] === "string" &&
-    isPatchChangeKind(value["kind"]) &&
-    typeof value["diff"] === "string"
+    typeof object["path"] === "string" &&
+    isPatchChangeKind(object["kind"]) &&
+    typeof object["diff"] === "string"
   );
 } // prettier-ignore
 

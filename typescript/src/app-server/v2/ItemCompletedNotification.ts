@@ -28,11 +28,12 @@ export type ItemCompletedNotificationInput = {
 
 /** Whether `value` is a valid {@link ItemCompletedNotificationInput}. */
 export function isItemCompletedNotification(value: unknown): value is ItemCompletedNotificationInput {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    typeof value["threadId"] === "string" &&
-    typeof value["turnId"] === "string" &&
-    isThreadItem(value["item"])
+    typeof object["threadId"] === "string" &&
+    typeof object["turnId"] === "string" &&
+    isThreadItem(object["item"])
   );
 } // prettier-ignore
 

@@ -28,11 +28,12 @@ export type ItemStartedNotificationInput = {
 
 /** Whether `value` is a valid {@link ItemStartedNotificationInput}. */
 export function isItemStartedNotification(value: unknown): value is ItemStartedNotificationInput {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    typeof value["threadId"] === "string" &&
-    typeof value["turnId"] === "string" &&
-    isThreadItem(value["item"])
+    typeof object["threadId"] === "string" &&
+    typeof object["turnId"] === "string" &&
+    isThreadItem(object["item"])
   );
 } // prettier-ignore
 

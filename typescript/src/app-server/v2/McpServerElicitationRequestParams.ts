@@ -53,23 +53,24 @@ export type McpServerElicitationRequestParamsInput = {
 
 /** Whether `value` is a valid {@link McpServerElicitationRequestParamsInput}. */
 export function isMcpServerElicitationRequestParams(value: unknown): value is McpServerElicitationRequestParamsInput {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    typeof value["threadId"] === "string" &&
-    (value["turnId"] === undefined ||
-      value["turnId"] === null ||
-      typeof value["turnId"] === "string") &&
-    typeof value["serverName"] === "string" &&
-    typeof value["mode"] === "string" &&
-    (value["message"] === undefined ||
-      value["message"] === null ||
-      typeof value["message"] === "string") &&
-    (value["url"] === undefined ||
-      value["url"] === null ||
-      typeof value["url"] === "string") &&
-    (value["elicitationId"] === undefined ||
-      value["elicitationId"] === null ||
-      typeof value["elicitationId"] === "string")
+    typeof object["threadId"] === "string" &&
+    (object["turnId"] === undefined ||
+      object["turnId"] === null ||
+      typeof object["turnId"] === "string") &&
+    typeof object["serverName"] === "string" &&
+    typeof object["mode"] === "string" &&
+    (object["message"] === undefined ||
+      object["message"] === null ||
+      typeof object["message"] === "string") &&
+    (object["url"] === undefined ||
+      object["url"] === null ||
+      typeof object["url"] === "string") &&
+    (object["elicitationId"] === undefined ||
+      object["elicitationId"] === null ||
+      typeof object["elicitationId"] === "string")
   );
 } // prettier-ignore
 

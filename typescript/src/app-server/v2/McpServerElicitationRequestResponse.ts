@@ -15,7 +15,9 @@ export type McpServerElicitationRequestResponse = {
 
 /** Whether `value` is a valid {@link McpServerElicitationRequestResponse}. */
 export function isMcpServerElicitationRequestResponse(value: unknown): value is McpServerElicitationRequestResponse {
-  return json.isObject(value) && isMcpServerElicitationAction(value["action"]);
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
+  return isMcpServerElicitationAction(object["action"]);
 } // prettier-ignore
 
 /** Returns `value` if it is a valid {@link McpServerElicitationRequestResponse}, or else throws a `MismatchError`. */

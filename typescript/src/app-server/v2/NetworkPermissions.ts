@@ -19,11 +19,12 @@ export type NetworkPermissionsInput = {
 
 /** Whether `value` is a valid {@link NetworkPermissionsInput}. */
 export function isNetworkPermissions(value: unknown): value is NetworkPermissionsInput {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    (value["enabled"] === undefined ||
-      value["enabled"] === null ||
-      typeof value["enabled"] === "boolean")
+    object["enabled"] === undefined ||
+    object["enabled"] === null ||
+    typeof object["enabled"] === "boolean"
   );
 } // prettier-ignore
 

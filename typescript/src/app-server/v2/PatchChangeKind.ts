@@ -33,17 +33,18 @@ export type PatchChangeKindInput =
 
 /** Whether `value` is a valid {@link PatchChangeKindInput}. */
 export function isPatchChangeKind(value: unknown): value is PatchChangeKindInput {
-  if (!json.isObject(value)) return false;
-  switch (value["type"]) {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
+  switch (object["type"]) {
     case "add":
       return true;
     case "delete":
       return true;
     case "update":
       return (
-        value["move_path"] === undefined ||
-        value["move_path"] === null ||
-        typeof value["move_path"] === "string"
+        object["move_path"] === undefined ||
+        object["move_path"] === null ||
+        typeof object["move_path"] === "string"
       );
     default:
       return false;

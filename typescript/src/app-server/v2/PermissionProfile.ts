@@ -25,14 +25,15 @@ export type PermissionProfileInput = {
 
 /** Whether `value` is a valid {@link PermissionProfileInput}. */
 export function isPermissionProfile(value: unknown): value is PermissionProfileInput {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    (value["network"] === undefined ||
-      value["network"] === null ||
-      isNetworkPermissions(value["network"])) &&
-    (value["fileSystem"] === undefined ||
-      value["fileSystem"] === null ||
-      isFileSystemPermissions(value["fileSystem"]))
+    (object["network"] === undefined ||
+      object["network"] === null ||
+      isNetworkPermissions(object["network"])) &&
+    (object["fileSystem"] === undefined ||
+      object["fileSystem"] === null ||
+      isFileSystemPermissions(object["fileSystem"]))
   );
 } // prettier-ignore
 

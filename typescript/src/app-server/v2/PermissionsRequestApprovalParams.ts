@@ -40,18 +40,19 @@ export type PermissionsRequestApprovalParamsInput = {
 
 /** Whether `value` is a valid {@link PermissionsRequestApprovalParamsInput}. */
 export function isPermissionsRequestApprovalParams(value: unknown): value is PermissionsRequestApprovalParamsInput {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    typeof value["threadId"] === "string" &&
-    typeof value["turnId"] === "string" &&
-    typeof value["itemId"] === "string" &&
-    (value["cwd"] === undefined ||
-      value["cwd"] === null ||
-      typeof value["cwd"] === "string") &&
-    (value["reason"] === undefined ||
-      value["reason"] === null ||
-      typeof value["reason"] === "string") &&
-    isPermissionProfile(value["permissions"])
+    typeof object["threadId"] === "string" &&
+    typeof object["turnId"] === "string" &&
+    typeof object["itemId"] === "string" &&
+    (object["cwd"] === undefined ||
+      object["cwd"] === null ||
+      typeof object["cwd"] === "string") &&
+    (object["reason"] === undefined ||
+      object["reason"] === null ||
+      typeof object["reason"] === "string") &&
+    isPermissionProfile(object["permissions"])
   );
 } // prettier-ignore
 

@@ -19,10 +19,11 @@ export type PermissionsRequestApprovalResponse = {
 
 /** Whether `value` is a valid {@link PermissionsRequestApprovalResponse}. */
 export function isPermissionsRequestApprovalResponse(value: unknown): value is PermissionsRequestApprovalResponse {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    isPermissionProfile(value["permissions"]) &&
-    (value["scope"] === undefined || isPermissionGrantScope(value["scope"]))
+    isPermissionProfile(object["permissions"]) &&
+    (object["scope"] === undefined || isPermissionGrantScope(object["scope"]))
   );
 } // prettier-ignore
 

@@ -18,12 +18,13 @@ export type PlanDeltaNotification = {
 
 /** Whether `value` is a valid {@link PlanDeltaNotification}. */
 export function isPlanDeltaNotification(value: unknown): value is PlanDeltaNotification {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    typeof value["threadId"] === "string" &&
-    typeof value["turnId"] === "string" &&
-    typeof value["itemId"] === "string" &&
-    typeof value["delta"] === "string"
+    typeof object["threadId"] === "string" &&
+    typeof object["turnId"] === "string" &&
+    typeof object["itemId"] === "string" &&
+    typeof object["delta"] === "string"
   );
 } // prettier-ignore
 

@@ -15,10 +15,11 @@ export type ServerRequestResolvedNotification = {
 
 /** Whether `value` is a valid {@link ServerRequestResolvedNotification}. */
 export function isServerRequestResolvedNotification(value: unknown): value is ServerRequestResolvedNotification {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    typeof value["threadId"] === "string" &&
-    isServerRequestId(value["requestId"])
+    typeof object["threadId"] === "string" &&
+    isServerRequestId(object["requestId"])
   );
 } // prettier-ignore
 

@@ -29,11 +29,12 @@ export type SettledApprovalInput = {
 
 /** Whether `value` is a valid {@link SettledApprovalInput}. */
 export function isSettledApproval(value: unknown): value is SettledApprovalInput {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    isCommandExecutionRequestApprovalParams(value["request"]) &&
-    isApprovalOutcome(value["outcome"]) &&
-    json.isUint32(value["times"])
+    isCommandExecutionRequestApprovalParams(object["request"]) &&
+    isApprovalOutcome(object["outcome"]) &&
+    json.isUint32(object["times"])
   );
 } // prettier-ignore
 

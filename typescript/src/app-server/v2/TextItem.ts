@@ -14,11 +14,9 @@ export type TextItem = {
 
 /** Whether `value` is a valid {@link TextItem}. */
 export function isTextItem(value: unknown): value is TextItem {
-  return (
-    json.isObject(value) &&
-    typeof value["id"] === "string" &&
-    typeof value["text"] === "string"
-  );
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
+  return typeof object["id"] === "string" && typeof object["text"] === "string";
 } // prettier-ignore
 
 /** Returns `value` if it is a valid {@link TextItem}, or else throws a `MismatchError`. */

@@ -41,16 +41,17 @@ export type ThreadInput = {
 
 /** Whether `value` is a valid {@link ThreadInput}. */
 export function isThread(value: unknown): value is ThreadInput {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    typeof value["id"] === "string" &&
-    typeof value["preview"] === "string" &&
-    typeof value["cwd"] === "string" &&
-    json.isInt64(value["createdAt"]) &&
-    (value["status"] === undefined ||
-      value["status"] === null ||
-      isThreadStatus(value["status"])) &&
-    json.isArrayOf(value["turns"], isTurn)
+    typeof object["id"] === "string" &&
+    typeof object["preview"] === "string" &&
+    typeof object["cwd"] === "string" &&
+    json.isInt64(object["createdAt"]) &&
+    (object["status"] === undefined ||
+      object["status"] === null ||
+      isThreadStatus(object["status"])) &&
+    json.isArrayOf(object["turns"], isTurn)
   );
 } // prettier-ignore
 

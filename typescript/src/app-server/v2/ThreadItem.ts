@@ -83,8 +83,9 @@ export const parseThreadItem: fill.Parser<ThreadItem, ThreadItemInput> = /* @__P
 ); // prettier-ignore
 
 function fitsByType(value: unknown): boolean {
-  if (!json.isObject(value)) return false;
-  switch (value["type"]) {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
+  switch (object["type"]) {
     case "userMessage":
       return isUserMessageItem(value);
     case "agentMessage":

@@ -12,7 +12,9 @@ export type ThreadResumeParams = {
 
 /** Whether `value` is a valid {@link ThreadResumeParams}. */
 export function isThreadResumeParams(value: unknown): value is ThreadResumeParams {
-  return json.isObject(value) && typeof value["threadId"] === "string";
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
+  return typeof object["threadId"] === "string";
 } // prettier-ignore
 
 /** Returns `value` if it is a valid {@link ThreadResumeParams}, or else throws a `MismatchError`. */

@@ -20,20 +20,21 @@ export type ThreadStartParams = {
 
 /** Whether `value` is a valid {@link ThreadStartParams}. */
 export function isThreadStartParams(value: unknown): value is ThreadStartParams {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    (value["model"] === undefined ||
-      value["model"] === null ||
-      typeof value["model"] === "string") &&
-    (value["cwd"] === undefined ||
-      value["cwd"] === null ||
-      typeof value["cwd"] === "string") &&
-    (value["approvalPolicy"] === undefined ||
-      value["approvalPolicy"] === null ||
-      isAskForApproval(value["approvalPolicy"])) &&
-    (value["sandbox"] === undefined ||
-      value["sandbox"] === null ||
-      isSandboxMode(value["sandbox"]))
+    (object["model"] === undefined ||
+      object["model"] === null ||
+      typeof object["model"] === "string") &&
+    (object["cwd"] === undefined ||
+      object["cwd"] === null ||
+      typeof object["cwd"] === "string") &&
+    (object["approvalPolicy"] === undefined ||
+      object["approvalPolicy"] === null ||
+      isAskForApproval(object["approvalPolicy"])) &&
+    (object["sandbox"] === undefined ||
+      object["sandbox"] === null ||
+      isSandboxMode(object["sandbox"]))
   );
 } // prettier-ignore
 

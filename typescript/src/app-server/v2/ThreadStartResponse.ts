@@ -20,7 +20,9 @@ export type ThreadStartResponseInput = {
 
 /** Whether `value` is a valid {@link ThreadStartResponseInput}. */
 export function isThreadStartResponse(value: unknown): value is ThreadStartResponseInput {
-  return json.isObject(value) && isThread(value["thread"]);
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
+  return isThread(object["thread"]);
 } // prettier-ignore
 
 /** Returns a valid `value` as {@link ThreadStartResponse}, with what it lacks filled in, or else throws a `MismatchError`. */

@@ -20,7 +20,9 @@ export type ThreadStartedNotificationInput = {
 
 /** Whether `value` is a valid {@link ThreadStartedNotificationInput}. */
 export function isThreadStartedNotification(value: unknown): value is ThreadStartedNotificationInput {
-  return json.isObject(value) && isThread(value["thread"]);
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
+  return isThread(object["thread"]);
 } // prettier-ignore
 
 /** Returns a valid `value` as {@link ThreadStartedNotification}, with what it lacks filled in, or else throws a `MismatchError`. */

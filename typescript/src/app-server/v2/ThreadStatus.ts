@@ -22,8 +22,9 @@ export type ThreadStatus =
 
 /** Whether `value` is a valid {@link ThreadStatus}. */
 export function isThreadStatus(value: unknown): value is ThreadStatus {
-  if (!json.isObject(value)) return false;
-  switch (value["type"]) {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
+  switch (object["type"]) {
     case "notLoaded":
       return true;
     case "idle":
@@ -31,7 +32,7 @@ export function isThreadStatus(value: unknown): value is ThreadStatus {
     case "systemError":
       return true;
     case "active":
-      return json.isArrayOf(value["activeFlags"], isThreadActiveFlag);
+      return json.isArrayOf(object["activeFlags"], isThreadActiveFlag);
     default:
       return false;
   }

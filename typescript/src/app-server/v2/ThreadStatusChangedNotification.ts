@@ -15,10 +15,11 @@ export type ThreadStatusChangedNotification = {
 
 /** Whether `value` is a valid {@link ThreadStatusChangedNotification}. */
 export function isThreadStatusChangedNotification(value: unknown): value is ThreadStatusChangedNotification {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    typeof value["threadId"] === "string" &&
-    isThreadStatus(value["status"])
+    typeof object["threadId"] === "string" &&
+    isThreadStatus(object["status"])
   );
 } // prettier-ignore
 

@@ -28,13 +28,14 @@ export type ThreadTokenUsageInput = {
 
 /** Whether `value` is a valid {@link ThreadTokenUsageInput}. */
 export function isThreadTokenUsage(value: unknown): value is ThreadTokenUsageInput {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    isTokenUsageBreakdown(value["total"]) &&
-    isTokenUsageBreakdown(value["last"]) &&
-    (value["modelContextWindow"] === undefined ||
-      value["modelContextWindow"] === null ||
-      json.isInt64(value["modelContextWindow"]))
+    isTokenUsageBreakdown(object["total"]) &&
+    isTokenUsageBreakdown(object["last"]) &&
+    (object["modelContextWindow"] === undefined ||
+      object["modelContextWindow"] === null ||
+      json.isInt64(object["modelContextWindow"]))
   );
 } // prettier-ignore
 

@@ -28,11 +28,12 @@ export type ThreadTokenUsageUpdatedNotificationInput = {
 
 /** Whether `value` is a valid {@link ThreadTokenUsageUpdatedNotificationInput}. */
 export function isThreadTokenUsageUpdatedNotification(value: unknown): value is ThreadTokenUsageUpdatedNotificationInput {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    typeof value["threadId"] === "string" &&
-    typeof value["turnId"] === "string" &&
-    isThreadTokenUsage(value["tokenUsage"])
+    typeof object["threadId"] === "string" &&
+    typeof object["turnId"] === "string" &&
+    isThreadTokenUsage(object["tokenUsage"])
   );
 } // prettier-ignore
 

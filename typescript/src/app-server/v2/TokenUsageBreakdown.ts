@@ -20,13 +20,14 @@ export type TokenUsageBreakdown = {
 
 /** Whether `value` is a valid {@link TokenUsageBreakdown}. */
 export function isTokenUsageBreakdown(value: unknown): value is TokenUsageBreakdown {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    json.isInt64(value["totalTokens"]) &&
-    json.isInt64(value["inputTokens"]) &&
-    json.isInt64(value["cachedInputTokens"]) &&
-    json.isInt64(value["outputTokens"]) &&
-    json.isInt64(value["reasoningOutputTokens"])
+    json.isInt64(object["totalTokens"]) &&
+    json.isInt64(object["inputTokens"]) &&
+    json.isInt64(object["cachedInputTokens"]) &&
+    json.isInt64(object["outputTokens"]) &&
+    json.isInt64(object["reasoningOutputTokens"])
   );
 } // prettier-ignore
 

@@ -12,7 +12,9 @@ export type ToolRequestUserInputAnswer = {
 
 /** Whether `value` is a valid {@link ToolRequestUserInputAnswer}. */
 export function isToolRequestUserInputAnswer(value: unknown): value is ToolRequestUserInputAnswer {
-  return json.isObject(value) && json.isArrayOf(value["answers"], json.isString);
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
+  return json.isArrayOf(object["answers"], json.isString);
 } // prettier-ignore
 
 /** Returns `value` if it is a valid {@link ToolRequestUserInputAnswer}, or else throws a `MismatchError`. */

@@ -14,10 +14,11 @@ export type ToolRequestUserInputOption = {
 
 /** Whether `value` is a valid {@link ToolRequestUserInputOption}. */
 export function isToolRequestUserInputOption(value: unknown): value is ToolRequestUserInputOption {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    typeof value["label"] === "string" &&
-    typeof value["description"] === "string"
+    typeof object["label"] === "string" &&
+    typeof object["description"] === "string"
   );
 } // prettier-ignore
 

@@ -32,12 +32,13 @@ export type ToolRequestUserInputParamsInput = {
 
 /** Whether `value` is a valid {@link ToolRequestUserInputParamsInput}. */
 export function isToolRequestUserInputParams(value: unknown): value is ToolRequestUserInputParamsInput {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    typeof value["threadId"] === "string" &&
-    typeof value["turnId"] === "string" &&
-    typeof value["itemId"] === "string" &&
-    json.isArrayOf(value["questions"], isToolRequestUserInputQuestion)
+    typeof object["threadId"] === "string" &&
+    typeof object["turnId"] === "string" &&
+    typeof object["itemId"] === "string" &&
+    json.isArrayOf(object["questions"], isToolRequestUserInputQuestion)
   );
 } // prettier-ignore
 

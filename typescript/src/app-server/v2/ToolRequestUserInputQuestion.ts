@@ -52,17 +52,19 @@ export type ToolRequestUserInputQuestionInput = {
 
 /** Whether `value` is a valid {@link ToolRequestUserInputQuestionInput}. */
 export function isToolRequestUserInputQuestion(value: unknown): value is ToolRequestUserInputQuestionInput {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    typeof value["id"] === "string" &&
-    typeof value["header"] === "string" &&
-    typeof value["question"] === "string" &&
-    (value["isOther"] === undefined || typeof value["isOther"] === "boolean") &&
-    (value["isSecret"] === undefined ||
-      typeof value["isSecret"] === "boolean") &&
-    (value["options"] === undefined ||
-      value["options"] === null ||
-      json.isArrayOf(value["options"], isToolRequestUserInputOption))
+    typeof object["id"] === "string" &&
+    typeof object["header"] === "string" &&
+    typeof object["question"] === "string" &&
+    (object["isOther"] === undefined ||
+      typeof object["isOther"] === "boolean") &&
+    (object["isSecret"] === undefined ||
+      typeof object["isSecret"] === "boolean") &&
+    (object["options"] === undefined ||
+      object["options"] === null ||
+      json.isArrayOf(object["options"], isToolRequestUserInputOption))
   );
 } // prettier-ignore
 

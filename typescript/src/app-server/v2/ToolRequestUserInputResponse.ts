@@ -13,7 +13,9 @@ export type ToolRequestUserInputResponse = {
 
 /** Whether `value` is a valid {@link ToolRequestUserInputResponse}. */
 export function isToolRequestUserInputResponse(value: unknown): value is ToolRequestUserInputResponse {
-  return json.isObject(value) && fitsAnswers(value["answers"]);
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
+  return fitsAnswers(object["answers"]);
 } // prettier-ignore
 
 /** Returns `value` if it is a valid {@link ToolRequestUserInputResponse}, or else throws a `MismatchError`. */
@@ -24,8 +26,7 @@ export const parseToolRequestUserInputResponse: rule.Parser<ToolRequestUserInput
 ); // prettier-ignore
 
 function fitsAnswers(value: unknown): boolean {
-  return (
-    json.isObject(value) &&
-    json.everyMember(value, isToolRequestUserInputAnswer)
-  );
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
+  return json.everyMember(object, isToolRequestUserInputAnswer);
 } // prettier-ignore

@@ -40,14 +40,15 @@ export type TurnInput = {
 
 /** Whether `value` is a valid {@link TurnInput}. */
 export function isTurn(value: unknown): value is TurnInput {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    typeof value["id"] === "string" &&
-    json.isArrayOf(value["items"], isThreadItem) &&
-    isTurnStatus(value["status"]) &&
-    (value["error"] === undefined ||
-      value["error"] === null ||
-      isTurnError(value["error"]))
+    typeof object["id"] === "string" &&
+    json.isArrayOf(object["items"], isThreadItem) &&
+    isTurnStatus(object["status"]) &&
+    (object["error"] === undefined ||
+      object["error"] === null ||
+      isTurnError(object["error"]))
   );
 } // prettier-ignore
 

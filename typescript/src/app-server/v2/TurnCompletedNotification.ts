@@ -24,11 +24,9 @@ export type TurnCompletedNotificationInput = {
 
 /** Whether `value` is a valid {@link TurnCompletedNotificationInput}. */
 export function isTurnCompletedNotification(value: unknown): value is TurnCompletedNotificationInput {
-  return (
-    json.isObject(value) &&
-    typeof value["threadId"] === "string" &&
-    isTurn(value["turn"])
-  );
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
+  return typeof object["threadId"] === "string" && isTurn(object["turn"]);
 } // prettier-ignore
 
 /** Returns a valid `value` as {@link TurnCompletedNotification}, with what it lacks filled in, or else throws a `MismatchError`. */

@@ -16,11 +16,12 @@ export type TurnDiffUpdatedNotification = {
 
 /** Whether `value` is a valid {@link TurnDiffUpdatedNotification}. */
 export function isTurnDiffUpdatedNotification(value: unknown): value is TurnDiffUpdatedNotification {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    typeof value["threadId"] === "string" &&
-    typeof value["turnId"] === "string" &&
-    typeof value["diff"] === "string"
+    typeof object["threadId"] === "string" &&
+    typeof object["turnId"] === "string" &&
+    typeof object["diff"] === "string"
   );
 } // prettier-ignore
 

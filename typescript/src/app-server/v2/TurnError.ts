@@ -12,7 +12,9 @@ export type TurnError = {
 
 /** Whether `value` is a valid {@link TurnError}. */
 export function isTurnError(value: unknown): value is TurnError {
-  return json.isObject(value) && typeof value["message"] === "string";
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
+  return typeof object["message"] === "string";
 } // prettier-ignore
 
 /** Returns `value` if it is a valid {@link TurnError}, or else throws a `MismatchError`. */

@@ -15,10 +15,11 @@ export type TurnPlanStep = {
 
 /** Whether `value` is a valid {@link TurnPlanStep}. */
 export function isTurnPlanStep(value: unknown): value is TurnPlanStep {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    typeof value["step"] === "string" &&
-    isTurnPlanStepStatus(value["status"])
+    typeof object["step"] === "string" &&
+    isTurnPlanStepStatus(object["status"])
   );
 } // prettier-ignore
 

@@ -32,14 +32,15 @@ export type TurnPlanUpdatedNotificationInput = {
 
 /** Whether `value` is a valid {@link TurnPlanUpdatedNotificationInput}. */
 export function isTurnPlanUpdatedNotification(value: unknown): value is TurnPlanUpdatedNotificationInput {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    typeof value["threadId"] === "string" &&
-    typeof value["turnId"] === "string" &&
-    (value["explanation"] === undefined ||
-      value["explanation"] === null ||
-      typeof value["explanation"] === "string") &&
-    json.isArrayOf(value["plan"], isTurnPlanStep)
+    typeof object["threadId"] === "string" &&
+    typeof object["turnId"] === "string" &&
+    (object["explanation"] === undefined ||
+      object["explanation"] === null ||
+      typeof object["explanation"] === "string") &&
+    json.isArrayOf(object["plan"], isTurnPlanStep)
   );
 } // prettier-ignore
 

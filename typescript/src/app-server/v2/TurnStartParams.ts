@@ -15,10 +15,11 @@ export type TurnStartParams = {
 
 /** Whether `value` is a valid {@link TurnStartParams}. */
 export function isTurnStartParams(value: unknown): value is TurnStartParams {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    typeof value["threadId"] === "string" &&
-    json.isArrayOf(value["input"], isUserInput)
+    typeof object["threadId"] === "string" &&
+    json.isArrayOf(object["input"], isUserInput)
   );
 } // prettier-ignore
 

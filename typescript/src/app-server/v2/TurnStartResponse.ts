@@ -20,7 +20,9 @@ export type TurnStartResponseInput = {
 
 /** Whether `value` is a valid {@link TurnStartResponseInput}. */
 export function isTurnStartResponse(value: unknown): value is TurnStartResponseInput {
-  return json.isObject(value) && isTurn(value["turn"]);
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
+  return isTurn(object["turn"]);
 } // prettier-ignore
 
 /** Returns a valid `value` as {@link TurnStartResponse}, with what it lacks filled in, or else throws a `MismatchError`. */

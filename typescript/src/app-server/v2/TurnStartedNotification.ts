@@ -24,11 +24,9 @@ export type TurnStartedNotificationInput = {
 
 /** Whether `value` is a valid {@link TurnStartedNotificationInput}. */
 export function isTurnStartedNotification(value: unknown): value is TurnStartedNotificationInput {
-  return (
-    json.isObject(value) &&
-    typeof value["threadId"] === "string" &&
-    isTurn(value["turn"])
-  );
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
+  return typeof object["threadId"] === "string" && isTurn(object["turn"]);
 } // prettier-ignore
 
 /** Returns a valid `value` as {@link TurnStartedNotification}, with what it lacks filled in, or else throws a `MismatchError`. */

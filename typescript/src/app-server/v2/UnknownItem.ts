@@ -15,11 +15,9 @@ export type UnknownItem = {
 
 /** Whether `value` is a valid {@link UnknownItem}. */
 export function isUnknownItem(value: unknown): value is UnknownItem {
-  return (
-    json.isObject(value) &&
-    fitsType$3(value["type"]) &&
-    typeof value["id"] === "string"
-  );
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
+  return fitsType$3(object["type"]) && typeof object["id"] === "string";
 } // prettier-ignore
 
 /** Returns `value` if it is a valid {@link UnknownItem}, or else throws a `MismatchError`. */
@@ -36,13 +34,13 @@ export const parseUnknownItem: rule.Parser<UnknownItem> = /* @__PURE__ */ rule.p
 ); // prettier-ignore
 
 function fitsType(value: unknown): boolean {
-  return json.isAmong(value, [
-    "userMessage",
-    "agentMessage",
-    "plan",
-    "commandExecution",
-    "fileChange",
-  ]);
+  return (
+    value === "userMessage" ||
+    value === "agentMessage" ||
+    value === "plan" ||
+    value === "commandExecution" ||
+    value === "fileChange"
+  );
 } // prettier-ignore
 
 function fitsType$2(value: unknown): boolean {

@@ -56,10 +56,11 @@ export const parseUserInput: fill.Parser<UserInput, UserInputInput> = /* @__PURE
 ); // prettier-ignore
 
 function fitsByType(value: unknown): boolean {
-  if (!json.isObject(value)) return false;
-  switch (value["type"]) {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
+  switch (object["type"]) {
     case "text":
-      return typeof value["text"] === "string";
+      return typeof object["text"] === "string";
     case "unknown":
       return true;
     default:
@@ -80,7 +81,9 @@ function fitsType$3(value: unknown): boolean {
 } // prettier-ignore
 
 function fitsOther(value: unknown): boolean {
-  return json.isObject(value) && fitsType$3(value["type"]);
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
+  return fitsType$3(object["type"]);
 } // prettier-ignore
 
 function fillType(value: unknown): unknown {

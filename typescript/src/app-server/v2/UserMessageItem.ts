@@ -24,10 +24,11 @@ export type UserMessageItemInput = {
 
 /** Whether `value` is a valid {@link UserMessageItemInput}. */
 export function isUserMessageItem(value: unknown): value is UserMessageItemInput {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  const object = value as json.JsonObject;
   return (
-    json.isObject(value) &&
-    typeof value["id"] === "string" &&
-    json.isArrayOf(value["content"], isUserInput)
+    typeof object["id"] === "string" &&
+    json.isArrayOf(object["content"], isUserInput)
   );
 } // prettier-ignore
 

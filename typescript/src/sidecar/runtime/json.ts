@@ -27,7 +27,8 @@ export function isExactlyOne(verdicts: readonly boolean[]): boolean {
 
 /** Whether the value equals one of `choices`. */
 export function isAmong(value: unknown, choices: readonly unknown[]): boolean {
-  return typeof value === "object" ? choices.map(canonical).includes(canonical(value)) : choices.includes(value);
+  if (typeof value !== "object" || value === null) return choices.includes(value);
+  return choices.map(canonical).includes(canonical(value));
 } // prettier-ignore
 
 /** Text that is the same for two values exactly when they are equal as JSON. */
@@ -71,12 +72,12 @@ export function isUint32(value: unknown): boolean {
 
 /** Whether the value fits an `i64`, whose greatest value `JSON.parse` rounds up to 2^63. */
 export function isInt64(value: unknown): boolean {
-  return isInteger(value, -(2 ** 63), 2 ** 63);
+  return Number.isSafeInteger(value) || isInteger(value, -(2 ** 63), 2 ** 63);
 } // prettier-ignore
 
 /** Whether the value fits a `u64`, whose greatest value `JSON.parse` rounds up to 2^64. */
 export function isUint64(value: unknown): boolean {
-  return isInteger(value, 0, 2 ** 64);
+  return Number.isSafeInteger(value) ? (value as number) >= 0 : isInteger(value, 0, 2 ** 64);
 } // prettier-ignore
 
 /** Divides in decimal, since 0.0075 is a multiple of 0.0001 but float division leaves a remainder. */
@@ -146,6 +147,14 @@ export function isObject(value: unknown): value is JsonObject {
 /** Reads a member without falling back on what all objects inherit. */
 export function own(object: JsonObject, name: string): unknown {
   return Object.prototype.hasOwnProperty.call(object, name) ? object[name] : undefined;
+} // prettier-ignore
+
+/** An object in which `for..in` finds these members. In an instance of a class, they may be getters. */
+export function enumerable(object: JsonObject, names: readonly string[]): JsonObject {
+  if (Object.getPrototypeOf(object) === Object.prototype) return object;
+  const copy: { [name: string]: unknown } = {};
+  for (const name of names) copy[name] = object[name];
+  return copy;
 } // prettier-ignore
 
 /** The names of the members that are there. */
