@@ -5,7 +5,6 @@ use std::marker::PhantomData;
 use serde::de::DeserializeOwned;
 use serde::ser::SerializeMap;
 use serde::{Deserializer, Serialize};
-use serde_json::Value;
 
 use crate::conventions::Conventions;
 use crate::{RequestId, Side};
@@ -96,11 +95,6 @@ pub trait Union: DeserializeOwned {
 pub trait WriteUnion {
     /// Adds the member `params`, if there is one.
     fn write_params<M: SerializeMap>(&self, frame: &mut M) -> Result<(), M::Error>;
-
-    /// The frame's other members.
-    fn envelope_members(&self) -> serde_json::Result<Value> {
-        Ok(Value::Null)
-    }
 }
 
 /// The items that the expansion uses, re-exported so that the user's module cannot shadow them.
@@ -115,7 +109,7 @@ pub mod private {
     pub use serde::de::DeserializeOwned;
     pub use serde::ser::SerializeMap;
     pub use serde::{Deserialize, Deserializer, Serialize, Serializer};
-    pub use serde_json::{Result as JsonResult, Value, to_value};
+    pub use serde_json::Result as JsonResult;
 
     /// The type of `Method::CONVENTIONS`.
     pub type MaybeConventions = Option<&'static super::Conventions>;

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Debug};
 
-use serde::ser::{Error, SerializeMap};
+use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 
@@ -15,19 +15,33 @@ pub fn write_frame<U: WriteUnion, S: Serializer>(
     union: &U,
     id: Option<&RequestId>,
     method: &str,
+    envelope: &impl Serialize,
     output: S,
 ) -> Result<S::Ok, S::Error> {
-    let mut frame = output.serialize_map(None)?;
-    frame.serialize_entry("jsonrpc", VERSION)?;
-    if let Some(id) = id {
-        frame.serialize_entry("id", id)?;
+    Frame { jsonrpc: VERSION, id, method, params: Params(union), envelope }.serialize(output)
+}
+
+#[derive(Serialize)]
+struct Frame<'a, P, E> {
+    jsonrpc: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    id: Option<&'a RequestId>,
+    method: &'a str,
+    #[serde(flatten)]
+    params: P,
+    #[serde(flatten)]
+    envelope: E,
+}
+
+/// An object with the member `params`, or with none.
+struct Params<'a, U>(&'a U);
+
+impl<U: WriteUnion> Serialize for Params<'_, U> {
+    fn serialize<S: Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
+        let mut members = output.serialize_map(None)?;
+        self.0.write_params(&mut members)?;
+        members.end()
     }
-    frame.serialize_entry("method", method)?;
-    union.write_params(&mut frame)?;
-    if let Value::Object(members) = union.envelope_members().map_err(Error::custom)? {
-        members.iter().try_for_each(|(name, value)| frame.serialize_entry(name, value))?;
-    }
-    frame.end()
 }
 
 /// JSON-RPC does not allow `"params": null`, so that is left out.

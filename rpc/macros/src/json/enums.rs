@@ -33,13 +33,13 @@ pub fn expand(input: &DeriveInput, data: &DataEnum) -> Result<TokenStream> {
     let layouts = variants.iter().map(|variant| &variant.layout);
     let views = variants.iter().enumerate().map(|(index, Variant { ident, has_payload, .. })| {
         if *has_payload {
-            quote!(Self::#ident(payload) => (#index, __json::Some(payload)))
+            quote!(Self::#ident(payload) => (#index, payload))
         } else {
-            quote!(Self::#ident => (#index, __json::None))
+            quote!(Self::#ident => (#index, &()))
         }
     });
     let view = quote! {
-        let (index, payload): (usize, __json::Option<&dyn __json::Codec>) = match self { #(#views,)* };
+        let (index, payload): (usize, &dyn __json::Codec) = match self { #(#views,)* };
         LAYOUT.view(index, payload)
     };
     let codec = codec(ident, blank.clone(), quote!(LAYOUT.read(token, self)), view, None);

@@ -70,14 +70,24 @@ pub fn expand(input: &DeriveInput, fields: &FieldsNamed) -> Result<TokenStream> 
         &input.ident,
         quote!(Self { #(#all: __json::Codec::blank()),* }),
         quote!(LAYOUT.read(token, &mut [#(&mut self.#own),*], #seen #rest_mut)),
-        quote!(LAYOUT.view(&[#(&self.#own),*], #rest)),
+        if is_array { quote!(__json::View::Tuple(LAYOUT, self)) } else { quote!(__json::View::Struct(LAYOUT, self)) },
         (!is_array && constants.is_empty()).then(|| quote! {
             #[inline]
             fn json_type(&self) -> __json::Option<__json::JsonType> { __json::Some(__json::JsonType::Object) }
         }),
     );
     let (ident, new, methods) = (&input.ident, constructor(&fields), fields.iter().map(Field::methods));
-    Ok(quote!(#layout #codec impl #ident { #new #(#methods)* }))
+    Ok(quote! {
+        #layout
+        #codec
+
+        impl __json::Record for #ident {
+            #[inline]
+            fn with_fields(&self, then: __json::WithFields<'_>) { then(&[#(&self.#own),*], #rest) }
+        }
+
+        impl #ident { #new #(#methods)* }
+    })
 }
 
 fn constructor(fields: &[Field]) -> TokenStream {

@@ -206,10 +206,7 @@ impl Union<'_> {
                 __rpc::read_envelope(#envelope, members)
             }
         });
-        let write_envelope = self.with_envelope(quote! {
-            #[inline]
-            fn envelope_members(&self) -> __rpc::JsonResult<__rpc::Value> { __rpc::to_value(self.envelope()) }
-        });
+        let written_envelope = self.with_envelope(quote!(self.envelope())).unwrap_or(quote!(&()));
         let [readable, writable] =
             [quote!(DeserializeOwned), quote!(Serialize)].map(|name| self.if_all(&name));
         quote! {
@@ -231,8 +228,6 @@ impl Union<'_> {
                     use __rpc::NeverNull as _;
                     match self { #write Self::Unknown(raw, ..) => __rpc::write_unknown(frame, &raw.params) }
                 }
-
-                #write_envelope
             }
 
             impl<'de> __rpc::Deserialize<'de> for #ident #readable {
@@ -243,7 +238,7 @@ impl Union<'_> {
 
             impl __rpc::Serialize for #ident #writable {
                 fn serialize<__S: __rpc::Serializer>(&self, output: __S) -> __rpc::Result<__S::Ok, __S::Error> {
-                    __rpc::write_frame(self, #id, self.method(), output)
+                    __rpc::write_frame(self, #id, self.method(), #written_envelope, output)
                 }
             }
         }

@@ -47,6 +47,11 @@ impl ReadError {
         &self.0.cause
     }
 
+    /// Innermost step first.
+    pub(super) fn path(&self) -> &[String] {
+        &self.0.path
+    }
+
     pub(super) fn depth(&self) -> usize {
         self.0.path.len()
     }

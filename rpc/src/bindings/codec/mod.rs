@@ -25,7 +25,7 @@ pub mod private {
 
     pub use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-    pub use super::record::{Array, Object, from_default};
+    pub use super::record::{Array, Object, Record, WithFields, from_default};
     pub use super::stream::{deserialize, serialize};
     pub use super::token::{Codec, JsonType, ReadResult, Token};
     pub use super::union::{Enum, Union, Variant};

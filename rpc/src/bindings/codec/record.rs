@@ -5,7 +5,16 @@ use super::error::{Cause, ReadError};
 use super::stream;
 use super::token::{Codec, Members, ReadResult, Token};
 use super::values::{Entries, List};
-use super::view::{Constant, View};
+use super::view::{Constant, EachMember, View};
+
+/// A generated struct.
+pub trait Record {
+    /// Calls `then` once.
+    fn with_fields(&self, then: WithFields);
+}
+
+/// A callback for a struct's fields, and for the one that holds all other members or items.
+pub type WithFields<'a> = &'a mut dyn FnMut(&[&dyn Codec], Option<&dyn Codec>);
 
 /// A struct that is an object on the wire.
 pub struct Object {
@@ -28,11 +37,13 @@ impl Object {
         if let Some(buffered) = members.buffered() {
             self.check_identity(buffered)?;
         }
+        let mut likely = 0;
         while let Some(name) = members.name() {
-            let Some((index, name)) = self.find(name) else {
+            let Some((index, name)) = self.find(name, likely) else {
                 read_undeclared(members, rest.as_deref_mut())?;
                 continue;
             };
+            likely = index + 1;
             if std::mem::replace(&mut seen[index], true) {
                 return Err(ReadError::new(Cause::Repeated(name)));
             }
@@ -52,30 +63,35 @@ impl Object {
         self.require(|index, _| seen[index])
     }
 
-    /// The view of a struct with these fields.
-    pub fn view<'a>(&self, fields: &[&'a dyn Codec], rest: Option<&'a dyn Codec>) -> View<'a> {
-        let mut members = Vec::with_capacity(self.constants.len() + fields.len());
-        members.extend(self.constants.iter().map(|&(name, value)| (name, View::Exact(value))));
-        for (&(name, required), field) in self.fields.iter().zip(fields) {
-            match field.view() {
-                View::Absent if !required => {}
-                view => members.push((name, view)),
+    pub(super) fn for_each_member(&self, fields: &[&dyn Codec], rest: Option<&dyn Codec>, each: EachMember) {
+        for &(name, value) in self.constants {
+            each(name, &View::Exact(value));
+        }
+        for (&(name, is_required), field) in self.fields.iter().zip(fields) {
+            let view = field.view();
+            if is_required || !matches!(view, View::Absent) {
+                each(name, &view);
             }
         }
         if let Some(rest) = rest {
-            let entries = rest.view().into_members().into_iter();
-            members.extend(entries.filter(|(name, _)| !self.names().any(|known| known == *name)));
+            rest.view().for_each_member(&mut |name, value| {
+                if !self.names().any(|known| known == name) {
+                    each(name, value);
+                }
+            });
         }
-        View::Object(members)
     }
 
-    /// The position of a member among the fields and then the constants, and its name.
-    fn find(&self, name: &str) -> Option<(usize, &'static str)> {
+    /// The position of a member among the fields and then the constants, and its name. Members mostly come in the
+    /// order of the fields, so the search starts at `likely`.
+    fn find(&self, name: &str, likely: usize) -> Option<(usize, &'static str)> {
         // Most names differ in their length or first letter, which is cheaper to see than to call `memcmp`.
-        let is_it = |known: &str| known.as_bytes().first() == name.as_bytes().first() && known == name;
-        if let Some(index) =
-            self.fields.iter().position(|field| field.0.len() == name.len() && is_it(field.0))
-        {
+        let is_it = |known: &str| {
+            known.len() == name.len() && known.as_bytes().first() == name.as_bytes().first() && known == name
+        };
+        let (before, after) = self.fields.split_at(likely.min(self.fields.len()));
+        let among = |fields: &[(&str, bool)]| fields.iter().position(|field| is_it(field.0));
+        if let Some(index) = among(after).map(|index| before.len() + index).or_else(|| among(before)) {
             return Some((index, self.fields[index].0));
         }
         let index = self.constants.iter().position(|constant| is_it(constant.0))?;
@@ -155,16 +171,21 @@ impl Array {
         Ok(())
     }
 
-    /// The view of a struct with these fields. An absent item before a present one is `null`.
-    pub fn view<'a>(&self, fields: &[&'a dyn Codec], rest: Option<&'a dyn Codec>) -> View<'a> {
-        let mut items: Vec<_> = fields.iter().map(|field| field.view()).collect();
-        if let Some(View::Array(rest)) = rest.map(Codec::view) {
-            items.extend(rest.into_iter().map(View::present));
-        }
-        while items.len() > self.required && matches!(items.last(), Some(View::Absent)) {
-            items.pop();
-        }
-        View::Array(items)
+    /// An absent item before a present one is `null`.
+    pub(super) fn for_each_item(
+        &self,
+        fields: &[&dyn Codec],
+        rest: Option<&dyn Codec>,
+        each: &mut dyn FnMut(&View),
+    ) {
+        let rest = rest.map_or(View::Absent, Codec::view);
+        let has_rest = matches!(rest, View::List(list) if list.item(0).is_some());
+        let is_written = |&index: &usize| {
+            has_rest || index < self.required || !matches!(fields[index].view(), View::Absent)
+        };
+        let count = (0..fields.len()).rfind(is_written).map_or(0, |last| last + 1);
+        fields[..count].iter().for_each(|field| each(&field.view()));
+        rest.for_each_item(each);
     }
 }
 

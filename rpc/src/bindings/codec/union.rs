@@ -41,21 +41,14 @@ pub struct Union {
 }
 
 impl Union {
-    /// The view of the variant at `index`.
-    pub fn view<'a>(&self, index: usize, payload: Option<&'a dyn Codec>) -> View<'a> {
-        let payload = payload.map_or(View::Absent, Codec::view);
+    /// The view of the variant at `index`. One with no payload has `()`.
+    pub fn view<'a>(&self, index: usize, payload: &'a dyn Codec) -> View<'a> {
         match self.variants[index] {
             Variant::Value(value) => View::Exact(value),
-            Variant::Case(case) => {
-                let tag = self.tag.unwrap_or_default();
-                let mut members = payload.into_members();
-                members.retain(|(name, _)| *name != tag);
-                members.insert(0, (tag, View::Exact(Constant::Str(case))));
-                View::Object(members)
-            }
-            Variant::Member(name) => View::Object(vec![(name, payload)]),
-            Variant::Unknown => View::Unknown(Box::new(payload)),
-            Variant::Holding(_) | Variant::Untagged | Variant::Other => payload.present(),
+            Variant::Case(case) => View::Tagged { tag: self.tag.unwrap_or_default(), case, payload },
+            Variant::Member(name) => View::Member(name, payload),
+            Variant::Unknown => View::Unknown(payload),
+            Variant::Holding(_) | Variant::Untagged | Variant::Other => payload.view().present(),
         }
     }
 

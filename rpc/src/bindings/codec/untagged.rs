@@ -109,7 +109,7 @@ impl Attempts<'_> {
         if is_unknown && self.named != Some(index) {
             self.with_unknown_value = Some(index);
         } else {
-            let lossy_output = loses.then(|| serde_json::to_value(&view).unwrap_or_default());
+            let lossy_output = loses.then(|| serde_json::to_value(view).unwrap_or_default());
             self.candidates.push(Candidate { index, score, lossy_output });
         }
     }
@@ -146,8 +146,16 @@ impl Attempts<'_> {
         let mut others = self.candidates.iter().filter_map(|candidate| candidate.lossy_output.as_ref());
         is_ambiguous
             || (self.named != Some(best.index) && self.tag().is_some())
-            || self.errors.iter().any(|(_, error)| error.depth() > 0)
+            || self.errors.iter().any(|(_, error)| self.is_about_a_part(error))
             || others.any(|other| !covers(lossy_output, other))
+    }
+
+    /// Whether the value looks like a variant, but has an invalid part. A list looks like what its first item does.
+    fn is_about_a_part(&self, error: &ReadError) -> bool {
+        let has_other_items = self.buffered.is_array()
+            && error.path() == ["0"]
+            && matches!(error.cause(), Cause::Missing(_) | Cause::NotConstant(..));
+        error.depth() > 0 && !has_other_items
     }
 
     /// The error to report, if the value is clearly meant to be a known variant.
@@ -235,16 +243,16 @@ impl Score {
         let (kept, typed) = match view {
             View::Absent | View::Exact(_) => (1, 2),
             View::Float(_) | View::Number(_) | View::Str(_) => (1, 1),
-            View::Array(items) => {
-                items.iter().for_each(|item| self.add(item));
+            View::List(_) | View::Tuple(..) => {
+                view.for_each_item(&mut |item| self.add(item));
                 (1, 1)
             }
-            View::Object(members) => {
-                members.iter().for_each(|(_, value)| self.add(value));
+            View::Map(_) | View::Struct(..) | View::Tagged { .. } | View::Member(..) => {
+                view.for_each_member(&mut |_, value| self.add(value));
                 (1, 1)
             }
             View::Raw(value) => (size(value), 0),
-            View::Unknown(view) => match **view {
+            View::Unknown(value) => match value.view() {
                 View::Raw(value) if Constant::of(value).is_none() => (size(value), 0),
                 _ => {
                     self.has_unknown_scalar = true;

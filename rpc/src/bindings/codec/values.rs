@@ -5,21 +5,9 @@ use std::collections::BTreeMap;
 use serde_json::{Map, Number, Value};
 
 use super::error::ReadError;
-use super::token::{Codec, JsonType, Members, ReadResult, Reader, Token};
-use super::view::{Constant, View, whole};
+use super::token::{Codec, JsonType, ReadResult, Reader, Token};
+use super::view::{Constant, EachMember, View, whole};
 use crate::bindings::Maybe;
-
-/// Reads what is left of an object into a map.
-pub(super) fn read_entries(
-    members: &mut dyn Members,
-    mut insert: impl FnMut(String, Token) -> ReadResult,
-) -> ReadResult {
-    while let Some(name) = members.name() {
-        let mut name = name.to_owned();
-        members.value(&mut |token| insert(std::mem::take(&mut name), token))?;
-    }
-    Ok(())
-}
 
 fn each_item(token: Token, reader: Reader) -> ReadResult {
     let Token::Array(items) = token else { return Err(token.mismatch("an array")) };
@@ -29,7 +17,11 @@ fn each_item(token: Token, reader: Reader) -> ReadResult {
 
 fn each_member(token: Token, insert: &mut dyn FnMut(String, Token) -> ReadResult) -> ReadResult {
     let Token::Object(members) = token else { return Err(token.mismatch("an object")) };
-    read_entries(members, insert)
+    while let Some(name) = members.name() {
+        let mut name = name.to_owned();
+        members.value(&mut |token| insert(std::mem::take(&mut name), token))?;
+    }
+    Ok(())
 }
 
 /// Implements `Codec` for a scalar, from its blank value, its name in errors, its token and its view.
@@ -113,10 +105,13 @@ fn read<T: Codec>(token: Token) -> Result<T, ReadError> {
     Ok(value)
 }
 
-/// A map that can hold the undeclared members of a struct.
+/// A map, which may hold the undeclared members of a struct.
 pub trait Entries: Codec {
     /// Reads one entry.
     fn read_entry(&mut self, name: String, token: Token) -> ReadResult;
+
+    /// Calls `each` for every entry, in order.
+    fn for_each_entry(&self, each: EachMember);
 }
 
 macro_rules! map {
@@ -125,6 +120,12 @@ macro_rules! map {
             fn read_entry(&mut self, name: String, token: Token) -> ReadResult {
                 self.insert(name, read(token)?);
                 Ok(())
+            }
+
+            fn for_each_entry(&self, each: EachMember) {
+                for (name, value) in self {
+                    each(name, &value.view());
+                }
             }
         }
 
@@ -138,11 +139,7 @@ macro_rules! map {
             }
 
             fn view(&self) -> View<'_> {
-                let mut members = Vec::with_capacity(self.len());
-                for (name, value) in self {
-                    members.push((name.as_str(), value.view()));
-                }
-                View::Object(members)
+                View::Map(self)
             }
 
             fn json_type(&self) -> Option<JsonType> {
@@ -155,10 +152,13 @@ macro_rules! map {
 map!(for Map<String, Value>);
 map!(<T> for BTreeMap<String, T>);
 
-/// A list that can hold the items of an array after its first ones.
+/// A list, which may hold the items of an array after its first ones.
 pub trait List: Codec {
     /// Reads one more item.
     fn read_item(&mut self, token: Token) -> ReadResult;
+
+    /// `None` past the end.
+    fn item(&self, index: usize) -> Option<&dyn Codec>;
 }
 
 impl<T: Codec> List for Vec<T> {
@@ -166,6 +166,10 @@ impl<T: Codec> List for Vec<T> {
         // Read in place, since a struct can be large to move.
         self.push(T::blank());
         self.last_mut().map_or(Ok(()), |item| item.read(token))
+    }
+
+    fn item(&self, index: usize) -> Option<&dyn Codec> {
+        Some(self.get(index)?)
     }
 }
 
@@ -179,12 +183,7 @@ impl<T: Codec> Codec for Vec<T> {
     }
 
     fn view(&self) -> View<'_> {
-        // A loop compiles in a fraction of the time of `map` and `collect`, once for each type of item.
-        let mut items = Vec::with_capacity(self.len());
-        for item in self {
-            items.push(item.view());
-        }
-        View::Array(items)
+        View::List(self)
     }
 
     fn json_type(&self) -> Option<JsonType> {

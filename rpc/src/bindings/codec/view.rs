@@ -2,8 +2,13 @@
 
 use std::fmt;
 
+use serde::ser::{SerializeMap, SerializeSeq};
 use serde::{Serialize, Serializer};
 use serde_json::{Number, Value};
+
+use super::record::{Array, Object, Record};
+use super::token::Codec;
+use super::values::{Entries, List};
 
 /// Up to here, a float represents every integer exactly.
 const EXACT_FLOATS: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
@@ -51,7 +56,8 @@ impl fmt::Display for Constant<'_> {
     }
 }
 
-/// A value's JSON form.
+/// A value's JSON form, one level deep. Its parts are viewed as they are needed, so writing allocates nothing.
+#[derive(Clone, Copy)]
 #[allow(missing_docs)]
 pub enum View<'a> {
     /// Left out where it is an optional member, and `null` elsewhere.
@@ -61,16 +67,30 @@ pub enum View<'a> {
     Float(f64),
     Number(&'a Number),
     Str(&'a str),
-    Array(Vec<View<'a>>),
-    Object(Vec<(&'a str, View<'a>)>),
+    List(&'a dyn List),
+    Tuple(&'a Array, &'a dyn Record),
+    Map(&'a dyn Entries),
+    Struct(&'a Object, &'a dyn Record),
+    /// An object with the member `tag`, whose value is `case`, and then the members of `payload`.
+    Tagged {
+        tag: &'a str,
+        case: &'a str,
+        payload: &'a dyn Codec,
+    },
+    /// An object of this one member.
+    Member(&'a str, &'a dyn Codec),
     /// Untyped JSON.
     Raw(&'a Value),
     /// A value that an enum keeps though its schema does not allow it.
-    Unknown(Box<View<'a>>),
+    Unknown(&'a dyn Codec),
 }
+
+/// A callback for each member of an object.
+pub type EachMember<'a> = &'a mut dyn FnMut(&str, &View);
 
 impl<'a> View<'a> {
     /// Turns `Absent` into `null`, for a place where a value cannot be left out.
+    #[inline]
     pub(super) fn present(self) -> Self {
         match self {
             Self::Absent => Self::Exact(Constant::Null),
@@ -78,14 +98,36 @@ impl<'a> View<'a> {
         }
     }
 
-    pub(super) fn into_members(self) -> Vec<(&'a str, Self)> {
-        match self {
-            Self::Object(members) => members,
-            Self::Raw(Value::Object(members)) => {
-                members.iter().map(|(name, value)| (&**name, Self::Raw(value))).collect()
+    /// Does nothing unless it is an object.
+    pub(super) fn for_each_member(&self, each: EachMember) {
+        match *self {
+            Self::Struct(layout, record) => {
+                record.with_fields(&mut |fields, rest| layout.for_each_member(fields, rest, each));
             }
-            Self::Unknown(view) => view.into_members(),
-            _ => Vec::new(),
+            Self::Tagged { tag, case, payload } => {
+                each(tag, &View::Exact(Constant::Str(case)));
+                payload.view().for_each_member(&mut |name, value| {
+                    if name != tag {
+                        each(name, value);
+                    }
+                });
+            }
+            Self::Member(name, value) => each(name, &value.view()),
+            Self::Map(entries) => entries.for_each_entry(each),
+            Self::Raw(Value::Object(members)) => members.for_each_entry(each),
+            Self::Unknown(value) => value.view().for_each_member(each),
+            _ => {}
+        }
+    }
+
+    /// Does nothing unless it is a list or a tuple.
+    pub(super) fn for_each_item(&self, each: &mut dyn FnMut(&View)) {
+        match *self {
+            Self::List(list) => (0..).map_while(|index| list.item(index)).for_each(|item| each(&item.view())),
+            Self::Tuple(layout, record) => {
+                record.with_fields(&mut |fields, rest| layout.for_each_item(fields, rest, each));
+            }
+            _ => {}
         }
     }
 
@@ -93,7 +135,7 @@ impl<'a> View<'a> {
     pub fn text(self) -> &'a str {
         match self {
             Self::Exact(Constant::Str(text)) | Self::Str(text) => text,
-            Self::Unknown(view) => view.text(),
+            Self::Unknown(value) => value.view().text(),
             _ => "",
         }
     }
@@ -116,10 +158,26 @@ impl Serialize for View<'_> {
             }
             Self::Float(value) => output.serialize_f64(*value),
             Self::Number(number) => number.serialize(output),
-            Self::Array(items) => output.collect_seq(items),
-            Self::Object(members) => output.collect_map(members.iter().map(|(name, value)| (name, value))),
+            Self::List(_) | Self::Tuple(..) => {
+                let (mut items, mut result) = (output.serialize_seq(None)?, Ok(()));
+                self.for_each_item(&mut |item| {
+                    if result.is_ok() {
+                        result = items.serialize_element(item);
+                    }
+                });
+                result.and_then(|()| items.end())
+            }
+            Self::Map(_) | Self::Struct(..) | Self::Tagged { .. } | Self::Member(..) => {
+                let (mut members, mut result) = (output.serialize_map(None)?, Ok(()));
+                self.for_each_member(&mut |name, value| {
+                    if result.is_ok() {
+                        result = members.serialize_entry(name, value);
+                    }
+                });
+                result.and_then(|()| members.end())
+            }
             Self::Raw(value) => value.serialize(output),
-            Self::Unknown(view) => view.serialize(output),
+            Self::Unknown(value) => value.view().serialize(output),
         }
     }
 }

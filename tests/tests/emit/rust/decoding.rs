@@ -3,7 +3,9 @@
 use std::sync::LazyLock;
 
 use pretty_assertions::assert_eq;
-use serde_json::Value;
+use serde_json::{Value, json};
+use wiredrift::internals::contract::Contract;
+use wiredrift::internals::read;
 
 use crate::project::{Project, fixture};
 
@@ -19,12 +21,22 @@ pub static FIXTURES: LazyLock<Project> = LazyLock::new(|| {
         &[
             ("shapes", &fixture("shapes")),
             ("tasks", &fixture("tasks")),
+            ("lists", &lists()),
             ("bank", &wiredrift_tests::bank()),
             ("lsp", &wiredrift_tests::lsp()),
         ],
-        &types.chain(["bank::Payment", "lsp::Everything"].map(str::to_owned)).collect(),
+        &types.chain(["bank::Payment", "lists::Places", "lsp::Everything"].map(str::to_owned)).collect(),
     )
 });
+
+/// A union of two lists, like the result of LSP's `textDocument/definition`.
+fn lists() -> Contract {
+    let list = |name: &str| {
+        let item = json!({"type": "object", "required": [name], "properties": {name: {"type": "string"}}});
+        json!({"title": name, "type": "array", "items": item})
+    };
+    read::from_value(&json!({"title": "Places", "anyOf": [list("uri"), list("target")]})).unwrap()
+}
 
 /// Each text is written back as it is, and its value's `Debug` form has the given part.
 fn assert_kept(path: &str, cases: &[(&str, &str)]) {
@@ -175,6 +187,12 @@ fn an_untagged_union_picks_the_variant_that_loses_nothing() {
     let cases = [(r#"{"uri": 1}"#, "at /uri: expected a string, found 1"), ("{}", "missing member `uri`")];
     assert_refused("shapes::Contents", &cases);
     assert_kept("shapes::Id", &[("7", "Integer(7)"), (r#""7""#, r#"String("7")"#)]);
+}
+
+#[test]
+fn a_union_of_lists_skips_a_new_member_of_an_item() {
+    assert_eq!(written("lists::Places", r#"[{"uri": "a", "new": 1}]"#), r#"[{"uri":"a"}]"#);
+    assert_kept("lists::Places", &[(r#"[{"uri": "a", "target": 1}]"#, "Unknown(")]);
 }
 
 #[test]
