@@ -131,7 +131,7 @@ impl IncomingRequest {
             params: None,
             others: String::new(),
             decoded: None,
-            is_obeyed: true,
+            conventions_applied: true,
         };
         std::mem::replace(&mut self.call, rest)
     }

@@ -64,7 +64,7 @@ impl Incoming {
         let link = self.peer.link();
         link.wake_reader.notify_one();
         let limit = link.limits.in_flight;
-        match link.obey(received)? {
+        match link.apply_conventions(received)? {
             Received::Request(_, _, reply_to) if link.inbox.unanswered.load(Ordering::Relaxed) >= limit => {
                 let message = format!("{limit} requests are already in flight; try again later");
                 reply_to.fail(link, ErrorObject::new(ErrorObject::SERVER_ERROR, message));

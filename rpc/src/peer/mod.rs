@@ -17,6 +17,7 @@ mod limits;
 pub(crate) mod link;
 mod router;
 mod running;
+mod serve;
 mod span;
 
 pub use batch::Batch;

@@ -13,7 +13,7 @@ use crate::emit::names::Scope;
 /// An identifier for each text, in the style of `identifier`. Only equal texts are told apart by a number.
 pub fn distinct(texts: &[&str], identifier: impl Fn(&str) -> String) -> Vec<String> {
     let mut names: Vec<_> = texts.iter().map(|text| identifier(text)).collect();
-    for longer in [in_words, in_code] {
+    for longer in [in_words, with_hash] {
         for index in clashing(texts, &names) {
             names[index] = identifier(&longer(texts[index]));
         }
@@ -59,7 +59,7 @@ fn in_words(text: &str) -> String {
 }
 
 /// The start of the text, and a hash of all of it that is the same in every release.
-fn in_code(text: &str) -> String {
+fn with_hash(text: &str) -> String {
     let hash =
         text.bytes().fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
     format!("{} x{hash:08x}", String::from_iter(text.chars().take(12)))

@@ -69,7 +69,7 @@ pub struct Current {
     /// By name, the shapes of the members that are declared next to a union, with the union's name.
     pub beside: HashMap<String, Vec<(Shape, String)>>,
     /// Merging copies a member into each variant. By member name, the items that such copies share.
-    made: HashMap<String, Vec<(Shape, ItemId)>>,
+    shared_items: HashMap<String, Vec<(Shape, ItemId)>>,
 }
 
 /// Where a shape occurs. If it needs an item of its own, the name and docs come from here.
@@ -253,13 +253,13 @@ impl<'c> Lowering<'c> {
         build: impl FnOnce(&mut Self, &str, &mut Vec<String>) -> Body,
     ) -> Type {
         let copied = site.member.as_ref().filter(|_| self.current.merge_depth > 0);
-        let made = copied.and_then(|member| self.current.made.get(member));
-        if let Some((_, id)) = made.into_iter().flatten().find(|(made, _)| made == shape) {
+        let shared = copied.and_then(|member| self.current.shared_items.get(member));
+        if let Some((_, id)) = shared.into_iter().flatten().find(|(known, _)| known == shape) {
             return Type::Item(*id);
         }
         let id = site.own.unwrap_or_else(|| self.add(site));
         if let Some(member) = copied {
-            self.current.made.entry(member.clone()).or_default().push((shape.clone(), id));
+            self.current.shared_items.entry(member.clone()).or_default().push((shape.clone(), id));
         }
         let (name, mut unchecked) = (self.items[id].name.clone(), Vec::new());
         self.items[id].body = build(self, &name, &mut unchecked);

@@ -19,9 +19,9 @@ const KEYWORDS: &str = "abstract as async await become box break const continue 
 const NEVER_RAW: &str = "crate self super";
 
 pub const RESERVED: Reserved =
-    Reserved { types: |name| lists(TAKEN_TYPES, name), variants: |name| name == "Self" };
+    Reserved { types: |name| is_listed(TAKEN_TYPES, name), variants: |name| name == "Self" };
 
-fn lists(words: &str, word: &str) -> bool {
+fn is_listed(words: &str, word: &str) -> bool {
     words.contains(word) && words.split(' ').any(|listed| listed == word)
 }
 
@@ -38,7 +38,7 @@ pub fn modules<'a>(
     has_errors: bool,
 ) -> impl Iterator<Item = String> {
     let wanted = namespaces.into_iter().map(|namespace| match snake(namespace, "namespace") {
-        name if [TAKEN_MODULES, KEYWORDS, NEVER_RAW].iter().any(|words| lists(words, &name)) => {
+        name if [TAKEN_MODULES, KEYWORDS, NEVER_RAW].iter().any(|words| is_listed(words, &name)) => {
             name + "_types"
         }
         name if has_errors && name == "errors" => name + "_types",
@@ -54,8 +54,8 @@ pub fn stem(field: &str) -> &str {
 
 fn escaped(name: String) -> String {
     match name {
-        name if lists(KEYWORDS, &name) => format!("r#{name}"),
-        name if lists(NEVER_RAW, &name) => name + "_",
+        name if is_listed(KEYWORDS, &name) => format!("r#{name}"),
+        name if is_listed(NEVER_RAW, &name) => name + "_",
         name => name,
     }
 }

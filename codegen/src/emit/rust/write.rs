@@ -69,7 +69,7 @@ impl<'a> RustWriter<'a> {
         let name = &item.name;
         self.line(0, "");
         self.docs(0, &comments::lines(&item.docs, None), &item.docs.about);
-        self.kept_as_written(|writer| match &item.body {
+        self.skipping_rustfmt_if_wide(|writer| match &item.body {
             Body::Alias(ty) => {
                 let ty = writer.ty(ty);
                 writer.line(0, &format!("pub type {name} = {ty};"));
@@ -86,12 +86,12 @@ impl<'a> RustWriter<'a> {
             && !fields.is_empty()
         {
             self.line(0, "");
-            self.kept_as_written(|writer| writer.accessors(name, choice, fields));
+            self.skipping_rustfmt_if_wide(|writer| writer.accessors(name, choice, fields));
         }
     }
 
     /// Where lines break depends on the user's rustfmt.toml, so an item with a long one is exempt.
-    fn kept_as_written(&mut self, write: impl FnOnce(&mut Self)) {
+    fn skipping_rustfmt_if_wide(&mut self, write: impl FnOnce(&mut Self)) {
         let start = self.text.len();
         self.is_wide = false;
         write(self);
@@ -122,8 +122,8 @@ impl<'a> RustWriter<'a> {
 
     fn field(&mut self, field: &Field, rust: &RustField, may_have_default: bool) {
         let default = field.default.as_ref().filter(|_| may_have_default).map(Value::to_string);
-        let said = default.as_ref().map(|default| format!("Defaults to {}.", code(default)));
-        self.docs(1, &comments::lines(&field.docs, said), &field.docs.about);
+        let sentence = default.as_ref().map(|default| format!("Defaults to {}.", code(default)));
+        self.docs(1, &comments::lines(&field.docs, sentence), &field.docs.about);
         if let Some(name) = field.name.as_ref().filter(|name| *name != rust.ident.trim_start_matches("r#")) {
             self.attribute(1, &format!("name = {}", literal(name)));
         }
@@ -177,11 +177,11 @@ impl<'a> RustWriter<'a> {
             if index > 0 {
                 self.line(0, "");
             }
-            let said = format!(
+            let sentence = format!(
                 "The member {}, which every known variant has.",
                 code(name.as_deref().unwrap_or_default())
             );
-            self.docs(1, &[printable(&said)], &About::default());
+            self.docs(1, &[printable(&sentence)], &About::default());
             let ty = self.field_type(field);
             self.line(1, &format!("pub fn {ident}(&self) -> Option<&{ty}> {{"));
             self.line(2, "match self {");

@@ -156,7 +156,7 @@ fn by_members(members: Members<'_>) -> Frame<'_> {
         params: params.map(|params| params.get().into()),
         others,
         decoded: None,
-        is_obeyed: false,
+        conventions_applied: false,
     };
     if kind == FrameKind::Request { Frame::Request(id, invocation) } else { Frame::Notification(invocation) }
 }

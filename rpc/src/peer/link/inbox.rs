@@ -23,7 +23,7 @@ pub struct Invocation {
     /// The same as `params`, if they have been decoded already.
     pub decoded: Option<Decoded>,
     /// Whether the conventions have been applied to it. It may have come before they were known.
-    pub is_obeyed: bool,
+    pub conventions_applied: bool,
 }
 
 pub enum Received {

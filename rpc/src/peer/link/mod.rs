@@ -31,6 +31,7 @@ mod one_pass;
 mod outbox;
 mod reader;
 mod rules;
+mod when_woken;
 mod writer;
 
 pub(super) use answer::ReplyTo;
@@ -43,6 +44,7 @@ pub(super) use exchange::Exchange;
 pub(crate) use exchange::refusal;
 pub(super) use inbox::{Invocation, Received};
 pub(super) use rules::Withdrawal;
+use when_woken::when_woken;
 
 /// What a transport reads.
 pub(crate) enum Input {
@@ -89,7 +91,8 @@ where
     // a second thread for every frame.
     let read = reader::run(link.clone(), halves.input, halves.half_closes);
     let write = writer::run(link.clone(), halves.output, halves.written);
-    tokio::spawn(async { tokio::join!(write, read) });
+    // An attempt to read is costly, so none is made when only the writer has work.
+    tokio::spawn(async { tokio::join!(write, when_woken(read)) });
     let peer = Peer::new(link);
     (peer.clone(), Incoming { peer })
 }

@@ -184,7 +184,9 @@ impl Link {
         let is_congested = matches!(event, Received::Request(..))
             && self.rules.conventions().ping.is_some()
             && self.outbox.reply_bytes() >= self.limits.queue_bytes;
-        let Some(event) = (if is_congested { Some(event) } else { self.obey(event) }) else { return };
+        let Some(event) = (if is_congested { Some(event) } else { self.apply_conventions(event) }) else {
+            return;
+        };
         if let Some(Received::Request(call, _, reply_to)) = self.inbox.push(event) {
             reply_to.fail(self, ErrorObject::method_not_found(&call.method));
         }

@@ -99,12 +99,12 @@ impl Link {
     }
 
     /// Applies the conventions to an event, once. Gives it back unless it is answered.
-    pub fn obey(&self, mut event: Received) -> Option<Received> {
+    pub fn apply_conventions(&self, mut event: Received) -> Option<Received> {
         let Some((conventions, side)) = self.rules.followed.get() else { return Some(event) };
         let (Received::Request(call, ..) | Received::Notification(call)) = &mut event else {
             return Some(event);
         };
-        if std::mem::replace(&mut call.is_obeyed, true) {
+        if std::mem::replace(&mut call.conventions_applied, true) {
             return Some(event);
         }
         match (event, conventions.cancellation(side.other())) {

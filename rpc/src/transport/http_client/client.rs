@@ -103,13 +103,13 @@ impl Client {
             let mut rest = &piece[..];
             while let Some(frame) = parser.next(&mut rest, cursor) {
                 let Ok(frame) = frame else {
-                    cursor.is_spoiled = true;
+                    cursor.cannot_resume = true;
                     return Err(HttpError::too_large(response, limit).into());
                 };
                 let could_be_refusal =
                     post.is_some() && memchr::memmem::find(&frame, br#""error""#).is_some();
                 if let Some(error) = could_be_refusal.then(|| refusal(&heads(&frame))).flatten() {
-                    cursor.is_spoiled = true;
+                    cursor.cannot_resume = true;
                     return Err(Error::Remote(error));
                 }
                 self.deliver(post, &frame).await;

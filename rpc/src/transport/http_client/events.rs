@@ -14,8 +14,8 @@ const LINE_START: usize = "\u{feff}data: ".len();
 pub struct Cursor {
     pub last_event_id: Option<HeaderValue>,
     pub retry: Option<Duration>,
-    /// Set when the stream has failed in a way that resuming would not mend.
-    pub is_spoiled: bool,
+    /// Set when the stream has failed in a way that resuming would not fix.
+    pub cannot_resume: bool,
 }
 
 pub struct TooLarge;

@@ -31,13 +31,13 @@ pub struct Post {
     /// Whether it has nothing but requests, so that it can be dropped when nobody waits for them.
     pub has_only_calls: bool,
     /// Whether it only says that a frame of the server could not be read.
-    pub is_complaint: bool,
+    pub reports_bad_frame: bool,
 }
 
 impl Post {
     pub fn of(frame: &str) -> Self {
         let mut heads = heads(frame.as_bytes());
-        let is_complaint = heads.iter().all(|head| head.id.is_none() && head.method.is_none());
+        let reports_bad_frame = heads.iter().all(|head| head.id.is_none() && head.method.is_none());
         let calls: Vec<_> =
             heads.iter().filter_map(|head| head.method.as_ref().and(head.id.clone())).collect();
         let has_only_calls = calls.len() == heads.len();
@@ -45,7 +45,7 @@ impl Post {
             method: heads.first_mut().and_then(|head| head.method.take()),
             calls,
             has_only_calls,
-            is_complaint,
+            reports_bad_frame,
         }
     }
 

@@ -14,32 +14,32 @@ use crate::conventions::StreamableHttp;
 use crate::peer::Closed;
 
 /// How many POSTs with no call may run at once. `Limits::in_flight` bounds the others.
-const MOST_UNAWAITED: usize = 32;
+const MOST_POSTS_WITHOUT_CALLS: usize = 32;
 /// How long a stream may stay open after its reply. If the server ends it in time, its socket is used again.
 const LINGER: Duration = Duration::from_secs(1);
 /// How long closing waits for what is still being sent, unless the limits have a write timeout.
 const CLOSING: Duration = Duration::from_secs(5);
 
 pub async fn run(client: Arc<Client>) {
-    let patience = client.link.limits().write_timeout.unwrap_or(CLOSING);
+    let closing_timeout = client.link.limits().write_timeout.unwrap_or(CLOSING);
     let flushed = tokio::select! {
         () = send_all(&client) => Ok(()),
-        () = async { client.link.closed().await; sleep(patience).await } => Err(Closed::Stalled),
+        () = async { client.link.closed().await; sleep(closing_timeout).await } => Err(Closed::Stalled),
     };
-    _ = timeout(patience, client.end_session()).await;
+    _ = timeout(closing_timeout, client.end_session()).await;
     client.link.end(flushed);
 }
 
 async fn send_all(client: &Arc<Client>) {
     let (mut frames, mut tasks) = (Vec::new(), JoinSet::new());
-    let unawaited = Arc::new(Semaphore::new(MOST_UNAWAITED));
+    let slots = Arc::new(Semaphore::new(MOST_POSTS_WITHOUT_CALLS));
     while client.link.take(&mut frames).await {
         for frame in frames.drain(..) {
             let post = Post::of(&frame);
             if !is_sent(client, &post) {
                 continue;
             }
-            let slot = if post.has_only_calls { None } else { unawaited.clone().acquire_owned().await.ok() };
+            let slot = if post.has_only_calls { None } else { slots.clone().acquire_owned().await.ok() };
             let (client, step) = (client.clone(), client.next_step(&post));
             while tasks.try_join_next().is_some() {}
             tasks.spawn(async move {
@@ -55,7 +55,7 @@ async fn send_all(client: &Arc<Client>) {
 /// Only in a session can the server ask, and take a reply.
 fn is_sent(client: &Client, post: &Post) -> bool {
     let has_session = client.link.conventions().streamable_http == Some(StreamableHttp::Sessions);
-    post.method.is_some() || (has_session && !post.is_complaint)
+    post.method.is_some() || (has_session && !post.reports_bad_frame)
 }
 
 /// Carries one frame until its calls have ended, and fails those that get no reply.

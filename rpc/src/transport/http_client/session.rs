@@ -107,7 +107,7 @@ impl Client {
         }
         let mut cursor = Cursor::default();
         match self.read_response(post, response, &mut cursor).await {
-            Err(_) if cursor.last_event_id.is_some() && !cursor.is_spoiled && self.is_waiting(post) => {
+            Err(_) if cursor.last_event_id.is_some() && !cursor.cannot_resume && self.is_waiting(post) => {
                 pause(&cursor, 0).await;
                 self.follow(Some(post), cursor).await
             }
@@ -150,7 +150,7 @@ impl Client {
                 Err(error) => Err(error.into()),
             };
             failures += u32::from(outcome.is_err());
-            if cursor.is_spoiled
+            if cursor.cannot_resume
                 || failures == MOST_FAILURES
                 || post.is_some_and(|post| !self.is_waiting(post))
             {
@@ -174,7 +174,8 @@ impl Client {
             return Ok(response);
         }
         // With 409, the server has yet to notice that the stream broke off.
-        cursor.is_spoiled = !response.status().is_server_error() && response.status() != StatusCode::CONFLICT;
+        cursor.cannot_resume =
+            !response.status().is_server_error() && response.status() != StatusCode::CONFLICT;
         Err(HttpError::of(&response, "the server refused to open a stream of events"))
     }
 }
