@@ -30,15 +30,15 @@ pub struct Args {
     flags: GenerateFlags,
 }
 
-/// What becomes of the changes.
+/// Whether the changes are applied or reported.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mode {
     Write,
     Check,
 }
 
-/// What is made of one protocol.
-struct Made {
+/// The outputs and findings of one protocol.
+struct Generation {
     findings: Vec<Entry>,
     coverage: Coverage,
     /// Each of its outputs, in order.
@@ -55,20 +55,20 @@ pub fn run(args: Args, mode: Mode, global: &Global, report: &mut Report) -> Resu
     let protocols = args.protocols(global)?;
     let exports =
         Exports::of(&protocols, ExportOptions { with_ts_rs: true, is_locked: mode == Mode::Check })?;
-    let made = threads::map(&protocols, &|protocol| emit_all(protocol, mode, &exports));
-    let mut made = made.into_iter().collect::<Result<Vec<_>>>()?;
-    let findings = made.iter_mut().flat_map(|made| made.findings.drain(..)).collect();
+    let generations = threads::map(&protocols, &|protocol| emit_all(protocol, mode, &exports));
+    let mut generations = generations.into_iter().collect::<Result<Vec<_>>>()?;
+    let findings = generations.iter_mut().flat_map(|one| one.findings.drain(..)).collect();
     if report_trials(findings, if mode == Mode::Write { "nothing written" } else { "not checked" }, report) {
         return Ok(());
     }
-    let (plan, coverage) = plan(&protocols, made)?;
-    let turn = plan.take_turn(mode == Mode::Write)?;
+    let (plan, coverage) = plan(&protocols, generations)?;
+    let locks = plan.lock(mode == Mode::Write)?;
     let changes = plan.changes(args.source.is_none())?;
     if mode == Mode::Write && !changes.is_empty() {
         output::apply(&changes)?;
     }
     // Printing may block, and must not keep other runs waiting.
-    drop(turn);
+    drop(locks);
 
     if mode == Mode::Check {
         changes.iter().for_each(|change| report.add(change.entry()));
@@ -118,9 +118,9 @@ impl Args {
     }
 }
 
-fn plan(protocols: &[ProtocolConfig], made: Vec<Made>) -> Result<(Plan, Vec<Coverage>)> {
+fn plan(protocols: &[ProtocolConfig], generations: Vec<Generation>) -> Result<(Plan, Vec<Coverage>)> {
     let (mut plan, mut covered) = (Plan::default(), Vec::new());
-    for (protocol, Made { coverage, emitted, .. }) in protocols.iter().zip(made) {
+    for (protocol, Generation { coverage, emitted, .. }) in protocols.iter().zip(generations) {
         covered.push(coverage);
         if let Some(source) = protocol.source() {
             plan.protect(&read::locate(&source.path)?);
@@ -139,7 +139,7 @@ fn plan(protocols: &[ProtocolConfig], made: Vec<Made>) -> Result<(Plan, Vec<Cove
     Ok((plan, covered))
 }
 
-fn emit_all(protocol: &ProtocolConfig, mode: Mode, exports: &Exports<'_>) -> Result<Made> {
+fn emit_all(protocol: &ProtocolConfig, mode: Mode, exports: &Exports<'_>) -> Result<Generation> {
     let (mut contract, trials) = exports.contract(protocol)?;
     protocol.selection.verify(&[&contract])?;
     protocol.selection.name_results(&mut contract)?;
@@ -163,9 +163,9 @@ fn emit_all(protocol: &ProtocolConfig, mode: Mode, exports: &Exports<'_>) -> Res
     let mut findings = trials.entries(&protocol.name, judged.as_ref().unwrap_or(&contract), &mut coverage);
     findings.extend(untyped_results(&contract, &protocol.name, protocol.project().is_some()));
     findings.extend(unchecked_patterns(&contract, &protocol.name));
-    // The process is about to end, which frees it far quicker.
+    // The process is about to end, and dropping a large contract is slow.
     std::mem::forget(contract);
-    Ok(Made { findings, coverage, emitted })
+    Ok(Generation { findings, coverage, emitted })
 }
 
 fn emit_one(

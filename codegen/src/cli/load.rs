@@ -76,7 +76,8 @@ impl TrialFindings {
     }
 }
 
-/// Reports `entries`, and says whether a schema lies. The command must then stop, with `undone` as its verdict.
+/// Reports `entries`, and says whether a schema refuses what its type writes. The command must then stop, and
+/// `undone` starts its verdict.
 pub fn report_trials(entries: Vec<Entry>, undone: &str, report: &mut Report) -> bool {
     let errors = entries.iter().filter(|entry| entry.finding.level == Level::Error).count();
     entries.into_iter().for_each(|entry| report.add(entry));

@@ -10,7 +10,7 @@ use super::report::Report;
 use crate::mock::{Mock, Script, listen, stdio};
 use crate::{Error, Result};
 
-/// What to stand in for, and where.
+/// The arguments of the command.
 #[derive(clap::Args)]
 pub struct Args {
     #[arg(help = source_help("The protocol of the server"), value_hint = ValueHint::AnyPath)]

@@ -40,7 +40,7 @@ pub fn run(args: Args, global: &Global, report: &mut Report) -> Result<()> {
         entries.extend(findings.map(|finding| Entry { protocol: protocol.name.clone(), ..finding.into() }));
         tried.push((&protocol.name, count(summary.messages, "message"), count(summary.types, "type")));
     }
-    let newly_accepted = accepted.map(|file| file.settle(&mut entries, |_| None)).transpose()?.flatten();
+    let newly_accepted = accepted.map(|file| file.apply(&mut entries, |_| None)).transpose()?.flatten();
     let line = |(name, messages, types): (&String, String, String)| {
         format!(
             "{name}: {messages} through {types}, {}",

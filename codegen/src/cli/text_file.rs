@@ -52,3 +52,9 @@ impl TextFile {
         format!("{}:{}", self.name, self.line(span))
     }
 }
+
+/// `edited` with the line ends of the file that it replaces.
+pub fn with_line_ends_of(original: &str, edited: &str) -> String {
+    let edited = edited.replace("\r\n", "\n");
+    if original.contains("\r\n") { edited.replace('\n', "\r\n") } else { edited }
+}

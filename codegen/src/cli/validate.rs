@@ -21,7 +21,7 @@ const STANDARD_INPUT: &str = "-";
 /// What to check, and against what.
 #[derive(clap::Args)]
 pub struct Args {
-    #[arg(help = source_help("What the traffic must fit"), value_hint = ValueHint::AnyPath)]
+    #[arg(help = source_help("The protocol to validate against"), value_hint = ValueHint::AnyPath)]
     source: PathBuf,
 
     /// The recordings; `-` is standard input

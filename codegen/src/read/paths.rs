@@ -23,3 +23,8 @@ pub fn joined(mut folder: PathBuf, path: &Path) -> PathBuf {
     }
     folder
 }
+
+/// A relative path as git, configs and imports spell it on every platform.
+pub fn with_slashes(path: &Path) -> String {
+    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}

@@ -33,7 +33,7 @@ pub fn counts(entries: &[Entry]) -> String {
     if counts.is_empty() { "no findings".into() } else { counts.join(", ") }
 }
 
-/// The findings that are more than notes, counted by who breaks and by method. One can harm both sides.
+/// The findings other than notes, counted by who breaks and by method. One can harm both sides.
 pub fn tables(entries: &[Entry], protocols: &[ProtocolConfig]) -> Vec<Table> {
     let mut by_harmed: BTreeMap<_, (usize, BTreeSet<_>)> = BTreeMap::new();
     let mut by_method: BTreeMap<_, [usize; 2]> = BTreeMap::new();

@@ -42,7 +42,7 @@ pub struct ProtocolConfig {
     pub outputs: Vec<(&'static Output, PathBuf)>,
     pub experimental: bool,
     pub import_extension: ImportExtension,
-    /// What the user says about its methods.
+    /// The methods, results and bigints that the config names.
     pub selection: Selection,
     pub policy: Policy,
     /// Values that `roundtrip` uses for types that check their own content.
@@ -62,7 +62,7 @@ pub enum Origin {
 pub struct Policy {
     /// Whose old releases must keep working.
     pub protect: Option<Sides>,
-    /// Who reads with generated code.
+    /// Who uses generated code, which tolerates unknown values.
     pub lenient: Option<Sides>,
     /// The side that the user writes, if the protocol is somebody else's.
     pub consumer: Option<Consumer>,
@@ -123,7 +123,7 @@ impl ProtocolConfig {
         }
     }
 
-    /// What its policy and outputs ask of the checker.
+    /// The options of `breaking` that follow from its policy and outputs.
     pub fn breaking_options(&self) -> breaking::Options {
         let listed = |sides| match sides {
             Sides::Both => vec![Side::Client, Side::Server],

@@ -4,13 +4,13 @@ use crate::contract::words::did_you_mean;
 use crate::contract::{Contract, Method, ParamForm};
 use crate::{Error, Result};
 
-/// What a user says about a source's methods.
+/// The methods, results and bigints that the config or the flags name.
 #[derive(Default)]
 pub struct Selection {
     /// The methods to keep. Empty keeps all.
     pub methods: Vec<Named>,
     pub experimental: Vec<Named>,
-    /// The form of the params that the source lets go either way.
+    /// The form to keep where the source allows params both by name and by position.
     pub params: Option<ParamForm>,
     /// The result type of each request whose source does not say.
     pub results: Vec<(Named, String)>,

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::config::{self, Consumer};
 use super::flags::{GenerateFlags, source_help};
-use super::paths::resolved;
+use super::paths::{resolved, with_slashes};
 use super::report::Report;
 use super::{Global, command_line, output};
 use crate::{Error, Result};
@@ -72,7 +72,7 @@ fn here() -> PathBuf {
 /// The relative path from `folder` to `path`, with `/` as its separator.
 fn seen_from(folder: &Path, path: &Path) -> String {
     let relative = pathdiff::diff_paths(resolved(path), folder).unwrap_or_else(|| path.to_owned());
-    let relative = relative.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+    let relative = with_slashes(&relative);
     if relative.is_empty() { ".".into() } else { relative }
 }
 

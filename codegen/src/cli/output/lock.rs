@@ -1,4 +1,4 @@
-//! Taking turns with other runs that use the same folders. The folders themselves are locked, so no file is left.
+//! Keeps apart runs that use the same folders. The folders themselves are locked, so no file is left.
 //!
 //! A run that writes locks each output folder for itself, or the nearest folder above it that exists, and shares a lock
 //! on every folder above that. So two runs exclude each other whenever one's output is in or above the other's.
@@ -14,14 +14,14 @@ use crate::{Error, Result};
 const LONGEST_WAIT: Duration = Duration::from_secs(30);
 const PAUSE: Duration = Duration::from_millis(10);
 
-/// The turn ends when this is dropped, or the process ends.
-pub struct Turn {
-    _locks: Vec<File>,
+/// The locks are released when this is dropped, or the process ends.
+pub struct Locks {
+    _folders: Vec<File>,
 }
 
 impl Plan {
     /// Waits until no other run writes to the plan's folders and, if this one `writes`, none reads them.
-    pub fn take_turn(&self, writes: bool) -> Result<Turn> {
+    pub fn lock(&self, writes: bool) -> Result<Locks> {
         let mut outputs: Vec<_> = self.folders.iter().map(|folder| &*folder.path).collect();
         let single_files =
             self.files.keys().filter(|file| !outputs.iter().any(|folder| file.starts_with(folder)));
@@ -30,7 +30,7 @@ impl Plan {
     }
 }
 
-fn wait_for(outputs: &[&Path], writes: bool, longest: Duration) -> Result<Turn> {
+fn wait_for(outputs: &[&Path], writes: bool, longest: Duration) -> Result<Locks> {
     let start = Instant::now();
     loop {
         match try_all(outputs, writes) {
@@ -48,7 +48,7 @@ fn wait_for(outputs: &[&Path], writes: bool, longest: Duration) -> Result<Turn> 
 }
 
 /// Takes every lock or none, so that two runs never wait for each other. Fails with the folder that is in use.
-fn try_all<'p>(outputs: &[&'p Path], writes: bool) -> Result<Turn, &'p Path> {
+fn try_all<'p>(outputs: &[&'p Path], writes: bool) -> Result<Locks, &'p Path> {
     let mut wanted = BTreeMap::new();
     for output in outputs {
         for (levels, folder) in output.ancestors().skip_while(|folder| !folder.is_dir()).enumerate() {
@@ -64,7 +64,7 @@ fn try_all<'p>(outputs: &[&'p Path], writes: bool) -> Result<Turn, &'p Path> {
             _ => locks.push(file),
         }
     }
-    Ok(Turn { _locks: locks })
+    Ok(Locks { _folders: locks })
 }
 
 #[cfg(all(test, unix))]

@@ -102,7 +102,7 @@ impl Plan {
             Ok(_) => {
                 let bytes = fs::read(path).map_err(unreadable)?;
                 if bytes == file.text.as_bytes()
-                    || is_reformatted(&as_written(&bytes), &as_written(file.text.as_bytes()))
+                    || is_reformatted(&normalize(&bytes), &normalize(file.text.as_bytes()))
                 {
                     return Ok(None);
                 }
@@ -115,7 +115,7 @@ impl Plan {
                 let is_ours = bytes.is_empty() || is_generated(&bytes);
                 (
                     if is_ours { State::Changed } else { State::Blocked("a file") },
-                    as_written(&bytes).into_owned(),
+                    normalize(&bytes).into_owned(),
                 )
             }
         };
@@ -171,10 +171,10 @@ fn read_if_generated(path: &Path) -> Option<String> {
     let mut bytes = Vec::new();
     file.by_ref().take(HEAD_SIZE as u64).read_to_end(&mut bytes).ok()?;
     is_from_a_folder(&bytes).then(|| file.read_to_end(&mut bytes).ok())??;
-    Some(as_written(&bytes).into_owned())
+    Some(normalize(&bytes).into_owned())
 }
 
-/// Whether two texts differ at most in what a formatter changes. JSON has no comment that would keep one off.
+/// Whether two texts differ at most in what a formatter changes. JSON has no comment to turn a formatter off.
 fn is_reformatted(found: &str, wanted: &str) -> bool {
     let compact = |text| serde_json::from_str::<serde_json::Value>(text).ok().map(|value| value.to_string());
     found == wanted
@@ -184,8 +184,8 @@ fn is_reformatted(found: &str, wanted: &str) -> bool {
         }
 }
 
-/// A file's text without what a checkout or an editor on Windows adds.
-fn as_written(bytes: &[u8]) -> Cow<'_, str> {
+/// A file's text without a byte-order mark, and with `\n` line ends.
+fn normalize(bytes: &[u8]) -> Cow<'_, str> {
     let text = String::from_utf8_lossy(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes));
     if text.contains('\r') { text.replace("\r\n", "\n").into() } else { text }
 }

@@ -102,7 +102,7 @@ impl Repository {
             let is_the_change = current
                 .is_none_or(|current| current.strip_prefix("refs/heads/") == Some(name))
                 && self.commit(&default).is_ok_and(|tip| tip.is_head() && tip.is_work_tree());
-            // git notes the default only when it clones, so `main` may have replaced it since.
+            // git records the default only when it clones, so `main` may have replaced it since.
             let is_replaced =
                 self.succeeds(&["merge-base", "--is-ancestor", &default, &format!("{remote}main")]);
             let is_main_better = is_the_change || is_replaced || current == Some("refs/heads/main");

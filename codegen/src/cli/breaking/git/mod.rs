@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
 pub use self::files::CommitFiles;
-use crate::cli::paths::{joined, resolved};
+use crate::cli::paths::{joined, resolved, with_slashes};
 use crate::{Error, Result, read};
 
 #[derive(Clone)]
@@ -95,7 +95,7 @@ impl Repository {
     fn inside(&self, path: &Path) -> Option<String> {
         let spellings = [joined(resolved(Path::new("")), path), resolved(path)];
         let inside = spellings.iter().find_map(|path| path.strip_prefix(&self.top).ok())?;
-        Some(inside.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
+        Some(with_slashes(inside))
     }
 
     /// What git prints, if it succeeds and prints anything.

@@ -5,6 +5,7 @@ use std::path::Path;
 use toml_edit::{Array, ArrayOfTables, DocumentMut, InlineTable, Item, Table, value};
 
 use crate::cli::output;
+use crate::cli::text_file::with_line_ends_of;
 use crate::{Error, Result};
 
 /// Turns on a feature of `dependency` for examples and tests alone, so that the crate's own build does not pay for it.
@@ -44,6 +45,5 @@ fn edit(manifest: &Path, change: impl FnOnce(&mut DocumentMut) -> Option<()>) ->
     let text = std::fs::read_to_string(manifest).map_err(|_| failed())?;
     let mut document = text.parse().map_err(|_| failed())?;
     change(&mut document).ok_or_else(failed)?;
-    let line_end = if text.contains("\r\n") { "\r\n" } else { "\n" };
-    output::replace(manifest, &document.to_string().replace("\r\n", "\n").replace('\n', line_end))
+    output::replace(manifest, &with_line_ends_of(&text, &document.to_string()))
 }

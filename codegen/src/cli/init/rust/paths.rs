@@ -23,7 +23,7 @@ type Picked = Option<(String, String)>;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Named {
     Module(usize),
-    /// The number is the caller's.
+    /// An index into the caller's list of items.
     Item(usize),
 }
 

@@ -1,4 +1,4 @@
-//! From what a library has to the protocols that its example exports.
+//! Chooses the protocols that the example exports, from the items found in the library.
 
 use std::collections::BTreeMap;
 
@@ -112,7 +112,8 @@ impl Plan {
         Ok(plan)
     }
 
-    /// `init` overwrites nothing, so it writes no such table if one edit would give the crate a better one.
+    /// A table that lists only types. It is refused if one edit would let `init` find methods, because a second
+    /// run would not overwrite it.
     fn only_types(&mut self, found: &[Found], left_out: &mut Vec<Error>) -> Result<Methods> {
         if !left_out.is_empty() {
             return Err(left_out.remove(0));

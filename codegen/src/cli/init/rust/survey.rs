@@ -1,4 +1,4 @@
-//! Finds what a library's source has that an example can export.
+//! Finds the tables, traits and types in a library's source that an example can export.
 
 use std::fs;
 use std::path::{Path, PathBuf};

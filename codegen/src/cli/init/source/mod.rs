@@ -12,7 +12,7 @@ use crate::cli::Global;
 use crate::cli::breaking::Repository;
 use crate::cli::config::{Config, Consumer};
 use crate::cli::flags::GenerateFlags;
-use crate::cli::paths::{joined, resolved};
+use crate::cli::paths::{joined, resolved, with_slashes};
 use crate::cli::report::{Report, count};
 use crate::contract::{Contract, EVERY_TYPE};
 use crate::emit::outputs::{CONTRACT, Output, PYTHON, RUST, SCHEMA, TYPESCRIPT};
@@ -140,7 +140,7 @@ impl Section<'_> {
         let written = joined(here(), path);
         match written.strip_prefix(self.root) {
             Ok(inner) if inner != Path::new("") && resolved(&written) == resolved(path) => {
-                inner.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/").into()
+                with_slashes(inner).into()
             }
             _ => seen_from(self.root, path).into(),
         }

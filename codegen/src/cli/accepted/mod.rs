@@ -1,19 +1,21 @@
 //! The committed file of findings that were accepted, each with its reason. Each command has its own entries in it.
 
+mod acceptance;
+
 use std::cell::LazyCell;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
 use clap::ValueHint;
-use regress::Regex;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use toml::Spanned;
 
+use self::acceptance::Acceptance;
+pub use self::acceptance::Command;
 use crate::cli::output;
 use crate::cli::report::{Entry, count};
-use crate::cli::text_file::TextFile;
-use crate::finding::{Affected, Finding, Level, Version};
+use crate::cli::text_file::{TextFile, with_line_ends_of};
+use crate::finding::{Finding, Level};
 use crate::judge::breaking::Rule;
 use crate::{Error, Result};
 
@@ -40,15 +42,6 @@ pub struct AcceptFlags {
     /// The file of accepted breaks [default: wiredrift-accepted.toml beside the config]
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     accepted: Option<PathBuf>,
-}
-
-/// The command that an entry belongs to.
-#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Command {
-    #[default]
-    Breaking,
-    Roundtrip,
 }
 
 /// One command's view of the file, which need not exist yet.
@@ -91,66 +84,6 @@ struct AcceptedFile {
     _version: u32,
     #[serde(default)]
     accepted: Vec<Spanned<Acceptance>>,
-}
-
-/// One accepted finding, identified by all its keys except `reason`.
-#[derive(PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Acceptance {
-    reason: String,
-    #[serde(default, skip_serializing_if = "Command::is_default")]
-    command: Command,
-    #[serde(default, skip_serializing_if = "String::is_empty")]
-    protocol: String,
-    rule: String,
-    #[serde(rename = "type")]
-    type_name: Option<String>,
-    path: Option<String>,
-    writer: Option<Version>,
-    /// The finding's message up to its last `: `, after which it says who breaks.
-    change: String,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    affects: Vec<String>,
-    /// A hash of what was compared, where `change` does not say all. Without one, any change of those words matches.
-    fingerprint: Option<String>,
-}
-
-impl Command {
-    fn is_default(&self) -> bool {
-        *self == Self::default()
-    }
-}
-
-impl Acceptance {
-    fn new(command: Command, Entry { finding, protocol, .. }: &Entry) -> Self {
-        let name = |Affected { method, sender, part }: &Affected| format!("{sender} {method} {part}");
-        Self {
-            reason: String::new(),
-            command,
-            fingerprint: None,
-            protocol: protocol.clone(),
-            rule: finding.rule.into(),
-            type_name: finding.type_name.clone(),
-            path: finding.path.clone(),
-            writer: finding.writer,
-            change: finding.message.rsplit_once(": ").map_or(&*finding.message, |(change, _)| change).into(),
-            affects: finding.affects.iter().flatten().map(name).collect(),
-        }
-    }
-
-    /// Whether `other` has the same words and location, and reaches no method that this one does not.
-    fn covers(&self, other: &Self) -> bool {
-        // Whoever accepted that a name is gone need not accept its successor too.
-        let is_same_change = || {
-            (self.rule == "type-removed" && other.rule == "type-renamed")
-                || (self.rule == other.rule
-                    && in_current_words(&self.change) == in_current_words(&other.change))
-        };
-        (&self.type_name, &self.path) == (&other.type_name, &other.path)
-            && (self.command, &self.protocol, self.writer) == (other.command, &other.protocol, other.writer)
-            && is_same_change()
-            && other.affects.iter().all(|method| self.affects.contains(method))
-    }
 }
 
 impl AcceptFlags {
@@ -198,7 +131,7 @@ impl AcceptedBreaks {
 
     /// Turns each failing finding that an entry covers into a note, and with `--accept` adds the others to the file.
     /// Adds a note for each entry that matched nothing. Returns a line that says what `--accept` did.
-    pub fn settle(
+    pub fn apply(
         mut self,
         findings: &mut Vec<Entry>,
         fingerprint: impl Fn(&Entry) -> Option<String>,
@@ -248,9 +181,8 @@ impl AcceptedBreaks {
         let table = |entry| {
             format!("\n[[accepted]]\n{}", toml::to_string_pretty(entry).expect("an entry is a table"))
         };
-        let line_end = if self.text.contains("\r\n") { "\r\n" } else { "\n" };
-        let tables = String::from_iter(added.iter().map(table)).replace('\n', line_end);
-        let text = format!("{}{line_end}{tables}", self.text.trim_end());
+        let tables = String::from_iter(added.iter().map(table));
+        let text = with_line_ends_of(&self.text, &format!("{}\n{tables}", self.text.trim_end()));
         parse(&TextFile::new(self.path.display().to_string(), text.clone().into())?)
             .map_err(|error| error.help("write each entry as a table `[[accepted]]`"))?;
         output::replace(&self.path, &text)
@@ -278,25 +210,6 @@ impl AcceptedBreaks {
     pub fn path(&self) -> &Path {
         &self.path
     }
-}
-
-/// Migrates the `change` of an entry that an earlier release wrote, which worded constraints differently.
-fn in_current_words(change: &str) -> String {
-    const REWORDED: [(&str, &str); 10] = [
-        (r"(an integer|a number) (?=[<>]|divisible)", "$1 that is "),
-        (" >= ", " at least "),
-        (" > ", " above "),
-        (" <= ", " at most "),
-        (" < ", " below "),
-        (r" of (\d+) or more ", " of at least $1 "),
-        (r" of 0 to (?=\d)", " of at most "),
-        (r" of 0 (?=characters|items|members)", " of at most 0 "),
-        (r" of (?=\d+ (characters|items|members))", " of exactly "),
-        (" 1 (character|item|member)s", " 1 $1"),
-    ];
-    static PATTERNS: LazyLock<[Regex; 10]> =
-        LazyLock::new(|| REWORDED.map(|(old, _)| Regex::new(old).expect("the patterns are valid")));
-    PATTERNS.iter().zip(REWORDED).fold(change.to_owned(), |text, (old, (_, new))| old.replace_all(&text, new))
 }
 
 fn parse(file: &TextFile) -> Result<Vec<AcceptedEntry>> {
