@@ -1,4 +1,4 @@
-"""What benchmarks share: paths, the command, and small crates around generated code. `bench/run` makes it importable."""
+"""Paths, the command, and small crates around generated code. `bench/run` lets every benchmark import this."""
 
 import functools
 import json

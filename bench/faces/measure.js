@@ -32,6 +32,7 @@ for (const [tool, time] of Object.entries(tools)) {
       for (const [index, output] of outputs.entries()) times[index].push(await time(output, lines));
     }
     const [two, one] = times.map((all) => (median(all) * 1e6) / FRAMES);
-    print(`${tool}: ${what} (${frames.length})`, `${two.toFixed(0)} ns`, `one face ${one.toFixed(0)} ns`, `${(two / one).toFixed(2)}x`);
+    const cells = [`${two.toFixed(0)} ns`, `one face ${one.toFixed(0)} ns`];
+    print(`${tool}: ${what} (${frames.length})`, ...cells, `${(two / one).toFixed(2)}x`);
   }
 }

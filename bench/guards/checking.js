@@ -26,8 +26,8 @@ function timeChecks(checks, lines) {
 }
 
 function report(what, times, peer, goal) {
-  const ratio =
-    peer === "JSON.parse" ? `${((100 * times.ours) / times[peer]).toFixed(1)}%` : `${(times[peer] / times.ours).toFixed(2)}x`;
+  const share = times.ours / times[peer];
+  const ratio = peer === "JSON.parse" ? `${(100 * share).toFixed(1)}%` : `${(1 / share).toFixed(2)}x`;
   print(what, `${times.ours.toFixed(0)} ns`, `${peer} ${times[peer].toFixed(0)} ns`, ratio, goal);
 }
 
@@ -52,11 +52,13 @@ async function compareOnCodex() {
   }
 
   const rounds = Array.from({ length: ROUNDS }, () => timeRightAfterParsing(checks.ours, codex));
-  const [checking, parsing] = ["checking", "parsing"].map((part) => nanoseconds(rounds.map((round) => round[part]), codex));
-  report("the same, right after parsing", { ours: checking, "JSON.parse": parsing }, "JSON.parse", "<= 5%");
+  const timeOf = (part) => nanoseconds(rounds.map((round) => round[part]), codex);
+  const fresh = { ours: timeOf("checking"), "JSON.parse": timeOf("parsing") };
+  report("the same, right after parsing", fresh, "JSON.parse", "<= 5%");
 
   const others = codex.filter((line) => !/delta$/i.test(JSON.parse(line).method));
-  report(`the ${others.length} that are not deltas`, timeChecks({ ours: checks.ours, typia: checks.typia }, others), "typia", ">= 2x");
+  const otherTimes = timeChecks({ ours: checks.ours, typia: checks.typia }, others);
+  report(`the ${others.length} that are not deltas`, otherTimes, "typia", ">= 2x");
 
   const [a, b] = [ours, typia].map(({ code }) => gzipSync(code).length / 1000);
   const what = "isServerNotification, minified and gzipped";
@@ -72,7 +74,8 @@ async function compareOnLsp() {
     checks[tool] = ({ type, payload }) => byType.get(type)(payload);
   }
   const valid = lsp.filter((line) => Object.values(checks).every((check) => check(JSON.parse(line))));
-  report(`check a payload of LSP, of the ${valid.length} of ${lsp.length} that both accept`, timeChecks(checks, valid), "typia", ">= 2x");
+  const what = `check a payload of LSP, of the ${valid.length} of ${lsp.length} that both accept`;
+  report(what, timeChecks(checks, valid), "typia", ">= 2x");
 }
 
 await compareOnCodex();

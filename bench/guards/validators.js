@@ -15,7 +15,8 @@ async function bundled(name, source) {
 }
 
 export function ours(folder, types) {
-  return bundled(`ours-${folder}`, `export { ${types.map((type) => `is${type}`).join()} } from "./${folder}/index.js";`);
+  const guards = types.map((type) => `is${type}`).join();
+  return bundled(`ours-${folder}`, `export { ${guards} } from "./${folder}/index.js";`);
 }
 
 /** From the generated types, so it checks no integer widths or bounds. */
