@@ -1,12 +1,12 @@
 //! Plays a page of steps in a folder. `UPDATE_DOCS=1` writes the real output into the page.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 use wiredrift_tests::{outside_ci, program, repository, scratch, scratch_target};
 
-/// Takes the steps of the page at `path`, and holds what they print against what it shows.
+/// Runs the steps of the page at `path`, and compares their output with what the page shows.
 ///
 /// A `console` block is typed, and a `diff` is applied. Any other is saved. The file is `src/lib.rs`, unless
 /// the fence names one, as in `toml file=wiredrift.toml`. An `sh` block is left to a test of its own.
@@ -39,6 +39,13 @@ pub fn play(path: &str, folder: &Path) {
         return fs::write(path, &real).unwrap();
     }
     pretty_assertions::assert_eq!(page, real);
+}
+
+/// Every page of the manual, with its text.
+pub fn all_pages() -> Vec<(PathBuf, String)> {
+    let files = run(&repository(), "ls *.md docs/*.md examples/*/README.md");
+    let paths = files.lines().map(|file| repository().join(file));
+    paths.map(|path| (path.clone(), fs::read_to_string(path).unwrap())).collect()
 }
 
 /// The language and the text of each fenced block.

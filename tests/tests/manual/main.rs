@@ -3,4 +3,6 @@
 #[cfg(feature = "corpus")]
 mod corpus;
 mod guide;
+mod links;
 mod pages;
+mod signatures;

@@ -4,7 +4,7 @@ use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::Path;
 
-use pulldown_cmark::{Event, Parser, Tag};
+use tempfile::TempDir;
 use wiredrift_tests::node::node_modules;
 use wiredrift_tests::{repository, wiredrift};
 
@@ -44,10 +44,10 @@ fn the_mock_answers_and_replays_as_the_page_shows() {
     play("docs/mocks.md", folder.path());
 }
 
-/// Plays the README of an example in a copy of its folder.
-pub fn play_example(name: &str) {
-    let (example, folder) = (repository().join("examples").join(name), tempfile::tempdir().unwrap());
-    let folder = folder.path();
+/// A temporary copy of an example that builds outside the repository.
+pub fn copy_example(name: &str) -> TempDir {
+    let (example, copy) = (repository().join("examples").join(name), tempfile::tempdir().unwrap());
+    let folder = copy.path();
     for file in run(&example, "git ls-files").lines() {
         fs::create_dir_all(folder.join(file).parent().unwrap()).unwrap();
         fs::copy(example.join(file), folder.join(file)).unwrap();
@@ -57,7 +57,12 @@ pub fn play_example(name: &str) {
     write(&folder.join("Cargo.toml"), &manifest);
     fs::copy(repository().join("Cargo.lock"), folder.join("Cargo.lock")).unwrap();
     symlink(node_modules(), folder.join("node_modules")).unwrap();
-    play(&format!("examples/{name}/README.md"), folder);
+    copy
+}
+
+/// Plays the README of an example in a copy of its folder.
+pub fn play_example(name: &str) {
+    play(&format!("examples/{name}/README.md"), copy_example(name).path());
 }
 
 #[test]
@@ -133,23 +138,4 @@ fn the_report_in_the_readme_is_one_that_the_guide_prints() {
         ["README.md", "docs/evolving.md"].map(|page| fs::read_to_string(repository().join(page)).unwrap());
     let (_, shown) = blocks(&readme).into_iter().find(|(language, _)| language == "console").unwrap();
     assert!(guide.contains(readme[shown].strip_prefix("$ wiredrift breaking\n").unwrap()));
-}
-
-#[test]
-fn every_link_in_the_manual_leads_to_a_file() {
-    let docs = fs::read_dir(repository().join("docs")).unwrap().map(|entry| entry.unwrap().path());
-    let pages = docs.chain(["README.md", "CONTRIBUTING.md"].map(|page| repository().join(page)));
-    let mut links = 0;
-    for page in pages.filter(|path| path.extension().is_some_and(|extension| extension == "md")) {
-        for event in Parser::new(&fs::read_to_string(&page).unwrap()) {
-            if let Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) = event
-                && let Some(file) =
-                    dest_url.split('#').next().filter(|file| !file.is_empty() && !file.contains("://"))
-            {
-                assert!(page.with_file_name(file).exists(), "{} links to {file}", page.display());
-                links += 1;
-            }
-        }
-    }
-    assert!(links > 30);
 }

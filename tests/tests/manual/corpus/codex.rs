@@ -1,4 +1,4 @@
-//! The page that follows Codex, and the example that builds jsonrpsee.
+//! The page that follows Codex.
 
 use std::os::unix::fs::symlink;
 use std::process::Command;
@@ -7,7 +7,6 @@ use wiredrift::internals::read;
 use wiredrift_tests::{repository, shared};
 
 use crate::guide::{blocks, play};
-use crate::pages::play_example;
 
 #[test]
 fn following_codex_prints_what_the_manual_shows() {
@@ -28,9 +27,4 @@ fn codex_exports_its_schema_as_the_manual_says() {
     for source in ["codex.json", "exported"] {
         assert!(read::from_path(&folder.path().join(source)).unwrap() == released, "{source}");
     }
-}
-
-#[test]
-fn the_verdicts_on_a_jsonrpsee_trait_are_those_of_its_server() {
-    play_example("scores");
 }

@@ -1,4 +1,5 @@
 //! Pages that need the corpus, or crates from the registry.
 
 mod codex;
+mod jsonrpsee;
 mod recipes;

@@ -36,7 +36,7 @@ fn block(heading: &str, language: &str) -> String {
     section[range].to_owned()
 }
 
-/// The code in each cell of the table of members.
+/// The code in each cell of the table of fields.
 fn rows() -> Vec<[String; 4]> {
     let (page, mut rows, mut cells) = (page(), Vec::new(), Vec::<String>::new());
     let events =
@@ -64,7 +64,7 @@ fn findings(scratch: &Scratch, command: &str) -> Vec<String> {
 fn every_row_generates_round_trips_and_has_the_stated_json_and_typescript() {
     let rows = rows();
     assert!(rows.len() > 30);
-    let (mut library, mut methods, mut program) = (block("Members", "rust"), String::new(), String::new());
+    let (mut library, mut methods, mut program) = (block("Fields", "rust"), String::new(), String::new());
     let mut checks = "import * as web from './web/index.js';\n\
                       type Same<A, B> = [A, B] extends [B, A] ? true : false;\n"
         .to_owned();

@@ -13,17 +13,16 @@ pub struct Note { pub text: String }
 const TABLE: &str =
     "wiredrift_rpc::protocol! { export; server notifications { Due = \"due\" (crate::Note); } }\n";
 
-/// Runs the page's `sh` blocks, writes each `file=` block, and looks for each `shows=` block in its file.
+/// Runs the page's `sh` blocks, and writes each `file=` block.
 #[test]
-fn the_getting_started_page_works() {
+fn a_new_server_is_set_up_as_the_page_shows() {
     let scratch = Scratch::new();
-    let page = include_str!("../../../../docs/getting-started.md").replace("\r\n", "\n");
+    let page = include_str!("../../../../docs/new-server.md").replace("\r\n", "\n");
     let mut folder = ".";
     for block in page.split("```").skip(1).step_by(2) {
         let (label, text) = block.split_once('\n').unwrap();
         match label.split_once(' ').and_then(|(_, role)| role.split_once('=')) {
             Some(("file", path)) => scratch.write(&format!("notes/{path}"), text),
-            Some(("shows", path)) => assert!(scratch.read(&format!("notes/{path}")).contains(text), "{path}"),
             _ => {
                 assert_eq!(label, "sh");
                 scratch.expect(0, folder, &text.replace("--git URL", "--path \"$RPC\""));

@@ -1,0 +1,33 @@
+//! The pages that build a real jsonrpsee server.
+
+use std::fs;
+
+use wiredrift_tests::{node, scratch};
+
+use crate::guide::{play, run, write};
+use crate::pages::{copy_example, play_example};
+
+#[test]
+fn the_verdicts_on_a_jsonrpsee_trait_are_those_of_its_server() {
+    play_example("scores");
+}
+
+/// The server behind the page's trait is that of `examples/scores`, without what `init` adds.
+#[test]
+fn getting_started_leads_to_a_working_client_and_a_real_break() {
+    let copy = copy_example("scores");
+    let folder = copy.path();
+    run(folder, "rm -r wiredrift.toml examples client && git init -qb main");
+    run(folder, r#"sed -i '/^schemars/d; /dev-dependencies/d; /"export"/d' Cargo.toml"#);
+    play("docs/getting-started.md", folder);
+
+    let client = fs::read_to_string(folder.join("main.ts")).unwrap();
+    let shown = client.lines().filter_map(|line| Some(format!("{}\n", line.split_once("// → ")?.1)));
+    write(&folder.join("main.ts"), &client.replace("\"ws://127.0.0.1:9944\"", "`ws://${process.argv[2]}`"));
+    node::tsc(folder, &["--types", "node", "--outDir", "dist"]).unwrap();
+
+    let _turn = scratch::turn();
+    let failure = run(folder, "! ./demo 2>&1");
+    assert!(failure.contains("InvalidPayloadError") && failure.contains("/total"), "{failure}");
+    assert_eq!(run(folder, "git checkout -q src/lib.rs && ./demo"), shown.collect::<String>());
+}
