@@ -41,7 +41,7 @@ test("a malformed request never reaches the handler", async () => {
     [1, -32602],
     [2, -32600],
     [null, -32600],
-    [null, -32600],
+    [2 ** 53, -32600],
   ]);
   assert.match(sent[0].error.message, /\/approvalId/);
   assert.deepEqual(asked, []);

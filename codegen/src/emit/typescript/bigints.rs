@@ -1,10 +1,10 @@
-//! The text for a `bigint`: its guard, its constants, and the member of the client's table that keeps its digits.
+//! The text for a `bigint`: its guard and its constants.
 
 use serde_json::Value;
 
 use super::condition::Condition;
 use super::module::{Runtime, TsModule};
-use super::syntax::{self, indented, string};
+use super::syntax::{self, string};
 use crate::contract::number::float;
 use crate::contract::{Bound, Number, Width, is_long_integer};
 
@@ -46,19 +46,6 @@ impl TsModule<'_> {
         syntax::literal_with(value, &mut |part| {
             let long = part.as_number().filter(|n| is_long_integer(n))?;
             Some(format!("{}(\"{long}\")", self.big("of")))
-        })
-    }
-
-    /// The member `exact` of the protocol's table, if any method needs it.
-    pub fn exact_member(&mut self) -> Option<String> {
-        let methods = &self.names.faces.bigints.methods;
-        (!methods.is_empty()).then(|| {
-            let members = [
-                ("methods", format!("new Set({})", syntax::strings(methods))),
-                ("parse", self.big("reread")),
-                ("stringify", self.big("writeJson")),
-            ];
-            format!("  exact: {},\n", indented(&syntax::object(members)))
         })
     }
 }

@@ -31,7 +31,7 @@ fn extras(names: &Names) -> String {
     let of_parse = OF_PARSE.iter().filter(|(_, name)| !names.is_root_type(name));
     let of_parse: Vec<_> = of_parse.map(|(modifier, name)| format!("{modifier}{name}")).collect();
     let mut text = format!("export {{ {} }} from \"./runtime/parse.js\";\n", of_parse.join(", "));
-    if !names.faces.bigints.holders.is_empty() {
+    if names.reads_exactly() {
         let _ = writeln!(text, "export {{ {} }} from \"./runtime/bigint.js\";", OF_BIGINT.join(", "));
     }
     if names.contract.root.is_none() {

@@ -52,7 +52,7 @@ pub fn files(contract: &Contract) -> Result<Files> {
     if !names.faces.is_empty() {
         files.insert("runtime/fill.ts".into(), marked(include_str!("runtime/fill.ts")));
     }
-    if !names.faces.bigints.holders.is_empty() {
+    if names.reads_exactly() {
         files.insert("runtime/bigint.ts".into(), marked(include_str!("runtime/bigint.ts")));
     }
     let type_files = || {

@@ -128,6 +128,11 @@ impl<'a> Names<'a> {
         self.namespaces.values()
     }
 
+    /// Whether the output has `readJson` and `writeJson`. The client and the server use them for every frame.
+    pub fn reads_exactly(&self) -> bool {
+        self.contract.root.is_none() || !self.faces.bigints.holders.is_empty()
+    }
+
     /// Whether a type at the root has this identifier.
     pub fn is_root_type(&self, identifier: &str) -> bool {
         self.root_identifiers.contains(identifier)

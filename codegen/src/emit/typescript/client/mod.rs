@@ -9,9 +9,9 @@ use crate::contract::{Side, StreamableHttp};
 use crate::emit::Files;
 
 const RUNTIME: &[(&str, &str)] = runtime!("rpc/", ".ts":
-    "backlog" "calls" "child-process" "cmd-shim" "codec" "connection" "content-length" "errors" "handlers"
-    "http" "inbox" "lines" "listeners" "memory" "messages" "node-process" "outbox" "payloads" "peer"
-    "protocol" "queue" "serve" "session" "settings" "streams" "transport" "websocket"
+    "backlog" "calls" "child-process" "cmd-shim" "connection" "content-length" "errors" "handlers"
+    "http" "inbox" "lines" "listeners" "memory" "messages" "node-process" "numbers" "outbox" "payloads"
+    "peer" "protocol" "queue" "serve" "session" "settings" "streams" "transport" "websocket"
 );
 
 const FOR_ERRORS: &[(&str, &str)] = runtime!("rpc/", ".ts": "declared-errors");

@@ -54,7 +54,6 @@ fn conventions(module: &mut TsModule, side: Side) -> Vec<String> {
     members.extend((!framing.is_lines()).then(|| format!("  framing: {},\n", serde_json::json!(framing))));
     members.extend(conventions.ping.as_ref().map(|method| format!("  ping: {},\n", string(method))));
     members.extend(conventions.no_batches.then(|| "  noBatches: true,\n".into()));
-    members.extend(module.exact_member());
     if side == Side::Server && !conventions.result_defaults.is_empty() {
         let defaults = conventions.result_defaults.iter().map(|(name, value)| (name, string(value)));
         members.push(format!("  resultDefaults: {},\n", object(defaults)));

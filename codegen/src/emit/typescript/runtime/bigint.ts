@@ -3,7 +3,7 @@
 import { isInteger } from "./json.js";
 
 /** 2^53 has 16 digits, so a shorter integer is exact as a number. */
-const MANY_DIGITS = /\d{16}/;
+const MANY_DIGITS = 16;
 
 /** A longer integer stays the `Infinity` that `JSON.parse` makes of it, since `BigInt` takes more than linear time. */
 const LONG_INTEGER = /^-?\d{16,1000}$/;
@@ -18,7 +18,7 @@ export function readJson(text: string): unknown {
 
 /** {@link readJson} for a text that `JSON.parse` has already read as `rounded`, which stays as it is. */
 export function reread(text: string, rounded: unknown): unknown {
-  const quoted = MANY_DIGITS.test(text) ? withLongIntegersQuoted(text) : text;
+  const quoted = mayHaveLongInteger(text) ? withLongIntegersQuoted(text) : text;
   if (quoted.length === text.length) return rounded;
   // The two readings differ only in those integers: each is a number in the first, and its digits in the second.
   type Container = { [key: string]: unknown };
@@ -33,6 +33,23 @@ export function reread(text: string, rounded: unknown): unknown {
     }
   }
   return root["value"];
+}
+
+/** Every frame passes here, so it looks at only one character in sixteen until that is a digit. */
+function mayHaveLongInteger(text: string): boolean {
+  for (let at = MANY_DIGITS - 1; at < text.length; at += MANY_DIGITS) {
+    if (!isDigit(text, at)) continue;
+    let start = at;
+    while (start > 0 && isDigit(text, start - 1)) start--;
+    while (at < text.length && isDigit(text, at)) at++;
+    if (at - start >= MANY_DIGITS && !/[\w".]/.test(text.charAt(start - 1))) return true;
+  }
+  return false;
+}
+
+function isDigit(text: string, index: number): boolean {
+  const code = text.charCodeAt(index);
+  return code >= 0x30 && code <= 0x39;
 }
 
 /** `text` must be valid JSON. */
@@ -61,6 +78,16 @@ function endOfString(text: string, start: number): number {
 
 /** Like `JSON.stringify`, but writes a `bigint` as its digits. */
 export function writeJson(value: unknown): string {
+  try {
+    // Few values have a `bigint`, and this throws for them, unless the program has said how to write one.
+    if (!("toJSON" in BigInt.prototype)) return JSON.stringify(value);
+  } catch {
+    // Any other error comes again.
+  }
+  return writeWithBigints(value);
+}
+
+function writeWithBigints(value: unknown): string {
   // Each goes out as a string that starts with a mark. If any other string looks like one, another mark is tried.
   for (let mark = "bigint:"; ; mark += Math.random().toString(36).slice(2)) {
     let unmatched = 0;

@@ -184,7 +184,6 @@ fn only_what_has_a_bigint_pays_for_it() {
     assert_eq!(methods, ["confirm", "delete", "deleted", "echo", "newest", "remind"]);
     let files = emit::typescript::files(&contract).unwrap();
     assert!(!files["Gauge.ts"].contains("fill") && !files["Gauge.ts"].contains("big"));
-    assert!(!emit::typescript::files(&bank()).unwrap().contains_key("runtime/bigint.ts"));
 }
 
 #[test]

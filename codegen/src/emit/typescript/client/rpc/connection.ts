@@ -1,3 +1,4 @@
+import { reread, writeJson } from "../runtime/bigint.js";
 import { Calls, errorOf, type RequestOptions } from "./calls.js";
 import { ClosedError, ErrorCode, ProtocolError, RpcError } from "./errors.js";
 import { Handlers, type Handler } from "./handlers.js";
@@ -152,23 +153,18 @@ export class Connection<Of extends Protocol = Protocol> {
 
   #receive(text: string, frame: unknown, reply: Reply): void {
     if (this.#ended) return reply();
-    const { protocol, json, maxFrameBytes } = this.#settings;
+    const { maxFrameBytes } = this.#settings;
     const isParsed = isRecord(frame);
     if (!isParsed && exceeds(text, maxFrameBytes)) {
       this.#oversized();
       return reply();
     }
     try {
-      if (!isParsed) frame = JSON.parse(text);
-      if (protocol.exact) frame = json.exactly(text, frame, (message) => this.#methodOf(message));
+      frame = reread(text, isParsed ? frame : JSON.parse(text));
     } catch (cause) {
       return this.#refuse(ErrorCode.parseError, `JSON: ${JSON.stringify(text.slice(0, 200))}`, cause, reply);
     }
     this.#inbox.push({ frame, size: text.length, reply });
-  }
-
-  #methodOf(message: unknown): unknown {
-    return isRecord(message) ? (message["method"] ?? this.#calls.methodOf(message["id"])) : undefined;
   }
 
   /** A server answers a broken frame. A client does not, since that is often a line of the server's log. */
@@ -217,7 +213,7 @@ export class Connection<Of extends Protocol = Protocol> {
   #onRequest({ id, method, params }: Record<string, unknown>, reply: Reply): void {
     if (!isId(id)) {
       const message = "a request's id must be a string, or a number within ±(2^53 - 1)";
-      this.#handlers.refuse(null, ErrorCode.invalidRequest, message, reply);
+      this.#handlers.refuse(typeof id === "bigint" ? id : null, ErrorCode.invalidRequest, message, reply);
     } else if (typeof method !== "string") {
       this.#handlers.refuse(id, ErrorCode.invalidRequest, "a request's method must be a string", reply);
     } else this.#handlers.serve(id, method, params, reply);
@@ -229,8 +225,7 @@ export class Connection<Of extends Protocol = Protocol> {
     // A late reply to an abandoned call is not an error.
     if (typeof id === "number" && id >= 1 && id <= this.#lastId) return;
     const { protocol, peer, report } = this.#settings;
-    const name = typeof id === "bigint" ? id : JSON.stringify(id);
-    const message = `the ${peer} replied to request ${name}, which the ${protocol.side} never sent`;
+    const message = `the ${peer} replied to request ${writeJson(id)}, which the ${protocol.side} never sent`;
     report(id == null && error != null ? errorOf(error) : new ProtocolError(message, { cause: reply }));
   }
 

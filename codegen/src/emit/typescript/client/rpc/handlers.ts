@@ -1,3 +1,4 @@
+import { writeJson } from "../runtime/bigint.js";
 import { ErrorCode, InvalidPayloadError, ProtocolError, RpcError } from "./errors.js";
 import { errorReply } from "./messages.js";
 import { isRecord, unchecked, type RequestId } from "./protocol.js";
@@ -56,11 +57,10 @@ export class Handlers {
 
   /** Serves a request. `reply` is called exactly once. */
   serve(id: RequestId, method: string, params: unknown, reply: Reply): void {
-    const { protocol, json, maxOpenRequests } = this.#settings;
+    const { protocol, maxOpenRequests } = this.#settings;
     const earlier = this.#open.get(id);
     if (earlier) {
-      const isSame =
-        earlier.method === method && json.stringify(method, [earlier.params]) === json.stringify(method, [params]);
+      const isSame = earlier.method === method && writeJson([earlier.params]) === writeJson([params]);
       if (isSame) return reply();
       // The reply to the earlier request must not be mistaken for the reply to this one.
       this.withdraw(id, false);
@@ -81,8 +81,8 @@ export class Handlers {
   }
 
   /** Answers with an error. A client also reports it. A server does not, or any client could fill its log. */
-  refuse(id: RequestId, code: number, message: string, reply: Reply, fault?: InvalidPayloadError): void {
-    reply(JSON.stringify(errorReply(id, code, message, fault && { path: fault.path })));
+  refuse(id: RequestId | bigint, code: number, message: string, reply: Reply, fault?: InvalidPayloadError): void {
+    reply(writeJson(errorReply(id, code, message, fault && { path: fault.path })));
     if (this.#settings.peer === "server") this.#settings.report(fault ?? new ProtocolError(message));
   }
 
@@ -145,10 +145,10 @@ export class Handlers {
 
   #answer(request: OpenRequest, reply: object): void {
     if (this.#open.get(request.id) !== request) return;
-    const { json, maxFrameBytes } = this.#settings;
+    const { maxFrameBytes } = this.#settings;
     let frame: string;
     try {
-      frame = json.stringify(request.method, reply);
+      frame = writeJson(reply);
       if (exceeds(frame, maxFrameBytes)) {
         throw new ProtocolError(`the reply to \`${request.method}\` is larger than maxFrameBytes`);
       }

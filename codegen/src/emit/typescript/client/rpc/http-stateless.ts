@@ -1,3 +1,4 @@
+import { readJson, reread, writeJson } from "../runtime/bigint.js";
 import { ProtocolError } from "./errors.js";
 import { ACCEPT, StreamableLink, VERSION_HEADER } from "./http-events.js";
 import type { Exchange, HeaderValues, HttpOptions, Message } from "./http.js";
@@ -41,16 +42,18 @@ class StatelessLink extends StreamableLink {
   }
 
   protected override async carry(exchange: Exchange): Promise<void> {
-    const headers = { accept: ACCEPT, ...this.#mirror(JSON.parse(exchange.text) as Message) };
+    const headers = { accept: ACCEPT, ...this.#mirror(readJson(exchange.text) as Message) };
     await this.readResponse(exchange, await this.post(exchange, headers));
   }
 
   protected override deliver(text: string, frame: unknown): void {
     const isList = isRecord(frame) && this.requestOf(frame)?.["method"] === "tools/list";
-    const result = isList ? frame["result"] : undefined;
+    const reply = isList ? (reread(text, frame) as Message) : undefined;
+    const result = reply?.["result"];
     if (!isRecord(result) || !Array.isArray(result["tools"])) return super.deliver(text, frame);
     result["tools"] = result["tools"].filter((tool) => this.#learn(tool));
-    super.deliver(JSON.stringify(frame), frame);
+    const filtered = writeJson(reply);
+    super.deliver(filtered, JSON.parse(filtered));
   }
 
   #mirror(message: Message): HeaderValues {

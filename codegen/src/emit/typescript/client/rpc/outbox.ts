@@ -1,3 +1,4 @@
+import { writeJson } from "../runtime/bigint.js";
 import { ClosedError, ProtocolError } from "./errors.js";
 import { afterPromises } from "./inbox.js";
 import { MIB, type Settings } from "./settings.js";
@@ -42,11 +43,11 @@ export class Outbox {
   /** The text of a message. It throws if that cannot be sent. */
   encode(message: Outgoing): string {
     if (this.#ended) throw this.#ended;
-    const { json, maxFrameBytes } = this.#settings;
+    const { maxFrameBytes } = this.#settings;
     if (this.#link.isReplyOnly) {
       throw new ProtocolError(`\`${message.method}\` cannot be sent, since this transport carries only replies`);
     }
-    const text = json.stringify(message.method, message);
+    const text = writeJson(message);
     if (exceeds(text, maxFrameBytes)) {
       throw new ProtocolError(`\`${message.method}\` is larger than ${maxFrameBytes} bytes (maxFrameBytes)`);
     }

@@ -1,5 +1,4 @@
 import type { ParseOptions } from "../runtime/parse.js";
-import type { ExactJson } from "./codec.js";
 import type { Framing, Side } from "./transport.js";
 
 /** Pairs a reply with its request. Each side numbers its own. */
@@ -85,8 +84,6 @@ export interface Protocol {
   readonly notifications: ReadonlyMap<string, Parser>;
   /** How a stream is cut into frames, unless each is a line. */
   readonly framing?: Framing;
-  /** How to read and write the frames that can have a `bigint`, if there are any. */
-  readonly exact?: ExactJson;
   /** How it cancels a request, if it can. */
   readonly cancellation?: Cancellation;
   /** How its peer cancels a request, if that can. */
@@ -151,4 +148,10 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
 /** The value at the end of a path of member names, if there is one. */
 export function valueAt(value: unknown, path: readonly string[]): unknown {
   return path.reduce((outer, name) => (isRecord(outer) && Object.hasOwn(outer, name) ? outer[name] : undefined), value);
+}
+
+/** The names and indexes of a JSON pointer. */
+export function stepsOf(pointer: string): string[] {
+  const steps = pointer.split("/").slice(1);
+  return steps.map((step) => step.replaceAll("~1", "/").replaceAll("~0", "~"));
 }

@@ -1,3 +1,4 @@
+import { readJson, writeJson } from "../runtime/bigint.js";
 import { Calls, type RequestOptions } from "./calls.js";
 import type { Connection, Owner } from "./connection.js";
 import { ClosedError, ProtocolError } from "./errors.js";
@@ -136,7 +137,8 @@ export class Session<Of extends Protocol = Protocol, Via extends Connection<Of> 
     if (this.#waiting.size >= MOST_WAITING) {
       throw new ProtocolError(`\`${method}\` is not sent, since ${MOST_WAITING} messages wait for a connection`);
     }
-    const copy = this.settings.json.snapshot(method, params);
+    // Later changes to the params must not reach the message.
+    const copy = params === undefined ? undefined : readJson(writeJson(params));
     const step: Step<Via> = { run: (connection) => send(connection, copy) };
     this.#waiting.add(step);
     return step;

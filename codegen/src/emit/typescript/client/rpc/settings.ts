@@ -1,4 +1,3 @@
-import { JsonCodec } from "./codec.js";
 import { payloadReader, type ReadPayload, type Relaxations } from "./payloads.js";
 import type { Protocol } from "./protocol.js";
 import type { Side } from "./transport.js";
@@ -32,7 +31,6 @@ export interface Settings<Of extends Protocol = Protocol> {
   readonly maxFrameBytes: number;
   readonly maxOpenRequests: number;
   readonly maxBacklogBytes: number;
-  readonly json: JsonCodec;
   readonly read: ReadPayload;
   readonly report: (error: unknown) => void;
   readonly onUnknownNotification: ((method: string, params: unknown) => void) | undefined;
@@ -51,7 +49,6 @@ export function settingsOf<Of extends Protocol>(protocol: Of, options: PeerOptio
     maxFrameBytes: options.maxFrameBytes ?? 128 * MIB,
     maxOpenRequests: options.maxOpenRequests ?? 4096,
     maxBacklogBytes: options.maxBacklogBytes ?? 64 * MIB,
-    json: new JsonCodec(protocol.exact),
     read: payloadReader(options.lenient ?? isClient, options.relax),
     report: options.onError ?? ((error) => console.error(error)),
     onUnknownNotification: options.onUnknownNotification,

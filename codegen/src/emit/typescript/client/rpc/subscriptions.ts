@@ -183,7 +183,7 @@ export class ConnectionWithSubscriptions extends ConnectionWithErrors<ProtocolWi
   }
 }
 
-/** `JSON.parse` rounds a larger number, which could then not be unsubscribed. */
+/** A larger integer is a `bigint`, which the type of an id does not allow. */
 function isUsable(id: unknown): id is string | number {
   return typeof id === "string" || Number.isSafeInteger(id);
 }
