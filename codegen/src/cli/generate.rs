@@ -4,17 +4,16 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueHint;
 
-use super::Global;
-use super::config::{self, Named, ProtocolConfig, Selection};
-use super::flags::{OutputFlags, SourceFlags, source_help};
+use super::config::{self, ProtocolConfig};
+use super::flags::{GenerateFlags, source_help};
 use super::load::{Exports, report_trials};
 use super::output::{self, Change, Plan, State};
 use super::paths::resolved;
 use super::report::{Coverage, Entry, Report, count};
-use crate::contract::{Contract, EVERY_TYPE};
+use super::{Global, command_line};
+use crate::contract::Contract;
 use crate::emit::Files;
 use crate::emit::outputs::{CONTRACT, Emitter, Input, Layout, Output};
-use crate::emit::typescript::ImportExtension;
 use crate::finding::{Affected, Finding, Level, Part};
 use crate::read::rust::ExportOptions;
 use crate::threads;
@@ -27,39 +26,19 @@ pub struct Args {
     #[arg(help = source_help("A source to use, with no config"))]
     source: Option<PathBuf>,
 
-    /// Keep experimental methods, members and variants
-    #[arg(long)]
-    experimental: bool,
-
-    /// Keep only this method of SOURCE; repeat it, or end it with `*`, to keep several
-    #[arg(long = "method", value_name = "NAME", requires = "source")]
-    methods: Vec<String>,
-
-    /// Make the 64-bit integers of SOURCE `bigint` in TypeScript: all, or those of one `Type` or `Type.member`
-    #[arg(long = "bigint", value_name = "NAME", requires = "source")]
-    #[arg(num_args = 0..=1, default_missing_value = EVERY_TYPE)]
-    bigints: Vec<String>,
-
-    /// The extension with which TypeScript files import each other [default: js]
-    #[arg(long, value_name = "EXTENSION", requires = "source")]
-    import_extension: Option<ImportExtension>,
-
     #[command(flatten)]
-    reading: SourceFlags,
-
-    #[command(flatten)]
-    outputs: OutputFlags,
+    flags: GenerateFlags,
 }
 
-/// What becomes of the changes.
+/// Whether the changes are applied or reported.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mode {
     Write,
     Check,
 }
 
-/// What is made of one protocol.
-struct Made {
+/// The outputs and findings of one protocol.
+struct Generation {
     findings: Vec<Entry>,
     coverage: Coverage,
     /// Each of its outputs, in order.
@@ -76,20 +55,20 @@ pub fn run(args: Args, mode: Mode, global: &Global, report: &mut Report) -> Resu
     let protocols = args.protocols(global)?;
     let exports =
         Exports::of(&protocols, ExportOptions { with_ts_rs: true, is_locked: mode == Mode::Check })?;
-    let made = threads::map(&protocols, &|protocol| emit_all(protocol, mode, &exports));
-    let mut made = made.into_iter().collect::<Result<Vec<_>>>()?;
-    let findings = made.iter_mut().flat_map(|made| made.findings.drain(..)).collect();
+    let generations = threads::map(&protocols, &|protocol| emit_all(protocol, mode, &exports));
+    let mut generations = generations.into_iter().collect::<Result<Vec<_>>>()?;
+    let findings = generations.iter_mut().flat_map(|one| one.findings.drain(..)).collect();
     if report_trials(findings, if mode == Mode::Write { "nothing written" } else { "not checked" }, report) {
         return Ok(());
     }
-    let (plan, coverage) = plan(&protocols, made)?;
-    let turn = plan.take_turn(mode == Mode::Write)?;
+    let (plan, coverage) = plan(&protocols, generations)?;
+    let locks = plan.lock(mode == Mode::Write)?;
     let changes = plan.changes(args.source.is_none())?;
     if mode == Mode::Write && !changes.is_empty() {
         output::apply(&changes)?;
     }
     // Printing may block, and must not keep other runs waiting.
-    drop(turn);
+    drop(locks);
 
     if mode == Mode::Check {
         changes.iter().for_each(|change| report.add(change.entry()));
@@ -123,44 +102,25 @@ impl Args {
     fn protocols(&self, global: &Global) -> Result<Vec<ProtocolConfig>> {
         let Some(source) = &self.source else {
             let mut protocols = global.config()?.protocols;
-            protocols.iter_mut().for_each(|protocol| protocol.experimental |= self.experimental);
+            protocols.iter_mut().for_each(|protocol| protocol.experimental |= self.flags.experimental);
             return Ok(protocols);
         };
-        let outputs = config::with_contract_file(self.outputs.0.clone());
-        let selection = Selection {
-            bigints: Named::all_at("--bigint", &self.bigints),
-            ..Selection::of_flags(&self.methods)
-        };
-        Ok(vec![ProtocolConfig {
-            outputs,
-            experimental: self.experimental,
-            import_extension: self.import_extension.unwrap_or_default(),
-            ..ProtocolConfig::of_source(self.reading.source(source), selection)
-        }])
+        Ok(vec![self.flags.protocol(source)])
     }
 
     /// The `generate` command with these arguments, as a shell takes it.
     fn fixing_command(&self, global: &Global) -> String {
-        let mut words: Vec<String> = vec!["wiredrift".into(), "generate".into()];
+        let mut words = vec!["generate".to_owned()];
         words.extend(self.source.iter().map(|source| source.display().to_string()));
-        let outputs = self.outputs.0.iter().map(|(output, path)| (output.key, path));
-        for (flag, path) in outputs.chain(global.config.iter().map(|path| ("config", path))) {
-            words.extend([format!("--{flag}"), path.display().to_string()]);
-        }
-        words.extend(self.reading.kind.iter().flat_map(|reader| ["--kind".into(), reader.kind.into()]));
-        words.extend(self.methods.iter().flat_map(|method| ["--method".into(), method.clone()]));
-        words.extend(self.bigints.iter().flat_map(|name| ["--bigint".into(), name.clone()]));
-        words.extend(
-            self.import_extension.iter().flat_map(|own| ["--import-extension".into(), own.to_string()]),
-        );
-        words.extend(self.experimental.then(|| "--experimental".into()));
-        shlex::try_join(words.iter().map(String::as_str)).expect("an argument holds no NUL")
+        words.extend(global.config.iter().flat_map(|path| ["--config".into(), path.display().to_string()]));
+        words.extend(self.flags.words());
+        command_line(&words)
     }
 }
 
-fn plan(protocols: &[ProtocolConfig], made: Vec<Made>) -> Result<(Plan, Vec<Coverage>)> {
+fn plan(protocols: &[ProtocolConfig], generations: Vec<Generation>) -> Result<(Plan, Vec<Coverage>)> {
     let (mut plan, mut covered) = (Plan::default(), Vec::new());
-    for (protocol, Made { coverage, emitted, .. }) in protocols.iter().zip(made) {
+    for (protocol, Generation { coverage, emitted, .. }) in protocols.iter().zip(generations) {
         covered.push(coverage);
         if let Some(source) = protocol.source() {
             plan.protect(&read::locate(&source.path)?);
@@ -179,7 +139,7 @@ fn plan(protocols: &[ProtocolConfig], made: Vec<Made>) -> Result<(Plan, Vec<Cove
     Ok((plan, covered))
 }
 
-fn emit_all(protocol: &ProtocolConfig, mode: Mode, exports: &Exports<'_>) -> Result<Made> {
+fn emit_all(protocol: &ProtocolConfig, mode: Mode, exports: &Exports<'_>) -> Result<Generation> {
     let (mut contract, trials) = exports.contract(protocol)?;
     protocol.selection.verify(&[&contract])?;
     protocol.selection.name_results(&mut contract)?;
@@ -203,9 +163,9 @@ fn emit_all(protocol: &ProtocolConfig, mode: Mode, exports: &Exports<'_>) -> Res
     let mut findings = trials.entries(&protocol.name, judged.as_ref().unwrap_or(&contract), &mut coverage);
     findings.extend(untyped_results(&contract, &protocol.name, protocol.project().is_some()));
     findings.extend(unchecked_patterns(&contract, &protocol.name));
-    // The process is about to end, which frees it far quicker.
+    // The process is about to end, and dropping a large contract is slow.
     std::mem::forget(contract);
-    Ok(Made { findings, coverage, emitted })
+    Ok(Generation { findings, coverage, emitted })
 }
 
 fn emit_one(

@@ -2,11 +2,13 @@
 
 use std::path::{Component, Path, PathBuf};
 
-/// The absolute path with no symbolic links or `..`, also where its end does not exist yet.
+/// The absolute path with no symbolic links or `..`, also where its end does not exist yet. On Windows it
+/// has no `\\?\` prefix, which git and cargo do not take.
 pub fn resolved(path: &Path) -> PathBuf {
     let path = std::path::absolute(Path::new(".").join(path)).unwrap_or_else(|_| path.to_owned());
-    let existing =
-        path.ancestors().find_map(|start| Some((start.canonicalize().ok()?, path.strip_prefix(start).ok()?)));
+    let existing = path
+        .ancestors()
+        .find_map(|start| Some((dunce::canonicalize(start).ok()?, path.strip_prefix(start).ok()?)));
     existing.map_or_else(|| path.clone(), |(start, rest)| joined(start, rest))
 }
 
@@ -20,4 +22,9 @@ pub fn joined(mut folder: PathBuf, path: &Path) -> PathBuf {
         }
     }
     folder
+}
+
+/// A relative path as git, configs and imports spell it on every platform.
+pub fn with_slashes(path: &Path) -> String {
+    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }

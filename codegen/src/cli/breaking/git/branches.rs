@@ -72,6 +72,13 @@ impl Repository {
                 return Ok((name, tips));
             }
         }
+        if self.id_of("HEAD")?.is_none() {
+            return Err(Error::new(
+                "this repository has no commit yet, so there is no old version to compare with",
+            )
+            .at(self.top.display())
+            .help("commit the schema and wiredrift.toml; later changes are compared with that commit"));
+        }
         let wanted = configured.map_or("`main` or `master`".into(), |name| format!("`{name}`"));
         Err(self.not_found(
             format!("there is no branch {wanted} with a commit to compare with"),
@@ -95,7 +102,7 @@ impl Repository {
             let is_the_change = current
                 .is_none_or(|current| current.strip_prefix("refs/heads/") == Some(name))
                 && self.commit(&default).is_ok_and(|tip| tip.is_head() && tip.is_work_tree());
-            // git notes the default only when it clones, so `main` may have replaced it since.
+            // git records the default only when it clones, so `main` may have replaced it since.
             let is_replaced =
                 self.succeeds(&["merge-base", "--is-ancestor", &default, &format!("{remote}main")]);
             let is_main_better = is_the_change || is_replaced || current == Some("refs/heads/main");

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
 pub use self::files::CommitFiles;
-use crate::cli::paths::{joined, resolved};
+use crate::cli::paths::{joined, resolved, with_slashes};
 use crate::{Error, Result, read};
 
 #[derive(Clone)]
@@ -46,6 +46,13 @@ impl Repository {
             ));
         }
         Ok(Self::at(resolved(Path::new(&text(&output.stdout)))))
+    }
+
+    /// Whether `file` can be committed here: it is inside the repository, and is not ignored.
+    pub fn can_track(&self, file: &Path) -> bool {
+        let Some(inside) = self.inside(&resolved(file)) else { return false };
+        let arguments = ["ls-files", "--cached", "--others", "--exclude-standard", "--", &inside];
+        self.ask(&arguments).is_ok_and(|listed| listed.is_some())
     }
 
     /// The commit that a branch, tag or any other revision names.
@@ -88,7 +95,7 @@ impl Repository {
     fn inside(&self, path: &Path) -> Option<String> {
         let spellings = [joined(resolved(Path::new("")), path), resolved(path)];
         let inside = spellings.iter().find_map(|path| path.strip_prefix(&self.top).ok())?;
-        Some(inside.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
+        Some(with_slashes(inside))
     }
 
     /// What git prints, if it succeeds and prints anything.
