@@ -77,7 +77,9 @@ test("a signal rejects a call with its reason, and an aborted one sends nothing"
 });
 
 test("params that are not JSON reject the call", async () => {
-  await assert.rejects(scripted().client.requestUntyped("count", { n: 1n }), TypeError);
+  const cycle = [];
+  cycle.push(cycle);
+  await assert.rejects(scripted().client.requestUntyped("count", cycle), TypeError);
 });
 
 test("the code that awaits a reply runs before what follows the reply", async () => {

@@ -52,7 +52,7 @@ test("an RpcError is the reply; any other failure stays in the client", async ()
   const handlers = [
     () => Promise.reject(new RpcError(-32000, "not now", { retry: true })),
     () => assert.fail("a secret"),
-    () => ({ decision: 1n }),
+    () => ({ decision: { toJSON: assert.fail } }),
     () => ({ decision: "x".repeat(500) }),
   ];
   for (const [id, handler] of handlers.entries()) {

@@ -2,6 +2,7 @@
 // biome-ignore-all format lint assist: generated
 
 export { MismatchError, type ParseOptions, type Parser } from "./runtime/parse.js"; // prettier-ignore
+export { readJson, writeJson } from "./runtime/bigint.js"; // prettier-ignore
 export type { ClientRequests, ClientNotifications, ServerRequests, ServerNotifications } from "./methods.js"; // prettier-ignore
 export * from "./ApprovalDecision.js"; // prettier-ignore
 export * from "./Capabilities.js"; // prettier-ignore

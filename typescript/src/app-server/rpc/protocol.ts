@@ -2,7 +2,6 @@
 // biome-ignore-all format lint assist: generated
 
 import type { ParseOptions } from "../runtime/parse.js"; // prettier-ignore
-import type { ExactJson } from "./codec.js"; // prettier-ignore
 import type { Framing, Side } from "./transport.js"; // prettier-ignore
 
 /** Pairs a reply with its request. Each side numbers its own. */
@@ -88,8 +87,6 @@ export interface Protocol {
   readonly notifications: ReadonlyMap<string, Parser>;
   /** How a stream is cut into frames, unless each is a line. */
   readonly framing?: Framing;
-  /** How to read and write the frames that can have a `bigint`, if there are any. */
-  readonly exact?: ExactJson;
   /** How it cancels a request, if it can. */
   readonly cancellation?: Cancellation;
   /** How its peer cancels a request, if that can. */
@@ -154,4 +151,10 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
 /** The value at the end of a path of member names, if there is one. */
 export function valueAt(value: unknown, path: readonly string[]): unknown {
   return path.reduce((outer, name) => (isRecord(outer) && Object.hasOwn(outer, name) ? outer[name] : undefined), value);
+} // prettier-ignore
+
+/** The names and indexes of a JSON pointer. */
+export function stepsOf(pointer: string): string[] {
+  const steps = pointer.split("/").slice(1);
+  return steps.map((step) => step.replaceAll("~1", "/").replaceAll("~0", "~"));
 } // prettier-ignore

@@ -16,13 +16,13 @@ export function isReply(message: unknown): message is { id?: unknown } {
   return message["id"] !== undefined || message["error"] != null;
 } // prettier-ignore
 
-/** `JSON.parse` rounds a larger number, and a reply to that could answer another request. */
+/** A larger number may be rounded, and a reply to that could answer another request. */
 export function isId(id: unknown): id is RequestId {
   return typeof id === "number" ? Math.abs(id) <= Number.MAX_SAFE_INTEGER : typeof id === "string" || id === null;
 } // prettier-ignore
 
 /** The error reply to request `id`. */
-export function errorReply(id: RequestId, code: number, message: string, data?: unknown): object {
+export function errorReply(id: RequestId | bigint, code: number, message: string, data?: unknown): object {
   return { jsonrpc: "2.0", id, error: { code, message, data } };
 } // prettier-ignore
 

@@ -3,7 +3,8 @@
 
 import { MismatchError, UNCHECKED, type ParseOptions } from "../runtime/parse.js"; // prettier-ignore
 import { InvalidPayloadError } from "./errors.js"; // prettier-ignore
-import { isRecord, type Parser } from "./protocol.js"; // prettier-ignore
+import { parseWithBigints } from "./numbers.js"; // prettier-ignore
+import { isRecord, stepsOf, type Parser } from "./protocol.js"; // prettier-ignore
 
 /** By method, `true` for the whole payload, or JSON pointers in which `*` stands for any name or index. */
 export type Relaxations<Method extends string = string> = {
@@ -19,13 +20,13 @@ export function payloadReader(lenient: boolean, relax: Relaxations = {}): ReadPa
   const relaxed = new Map<string, ParseOptions>();
   for (const [method, pointers] of Object.entries(relax)) {
     if (!pointers) continue;
-    const paths = pointers === true ? [[]] : pointers.map(stepsOf);
+    const paths = pointers === true ? [[]] : pointers.map(relaxedPath);
     relaxed.set(method, { lenient, mask: (payload) => paths.reduce(masked, payload) });
   }
   return (parse, method, part, payload) => {
     const options = (relaxed.size > 0 && relaxed.get(method)) || usual;
     try {
-      return parse(payload, options);
+      return parseWithBigints(parse, payload, options);
     } catch (error) {
       try {
         // Some peers send `null` for a result with no required member.
@@ -38,12 +39,9 @@ export function payloadReader(lenient: boolean, relax: Relaxations = {}): ReadPa
   };
 } // prettier-ignore
 
-function stepsOf(pointer: string): string[] {
-  if (!pointer.startsWith("/")) {
-    throw new TypeError(`\`relax\` takes JSON pointers such as "/thread/cwd", and not ${JSON.stringify(pointer)}`);
-  }
-  const steps = pointer.split("/").slice(1);
-  return steps.map((step) => step.replaceAll("~1", "/").replaceAll("~0", "~"));
+function relaxedPath(pointer: string): string[] {
+  if (pointer.startsWith("/")) return stepsOf(pointer);
+  throw new TypeError(`\`relax\` takes JSON pointers such as "/thread/cwd", and not ${JSON.stringify(pointer)}`);
 } // prettier-ignore
 
 /** A copy of `value` with `UNCHECKED` at the end of a path, even if the last member is absent. */
