@@ -6,3 +6,4 @@ mod guide;
 mod links;
 mod pages;
 mod signatures;
+mod start_typescript;

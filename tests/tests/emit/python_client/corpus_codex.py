@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -50,3 +51,17 @@ class Outside(unittest.TestCase):
                 ran = self.with_codex(sys.executable, example, "run touch hello.txt", cwd=folder, input=f"{key}\n")
                 self.assertRegex(ran.stdout, rf"^Run .*touch hello.txt.*\? \[y/N\] command: {status}\n\S.*\n$")
                 self.assertEqual(Path(folder, "hello.txt").exists(), key == "y")
+
+    def test_the_start_in_the_manual_runs_a_turn(self):
+        page = (REPOSITORY / "docs/start-python.md").read_text(encoding="utf-8")
+        (code,) = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+        _install, generation, turn, upgrade = re.findall(r"```sh\n(.*?)```", page, re.DOTALL)
+        commit = "git init -qb main; git add .; git -c user.name=test -c user.email=test@example.invalid commit -qm a\n"
+        path = os.pathsep.join(str(Path(program).parent) for program in (os.environ["WIREDRIFT"], sys.executable))
+        save_program("start.py", code)
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "main.py").write_text(code)
+            steps = f"PATH=$0:$PATH\n{generation}{commit}{turn}{upgrade}"
+            ran = self.with_codex("sh", "-ec", steps, path, cwd=folder, input="y\n")
+            self.assertRegex(ran.stdout, r"(?s)\nRun .*touch hello.txt.*\nturn completed\n.*\ncompatible with")
+            self.assertTrue(Path(folder, "hello.txt").exists())
