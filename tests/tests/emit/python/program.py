@@ -7,6 +7,7 @@ mypy's strict mode reports a `type: ignore` that is not needed, so each of those
 import copy
 import pickle
 from collections.abc import Callable
+from functools import partial
 from typing import NoReturn
 
 import msgspec
@@ -86,6 +87,14 @@ def any_text_and_any_container_is_read() -> None:
     assert "object" in raises(TypeError, lambda: tasks.encode({"a": object()}))
 
 
+def what_json_lacks_is_not_written_as_null() -> None:
+    for value in (float("nan"), float("inf"), -float("inf")):
+        for beside in (None, 2**70):
+            holder = [beside, shapes.Unknown({"a/b": value})]
+            assert raises(ValueError, partial(shapes.encode, holder)).endswith("at /1/a~1b")
+    assert shapes.encode([None, 1.7976931348623157e308, 0xCB7FF0, 2**70]).startswith(b"[null,1.79")
+
+
 def an_unknown_method_has_the_members_of_any_frame() -> None:
     frame = bank.decode_client_request(bank.encode({"id": 1, "method": "new"}))
     assert isinstance(frame, bank.UnknownMethod)
@@ -98,4 +107,5 @@ other_members_never_replace_declared_ones()
 values_can_be_copied_and_pickled()
 enums_act_as_their_values()
 any_text_and_any_container_is_read()
+what_json_lacks_is_not_written_as_null()
 an_unknown_method_has_the_members_of_any_frame()

@@ -60,6 +60,46 @@ fn valid_values_decode_and_lose_nothing() {
     python::lint(project.path());
 }
 
+/// The driver compares `decode`, which leaves a union's only possible variant to msgspec, with `convert`.
+#[test]
+fn the_quick_way_through_an_untagged_union_agrees_with_the_full_one() {
+    let to = |name: &str| reference(&name.to_owned());
+    let class = |name: &str| {
+        let properties =
+            json!({name: {"type": "integer"}, "kind": {"enum": ["x", "y"]}, "next": to("Outer")});
+        json!({"type": "object", "properties": properties, "required": [name]})
+    };
+    let list = |name: &str| json!({"type": "array", "items": to(name)});
+    let definitions = json!({
+        "A": class("a"),
+        "B": class("b"),
+        "Inner": {"anyOf": [to("A"), list("A")]},
+        "Outer": {"anyOf": [to("Inner"), to("B"), list("B"), {"type": "string"}]},
+    });
+    fn value(rng: &mut Rng, depth: u8) -> Value {
+        if depth > 0 && rng.u8(..4) == 0 {
+            return (0..rng.u8(..3)).map(|_| value(rng, depth - 1)).collect();
+        }
+        let next = if depth > 0 { value(rng, depth - 1) } else { json!("end") };
+        let kind = json!(rng.choice(["x", "new"]));
+        let members = [("a", json!(1)), ("b", json!(2)), ("kind", kind), ("next", next), ("new", json!(0))];
+        members.into_iter().filter(|_| rng.u8(..5) < 2).collect()
+    }
+    let contract = read::from_value(&json!({"definitions": definitions})).unwrap();
+    let mut rng = Rng::with_seed(seed());
+    let questions =
+        (0..3000).map(|n| (["models.Outer", "models.Inner"][n % 2], value(&mut rng, 3).to_string()));
+    let project = Project::new([("models", &contract)]);
+    let answers = project.ask(&Vec::from_iter(questions));
+    let known = answers.iter().flatten().filter(|echo| !echo.has_unknown).count();
+    assert!((300..2700).contains(&known), "{known} known values tell little");
+
+    // As for LSP's `Location[] | LocationLink[]`: a new member is skipped in a list too.
+    let lists = [r#"[{"a":1,"new":0}]"#, r#"[{"b":2,"new":0}]"#].map(|text| ("models.Outer", text));
+    let shown = project.ask(&lists).into_iter().map(|answer| answer.unwrap().shown[..3].to_owned());
+    assert_eq!(Vec::from_iter(shown), ["[A(", "[B("]);
+}
+
 /// A schema that has nothing to be lenient about, and no constraint that a type leaves unchecked.
 fn checked_schema(rng: &mut Rng, depth: u8, earlier: &[String]) -> Value {
     let choice = rng.u8(if depth == 0 { 0..4 } else { 2..10 });

@@ -22,6 +22,9 @@ Text: TypeAlias = bytes | bytearray | memoryview | str | msgspec.Raw
 
 T = TypeVar("T")
 
+if [int(part) for part in msgspec.__version__.split(".")[:2]] < [0, 23]:
+    raise ImportError(f"this package needs msgspec 0.23 or later, not {msgspec.__version__}: pip install -U msgspec")
+
 _TOO_DEEP = "the value is nested too deeply"
 
 
@@ -63,6 +66,7 @@ def convert(value: object, type: object) -> Any:
 
 @cache
 def _one_pass(annotation: Any) -> Callable[[Any], Any]:
+    annotation = reduce(or_, map(_as_native_union, alternatives(annotation)))
     if isinstance(annotation, UnionMeta):
         variants = annotation.describe()
         cases = set(variants.cases.values())
@@ -72,6 +76,18 @@ def _one_pass(annotation: Any) -> Callable[[Any], Any]:
         # Outside a union, msgspec lets the tag be absent. The emitter makes no field of such a type.
         return lambda text: _reader_for(annotation).read_quickly(msgspec.json.decode(text))
     return msgspec.json.Decoder(annotation, dec_hook=_hook).decode
+
+
+def _as_native_union(annotation: Any) -> Any:
+    """A union of one struct and one list as `A | list[B]`, which msgspec reads without building dicts first."""
+    if isinstance(annotation, UnionMeta):
+        variants = annotation.describe()
+        structs = [part for part in variants.untagged if _is_class(part, Struct)]
+        lists = [part for part in variants.untagged if get_origin(part) is list]
+        has_others = variants.tag is not None or variants.members or len(variants.untagged) != 2
+        if len(structs) == len(lists) == 1 and not has_others and not any(map(_has_tagged_struct, variants.untagged)):
+            return structs[0] | lists[0]
+    return annotation
 
 
 def _hook(annotation: Any, value: Any) -> Any:

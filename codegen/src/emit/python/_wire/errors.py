@@ -41,6 +41,10 @@ class Refusal(ValueError):
     def inside(self, *steps: str | int) -> Refusal:
         return Refusal(self.cause, self.subject, self.value, (*steps, *self.path))
 
+    def is_about_a_part(self) -> bool:
+        """Whether the value looks like the type but has an invalid part. A list looks like what its first item does."""
+        return bool(self.path) and (self.path != (0,) or self.cause == "mismatch")
+
     def for_user(self) -> DecodeError:
         path = self.path
         if self.cause == "mismatch":
@@ -49,7 +53,12 @@ class Refusal(ValueError):
             reason = f"missing member `{self.subject}`"
         else:
             reason, path = f"expected {_describe(self.value)}", (*path, self.subject)
-        return DecodeError(reason, "".join("/" + str(step).replace("~", "~0").replace("/", "~1") for step in path))
+        return DecodeError(reason, pointer(path))
+
+
+def pointer(path: tuple[str | int, ...]) -> str:
+    """A path as a JSON pointer."""
+    return "".join("/" + str(step).replace("~", "~0").replace("/", "~1") for step in path)
 
 
 def _describe(value: object) -> str:

@@ -44,6 +44,11 @@ class Class(Reader):
         except Refusal as refusal:
             raise refusal.inside(key) from None
 
+    def may_take(self, value: Any) -> bool:
+        if self.layout.is_array or self.layout.key is not None:
+            return super().may_take(value)
+        return type(value) is dict and all(map(value.__contains__, self.required))
+
     @staticmethod
     def check_identity(value: Any, constants: dict[str, Any], required: list[str]) -> None:
         """Comes first, so that a union can tell an object of another variant from one with an invalid member."""

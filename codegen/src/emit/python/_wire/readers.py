@@ -42,6 +42,10 @@ class Reader:
         """Like `read`, but it may leave work to msgspec, and then refuse a value that `read` takes."""
         return self.read(value, Reading())
 
+    def may_take(self, value: Any) -> bool:
+        """False if a glance shows that `read` would refuse the value."""
+        return self.json_type is None or self.json_type == json_type(value)
+
 
 _JSON_TYPES: dict[type, str] = {
     type(None): "null",
@@ -156,6 +160,9 @@ class Nullable(Reader):
         reading.typed += 2
         return None
 
+    def read_quickly(self, value: Any) -> Any:
+        return None if value is None else self.inner.read_quickly(value)
+
 
 class List(Reader):
     json_type = "an array"
@@ -168,6 +175,14 @@ class List(Reader):
             raise Refusal("mismatch", "an array", value)
         reading.typed += 1
         return self.read_from(0, value, reading)
+
+    def read_quickly(self, value: Any) -> Any:
+        if type(value) is not list:
+            raise Refusal("mismatch", "an array", value)
+        return [self.items.read_quickly(item) for item in value]
+
+    def may_take(self, value: Any) -> bool:
+        return type(value) is list and (not value or self.items.may_take(value[0]))
 
     def read_from(self, start: int, value: list[Any], reading: Reading) -> list[Any]:
         items: list[Any] = []

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from types import UnionType
@@ -11,6 +12,7 @@ from .classes import Unknown
 from .errors import Refusal
 from .readers import Reader, Reading, constant_key, json_type, whole
 from .untagged import Attempts
+from .writing import to_json
 
 
 class Variants(NamedTuple):
@@ -94,8 +96,18 @@ class Choice(Reader):
         return named[0] if len(named) == 1 else None
 
     def read_quickly(self, value: Any) -> Any:
-        if type(value) is dict and not self.variants.overlapping and (named := self.named_by(value)):
+        variants = self.variants
+        if type(value) is dict and not variants.overlapping and (named := self.named_by(value)):
             return self.reader_for(named).read_quickly(value)
+        if type(value) in (dict, list) and variants.tag is None and not variants.members:
+            if only := self.by_json_type.get(json_type(value)):
+                return only.read_quickly(value)
+            if len(readers := [reader for reader in self.untagged if reader.may_take(value)]) == 1:
+                # `Attempts` would choose this one too, provided that it knows the value and drops no part of it.
+                with contextlib.suppress(ValueError):
+                    result = readers[0].read_quickly(value)
+                    if not isinstance(result, Unknown) and to_json(result) == value:
+                        return result
         return self.read(value, Reading())
 
     def read(self, value: Any, reading: Reading) -> Any:

@@ -92,7 +92,9 @@ class Attempts:
         reader, outcome = best
         if not outcome.lost:
             return False
-        if is_ambiguous or (reader is not self.named and self.has_tag) or any(r.path for _, r in self.refusals):
+        if is_ambiguous or (reader is not self.named and self.has_tag):
+            return True
+        if any(refusal.is_about_a_part() for _, refusal in self.refusals):
             return True
         others = [other for _, other in self.candidates if other is not outcome]
         kept = to_json(outcome.result) if others else None

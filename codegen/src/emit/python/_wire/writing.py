@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import math
+import re
 from typing import Any
 
 import msgspec
 from msgspec import UNSET
 
 from .classes import Record, Unknown
+from .errors import pointer
 
 
 def _write(value: object) -> Any:
@@ -32,11 +35,36 @@ def _write(value: object) -> Any:
 
 
 _encode = msgspec.json.Encoder(enc_hook=_write).encode
+_pack = msgspec.msgpack.Encoder(enc_hook=_write).encode
+_PACKED_NON_FINITE = re.compile(rb"\xcb[\x7f\xff][\xf0-\xff]")
 
 
 def encode(value: object) -> bytes:
-    """The JSON text of a value of this package, or of dicts and lists that hold such values."""
-    return _encode(value)
+    """The JSON text of a value of this package, or of dicts and lists that hold such values.
+
+    Raises `ValueError` for NaN or an infinity, which JSON does not have.
+    """
+    text = _encode(value)
+    # msgspec writes those as `null`. On bytes, `find` is quicker than `in`.
+    if text.find(b"null") >= 0 and _may_have_non_finite(value):
+        _refuse_non_finite(to_json(value), ())
+    return text
+
+
+def _may_have_non_finite(value: object) -> bool:
+    """MessagePack keeps the bits of a float, and searching it is many times quicker than a walk in Python."""
+    try:
+        return _PACKED_NON_FINITE.search(_pack(value)) is not None
+    except OverflowError:
+        return True
+
+
+def _refuse_non_finite(value: Any, path: tuple[str | int, ...]) -> None:
+    if isinstance(value, dict | list | tuple):
+        for step, part in value.items() if isinstance(value, dict) else enumerate(value):
+            _refuse_non_finite(part, (*path, step))
+    elif isinstance(value, float) and not math.isfinite(value):
+        raise ValueError(f"cannot encode {value} as JSON" + (f", at {pointer(path)}" if path else ""))
 
 
 def to_json(value: object) -> Any:
