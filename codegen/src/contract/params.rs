@@ -16,6 +16,12 @@ pub enum ParamForm {
     ByPosition,
 }
 
+impl ParamForm {
+    fn of(variant: &Variant) -> Self {
+        if matches!(variant.shape, Shape::Array(_)) { Self::ByPosition } else { Self::ByName }
+    }
+}
+
 impl Shape {
     /// A list of these params, of which the optional ones at the end may be left out.
     pub fn by_position(params: &[Member]) -> Self {
@@ -42,23 +48,21 @@ impl Contract {
 
     /// Whether a client may send the params of `method` by position or by name.
     pub fn has_either_param_form(&self, method: &Method) -> bool {
-        let is_list = |variant: &Variant| matches!(variant.shape, Shape::Array(_));
-        !method.positions.is_empty()
-            && matches!(
-                method.params.as_ref().map(|params| self.resolve(params)),
-                Some(Shape::Union(union)) if union.variants.iter().any(is_list) && !union.variants.iter().all(is_list)
-            )
+        let Some(Shape::Union(union)) = method.params.as_ref().map(|params| self.resolve(params)) else {
+            return false;
+        };
+        let has = |form| union.variants.iter().any(|variant| ParamForm::of(variant) == form);
+        !method.positions.is_empty() && has(ParamForm::ByPosition) && has(ParamForm::ByName)
     }
 
     /// Keeps only `form` of the params that may have either.
     pub fn keep_param_form(&mut self, form: ParamForm) {
-        let is_kept = |shape: &Shape| matches!(shape, Shape::Array(_)) == (form == ParamForm::ByPosition);
+        let is_kept = |variant: &&Variant| ParamForm::of(variant) == form;
         for name in Vec::from_iter(self.param_labels().into_keys().cloned()) {
             for shape in self.types.get_mut(&name).into_iter().flat_map(|definition| definition.shapes_mut())
             {
                 if let Shape::Union(union) = shape
-                    && let [kept] =
-                        Vec::from_iter(union.variants.iter().filter(|variant| is_kept(&variant.shape)))[..]
+                    && let [kept] = Vec::from_iter(union.variants.iter().filter(is_kept))[..]
                 {
                     *shape = kept.shape.clone();
                 }

@@ -80,10 +80,13 @@ pub const TYPESCRIPT: Output =
 
 pub const RUST: Output = folder("rust", "Rust bindings", "rs", "mod.rs", |input| rust::files(input.contract));
 
-pub const PYTHON: Output =
-    folder("python", "A Python package of models and a client", "py", python::TYPED_MARKER, |input| {
-        Ok(python::files(input.contract))
-    });
+pub const PYTHON: Output = folder(
+    "python",
+    "A Python package of models and a client, which needs msgspec 0.23 or later",
+    "py",
+    python::TYPED_MARKER,
+    |input| Ok(python::files(input.contract)),
+);
 
 const fn file(key: &'static str, about: &'static str, emit: fn(&Input) -> Result<String>) -> Output {
     Output { key, about, needs_crate: false, imports: None, emitter: Emitter::File(emit) }

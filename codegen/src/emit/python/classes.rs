@@ -2,17 +2,18 @@
 
 use super::package::Form;
 use super::text::{docstring, literal, string};
-use super::{Imports, ident};
+use super::{Imports, Package, ident};
+use crate::contract::Channel;
 use crate::emit::docs::code;
-use crate::emit::nominal::{Enum, Field, Item, ItemId, Role, Struct, Type, Wire};
+use crate::emit::nominal::{Enum, Field, Item, ItemId, ROOT, Role, Struct, Type, Wire};
 
 /// The definition of an item, unless it is one for [`unions`](super::unions).
 pub fn definition(imports: &mut Imports, id: ItemId) -> Option<String> {
     let package = imports.package;
     let item = &package.model.items[id];
     Some(match package.form(id) {
-        Form::Struct(record) => class(imports, item, record, struct_bases),
-        Form::Record(record) => class(imports, item, record, record_bases),
+        Form::Struct(record) => class(imports, id, record, struct_bases),
+        Form::Record(record) => class(imports, id, record, record_bases),
         Form::Listed(choice) => listed(imports, item, choice),
         Form::Plain(types) => {
             let types = Vec::from_iter(types.into_iter().map(|ty| imports.annotation(ty))).join(" | ");
@@ -52,7 +53,8 @@ fn record_bases(imports: &mut Imports, _: &Item, record: &Struct, attributes: &[
     bases.into_iter().flatten().collect()
 }
 
-fn class(imports: &mut Imports, item: &Item, record: &Struct, bases: Bases) -> String {
+fn class(imports: &mut Imports, id: ItemId, record: &Struct, bases: Bases) -> String {
+    let item = &imports.package.model.items[id];
     let attributes = ident::of_struct(record);
     let (of_constants, of_fields) = attributes.split_at(record.constants.len());
     let bases = bases(imports, item, record, of_fields).join(", ");
@@ -67,7 +69,17 @@ fn class(imports: &mut Imports, item: &Item, record: &Struct, bases: Bases) -> S
         record.fields.iter().zip(of_fields).map(|(found, attribute)| field(imports, found, attribute)),
     );
     imports.hide([""; 0]);
-    block(item, &bases, &body)
+    block(item, handler_docs(imports.package, id), &bases, &body)
+}
+
+/// For the frame of a server's request, what its handler returns.
+fn handler_docs(package: &Package, id: ItemId) -> Option<String> {
+    let model = &package.model;
+    model.modules[model.items[id].module].channel.filter(|&channel| channel == Channel::ServerRequest)?;
+    let result = model.payloads[model.frames.iter().position(|&frame| frame == id)?].result.as_ref()?;
+    // Imports of its own, since a name in prose needs none. The package exports the types that have no namespace.
+    let result = Imports::of_module(package, ROOT).annotation(result);
+    Some(format!("Its handler returns {}.", code(&result)))
 }
 
 fn field(imports: &mut Imports, field: &Field, attribute: &str) -> String {
@@ -108,11 +120,11 @@ fn listed(imports: &mut Imports, item: &Item, choice: &Enum) -> String {
             _ => {}
         }
     }
-    block(item, &imports.in_wire(base), &body)
+    block(item, None, &imports.in_wire(base), &body)
 }
 
-fn block(item: &Item, bases: &str, body: &str) -> String {
-    let docs = docstring(&item.docs, None, 1);
+fn block(item: &Item, more_docs: Option<String>, bases: &str, body: &str) -> String {
+    let docs = docstring(&item.docs, more_docs, 1);
     let between = match (docs.is_empty(), body.is_empty()) {
         (true, true) => "    pass\n",
         (false, false) => "\n",

@@ -11,8 +11,6 @@ const WIDEST_LINE: usize = 88;
 
 pub struct Imports<'a> {
     pub package: &'a Package<'a>,
-    /// The path from this module to the package: `.` or `..`.
-    dots: &'static str,
     /// The model's module that this is, if it is one.
     here: Option<ModuleId>,
     /// By module, the names that are imported from it.
@@ -24,13 +22,13 @@ pub struct Imports<'a> {
 }
 
 impl<'a> Imports<'a> {
-    pub fn new(package: &'a Package<'a>, dots: &'static str) -> Self {
+    pub fn new(package: &'a Package<'a>) -> Self {
         let (names, modules, hidden) = Default::default();
-        Self { package, dots, here: None, names, modules, hidden, needs_builtins: false }
+        Self { package, here: None, names, modules, hidden, needs_builtins: false }
     }
 
     pub fn of_module(package: &'a Package<'a>, module: ModuleId) -> Self {
-        Self { here: Some(module), ..Self::new(package, ".") }
+        Self { here: Some(module), ..Self::new(package) }
     }
 
     /// Sets the names that the current class binds. In its body, a field called `list` hides the builtin.
@@ -45,12 +43,12 @@ impl<'a> Imports<'a> {
 
     /// Imports a name of the runtime.
     pub fn wire(&mut self, name: &str) -> String {
-        self.name(&format!("{}_wire", self.dots), name)
+        self.name("._wire", name)
     }
 
     /// A name of the runtime as `_wire.name`, which no name from a source can hide.
     pub fn in_wire(&mut self, name: &str) -> String {
-        format!("{}.{name}", self.name(self.dots, "_wire"))
+        format!("{}.{name}", self.name(".", "_wire"))
     }
 
     pub fn builtin(&mut self, name: &str) -> String {
@@ -106,14 +104,13 @@ impl<'a> Imports<'a> {
     /// Takes the imports of the model's modules out of [`Self::lines`], for a module that needs them further down.
     pub fn take_modules(&mut self) -> Option<String> {
         let modules = std::mem::take(&mut self.modules);
-        (!modules.is_empty())
-            .then(|| format!("from {} import {}", self.dots, Vec::from_iter(modules).join(", ")))
+        (!modules.is_empty()).then(|| format!("from . import {}", Vec::from_iter(modules).join(", ")))
     }
 
     /// The imports, in groups: `__future__`, absolute and relative.
     pub fn lines(&self) -> String {
         let mut names = self.names.clone();
-        names.entry(self.dots.to_owned()).or_default().extend(self.modules.iter().cloned());
+        names.entry(".".to_owned()).or_default().extend(self.modules.iter().cloned());
         let builtins = if self.needs_builtins { "import builtins as _builtins\n" } else { "" };
         let mut groups = [String::new(), builtins.to_owned(), String::new()];
         for (module, names) in names.iter().filter(|(_, names)| !names.is_empty()) {

@@ -3,7 +3,7 @@
 use std::fs;
 
 use pretty_assertions::assert_eq;
-use serde_json::Value;
+use serde_json::{Value, json};
 use wiredrift::internals::{emit, read};
 use wiredrift_tests::{python, repository};
 
@@ -53,6 +53,11 @@ fn programs_and_the_bundled_protocols_pass_every_tool_and_run() {
         let files = emit::python::files(&read::from_path(&repository().join("schema").join(name)).unwrap());
         wiredrift_tests::shapes::write(&project.path().join(name.replace('-', "_")), &files);
     }
+    // mypy has a limit on overloads, and the client has one for each request of the server.
+    let request = |n| json!({"name": format!("ask{n}"), "sender": "server", "kind": "request", "result": {}});
+    let asking = json!({"wiredrift": 2, "name": "a", "methods": Vec::from_iter((0..50).map(request)), "definitions": {}});
+    let files = emit::python::files(&read::from_value(&asking).unwrap());
+    wiredrift_tests::shapes::write(&project.path().join("asking"), &files);
     fs::write(project.path().join("program.py"), PROGRAM).unwrap();
     fs::write(project.path().join("manual.py"), manual()).unwrap();
     python::lint(project.path());

@@ -37,7 +37,7 @@ fn calls_notifications_and_handlers() {
 
 #[test]
 fn transports() {
-    unittest(python::tool("python"), &["test_transports", "test_http"]);
+    unittest(python::tool("python"), &["test_transports", "test_interrupts", "test_http"]);
 }
 
 #[test]
@@ -63,7 +63,7 @@ mod corpus {
     fn the_oldest_python_with_only_msgspec() {
         let transports = ["ChildProcess", "ChildProcessBlocking", "Interrupts", "Streams", "StreamsBlocking"];
         let transports = transports.map(|case| format!("test_transports.{case}"));
-        let modules = ["test_calls", "test_notifications", "test_handlers"];
+        let modules = ["test_calls", "test_notifications", "test_handlers", "test_interrupts"];
         unittest(python::oldest(), &[&modules[..], &transports.each_ref().map(String::as_str)].concat());
     }
 

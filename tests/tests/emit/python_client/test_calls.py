@@ -59,10 +59,21 @@ class Calls(Case):
                 await got(client.start())
         await got(client.echo(Text(text="")))
 
-    async def test_half_a_surrogate_pair_is_replaced(self):
+    async def test_half_a_surrogate_pair_is_replaced_and_reported(self):
         client, server = await self.scripted()
         server.replies("work", result={"text": "\ud83d \\ud83d 😀"})
         self.assertEqual((await got(client.work())).text, "\ufffd \\ud83d 😀")
+        self.assertIn("half a surrogate pair", str(await self.fault()))
+
+    async def test_nan_is_not_sent_as_null(self):
+        client, _ = await self.scripted()
+        with self.assertRaisesRegex(ValueError, "cannot encode nan as JSON, at /params/task/ttl"):
+            await got(client.work_as_task(desk.Work(task={"ttl": float("nan")})))
+
+    async def test_a_wait_for_the_end_has_a_timeout(self):
+        client, _ = await self.scripted()
+        with self.assertRaisesRegex(errors.CallTimeoutError, "no end of the connection"):
+            await got(client.wait_closed(timeout=0.01))
 
     async def test_what_is_not_json_rpc_is_reported_and_skipped(self):
         client, server = await self.scripted()

@@ -46,6 +46,9 @@ class Handlers(Case):
             server.send(ask(request_id, "é"))
             self.assertEqual(await server.next(), {"jsonrpc": "2.0", "id": request_id, "result": {"text": "é"}})
 
+    async def test_the_class_of_a_request_names_what_its_handler_returns(self):
+        self.assertIn("Its handler returns `Text`.", Ask.__doc__)
+
     async def test_a_handler_may_call_the_server_and_wait_for_it(self):
         client, server = await self.scripted()
         Done = desk.server_notifications.Done

@@ -42,8 +42,7 @@ class Manual(unittest.TestCase):
         left_out = {"Limits": {"is_behind", "is_exceeded"}, "RequestContext": {"__init__"}}
         for name, text in shown:
             if name == "Client":
-                for base in ("ClientBase", "AsyncClientBase"):
-                    self.assertEqual(text["__init__"], dict(real)[base]["__init__"])
+                self.assertEqual(text["__init__"], dict(real)["CommonClient"]["__init__"])
                 continue
             (actual,) = (actual for known, actual in real if known == name)
             if name in left_out:

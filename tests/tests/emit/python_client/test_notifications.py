@@ -5,7 +5,7 @@ import random
 import threading
 import time
 
-from support import PATIENCE, REPOSITORY, Case, desk, done, generate, got, items, tick, until, with_both_clients
+from support import PATIENCE, REPOSITORY, Case, ask, desk, done, generate, got, items, tick, until, with_both_clients
 
 bank = generate("bank", REPOSITORY / "tests/cases/bank.json")
 errors, Text, Limits = desk.errors, desk.Text, desk.client.Limits
@@ -215,6 +215,26 @@ class Tasks(Case):
         waiting = client.wait_for(Done)
         await client.start()
         self.assertEqual((await waiting).params.n, 1)
+
+    async def test_a_wait_that_never_runs_holds_nothing_up(self):
+        client, server = await self.scripted()
+        heard = []
+        client.on(Done, heard.append)
+        asyncio.ensure_future(client.wait_for(Tick)).cancel()
+        server.send(*FLOOD[:20_000], done())
+        await until(lambda: heard)
+
+    async def test_a_listener_or_handler_that_raises_cancelled_error_does_not_stop_the_reading(self):
+        client, server = await self.scripted()
+        cancelled = asyncio.get_running_loop().create_future()
+        cancelled.cancel()
+        client.on(Tick, lambda _: cancelled.result())
+        client.handle(desk.server_requests.Ask, lambda *_: cancelled.result())
+        server.replies("start", before=[tick(1), ask(1)])
+        await client.start()
+        self.assertEqual((await server.next())["error"]["code"], -32603)
+        self.assertIn("CancelledError", str(await self.fault()))
+        self.assertIn("was stopped", str(await self.fault()))
 
     async def test_listeners_that_never_end_fail_at_the_bound(self):
         client, server = await self.scripted(limits=Limits(max_backlog=100))

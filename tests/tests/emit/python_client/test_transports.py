@@ -211,6 +211,16 @@ class Chunks(unittest.TestCase):
             framer.end()
             self.assertEqual(receiver.mock_calls, [mock.call.receive(frame) for frame in frames], seed)
 
+    def test_only_a_chunk_that_is_one_whole_frame_can_skip_the_framer(self):
+        for package in (desk, headed):
+            receiver = mock.Mock(protocol=package.client.Client._protocol, max_frame_bytes=1000)
+            framer = sys.modules[f"{package.__name__}._rpc.framing"].framer(receiver)
+            whole = framer.wrap(b"{}")
+            self.assertEqual([framer.only_frame(each) for each in (whole, whole * 2, whole[:-1])], [b"{}", None, None])
+            for byte in whole[:-1]:
+                framer.feed(bytes([byte]))
+                self.assertIsNone(framer.only_frame(whole))
+
 
 @with_both_clients
 class WebSockets(Case):

@@ -3,9 +3,9 @@
 use super::classes::OWN_NAMES;
 use super::errors;
 use crate::contract::{Method, Side};
-use crate::emit::nominal::{Body, Model, Payloads, Role, Struct, Type};
+use crate::emit::nominal::{Body, Model, Payloads, Role, Struct, Type, field_texts};
 use crate::emit::python::text::string;
-use crate::emit::python::{Imports, Package, ident};
+use crate::emit::python::{Imports, Package, ident, package};
 
 /// One method of a client. A request that can run as a task has two.
 pub struct Call<'a> {
@@ -59,7 +59,7 @@ pub fn all<'a>(package: &'a Package) -> Vec<Call<'a>> {
     for ((method, payloads), name) in methods.into_iter().zip(names) {
         let call = |name, task| {
             let errors = method.errors.iter().map(|error| classes[&*error.name].clone()).collect();
-            Call { name, method, payloads, task, errors, params: Params::of(model, method, payloads) }
+            Call { name, method, payloads, task, errors, params: Params::of(package, method, payloads) }
         };
         match payloads.task.as_ref().and_then(|_| task_names.next()) {
             Some(as_task) => {
@@ -72,7 +72,8 @@ pub fn all<'a>(package: &'a Package) -> Vec<Call<'a>> {
 }
 
 impl<'a> Params<'a> {
-    fn of(model: &'a Model, method: &Method, payloads: &'a Payloads) -> Self {
+    fn of(package: &'a Package, method: &Method, payloads: &'a Payloads) -> Self {
+        let Package { contract, model, .. } = package;
         let Some(whole) = &payloads.params else { return Self::None };
         let ty = match whole {
             Type::Nullable(inner) if !method.params_required => inner,
@@ -85,22 +86,20 @@ impl<'a> Params<'a> {
             record.is_array && record.fields.iter().all(|field| is_allowed(field.role))
         };
         let positions = |record: &'a Struct, class| {
-            let labels = crate::emit::nominal::field_texts(record);
+            let labels = field_texts(record);
             let names = ident::attributes(&Vec::from_iter(labels.iter().map(String::as_str)), &["timeout"]);
             Self::Positions { record, class, names }
         };
         if let Some(record) = struct_of(model, ty).filter(is_listed) {
             return positions(record, Some(ty));
         }
-        let variants = match body_of(model, ty) {
-            Some(Body::Enum(choice)) => &choice.variants[..],
-            _ => &[],
+        let Some(Body::Enum(forms)) = body_of(model, ty).filter(|_| contract.has_either_param_form(method))
+        else {
+            return Self::Whole(whole);
         };
-        let forms = variants.iter().filter_map(|variant| struct_of(model, variant.payload.as_ref()?));
-        match forms.filter(is_listed).find(|record| record.fields.len() == method.positions.len()) {
-            Some(record) if !method.positions.is_empty() => positions(record, None),
-            _ => Self::Whole(whole),
-        }
+        let mut forms = package::payloads(forms).filter_map(|form| struct_of(model, form));
+        let list = forms.find(|record| is_listed(record) && record.fields.len() == method.positions.len());
+        list.map_or(Self::Whole(whole), |record| positions(record, None))
     }
 }
 

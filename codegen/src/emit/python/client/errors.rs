@@ -34,7 +34,7 @@ pub fn class_names(contract: &Contract) -> BTreeMap<&str, String> {
 }
 
 pub fn file(package: &Package) -> String {
-    let mut imports = Imports::new(package, ".");
+    let mut imports = Imports::new(package);
     imports.hide(["code", "data", "declared_message", "message"]);
     let names = class_names(package.contract);
     let errors = package.contract.errors().into_iter();

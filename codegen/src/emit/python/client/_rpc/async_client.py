@@ -1,10 +1,10 @@
-"""The client for asyncio, less the protocol's own methods."""
+"""The client for asyncio. A generated subclass adds the protocol's methods."""
 
 from __future__ import annotations
 
 import asyncio
 from collections.abc import Callable, Coroutine, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar, cast, overload
+from typing import TYPE_CHECKING, Any, overload
 
 from msgspec import UNSET
 
@@ -12,14 +12,13 @@ from .async_host import AsyncHost
 from .async_iterators import AsyncNotifications, AsyncSubscription
 from .batch import BatchBase
 from .calls import Call
-from .deadline import Deadline
+from .common_client import A, B, C, CommonClient
+from .deadline import NEVER, Deadline
 from .declared_errors import DeclaredError
-from .errors import CallTimeoutError, ClosedError
+from .errors import ClosedError
 from .handlers import Handler
-from .limits import Limits, Report, log_error
+from .limits import Limits, Report
 from .listeners import Listener
-from .protocol import Protocol
-from .readers import ENDED, NOTHING, Reader
 from .subscriptions import ItemReader, Items
 from .transport import Transport
 
@@ -28,30 +27,11 @@ if TYPE_CHECKING:
 
     from .. import ServerNotification
 
-A = TypeVar("A", bound="ServerNotification")
-B = TypeVar("B", bound="ServerNotification")
-C = TypeVar("C", bound="ServerNotification")
 
-
-class AsyncClientBase:
-    _protocol: ClassVar[Protocol]
-
-    def __init__(
-        self,
-        transport: Transport,
-        *,
-        timeout: float | None = None,
-        limits: Limits | None = None,
-        on_error: Report = log_error,
-    ) -> None:
-        """Makes a client, which `async with` opens and closes.
-
-        `timeout` is how many seconds a call waits for its reply; by default, as long as the connection lasts.
-        `on_error` gets each error that no call can raise; by default, it goes to the logger `wiredrift`.
-        """
+class AsyncClientBase(CommonClient):
+    def _set_up(self, transport: Transport, limits: Limits, on_error: Report) -> None:
         self._transport = transport
-        self._timeout = timeout
-        self._host = AsyncHost(self._protocol, limits or Limits(), on_error)
+        self._host = AsyncHost(self._protocol, limits, on_error)
         self._connection = self._host.connection
         self._running: asyncio.Task[None] | None = None
 
@@ -66,9 +46,10 @@ class AsyncClientBase:
         connection = self._connection
         if connection.ended:
             raise connection.ended.copy()
+        self._host.loop = asyncio.get_running_loop()
         self._running = self._running or asyncio.create_task(connection.run(self._transport))
         try:
-            await self._host.wait(connection.opened, None)
+            await self._host.wait(connection.opened, NEVER)
         except BaseException:
             await self.close()
             raise
@@ -92,10 +73,11 @@ class AsyncClientBase:
         finally:
             await self._host.stop()
 
-    async def wait_closed(self) -> ClosedError:
+    async def wait_closed(self, *, timeout: float | None = None) -> ClosedError:
         """Waits until the connection has ended and its transport is freed, and says why it ended."""
-        if self._running and not self._running.done():
-            await self._host.wait(self._connection.freed, None)
+        deadline = Deadline(timeout)
+        if self._running and not self._running.done() and not await self._host.wait(self._connection.freed, deadline):
+            raise deadline.error("end of the connection")
         return self._connection.ended or ClosedError("the client was never opened")
 
     async def request_untyped(self, method: str, params: object = UNSET, *, timeout: float | None = None) -> Any:
@@ -110,16 +92,7 @@ class AsyncClientBase:
             try:
                 await asyncio.wait_for(connection.drain(), self._timeout)
             except asyncio.TimeoutError:
-                raise CallTimeoutError(f"room to send `{method}`", self._timeout or 0) from None
-
-    def on(self, kind: type[A], listener: Callable[[A], object]) -> Callable[[], None]:
-        """Listens to a notification, and gives the function that stops it. An async listener runs as a task."""
-        self._connection.listeners.check(kind)
-        return self._listen(Listener(kind, listener))
-
-    def on_untyped(self, method: str, listener: Callable[[Any], object]) -> Callable[[], None]:
-        """Listens to a notification that the protocol does not have. The listener gets its params as plain JSON."""
-        return self._listen(Listener(method, listener))
+                raise self._deadline(None).error(f"room to send `{method}`") from None
 
     def wait_for(
         self, kind: type[A], *, where: Callable[[A], object] | None = None, timeout: float | None = None
@@ -128,7 +101,7 @@ class AsyncClientBase:
 
         It raises if an invalid one comes, or the connection ends.
         """
-        return self._first(self._open_reader(kind), kind, where, Deadline(timeout))
+        return self.notifications(kind)._first(f"`{kind.__name__}`", where, Deadline(timeout))
 
     @overload
     def notifications(self) -> AsyncNotifications[ServerNotification]: ...
@@ -142,14 +115,9 @@ class AsyncClientBase:
     def notifications(self, *kinds: type[ServerNotification]) -> AsyncNotifications[ServerNotification]: ...
     def notifications(self, *kinds: type[Any]) -> AsyncNotifications[Any]:
         """An iterator of the notifications of these classes, or of all, from this call on."""
-        return AsyncNotifications(self._host, self._open_reader(*kinds))
-
-    def handle_untyped(self, method: str, handler: Handler) -> Callable[[], None]:
-        """Sets the handler of a server request that the protocol does not have. It gets the params as plain JSON."""
-        return self._set_handler(method, None, handler)
-
-    def _handle(self, kind: type[Any], handler: Handler) -> Callable[[], None]:
-        return self._set_handler(self._connection.handlers.method_of(kind), kind, handler)
+        listeners = self._connection.listeners
+        listeners.check(*kinds)
+        return AsyncNotifications(self._host, listeners.open_reader(kinds, self._host.cursor()))
 
     def _set_handler(self, method: str, kind: type[Any] | None, handler: Handler) -> Callable[[], None]:
         self._connection.handlers.set(method, kind, handler)
@@ -161,24 +129,6 @@ class AsyncClientBase:
         for notice in listeners.missed_by(listener, cursor) if cursor is not None else ():
             self._host.run_listener(listener, notice)
         return lambda: listeners.remove(listener)
-
-    def _open_reader(self, *kinds: type[Any]) -> Reader:
-        self._connection.listeners.check(*kinds)
-        return self._connection.listeners.open_reader(kinds, self._host.cursor())
-
-    async def _first(self, reader: Reader, kind: type[A], where: Callable[[A], object] | None, deadline: Deadline) -> A:
-        try:
-            while (item := reader.poll(None)) is not ENDED:
-                if item is NOTHING:
-                    if not await self._host.wait(reader, deadline.remaining()) and not deadline.remaining():
-                        raise deadline.error(f"`{kind.__name__}`")
-                elif where is None or where(item):
-                    if self._host.cursor() is not None:
-                        self._host.advance(reader.position)
-                    return cast("A", item)
-            raise (self._connection.ended or ClosedError()).copy()
-        finally:
-            reader.close()
 
     async def _call(
         self,
@@ -194,10 +144,10 @@ class AsyncClientBase:
         return call.outcome()
 
     async def _finish(self, call: Call, timeout: float | None) -> None:
-        timeout = self._timeout if timeout is None else timeout
+        deadline = self._deadline(timeout)
         try:
-            if not await self._host.wait(call, timeout):
-                raise CallTimeoutError(f"reply to `{call.method}`", timeout or 0)
+            if not await self._host.wait(call, deadline):
+                raise deadline.error(f"reply to `{call.method}`")
         finally:
             if not call.is_done:
                 self._connection.abandon(call)
@@ -222,10 +172,10 @@ class AsyncClientBase:
 
     async def _send_batch(self, batch: BatchBase, timeout: float | None) -> None:
         frame, calls = batch.prepare_for(self._connection)
-        deadline = Deadline(self._timeout if timeout is None else timeout)
+        deadline = self._deadline(timeout)
         self._connection.start_all(frame, calls)
         try:
             for call in calls:
-                await self._host.wait(call, deadline.remaining())
+                await self._host.wait(call, deadline)
         finally:
             self._connection.time_out(calls, deadline)

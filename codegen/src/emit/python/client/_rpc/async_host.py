@@ -5,16 +5,17 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
 import inspect
-import math
 from collections.abc import Awaitable, Callable
 from typing import Any
 
 from .calls import Waitable
 from .connection import Connection
+from .deadline import NEVER, Deadline
 from .errors import BacklogError, ClosedError
 from .handlers import OpenRequest
-from .limits import Limits, Report, log_error
+from .limits import Limits, Report, report_to
 from .listeners import Listener
 from .protocol import Protocol
 from .readers import Notice
@@ -25,6 +26,8 @@ STOPPING_SECONDS = 2.0
 
 class AsyncHost:
     def __init__(self, protocol: Protocol, limits: Limits, on_error: Report) -> None:
+        # Set when the client is opened.
+        self.loop: asyncio.AbstractEventLoop | None = None
         self._on_error = on_error
         self._listening: dict[asyncio.Future[Any], int] = {}
         self._listening_bytes = 0
@@ -34,7 +37,15 @@ class AsyncHost:
         self.connection = Connection(protocol, limits, self)
         self.connection.listeners.backlog.oldest_wanted = self._oldest_cursor
 
-    async def wait(self, waitable: Waitable, timeout: float | None, holds_inbox: bool = True) -> bool:
+    def post(self, function: Callable[[], object]) -> None:
+        """Runs a function on the event loop, unless that is closed. Any thread."""
+        if self.loop is None:
+            function()
+            return
+        with contextlib.suppress(RuntimeError):
+            self.loop.call_soon_threadsafe(function)
+
+    async def wait(self, waitable: Waitable, deadline: Deadline, holds_inbox: bool = True) -> bool:
         """Says whether it became ready in time. With `holds_inbox`, the caller runs before the next delivery."""
         if waitable.is_ready():
             return True
@@ -47,7 +58,7 @@ class AsyncHost:
                 if holds_inbox:
                     connection.inbox.resumed(task)
 
-        timer = None if timeout is None or timeout == math.inf else loop.call_later(timeout, wake)
+        timer = None if deadline is NEVER else loop.call_later(deadline.finite_remaining(), wake)
         waitable.wakers.append(wake)
         try:
             if connection.is_paused:
@@ -60,7 +71,7 @@ class AsyncHost:
         return waitable.is_ready()
 
     def advance(self, position: int) -> None:
-        """An iterator gets many notifications at once. What its reader waits for next must start after this one."""
+        """Notes the last item that the running task took from an iterator, so that its next wait starts after it."""
         if self._cursor is None:
             asyncio.get_running_loop().call_soon(self._forget_cursor)
         self._cursor = (asyncio.current_task(), position)
@@ -78,9 +89,13 @@ class AsyncHost:
 
     def run_listener(self, listener: Listener, notice: Notice) -> None:
         try:
-            outcome = listener.hear(notice)
+            outcome = listener.notify(notice)
         except Exception as error:
             self.report(error)
+            return
+        except asyncio.CancelledError:
+            # As from a cancelled future's `result`. Let through, it would end the task that reads from the server.
+            self.report(RuntimeError("a listener raised `CancelledError`"))
             return
         if outcome is not None and inspect.isawaitable(outcome):
             self._watch_listener(outcome, len(notice.frame))
@@ -107,7 +122,7 @@ class AsyncHost:
         answer = self.connection.handlers.answer
         try:
             outcome = handle()
-        except Exception as error:
+        except (Exception, asyncio.CancelledError) as error:
             answer(request, error=error)
             return
         if not inspect.isawaitable(outcome):
@@ -133,10 +148,7 @@ class AsyncHost:
         return not is_awaited and self.connection.limits.is_behind(len(self._listening), self._listening_bytes)
 
     def report(self, error: Exception) -> None:
-        try:
-            self._on_error(error)
-        except Exception as fault:
-            log_error(fault)
+        report_to(self._on_error, error)
 
     async def stop(self) -> None:
         """Cancels the listeners that still run, and waits for them and for the handlers."""

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import asyncio
-import contextlib
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
 from .async_host import AsyncHost
-from .deadline import Deadline
+from .deadline import NEVER, Deadline
 from .errors import ClosedError
 from .readers import ENDED, NOTHING, Reader
 from .subscriptions import ItemReader
@@ -26,7 +25,6 @@ class AsyncNotifications(Generic[T_co]):
 
     def __init__(self, host: AsyncHost, reader: Reader) -> None:
         self._host, self._reader = host, reader
-        self._loop = asyncio.get_running_loop()
 
     def __aiter__(self) -> Self:
         return self
@@ -34,7 +32,7 @@ class AsyncNotifications(Generic[T_co]):
     async def __anext__(self) -> T_co:
         item = self._reader.poll(self._host.report)
         if item is NOTHING:
-            item = await self._wait_for_item(Deadline(None))
+            item = await self._wait_for_item(NEVER)
         if item is ENDED:
             raise StopAsyncIteration
         self._host.advance(self._reader.position)
@@ -60,12 +58,28 @@ class AsyncNotifications(Generic[T_co]):
 
     def __del__(self) -> None:
         if not self._reader.is_done:
-            with contextlib.suppress(RuntimeError):
-                self._loop.call_soon_threadsafe(self._reader.close)
+            self._host.post(self._reader.close)
+
+    async def _first(self, awaited: str, where: Callable[[T_co], object] | None, deadline: Deadline) -> T_co:
+        """The client's `wait_for`. It is here so that the reader is closed even if this coroutine never runs."""
+        host, reader = self._host, self._reader
+        try:
+            while (item := reader.poll(None)) is not ENDED:
+                if item is NOTHING:
+                    if not deadline.remaining():
+                        raise deadline.error(awaited)
+                    await host.wait(reader, deadline)
+                elif where is None or where(item):
+                    if host.cursor() is not None:
+                        host.advance(reader.position)
+                    return cast("T_co", item)
+            raise (host.connection.ended or ClosedError()).copy()
+        finally:
+            reader.close()
 
     async def _wait_for_item(self, deadline: Deadline) -> Any:
         while (item := self._reader.poll(self._host.report)) is NOTHING:
-            is_ready = await self._host.wait(self._reader, deadline.remaining(), holds_inbox=False)
+            is_ready = await self._host.wait(self._reader, deadline, holds_inbox=False)
             if not is_ready and not deadline.remaining():
                 raise deadline.error("notification")
         return item
@@ -86,4 +100,4 @@ class AsyncSubscription(AsyncNotifications[T_co]):
         """Closes it, and waits until the server has answered or the time is up. A failure goes to `on_error`."""
         self.close()
         if self._items.unsubscribing:
-            await self._host.wait(self._items.unsubscribing, timeout)
+            await self._host.wait(self._items.unsubscribing, Deadline(timeout))

@@ -1,25 +1,24 @@
-"""The client for blocking code, less the protocol's own methods."""
+"""The client for blocking code. A generated subclass adds the protocol's methods."""
 
 from __future__ import annotations
 
 import atexit
-import os
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar, cast, overload
+from typing import TYPE_CHECKING, Any, cast, overload
 
 from msgspec import UNSET
 
 from .batch import BatchBase
-from .blocking_host import NEVER, BlockingHost, refuse_async
+from .blocking_host import BlockingHost, refuse_async
 from .blocking_iterators import Notifications, Subscription
 from .calls import Call
-from .deadline import Deadline
+from .common_client import A, B, C, CommonClient
+from .deadline import NEVER, Deadline
 from .declared_errors import DeclaredError
 from .errors import ClosedError
 from .handlers import Handler
-from .limits import Limits, Report, log_error
+from .limits import Limits, Report
 from .listeners import Listener
-from .protocol import Protocol
 from .readers import ENDED, NOTHING
 from .subscriptions import ItemReader, Items
 from .transport import Transport
@@ -29,34 +28,14 @@ if TYPE_CHECKING:
 
     from .. import ServerNotification
 
-A = TypeVar("A", bound="ServerNotification")
-B = TypeVar("B", bound="ServerNotification")
-C = TypeVar("C", bound="ServerNotification")
-
 LOOKAHEAD = 64
 """How many notifications of the backlog a wait tries before it takes all. It mostly needs only the first."""
 
 
-class ClientBase:
-    _protocol: ClassVar[Protocol]
-
-    def __init__(
-        self,
-        transport: Transport,
-        *,
-        timeout: float | None = None,
-        limits: Limits | None = None,
-        on_error: Report = log_error,
-    ) -> None:
-        """Connects, or raises `ClosedError`. Leaving a `with` block closes the client.
-
-        `timeout` is how many seconds a call waits for its reply; by default, as long as the connection lasts.
-        `on_error` gets each error that no call can raise; by default, it goes to the logger `wiredrift`.
-        """
-        self._timeout = timeout
-        self._host = host = BlockingHost(self._protocol, transport, limits or Limits(), on_error)
+class ClientBase(CommonClient):
+    def _set_up(self, transport: Transport, limits: Limits, on_error: Report) -> None:
+        self._host = host = BlockingHost(self._protocol, transport, limits, on_error)
         self._connection = connection = host.connection
-        self._owner = os.getpid()
         atexit.register(self.close)
         try:
             host.cursor()
@@ -76,9 +55,7 @@ class ClientBase:
 
     def close(self) -> None:
         """Ends the connection and frees its transport. Pending calls raise `ClosedError`; handlers are cancelled."""
-        # After a fork, the threads and the server are the parent's.
-        if os.getpid() == self._owner:
-            self._host.stop()
+        self._host.stop()
         atexit.unregister(self.close)
 
     def wait_closed(self, *, timeout: float | None = None) -> ClosedError:
@@ -107,18 +84,6 @@ class ClientBase:
             deadline = self._deadline(None)
             if not self._host.drain(deadline):
                 raise deadline.error(f"room to send `{method}`")
-
-    def on(self, kind: type[A], listener: Callable[[A], object]) -> Callable[[], None]:
-        """Listens to a notification, from the last message that this thread got. Gives the function that stops it.
-
-        Listeners run one at a time, in a thread of the client's.
-        """
-        self._connection.listeners.check(kind)
-        return self._listen(Listener(kind, listener))
-
-    def on_untyped(self, method: str, listener: Callable[[Any], object]) -> Callable[[], None]:
-        """Listens to a notification that the protocol does not have. The listener gets its params as plain JSON."""
-        return self._listen(Listener(method, listener))
 
     def wait_for(self, kind: type[A], *, where: Callable[[A], object] | None = None, timeout: float | None = None) -> A:
         """Waits for one notification that came after the last reply or notification that this thread got.
@@ -165,13 +130,6 @@ class ClientBase:
         listeners.check(*kinds)
         return Notifications(host, host.io.run(listeners.open_reader, kinds, host.cursor().position))
 
-    def handle_untyped(self, method: str, handler: Handler) -> Callable[[], None]:
-        """Sets the handler of a server request that the protocol does not have. It gets the params as plain JSON."""
-        return self._set_handler(method, None, handler)
-
-    def _handle(self, kind: type[Any], handler: Handler) -> Callable[[], None]:
-        return self._set_handler(self._connection.handlers.method_of(kind), kind, handler)
-
     def _set_handler(self, method: str, kind: type[Any] | None, handler: Handler) -> Callable[[], None]:
         refuse_async(handler)
         io, handlers = self._host.io, self._connection.handlers
@@ -185,7 +143,7 @@ class ClientBase:
         def add() -> None:
             listeners.add(listener)
             if missed := listeners.missed_by(listener, position):
-                host.listening.add_replays([(notice.position, 0, listener.hear, notice) for notice in missed])
+                host.listening.add_replays([(notice.position, 0, listener.notify, notice) for notice in missed])
 
         host.io.run(add)
         return lambda: host.io.run(listeners.remove, listener)
@@ -201,8 +159,7 @@ class ClientBase:
         call = self._connection.prepare(method, params, result_type, errors)
         self._host.cursor()
         try:
-            if not self._connection.try_start(call):
-                self._host.io.post(self._connection.start, call)
+            self._host.start_call(call)
             return self._outcome(call, timeout)
         finally:
             if not call.is_done:
@@ -210,14 +167,10 @@ class ClientBase:
 
     def _outcome(self, call: Call, timeout: float | None) -> Any:
         deadline = self._deadline(timeout)
-        if not self._host.wait_until_ready(call, deadline):
+        if not call.is_done and not self._host.wait_until_ready(call, deadline):
             raise deadline.error(f"reply to `{call.method}`")
         self._host.advance(call.position, deadline)
         return call.outcome()
-
-    def _deadline(self, timeout: float | None) -> Deadline:
-        timeout = self._timeout if timeout is None else timeout
-        return NEVER if timeout is None else Deadline(timeout)
 
     def _subscribe(
         self,

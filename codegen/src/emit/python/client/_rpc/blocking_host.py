@@ -6,21 +6,24 @@ from __future__ import annotations
 
 import asyncio
 import inspect
+import os
+import sys
 import threading
 import weakref
 from collections.abc import Callable
 
-from .calls import Waitable
+from .calls import Call, Waitable
 from .connection import Connection
-from .deadline import Deadline
+from .deadline import NEVER, Deadline
 from .errors import BacklogError, ClosedError
 from .handlers import OpenRequest
-from .limits import Limits, Report, log_error
+from .limits import Limits, Report, report_to
 from .listener_thread import Cursor, ListenerThread
 from .listeners import Listener
 from .loop_thread import LoopThread
 from .protocol import Protocol
 from .readers import Notice
+from .shared_pipe import SharedPipe
 from .transport import Transport
 
 STOPPING_SECONDS = 2.0
@@ -28,7 +31,7 @@ STOPPING_SECONDS = 2.0
 UNCLAIMED_SECONDS = 1.0
 """How long a request waits for its handler to be set, if no thread waits for the server."""
 
-NEVER = Deadline(None)
+_hosts: weakref.WeakSet[BlockingHost] = weakref.WeakSet()
 
 
 class BlockingHost:
@@ -36,7 +39,7 @@ class BlockingHost:
         self._on_error = on_error
         self._local = threading.local()
         self._cursors: set[weakref.ref[Cursor]] = set()
-        # Where a thread starts that has not used the client yet.
+        # The position for a thread that has not used the client yet.
         self._latest = 0
         self._handling: set[threading.Thread] = set()
         self.listening = ListenerThread(limits, self.report, self._resume)
@@ -49,6 +52,7 @@ class BlockingHost:
         )
 
     def start(self) -> None:
+        _hosts.add(self)
         self.listening.thread.start()
         self.io.thread.start()
 
@@ -75,7 +79,38 @@ class BlockingHost:
             self.io.cancel()
         self.connection.close()
 
-    # Waiting
+    def disown(self) -> None:
+        """Closes the copy in a forked process, which has none of the threads. The server is still the parent's."""
+        self.io.disown()
+        self.listening.discard()
+        self.connection.link = None
+        self.connection.end(ClosedError("the client belongs to the process that forked this one; open a new one here"))
+        self.connection.freed.finish()
+
+    # Calling and waiting
+
+    def start_call(self, call: Call) -> None:
+        """Sends a request. If it is the only one and its reply comes at once, the calling thread reads that itself."""
+        connection, pipe = self.connection, self._shared_pipe()
+        if connection.expect(call) > 1 or connection.is_paused or not pipe:
+            if not connection.try_send(call.frame):
+                self.io.post(connection.start, call)
+            return
+        try:
+            pipe.borrow()
+            if not connection.try_send(call.frame):
+                self.io.post(connection.start, call)
+            elif found := pipe.peek():
+                chunk, frame = found
+                connection.take_reply(call, frame, lambda: pipe.take(chunk))
+            pipe.give_back()
+        except BaseException:
+            # Unlike `finally`, this also covers Ctrl-C in `give_back`.
+            pipe.give_back()
+            raise
+
+    def _shared_pipe(self) -> SharedPipe | None:
+        return self.connection.link._shared_pipe if self.connection.link else None
 
     def wait(self, waitable: Waitable, deadline: Deadline) -> bool:
         """Waits until it is woken or the time is up, and says whether it is ready."""
@@ -90,7 +125,10 @@ class BlockingHost:
                 if is_listener and self.listening.is_over_limit():
                     raise BacklogError
                 self._resume()
-                woken.acquire(timeout=deadline.lock_timeout())
+                # A signal handler may have interrupted `start_call` in this thread.
+                if (pipe := self._shared_pipe()) and pipe.borrower == threading.get_ident():
+                    pipe.give_back()
+                woken.acquire(timeout=deadline.finite_remaining())
         finally:
             waitable.forget(woken.release)
             if is_listener:
@@ -138,7 +176,7 @@ class BlockingHost:
         return cursor
 
     def advance(self, position: int, deadline: Deadline) -> None:
-        """Moves the calling thread on to a message, once the listeners have heard what came before it."""
+        """Moves the calling thread on to a message, once the listeners have handled what came before it."""
         cursor = self.cursor()
         cursor.position = max(cursor.position, position)
         self._latest = max(self._latest, position)
@@ -153,7 +191,7 @@ class BlockingHost:
     # The user's code
 
     def run_listener(self, listener: Listener, notice: Notice) -> None:
-        self._queue(notice.position, len(notice.frame), listener.hear, notice)
+        self._queue(notice.position, len(notice.frame), listener.notify, notice)
 
     def _queue(self, position: int, size: int, function: Callable[..., object], argument: object) -> None:
         listening = self.listening
@@ -199,11 +237,17 @@ class BlockingHost:
     def report(self, error: Exception) -> None:
         if threading.current_thread() is self.io.thread:
             self._queue(self.connection.position, 0, self.report, error)
-            return
-        try:
-            self._on_error(error)
-        except Exception as fault:
-            log_error(fault)
+        else:
+            report_to(self._on_error, error)
+
+
+def _disown_all() -> None:
+    for host in list(_hosts):
+        host.disown()
+
+
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_disown_all)
 
 
 def refuse_async(function: object) -> None:

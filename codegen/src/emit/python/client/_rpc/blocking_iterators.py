@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
-from .blocking_host import NEVER, BlockingHost
-from .deadline import Deadline
+from .blocking_host import BlockingHost
+from .deadline import NEVER, Deadline
 from .errors import ClosedError
 from .readers import ENDED, NOTHING, Reader
 from .subscriptions import ItemReader

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import io
 import os
 import select
 import signal
@@ -11,14 +12,14 @@ import stat
 import subprocess
 import sys
 import threading
-from collections.abc import Mapping
+from collections.abc import Generator, Mapping
 from typing import IO, Any, cast
 
 from .errors import ClosedError
 from .framing import framer
+from .shared_pipe import SharedPipe
 from .transport import Link, Receiver, Transport
 
-PIPE_BYTES = 1 << 16
 SETTLE_SECONDS = 0.25
 """After a server exits or closes a pipe, how long to wait for the other event."""
 
@@ -42,34 +43,20 @@ def child_process(
     async def start(receiver: Receiver) -> Link:
         link = _ChildLink(receiver, os.fspath(command), grace)
         try:
-            await asyncio.get_running_loop().subprocess_exec(
-                lambda: link, command, *args, cwd=cwd, env=env, stderr=stderr, start_new_session=True
-            )
+            with link.open_output() as stdout:
+                await asyncio.get_running_loop().subprocess_exec(
+                    lambda: link, command, *args, cwd=cwd, env=env, stdout=stdout, stderr=stderr, start_new_session=True
+                )
         except OSError as error:
+            link.release()
             place = "" if cwd is None else f" in {os.fspath(cwd)}"
             raise ClosedError(f"could not run `{os.fspath(command)}`{place}: {error.strerror}") from error
-        except asyncio.CancelledError:
+        except BaseException:
             link.release()
             raise
         return link
 
     return start
-
-
-class _Output(asyncio.Protocol):
-    """Reads a server's output. asyncio's own protocol passes each chunk on one turn of the event loop later."""
-
-    def __init__(self, link: _ChildLink, pipe: Any) -> None:
-        self._link, self._replaced = link, pipe.get_protocol()
-        pipe.set_protocol(self)
-        # With the default of 256 KiB, malloc maps and unmaps memory for every read.
-        pipe.max_size = PIPE_BYTES
-
-    def data_received(self, data: bytes) -> None:
-        self._link.pipe_data_received(1, data)
-
-    def connection_lost(self, exc: Exception | None) -> None:
-        self._replaced.connection_lost(exc)
 
 
 class _ChildLink(Link, asyncio.SubprocessProtocol):
@@ -80,6 +67,7 @@ class _ChildLink(Link, asyncio.SubprocessProtocol):
         self._grace = grace
         self._loop = asyncio.get_running_loop()
         self._process: asyncio.SubprocessTransport | None = None
+        self._stdout: SharedPipe | asyncio.ReadTransport | None = None
         self._exited: asyncio.Future[None] = self._loop.create_future()
         self._has_output_ended = False
         self._has_new_output = False
@@ -92,27 +80,47 @@ class _ChildLink(Link, asyncio.SubprocessProtocol):
         # A copy of the server's input for other threads, which the event loop cannot close under them.
         self._direct_fd: int | None = None
 
+    @contextlib.contextmanager
+    def open_output(self) -> Generator[int, None, None]:
+        """The `stdout` to start the server with."""
+        if sys.platform == "linux":
+            ours, theirs = os.pipe()
+            try:
+                os.set_blocking(ours, False)
+                self._stdout = self._shared_pipe = SharedPipe(io.FileIO(ours), self._framer, self._on_output)
+                yield theirs
+            finally:
+                os.close(theirs)
+        else:
+            yield subprocess.PIPE
+
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._process = cast("asyncio.SubprocessTransport", transport)
         self._stdin = cast("asyncio.WriteTransport", self._process.get_pipe_transport(0))
-        self._stdout = cast("asyncio.ReadTransport", self._process.get_pipe_transport(1))
-        if not self._stdout.is_closing():
-            _Output(self, self._stdout)
-        if sys.platform != "win32" and not self._stdin.is_closing():
-            fd = self._stdin.get_extra_info("pipe").fileno()
-            self._direct_fd = os.dup(fd) if stat.S_ISFIFO(os.fstat(fd).st_mode) else None
+        self._stdout = self._stdout or cast("asyncio.ReadTransport", self._process.get_pipe_transport(1))
+        # uvloop does not give the pipe.
+        if sys.platform != "win32" and not self._stdin.is_closing() and (pipe := self._stdin.get_extra_info("pipe")):
+            self._direct_fd = os.dup(pipe.fileno()) if stat.S_ISFIFO(os.fstat(pipe.fileno()).st_mode) else None
 
     def pipe_data_received(self, fd: int, data: bytes) -> None:
-        self._has_new_output = True
-        self._framer.feed(data)
+        self._on_output(data)
 
     def pipe_connection_lost(self, fd: int, exc: Exception | None) -> None:
         if fd == 1:
-            self._has_output_ended = True
-            self._framer.end()
+            self._on_output(b"")
         else:
             self._may_write.set()
-        self._settle()
+            self._settle()
+
+    def _on_output(self, chunk: bytes) -> None:
+        """An empty chunk is the end."""
+        if chunk:
+            self._has_new_output = True
+            self._framer.feed(chunk)
+        else:
+            self._has_output_ended = True
+            self._framer.end()
+            self._settle()
 
     def process_exited(self) -> None:
         self._exited.set_result(None)
@@ -151,7 +159,8 @@ class _ChildLink(Link, asyncio.SubprocessProtocol):
 
     def set_paused(self, is_paused: bool) -> None:
         self._is_paused = is_paused
-        (self._stdout.pause_reading if is_paused else self._stdout.resume_reading)()
+        if self._stdout:
+            (self._stdout.pause_reading if is_paused else self._stdout.resume_reading)()
 
     async def close(self) -> None:
         try:
@@ -176,6 +185,7 @@ class _ChildLink(Link, asyncio.SubprocessProtocol):
             self._signal_group(getattr(signal, "SIGKILL", signal.SIGTERM))
             if self._stdin.get_write_buffer_size():
                 self._stdin.abort()
+        if self._stdout:
             self._stdout.close()
 
     def _close_direct_fd(self) -> None:

@@ -1,4 +1,4 @@
-"""JSON-RPC over one transport, for both clients. It runs on the event loop, but for what says "any thread"."""
+"""JSON-RPC over one transport, for both clients. It runs on the event loop, unless a method says "any thread"."""
 
 # ruff: noqa: BLE001 (a transport can raise anything)
 
@@ -18,11 +18,11 @@ from .calls import Call, Waitable
 from .deadline import Deadline
 from .declared_errors import DeclaredError
 from .errors import ClosedError, ErrorCode, ProtocolError, RpcError
-from .handlers import Handlers, OpenRequest, Reply
+from .handlers import Handlers, OpenRequest, SendReply, gather_replies
 from .inbox import Inbox
 from .limits import Limits
 from .listeners import Listener, Listeners
-from .messages import Message, error_of, excerpt, is_id, parse, plain, request_frame, value_at
+from .messages import Message, error_of, excerpt, is_id, parse, plain, reply_to, request_frame, value_at
 from .protocol import Cancellation, Protocol
 from .readers import Notice
 from .subscriptions import Subscriptions
@@ -79,8 +79,10 @@ class Connection:
             self.inbox.open()
             self.opened.finish()
             await self._has_ended.wait()
+        except ClosedError as error:
+            self.end(error)
         except Exception as error:
-            self.end(error if isinstance(error, ClosedError) else _closed(f"could not connect: {error}", error))
+            self.end(ClosedError.caused_by(error, f"could not connect: {error}"))
         finally:
             self.close()
             try:
@@ -148,12 +150,13 @@ class Connection:
         if self.is_paused:
             self.regulate()
 
-    def try_start(self, call: Call) -> bool:
-        """Starts a call without the event loop's help, if the link can do that. Any thread."""
+    def expect(self, call: Call) -> int:
+        """Awaits the reply to a call that `try_send` will send, and gives the number of pending calls. Any thread."""
         self._pending[call.id] = call
-        return self.try_send(call.frame)
+        return len(self._pending)
 
     def try_send(self, frame: bytes) -> bool:
+        """Sends a frame without the event loop's help, if the link can do that. Any thread."""
         return self.link is not None and not self.ended and self.link.try_send(frame)
 
     def send(self, frame: bytes | None) -> None:
@@ -217,19 +220,27 @@ class Connection:
             self.oversized()
             return
         try:
-            messages, is_batch = parse(frame)
+            messages, is_batch = parse(frame, self.report)
         except ProtocolError as error:
             self.report(error)
             return
         except RecursionError:
             self.closed("the server sent a frame that is nested too deeply to read")
             return
-        reply = self._gatherer(sum(message.is_call() for message, _ in messages)) if is_batch else self.send
+        reply = gather_replies(sum(each.is_call() for each, _ in messages), self.send) if is_batch else self.send
         for message, text in messages:
             if self.inbox.is_active:
                 self.inbox.push(partial(self._route, message, text, reply), message.is_reply())
             else:
                 self._route(message, text, reply)
+
+    def take_reply(self, call: Call, frame: bytes, claim: Callable[[], bool]) -> None:
+        """Ends `call` if the next frame is its reply, and `claim` keeps that from being received. Any thread."""
+        reply = reply_to(call.id, frame) if len(frame) <= self.max_frame_bytes and not self.inbox.held else None
+        # Once the frame is claimed, the event loop may deliver those that follow it.
+        position = self.position
+        if reply and claim() and self._pending.pop(call.id, None):
+            call.reply, call.position, call.is_done = reply, position, True
 
     def failed(self, error: Exception, request_id: int | None = None) -> None:
         if request_id is None:
@@ -243,22 +254,9 @@ class Connection:
 
     def closed(self, reason: str, cause: BaseException | None = None) -> None:
         if not self.ended:
-            self.inbox.push(partial(self.end, _closed(reason, cause)), is_reply=False)
+            self.inbox.push(partial(self.end, ClosedError.caused_by(cause, reason)), is_reply=False)
 
-    def _gatherer(self, unanswered: int) -> Reply:
-        """The requests of a batch are answered together, in one array."""
-        replies: list[bytes] = []
-
-        def gather(frame: bytes | None) -> None:
-            nonlocal unanswered
-            unanswered -= 1
-            replies.extend([frame] if frame else [])
-            if unanswered == 0 and replies:
-                self.send(b"[%b]" % b",".join(replies))
-
-        return gather
-
-    def _route(self, message: Message, frame: bytes, reply: Reply) -> None:
+    def _route(self, message: Message, frame: bytes, reply: SendReply) -> None:
         if self.ended:
             return
         self.position += 1
@@ -310,9 +308,3 @@ class Connection:
         elif call and call.method == rule.revokes and self.link:
             self._settle(request_id, None, RpcError(ErrorCode.CANCELLED, "the server cancelled the request", params))
             self.link.abandon(call.id)
-
-
-def _closed(reason: str, cause: BaseException | None) -> ClosedError:
-    error = ClosedError(reason)
-    error.__cause__ = cause
-    return error

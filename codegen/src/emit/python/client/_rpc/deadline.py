@@ -18,9 +18,12 @@ class Deadline:
         """In seconds, or infinite."""
         return max(self._end - time.monotonic(), 0.0)
 
-    def lock_timeout(self) -> float:
-        """The same, but no more than a lock takes."""
+    def finite_remaining(self) -> float:
+        """The same, but no more than a lock or a timer takes."""
         return min(self.remaining(), threading.TIMEOUT_MAX / 2)
 
     def error(self, awaited: str) -> CallTimeoutError:
         return CallTimeoutError(awaited, self._timeout)
+
+
+NEVER = Deadline(None)

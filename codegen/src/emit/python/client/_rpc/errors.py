@@ -52,11 +52,15 @@ class CallTimeoutError(ClientError, TimeoutError):
 class ClosedError(ClientError):
     """The connection has ended, or never began. The message says why."""
 
+    @staticmethod
+    def caused_by(cause: BaseException | None, reason: str) -> ClosedError:
+        error = ClosedError(reason)
+        error.__cause__ = cause
+        return error
+
     def copy(self) -> ClosedError:
         """The same error for one more caller, since each `raise` adds to an exception's traceback."""
-        error = ClosedError(*self.args)
-        error.__cause__ = self.__cause__
-        return error
+        return self.caused_by(self.__cause__, str(self))
 
 
 class ProtocolError(ClientError):

@@ -46,6 +46,11 @@ class Lines:
     def end(self) -> None:
         self.feed(b"\n")
 
+    def only_frame(self, chunk: bytes) -> bytes | None:
+        """The frame that feeding `chunk` would give, if it would give exactly one and leave nothing over."""
+        is_one_line = chunk.find(b"\n") == len(chunk) - 1
+        return chunk[:-1] if is_one_line and not self._unfinished and not self._has_failed else None
+
     def _receive_early(self, line: bytes) -> None:
         if not self._has_frames and _CONTENT_HEADER.match(line):
             self._receiver.closed("the server sent a `Content-Length` header, but this protocol has one frame a line")
@@ -88,6 +93,12 @@ class ContentLength:
     def end(self) -> None:
         if not self._has_failed and (self._header_bytes or self._buffer.strip()):
             self._receiver.closed("the server sent only part of a frame before its output ended")
+
+    def only_frame(self, chunk: bytes) -> bytes | None:
+        """As for `Lines`, but only after the usual single header."""
+        frame = chunk.partition(b"\r\n\r\n")[2]
+        is_between_frames = not (self._buffer or self._header_bytes or self._has_failed)
+        return frame if is_between_frames and self.wrap(frame) == chunk else None
 
     def _read_header(self) -> bool:
         """Reads one line of the headers, and says whether it was whole."""
@@ -134,6 +145,9 @@ class ContentLength:
         return True
 
 
-def framer(receiver: Receiver) -> Lines | ContentLength:
+Framer = Lines | ContentLength
+
+
+def framer(receiver: Receiver) -> Framer:
     """The framing of the receiver's protocol."""
     return Lines(receiver) if receiver.protocol.framing == "lines" else ContentLength(receiver)

@@ -14,7 +14,7 @@ from .messages import Message, RequestId, error_frame, is_id, plain, read_frame,
 if TYPE_CHECKING:
     from .connection import Connection
 
-Reply = Callable[[bytes | None], object]
+SendReply = Callable[[bytes | None], object]
 """Takes a request's reply as a frame, or `None` if it gets none."""
 
 Handler = Callable[[Any, "RequestContext"], object]
@@ -40,9 +40,23 @@ class OpenRequest:
 
     on_withdrawn: Callable[[], object] | None = None
 
-    def __init__(self, message: Message, frame: bytes, reply: Reply, position: int) -> None:
+    def __init__(self, message: Message, frame: bytes, reply: SendReply, position: int) -> None:
         self.message, self.frame, self.reply, self.position = message, frame, reply, position
         self.context = RequestContext(message.id)
+
+
+def gather_replies(unanswered: int, send: SendReply) -> SendReply:
+    """Collects the replies to the requests of a batch, and sends them as one array."""
+    replies: list[bytes] = []
+
+    def gather(frame: bytes | None) -> None:
+        nonlocal unanswered
+        unanswered -= 1
+        replies.extend([frame] if frame else [])
+        if unanswered == 0 and replies:
+            send(b"[%b]" % b",".join(replies))
+
+    return gather
 
 
 class Handlers:
@@ -69,7 +83,7 @@ class Handlers:
         if method in self._handlers and self._handlers[method][1] is handler:
             del self._handlers[method]
 
-    def serve(self, message: Message, frame: bytes, reply: Reply) -> None:
+    def serve(self, message: Message, frame: bytes, reply: SendReply) -> None:
         """Serves a request. `reply` is called exactly once."""
         if not is_id(message.id):
             return self._refuse(None, ErrorCode.INVALID_REQUEST, "a request's id must be a string or a number", reply)
@@ -152,6 +166,6 @@ class Handlers:
         else:
             self._connection.host.run_handler(request, lambda: handler(argument, request.context))
 
-    def _refuse(self, request_id: RequestId, code: int, reason: str, reply: Reply) -> None:
+    def _refuse(self, request_id: RequestId, code: int, reason: str, reply: SendReply) -> None:
         reply(error_frame(request_id, RpcError(code, reason)))
         self._connection.report(ProtocolError(reason))

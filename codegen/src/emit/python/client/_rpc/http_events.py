@@ -22,8 +22,8 @@ class Cursor(Struct):
 
     last_event_id: str = ""
     retry_seconds: float = 1.0
-    is_spoiled: bool = False
-    """Set when the stream has failed in a way that resuming would not mend."""
+    cannot_resume: bool = False
+    """Set when the stream has failed in a way that resuming would not fix."""
 
 
 class EventParser:
@@ -102,7 +102,7 @@ class StreamableLink(HttpLink):
                         break
                     self._take_event(frame, cursor, exchange)
                 if max([parser.buffered_bytes(), *map(len, frames)]) > limit:
-                    cursor.is_spoiled = True
+                    cursor.cannot_resume = True
                     raise self._too_large(response)
         finally:
             if linger:
@@ -113,7 +113,7 @@ class StreamableLink(HttpLink):
         if not messages:
             self._receiver.failed(ProtocolError(f"the server sent an event that is not JSON: {excerpt(frame)}"))
         elif exchange and exchange.waiting and is_refusal(messages[0]):
-            cursor.is_spoiled = True
+            cursor.cannot_resume = True
             raise error_of(messages[0])
         else:
             self._deliver(frame, messages)

@@ -88,7 +88,7 @@ class SessionLink(StreamableLink):
             try:
                 await self._read_response(exchange, response, cursor)
             except HttpError:
-                if not cursor.last_event_id or cursor.is_spoiled or not exchange.waiting:
+                if not cursor.last_event_id or cursor.cannot_resume or not exchange.waiting:
                     raise
         if exchange.waiting:
             await _pause(cursor, 0)
@@ -118,13 +118,13 @@ class SessionLink(StreamableLink):
                 async with await self._request("GET", headers) as response:
                     if not is_event_stream(response):
                         # With 409, the server has yet to notice that the stream broke off.
-                        cursor.is_spoiled = response.status < 500 and response.status != 409
+                        cursor.cannot_resume = response.status < 500 and response.status != 409
                         raise failure("the server refused to open a stream of events", response)
                     failures = 0
                     await self._read_events(response, cursor, exchange)
             except HttpError:
                 failures += 1
-                if cursor.is_spoiled or failures == MAX_FAILURES:
+                if cursor.cannot_resume or failures == MAX_FAILURES:
                     raise
             if exchange and not exchange.waiting:
                 return

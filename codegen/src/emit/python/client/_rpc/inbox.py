@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 TURNS_FOR_A_TASK = 4
-"""The turns of the event loop in which a woken task runs, and the tasks that it starts."""
+"""How many turns of the event loop a woken task, and the tasks that it starts, get before the next delivery."""
 TURNS_FOR_ITS_PARENTS = 24
 """If the task has ended, its result passes through `gather`, `wait_for` and the like, which take two turns each."""
 

@@ -7,11 +7,21 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
+Report = Callable[[Exception], object]
+
 _logger = logging.getLogger("wiredrift")
 
 
 def log_error(error: Exception) -> None:
     _logger.error("%s", error, exc_info=error if error.__traceback__ else None)
+
+
+def report_to(on_error: Report, error: Exception) -> None:
+    """Calls the user's `on_error`, and logs what that raises."""
+    try:
+        on_error(error)
+    except Exception as fault:  # noqa: BLE001
+        log_error(fault)
 
 
 class Limits(Struct, frozen=True, kw_only=True):
@@ -30,6 +40,3 @@ class Limits(Struct, frozen=True, kw_only=True):
 
     def is_exceeded(self, count: int, size: int) -> bool:
         return count > self.max_backlog or size > self.max_frame_bytes
-
-
-Report = Callable[[Exception], object]

@@ -78,7 +78,7 @@ class ListenerThread:
         self._announce()
 
     def catch_up(self, position: int, deadline: Deadline) -> None:
-        """Waits until the listeners have heard everything up to `position`."""
+        """Waits until the listeners have handled everything up to `position`."""
         if not self.jobs or self.is_current():
             return
         passed: queue.SimpleQueue[None] = queue.SimpleQueue()
@@ -86,7 +86,7 @@ class ListenerThread:
         try:
             if not self._has_passed(position):
                 with contextlib.suppress(queue.Empty):
-                    passed.get(timeout=deadline.lock_timeout())
+                    passed.get(timeout=deadline.finite_remaining())
         finally:
             self._waiters.pop(passed, None)
 

@@ -23,7 +23,7 @@ class Listener(Struct, eq=False):
     callback: Callable[[Any], object]
     is_removed: bool = False
 
-    def hear(self, notice: Notice) -> object:
+    def notify(self, notice: Notice) -> object:
         if self.is_removed:
             return None
         return self.callback(notice.read_untyped() if isinstance(self.key, str) else notice.read())
@@ -62,7 +62,7 @@ class Listeners:
         self._listeners[listener.key] = tuple(each for each in self._listeners[listener.key] if each is not listener)
 
     def missed_by(self, listener: Listener, position: int) -> list[Notice]:
-        """What the listener would have heard after `position`."""
+        """What the listener would have got after `position`."""
         notices = self.backlog.after((), position)
         return [notice for notice in notices if listener.key in (notice.kind, notice.message.method)]
 

@@ -62,6 +62,11 @@ class LoopThread:
     def cancel(self) -> None:
         self.post(lambda: self._main and self._main.cancel())
 
+    def disown(self) -> None:
+        """Acts as if the loop had ended. After a fork its thread is gone, and may have left a lock held."""
+        self._gate, self.stopped, self._is_accepting = threading.RLock(), threading.Event(), False
+        self.stopped.set()
+
     def _run(self, main: Main, on_failure: Callable[[OSError], object]) -> None:
         try:
             with self._gate:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from codecs import BOM_UTF8
 from typing import Any
 
 import msgspec
@@ -11,6 +11,7 @@ from msgspec import UNSET, Raw, Struct
 
 from .._wire import DecodeError, decode, encode
 from .errors import InvalidPayloadError, ProtocolError, RpcError
+from .limits import Report
 
 RequestId = str | int | float | None
 
@@ -58,7 +59,7 @@ Parsed = list[tuple[Message, bytes]]
 """The messages of a frame, each with its own JSON."""
 
 
-def parse(frame: bytes) -> tuple[Parsed, bool]:
+def parse(frame: bytes, report: Report | None = None) -> tuple[Parsed, bool]:
     """The messages of a frame, and whether it is a batch. What is JSON but no object gives an empty message.
 
     Raises `ProtocolError` if it is not JSON, and `RecursionError` if it is nested too deeply.
@@ -68,19 +69,35 @@ def parse(frame: bytes) -> tuple[Parsed, bool]:
     except msgspec.ValidationError:
         return [(Message(), frame)], False
     except ValueError as error:
-        mended = _mended(frame)
-        if mended != frame:
-            return parse(mended)
-        raise ProtocolError(f"the server sent a frame that is not JSON: {excerpt(frame)}") from error
+        if frame.startswith(BOM_UTF8):
+            return parse(frame.lstrip(BOM_UTF8), report)
+        mended = _without_lone_surrogates(frame)
+        if mended == frame:
+            raise ProtocolError(f"the server sent a frame that is not JSON: {excerpt(frame)}") from error
+        parsed = parse(mended)
+        if report:
+            report(ProtocolError(f"the server sent half a surrogate pair, which is read as U+FFFD: {excerpt(frame)}"))
+        return parsed
     if isinstance(value, Message):
         return [(value, frame)], False
     items = [bytes(item) for item in value] or [frame]
     return [parse(item)[0][0] if item.startswith(b"{") else (Message(), item) for item in items], True
 
 
-def _mended(frame: bytes) -> bytes:
-    """Without a BOM, and with U+FFFD for half a surrogate pair, which JavaScript writes when it cuts a string."""
-    return _ESCAPE.sub(lambda escape: rb"\ufffd" if escape[1] else escape[0], frame.lstrip(b"\xef\xbb\xbf"))
+def _without_lone_surrogates(frame: bytes) -> bytes:
+    """Puts U+FFFD for half a surrogate pair, which JavaScript writes when it cuts a string, and msgspec refuses."""
+    return _ESCAPE.sub(lambda escape: rb"\ufffd" if escape[1] else escape[0], frame)
+
+
+def reply_to(request_id: int, frame: bytes) -> Message | None:
+    """The frame's message, if that is a well-formed reply to this request."""
+    try:
+        message = _decode_frame(frame)
+    except (ValueError, RecursionError):
+        return None
+    if isinstance(message, Message) and message.method is UNSET and type(message.id) is int:
+        return message if message.id == request_id else None
+    return None
 
 
 def excerpt(text: bytes | bytearray) -> str:
@@ -119,9 +136,8 @@ def result_frame(request_id: RequestId, result: object) -> bytes:
 
 
 def error_frame(request_id: RequestId, error: RpcError) -> bytes:
-    data = UNSET if error.data is None else error.data
-    members: Mapping[str, object] = {"code": int(error.code), "message": error.message, "data": data}
-    return encode(_Outgoing(request_id, error={name: value for name, value in members.items() if value is not UNSET}))
+    data = {} if error.data is None or error.data is UNSET else {"data": error.data}
+    return encode(_Outgoing(request_id, error={"code": int(error.code), "message": error.message, **data}))
 
 
 def error_of(reply: Message) -> RpcError | ProtocolError:

@@ -6,9 +6,12 @@ import abc
 import importlib
 import typing
 from collections.abc import Awaitable, Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .protocol import Protocol
+
+if TYPE_CHECKING:
+    from .shared_pipe import SharedPipe
 
 
 class Receiver(typing.Protocol):
@@ -39,6 +42,8 @@ class Receiver(typing.Protocol):
 
 class Link(abc.ABC):
     """An opened transport. Only `send` and `close` must be written."""
+
+    _shared_pipe: SharedPipe | None = None
 
     @abc.abstractmethod
     def send(self, frame: bytes) -> None:
