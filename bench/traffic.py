@@ -73,12 +73,13 @@ def lsp_session(server: str) -> list[Message]:
 
 
 def contract_of(source: Path, folder: Path) -> dict[str, Any]:
-    return json.loads((generate(source, "schema", folder) / "contract.json").read_bytes())
+    contract: dict[str, Any] = json.loads((generate(source, "schema", folder) / "contract.json").read_bytes())
+    return contract
 
 
 def payload_type(contract: dict[str, Any], message: Message) -> str | None:
     """The name of the payload's type, if it has one."""
-    method = next((method for method in contract["methods"] if method["name"] == message.method), {})
+    method: Any = next((method for method in contract["methods"] if method["name"] == message.method), {})
     return method.get(message.part, {}).get("$ref", "").rpartition("/")[2] or None
 
 
@@ -92,7 +93,7 @@ def ten_times_the_types(contract: dict[str, Any]) -> dict[str, Any]:
     text = json.dumps({"methods": contract["methods"], "definitions": definitions})
     # A reference goes through a namespace, and only ends at a type.
     namespaces = [name for name in definitions if f'"#/definitions/{name}/' in text]
-    large = contract | {"methods": list(contract["methods"]), "definitions": dict(definitions)}
+    large: dict[str, Any] = contract | {"methods": list(contract["methods"]), "definitions": dict(definitions)}
     for copy in range(1, 10):
         renamed = text.replace('"#/definitions/', f'"#/definitions/c{copy}/')
         for name in namespaces:
