@@ -79,9 +79,9 @@ pub fn lsp() -> wiredrift::internals::contract::Contract {
     wiredrift::internals::read::from_value(&lsp_source()).expect("it is a meta model")
 }
 
-/// The target folder that crates made by tests share, so that their dependencies build once.
+/// The target folder of the crates that tests make. It is the workspace's, so that shared dependencies build once.
 pub fn scratch_target() -> PathBuf {
-    repository().join("target/scratch")
+    repository().join("target")
 }
 
 /// Builds one of the workspace's programs, once for each test process, and gives its path.
@@ -93,14 +93,13 @@ pub fn program(name: &str) -> PathBuf {
 
 /// The `wiredrift` command, with any crate that it builds going to [`scratch_target`].
 pub fn wiredrift() -> Command {
-    let mut command = outside_ci(program("wiredrift"));
-    command.env("CARGO_TARGET_DIR", scratch_target());
-    command
+    outside_ci(program("wiredrift"))
 }
 
-/// A command that does not see the pull request for which these tests run.
+/// A command that does not see the pull request for which these tests run, and builds crates in [`scratch_target`].
 pub fn outside_ci(program: impl AsRef<std::ffi::OsStr>) -> Command {
     let mut command = Command::new(program);
+    command.env("CARGO_TARGET_DIR", scratch_target()).env("CARGO_PROFILE_DEV_DEBUG", "false");
     command.env_remove("GITHUB_BASE_REF").env_remove("CI_MERGE_REQUEST_TARGET_BRANCH_NAME");
     command
 }

@@ -6,7 +6,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tempfile::TempDir;
 
-use crate::{outside_ci, program, repository, scratch_target};
+use crate::{outside_ci, program, repository};
 
 /// Cargo runs every example called `wiredrift` from one path in the shared target folder, so tests take turns.
 pub fn turn() -> MutexGuard<'static, ()> {
@@ -74,8 +74,6 @@ impl Scratch {
                 std::env::join_paths(programs.into_iter().chain(std::env::split_paths(&inherited))).unwrap(),
             )
             .env("RPC", repository().join("rpc"))
-            .env("CARGO_TARGET_DIR", scratch_target())
-            .env("CARGO_PROFILE_DEV_DEBUG", "false")
             .output()
             .unwrap();
         let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());

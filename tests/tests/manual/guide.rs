@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
-use wiredrift_tests::{outside_ci, program, repository, scratch, scratch_target};
+use wiredrift_tests::{outside_ci, program, repository, scratch};
 
 /// Runs the steps of the page at `path`, and compares their output with what the page shows.
 ///
@@ -71,7 +71,7 @@ pub fn run(folder: &Path, line: &str) -> String {
     let mut shell = outside_ci("bash");
     shell.args(["-o", "pipefail", "-c", &format!("PATH=$0:$PATH; {line}")]);
     shell.arg(tool.parent().unwrap()).current_dir(folder);
-    shell.env("CARGO_TARGET_DIR", scratch_target()).env("GIT_CONFIG_GLOBAL", "/dev/null");
+    shell.env("GIT_CONFIG_GLOBAL", "/dev/null");
     for role in ["AUTHOR", "COMMITTER"] {
         shell
             .env(format!("GIT_{role}_NAME"), "test")

@@ -10,7 +10,7 @@ import { WebSocket } from "ws";
 import { bankClient } from "../support/bank.js";
 import { REPOSITORY, run } from "../support/project.js";
 
-const target = join(REPOSITORY, "target/scratch");
+const target = join(REPOSITORY, "target");
 run("cargo", ["build", "--target-dir", target], { cwd: join(REPOSITORY, "tests/peers/jsonrpsee"), timeout: 900_000 });
 const { createClient, isErrorOf, webSocket } = await bankClient();
 

@@ -13,7 +13,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use wiredrift::internals::contract::Contract;
 use wiredrift::internals::{emit, read};
-use wiredrift_tests::{repository, scratch_target};
+use wiredrift_tests::{outside_ci, repository, scratch_target};
 
 pub struct Project {
     name: String,
@@ -53,9 +53,8 @@ pub fn cargo(folder: &Path, subcommand: &str) -> Command {
     if !folder.join("Cargo.lock").exists() {
         fs::copy(repository().join("Cargo.lock"), folder.join("Cargo.lock")).unwrap();
     }
-    let mut command = Command::new(env!("CARGO"));
-    command.args([subcommand, "--quiet"]).current_dir(folder).env("CARGO_TARGET_DIR", scratch_target());
-    command.env("CARGO_PROFILE_DEV_DEBUG", "false").env("CARGO_INCREMENTAL", "0");
+    let mut command = outside_ci(env!("CARGO"));
+    command.args([subcommand, "--quiet"]).current_dir(folder).env("CARGO_INCREMENTAL", "0");
     command
 }
 

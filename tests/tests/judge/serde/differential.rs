@@ -9,12 +9,14 @@ use wiredrift::internals::contract::{Contract, Form, Shape};
 use wiredrift::internals::judge::breaking::{Options, compare};
 use wiredrift::internals::read::rust::{Crate, Examples, ExportOptions, NOT_TRIED, Table, TrialResult};
 use wiredrift::{Finding, Level, Version};
-use wiredrift_tests::repository;
+use wiredrift_tests::{repository, scratch_target};
 
 use crate::pairs;
 use crate::support::Written;
 
 const PAIRS_PER_CRATE: usize = 250;
+/// Compiling the pairs is slow, so `.ci/run` runs the rest of the first crate.
+const QUICK_PAIRS: usize = 50;
 
 const DEPENDENCIES: &str = r#"
 chrono = { version = "0.4", default-features = false, features = ["alloc", "serde"] }
@@ -41,7 +43,7 @@ use support::*;
 #[test]
 fn no_pair_that_serde_breaks_passes_and_serde_refuses_every_example() {
     // CONTRIBUTING.md says how to run more. A list of numbers runs only those.
-    let chosen = std::env::var("WIREDRIFT_PAIRS").unwrap_or(format!("0..{PAIRS_PER_CRATE}"));
+    let chosen = std::env::var("WIREDRIFT_PAIRS").unwrap_or(format!("0..{QUICK_PAIRS}"));
     let numbers: Vec<usize> = match chosen.split_once("..") {
         Some((start, end)) => (start.parse().unwrap()..end.parse().unwrap()).collect(),
         None => chosen.split(',').map(|number| number.parse().unwrap()).collect(),
@@ -58,9 +60,10 @@ fn no_pair_that_serde_breaks_passes_and_serde_refuses_every_example() {
         println!("\nP{number}: {fault}\n--- old\n{old}\n--- new\n{new}");
     }
     assert_eq!(faults.len(), 0);
+    assert!(broken > 0 || numbers.len() < QUICK_PAIRS);
     let is_varied =
         (numbers.len() / 4..numbers.len() * 3 / 4).contains(&broken) && examples >= broken && lying > 0;
-    assert!(is_varied || numbers.len() < PAIRS_PER_CRATE);
+    assert!(is_varied || numbers.len() < PAIRS_PER_CRATE - QUICK_PAIRS);
 }
 
 #[derive(Default)]
@@ -213,9 +216,10 @@ fn write_crate(numbers: &[usize]) -> Crate {
     let package = "[package]\nname = \"pairs\"\nedition = \"2024\"\n[workspace]\n";
     let profile = "[profile.dev]\ndebug = false\nincremental = false\n";
     let folder = repository().join("target/pairs");
-    std::fs::create_dir_all(folder.join("examples/pairs")).unwrap();
+    ["examples/pairs", ".cargo"].iter().for_each(|path| std::fs::create_dir_all(folder.join(path)).unwrap());
     for (path, text) in [
         ("Cargo.toml", format!("{package}{profile}[dependencies]{DEPENDENCIES}{rpc}\n")),
+        (".cargo/config.toml", format!("build.target-dir = {:?}\n", scratch_target())),
         ("examples/pairs/main.rs", text),
         ("examples/pairs/support.rs", include_str!("support.rs").to_owned()),
     ] {

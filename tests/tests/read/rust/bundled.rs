@@ -5,10 +5,11 @@ use std::process::Command;
 use serde_json::Value;
 use wiredrift_tests::{node, program, repository};
 
-use wiredrift_tests::scratch::Scratch;
+use wiredrift_tests::scratch::{self, Scratch};
 
 #[test]
 fn the_committed_files_are_up_to_date() {
+    let _turn = scratch::turn();
     let output = Command::new(program("wiredrift")).arg("check").current_dir(repository()).output().unwrap();
     assert!(
         output.status.success(),
