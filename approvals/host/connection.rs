@@ -74,7 +74,8 @@ fn route(request: ClientRequest, threads: &Registry) -> Result<(Mailbox, Action)
         ClientRequest::SendUserMessage { params, .. } => {
             let parts =
                 params.items.into_iter().map(|v1::InputItem::Text { text }| v2::UserInput::Text { text });
-            (conversation(params.conversation_id)?, Action::SendUserMessage(script(parts)?))
+            let script = script(parts)?;
+            (conversation(params.conversation_id)?, Action::SendUserMessage(script))
         }
 
         ClientRequest::ThreadStart { params, .. } => {
@@ -84,7 +85,8 @@ fn route(request: ClientRequest, threads: &Registry) -> Result<(Mailbox, Action)
             (threads.find(&params.thread_id)?, Action::ResumeThread)
         }
         ClientRequest::TurnStart { params, .. } => {
-            (threads.find(&params.thread_id)?, Action::StartTurn(script(params.input)?))
+            let script = script(params.input)?;
+            (threads.find(&params.thread_id)?, Action::StartTurn(script))
         }
         ClientRequest::TurnInterrupt { params, .. } => {
             (threads.find(&params.thread_id)?, Action::Interrupt { turn_id: params.turn_id })

@@ -67,6 +67,7 @@ impl Registry {
     }
 
     /// Finds a thread and marks it as used, so that it is not forgotten with a request in its mailbox.
+    /// The caller must send one, or the thread is never marked as unused again.
     pub fn find(&self, id: &str) -> Result<Mailbox, ErrorObject> {
         let mut threads = self.threads();
         threads.unused.shift_remove(id);

@@ -67,6 +67,7 @@ fn approval_requests() {
         cwd: "/src".into(),
         details: None,
         session_key: None,
+        files: None,
         reason: None,
         origin: None,
         proposed_execpolicy_amendment: None,
@@ -84,6 +85,7 @@ fn approval_requests() {
     let full = RequestApprovalParams {
         details: Some(details),
         session_key: Some("9f86d081".into()),
+        files: Some(vec![FileVersion { path: "/usr/bin/ls".into(), version: "60303ae2".into() }]),
         reason: Some("to list files".into()),
         origin: Some(ExecOrigin::UserCommand),
         proposed_execpolicy_amendment: Some(rule),

@@ -6,7 +6,7 @@ use std::future::pending;
 use rustix::io::Errno;
 use tokio::sync::SetOnce;
 use wiredrift_protocol::sidecar::server::RequestApproval;
-use wiredrift_protocol::sidecar::{ApprovalDecision, ExecOrigin, RequestApprovalParams};
+use wiredrift_protocol::sidecar::{ApprovalDecision, ExecOrigin, FileVersion, RequestApprovalParams};
 use wiredrift_protocol::{EnvironmentChange, ProgramDetails};
 use wiredrift_rpc::peer::Error;
 
@@ -79,13 +79,14 @@ impl<'a> Approver<'a> {
         self.block_if_aborted().await;
         let changes = environment::difference(&self.env, program);
         let key = program.session_key(&changes);
-        if self.session.approved.borrow().for_session.contains(&key) {
+        if self.session.approved.borrow().covers(&key) {
             return Verdict::Run;
         }
-        let verdict = match self.ask(program, &changes, &key, origin).await {
+        let files = program.file_versions();
+        let verdict = match self.ask(program, &changes, &key, &files, origin).await {
             ApprovalDecision::Approved | ApprovalDecision::ApprovedExecpolicyAmendment => Verdict::Run,
             ApprovalDecision::ApprovedForSession => {
-                self.session.approved.borrow_mut().for_session.insert(key);
+                self.session.approved.borrow_mut().approve_for_session(key);
                 Verdict::Run
             }
             ApprovalDecision::Denied => Verdict::Deny,
@@ -95,7 +96,7 @@ impl<'a> Approver<'a> {
             }
         };
         if verdict == Verdict::Run {
-            self.session.approved.borrow_mut().record(&program.files);
+            self.session.approved.borrow_mut().record(&files);
         }
         self.block_if_aborted().await;
         verdict
@@ -107,20 +108,20 @@ impl<'a> Approver<'a> {
         }
     }
 
-    fn details(&self, files: &Files, changes: &[environment::Change]) -> Option<ProgramDetails> {
-        let approved = self.session.approved.borrow();
+    fn details(
+        &self,
+        program: &Program,
+        changes: &[environment::Change],
+        files: &[FileVersion],
+    ) -> Option<ProgramDetails> {
         let change = |&(name, value): &environment::Change| EnvironmentChange {
             name: show(name),
             value: value.map(show),
         };
         let details = ProgramDetails {
             environment: changes.iter().map(change).collect(),
-            interpreter: files.interpreter().map(show).collect(),
-            changed: files
-                .all()
-                .filter(|file| approved.has_changed(file))
-                .map(|file| show(&file.path))
-                .collect(),
+            interpreter: program.files.interpreter().map(show).collect(),
+            changed: self.session.approved.borrow().changed(files),
         };
         (details != ProgramDetails::default()).then_some(details)
     }
@@ -130,6 +131,7 @@ impl<'a> Approver<'a> {
         program: &Program,
         changes: &[environment::Change<'_>],
         session_key: &str,
+        files: &[FileVersion],
         origin: Option<ExecOrigin>,
     ) -> ApprovalDecision {
         let question = RequestApprovalParams {
@@ -138,8 +140,9 @@ impl<'a> Approver<'a> {
             command: program.argv.iter().map(show).collect(),
             program: show(&program.files.program.path),
             cwd: show(&program.cwd),
-            details: self.details(&program.files, changes),
+            details: self.details(program, changes, files),
             session_key: Some(session_key.to_owned()),
+            files: Some(files.to_vec()),
             reason: self.reason.clone(),
             origin,
             proposed_execpolicy_amendment: None,

@@ -6,7 +6,6 @@
 //! - [`gate`] pauses each program's start, and [`approver`] gets the verdict on it.
 //! - [`program`] is what that verdict covers: files, arguments, folder and environment.
 
-mod approved;
 mod approver;
 mod exec;
 mod gate;
@@ -19,7 +18,8 @@ mod session;
 mod sys;
 
 use std::ffi::OsString;
-use std::io;
+use std::fmt::Display;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
@@ -70,8 +70,13 @@ fn main() -> ExitCode {
         Ok(Err(message)) => (BROKEN, message),
         Err(error) => (CANNOT_RUN, error.to_string()),
     };
-    let _ = io::Write::write_all(&mut io::stderr(), format!("zsh-sidecar: {message}\n").as_bytes());
+    log(message);
     ExitCode::from(status)
+}
+
+/// Prints a line on standard error. Unlike `eprintln!`, it does not panic if the host has closed that.
+fn log(message: impl Display) {
+    let _ = io::stderr().write_all(format!("zsh-sidecar: {message}\n").as_bytes());
 }
 
 /// Runs on one thread, so that an approval needs no switch between threads.

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use tokio::sync::{Semaphore, SetOnce};
+use wiredrift_protocol::sidecar::ApprovalHistory;
 use wiredrift_rpc::peer::Peer;
 
-use crate::approved::Approved;
 use crate::gate;
 use crate::link::OPEN_REQUESTS;
 
@@ -23,7 +23,7 @@ pub struct Session {
     pub zsh: Option<PathBuf>,
     /// The limit on open files that the sidecar was started with.
     pub file_limit: Option<u64>,
-    pub approved: RefCell<Approved>,
+    pub approved: RefCell<ApprovalHistory>,
     /// A permit for each chunk of input that may wait to be written.
     pub input_slots: Arc<Semaphore>,
     /// Set when the host's answers can no longer be trusted, which ends the session.

@@ -9,8 +9,7 @@ use wiredrift_protocol::{EventMsg, ExecApprovalRequestEvent, Op, ParsedCommand, 
 use wiredrift_rpc::ErrorObject;
 use wiredrift_rpc::peer::IncomingRequest;
 
-use super::execution::OpenApproval;
-use super::session::Scope;
+use super::execution::{OpenApproval, Scope};
 use super::state::Thread;
 
 impl Thread {
@@ -33,7 +32,7 @@ impl Thread {
             proposed_execpolicy_amendment: None,
             parsed_cmd: begin.parsed_cmd,
         };
-        self.ask(event, Some(Scope::Script(running.script.clone())), None).await
+        self.ask(event, Scope::of_script(&running.script), None).await
     }
 
     pub(super) async fn ask_about_program(&mut self, request: IncomingRequest) {
@@ -48,13 +47,11 @@ impl Thread {
             self.running.as_ref().filter(|turn| turn.item_id == params.exec_id && !turn.is_interrupted);
         let Some(running) = running else { return answer(request, ApprovalDecision::Abort) };
 
-        let scope = Scope::of_program(&params);
+        let scope = Scope { session_key: params.session_key, files: params.files.unwrap_or_default() };
         // The sidecar knows only of the approvals in this turn.
-        if scope.as_ref().is_some_and(|scope| self.session.is_outdated(scope))
-            && let changed = &mut params.details.get_or_insert_default().changed
-            && changed.is_empty()
-        {
-            changed.push(params.program.clone());
+        let changed = self.approved.changed(&scope.files);
+        if !changed.is_empty() {
+            params.details.get_or_insert_default().changed = changed;
         }
         let event = ExecApprovalRequestEvent {
             call_id: params.exec_id,
@@ -78,11 +75,11 @@ impl Thread {
     async fn ask(
         &mut self,
         event: ExecApprovalRequestEvent,
-        scope: Option<Scope>,
+        scope: Scope,
         from_sidecar: Option<IncomingRequest>,
     ) -> bool {
         let id = event.approval_id.clone();
-        let is_covered = scope.as_ref().is_some_and(|scope| self.session.covers(scope));
+        let is_covered = scope.session_key.as_ref().is_some_and(|key| self.approved.covers(key));
         self.router.open(event.clone());
         if let Some(running) = &mut self.running
             && let Some(ApprovalRequest::V2(request)) = self.router.request(&id, ApiVersion::V2)
@@ -112,25 +109,28 @@ impl Thread {
         let Some(OpenApproval { request, scope, from_sidecar }) = running.open_approvals.remove(&id) else {
             return;
         };
+        let decision = match outcome {
+            ApprovalOutcome::Accepted
+            | ApprovalOutcome::AcceptedForSession
+            | ApprovalOutcome::CoveredBySession => {
+                self.approved.record(&scope.files);
+                ApprovalDecision::Approved
+            }
+            ApprovalOutcome::Declined => ApprovalDecision::Denied,
+            // After a plain denial the script would go on until the interrupt's signal arrives.
+            ApprovalOutcome::Cancelled => ApprovalDecision::Abort,
+        };
         if let Some(question) = from_sidecar {
-            let decision = match outcome {
-                ApprovalOutcome::Accepted
-                | ApprovalOutcome::AcceptedForSession
-                | ApprovalOutcome::CoveredBySession => ApprovalDecision::Approved,
-                ApprovalOutcome::Declined => ApprovalDecision::Denied,
-                // After a plain denial the script would go on until the interrupt's signal arrives.
-                ApprovalOutcome::Cancelled => ApprovalDecision::Abort,
-            };
             answer(question, decision);
         }
-        if let (ApprovalOutcome::AcceptedForSession, Some(scope)) = (outcome, &scope) {
-            self.session.add(scope.clone());
+        if let (ApprovalOutcome::AcceptedForSession, Some(key)) = (outcome, &scope.session_key) {
+            self.approved.approve_for_session(key.clone());
         }
         let settled = v2::ApprovalSettledNotification {
             thread_id: request.thread_id.clone(),
             turn_id: request.turn_id.clone(),
             item_id: request.item_id.clone(),
-            approval: running.record(request, scope, outcome),
+            approval: running.record(request, scope.session_key, outcome),
         };
         self.subscribers.withdraw(self.history.id, &id).await;
         self.subscribers.notify::<server::ApprovalSettled>(&settled).await;

@@ -5,17 +5,30 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use uuid::Uuid;
+use wiredrift_protocol::sidecar::FileVersion;
 use wiredrift_protocol::{ExecCommandBeginEvent, ParsedCommand, v2};
 use wiredrift_rpc::peer::IncomingRequest;
 
 use super::output::Output;
 use super::recent::Recent;
-use super::session::Scope;
+
+/// What an approval covers.
+pub struct Scope {
+    /// Equal for all that one approval for the session covers. An older sidecar gives none.
+    pub session_key: Option<String>,
+    pub files: Vec<FileVersion>,
+}
+
+impl Scope {
+    /// A whole command with exactly this text, but none of its programs, whose keys are hexadecimal.
+    pub fn of_script(script: &str) -> Self {
+        Self { session_key: Some(format!("script {script}")), files: Vec::new() }
+    }
+}
 
 pub struct OpenApproval {
     pub request: v2::CommandExecutionRequestApprovalParams,
-    /// What accepting it for the session would cover.
-    pub scope: Option<Scope>,
+    pub scope: Scope,
     /// The request that waits for the decision. A whole command has none.
     pub from_sidecar: Option<IncomingRequest>,
 }
@@ -32,8 +45,8 @@ pub struct Execution {
     pub output: Output,
     /// By approval id.
     pub open_approvals: HashMap<String, OpenApproval>,
-    /// A run on a session approval comes with its scope, so that a repeat can find it.
-    settled: Recent<(v2::SettledApproval, Option<Scope>)>,
+    /// A run on a session approval comes with its session key, so that a repeat can find it.
+    settled: Recent<(v2::SettledApproval, Option<String>)>,
     pub is_interrupted: bool,
 }
 
@@ -69,18 +82,18 @@ impl Execution {
     pub fn record(
         &mut self,
         request: v2::CommandExecutionRequestApprovalParams,
-        scope: Option<Scope>,
+        session_key: Option<String>,
         outcome: v2::ApprovalOutcome,
     ) -> v2::SettledApproval {
-        let scope = scope.filter(|_| outcome == v2::ApprovalOutcome::CoveredBySession);
-        if scope.is_some()
-            && let Some((earlier, _)) = self.settled.find_mut(|(_, earlier)| *earlier == scope)
+        let key = session_key.filter(|_| outcome == v2::ApprovalOutcome::CoveredBySession);
+        if key.is_some()
+            && let Some((earlier, _)) = self.settled.find_mut(|(_, earlier)| *earlier == key)
         {
             earlier.times = earlier.times.saturating_add(1);
             return earlier.clone();
         }
         let entry = v2::SettledApproval { request, outcome, times: 1 };
-        self.settled.push((entry.clone(), scope));
+        self.settled.push((entry.clone(), key));
         entry
     }
 

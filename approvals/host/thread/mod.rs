@@ -7,7 +7,6 @@ mod history;
 mod output;
 mod recent;
 mod run;
-mod session;
 mod state;
 mod subscribers;
 mod tail;

@@ -4,13 +4,13 @@ use tokio::sync::mpsc::{self, UnboundedReceiver};
 use tokio::time::Instant;
 use wiredrift_approvals::{ApiVersion, Router};
 use wiredrift_protocol::app_server::{client, server};
+use wiredrift_protocol::sidecar::ApprovalHistory;
 use wiredrift_protocol::{v1, v2};
 use wiredrift_rpc::ErrorObject;
 use wiredrift_rpc::peer::Event;
 
 use super::execution::Execution;
 use super::history::{History, MODEL};
-use super::session::SessionApprovals;
 use super::state::Thread;
 use super::subscribers::{SubscriberEvent, Subscribers};
 use super::until;
@@ -25,7 +25,7 @@ pub fn spawn(history: History, registry: &Registry) -> Mailbox {
         router: Router::new(id),
         history,
         subscribers: Subscribers::default(),
-        session: SessionApprovals::default(),
+        approved: ApprovalHistory::default(),
         give_up_at: None,
         shell: None,
         running: None,

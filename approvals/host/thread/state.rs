@@ -3,11 +3,11 @@
 use tokio::time::Instant;
 use wiredrift_approvals::Router;
 use wiredrift_protocol::app_server::server;
+use wiredrift_protocol::sidecar::ApprovalHistory;
 use wiredrift_protocol::v2;
 
 use super::execution::Execution;
 use super::history::History;
-use super::session::SessionApprovals;
 use super::subscribers::Subscribers;
 use crate::registry::Registry;
 use crate::shell::Shell;
@@ -17,7 +17,8 @@ pub struct Thread {
     pub history: History,
     pub subscribers: Subscribers,
     pub router: Router,
-    pub session: SessionApprovals,
+    /// The host keeps this, since each turn has a sidecar of its own, and since clients are told of every run.
+    pub approved: ApprovalHistory,
     /// When to stop waiting for a client to come back, if the last one has left.
     pub give_up_at: Option<Instant>,
     /// Runs while a command does.

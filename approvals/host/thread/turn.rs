@@ -4,14 +4,13 @@ use std::time::Instant;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use wiredrift_protocol::app_server::server;
-use wiredrift_protocol::sidecar::{ExecOutputEvent, ServerNotification};
+use wiredrift_protocol::sidecar::{ApprovalHistory, ExecOutputEvent, ServerNotification};
 use wiredrift_protocol::{EventMsg, ExecCommandEndEvent, ReviewDecision, v2};
 use wiredrift_rpc::peer::IncomingNotification;
 
 use super::approval::outcome_of;
 use super::execution::Execution;
 use super::output::Stream;
-use super::session::SessionApprovals;
 use super::state::Thread;
 use crate::plain_script;
 use crate::shell::Shell;
@@ -116,7 +115,7 @@ impl Thread {
     /// Stops the turn and ends the session, since no client has come back.
     pub(super) async fn abandon(&mut self) {
         self.give_up_at = None;
-        self.session = SessionApprovals::default();
+        self.approved = ApprovalHistory::default();
         self.end_turn(Ending::Abandoned).await;
     }
 

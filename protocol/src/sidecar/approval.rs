@@ -27,6 +27,10 @@ pub struct RequestApprovalParams {
     /// A host that keeps such approvals itself can remember this, and answer `approved`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub session_key: Option<String>,
+    /// The program, its interpreters, and an approved script that it is about to read. A host that remembers
+    /// these can tell which have changed, also across sidecars.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub files: Option<Vec<FileVersion>>,
     /// The `approvalReason` that the command was started with.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
@@ -36,6 +40,15 @@ pub struct RequestApprovalParams {
     /// A rule that the host could keep, so as not to ask its user again.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub proposed_execpolicy_amendment: Option<ExecPolicyAmendment>,
+}
+
+/// A file that an approval covers, as it is now.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
+pub struct FileVersion {
+    /// Its absolute path, with links resolved.
+    pub path: String,
+    /// Differs once the file has been written or replaced.
+    pub version: String,
 }
 
 /// The part of a shell's work that starts a program.

@@ -5,12 +5,14 @@ mod approval;
 pub mod error_code;
 mod event;
 mod exec;
+mod history;
 mod session;
 mod wrapper;
 
 pub use approval::*;
 pub use event::*;
 pub use exec::*;
+pub use history::*;
 pub use session::*;
 pub use wrapper::*;
 

@@ -26,6 +26,7 @@ use super::start_failed;
 use crate::approver::Approver;
 use crate::gate::Gate;
 use crate::keeper::{Keeper, Launch, Start, Stopper};
+use crate::log;
 use crate::session::Session;
 
 /// How long a command gets between a signal that it can handle and `SIGKILL`.
@@ -63,8 +64,9 @@ impl Job {
             let status = match Keeper::spawn(self.launch, self.streams).await {
                 Ok((mut keeper, mut stopper, listener)) => {
                     let serve = async {
-                        let _ = self.gate.serve(listener, &approver).await;
+                        let Err(error) = self.gate.serve(listener, &approver).await;
                         // With a broken gate, no program could start again.
+                        log(format_args!("killing the command {id:?}, since its gate failed: {error}"));
                         let _ = approver.aborted.set(());
                         pending::<Infallible>().await
                     };

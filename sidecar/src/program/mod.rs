@@ -13,6 +13,7 @@ use std::path::PathBuf;
 pub use files::Stamp;
 pub use files::{Files, OpenFile, Version};
 use sha2::{Digest, Sha256};
+use wiredrift_protocol::sidecar::FileVersion;
 
 /// What a host approves, in the exact bytes that the kernel gets.
 pub struct Program {
@@ -27,13 +28,23 @@ pub struct Program {
 impl Program {
     /// Names what an approval for the session covers. `changes` are those of this program's environment.
     pub fn session_key(&self, changes: &[environment::Change]) -> String {
-        let mut hasher = Sha256Hasher::default();
-        (&self.files, &self.argv, self.cwd.as_os_str(), changes).hash(&mut hasher);
-        hasher.0.finalize().iter().fold(String::new(), |mut text, byte| {
-            let _ = write!(text, "{byte:02x}");
-            text
-        })
+        digest((&self.files, &self.argv, self.cwd.as_os_str(), changes))
     }
+
+    /// Its files, as a question lists them.
+    pub fn file_versions(&self) -> Vec<FileVersion> {
+        self.files.all().map(|file| FileVersion { path: show(&file.path), version: digest(file) }).collect()
+    }
+}
+
+/// The SHA-256 of `value`, in hexadecimal.
+fn digest(value: impl Hash) -> String {
+    let mut hasher = Sha256Hasher::default();
+    value.hash(&mut hasher);
+    hasher.0.finalize().iter().fold(String::new(), |mut text, byte| {
+        let _ = write!(text, "{byte:02x}");
+        text
+    })
 }
 
 /// Feeds SHA-256 from `Hash`, whose encoding of a value is never a prefix of another's.

@@ -14,6 +14,7 @@ fn each_program_gets_a_question_of_its_own() {
         let expected = json!({
             "approvalId": id, "execId": ID, "command": ["touch", "b c"], "program": file_of("touch"),
             "cwd": host.path("a"), "reason": "why", "sessionKey": run.asked[1]["sessionKey"],
+            "files": [{"path": file_of("touch"), "version": run.asked[1]["files"][0]["version"]}],
         });
         assert_eq!((run.programs(), &run.asked[1]), (vec!["mkdir", "touch"], &expected));
         assert_ne!(&run.asked[0]["approvalId"], id);

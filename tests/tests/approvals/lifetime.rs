@@ -143,6 +143,9 @@ async fn the_oldest_threads_of_departed_clients_are_forgotten() {
             }
             talk.peer.close().await.unwrap();
             threads.push(thread);
+            // A request that is refused does not count as a use.
+            let refused = json!({"threadId": threads[0], "input": [{"type": "image"}]});
+            stays.refusal("turn/start", refused).await;
         }
         let error = stays.refusal("thread/resume", json!({"threadId": threads[0]})).await;
         assert!(error.message.contains("no thread"));

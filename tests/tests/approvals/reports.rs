@@ -61,6 +61,29 @@ async fn a_session_approval_does_not_cover_another_environment_or_a_changed_file
 }
 
 #[tokio::test]
+async fn exactly_the_files_that_changed_since_an_earlier_turn_are_named() {
+    for decision in ["accept", "acceptForSession"] {
+        let (mut talk, _host) = Talk::over_stdio(&mut host()).await;
+        let folder = talk.folder.path().canonicalize().unwrap();
+        let [tool, interpreter] = ["tool", "interpreter"].map(|name| folder.join(name));
+        let write = |file: &std::path::PathBuf, version: usize| {
+            let first_line = if file == &tool { "#!./interpreter" } else { "#!/bin/sh" };
+            fs::write(file, format!("{first_line}\n# {version}")).unwrap();
+            fs::set_permissions(file, fs::Permissions::from_mode(0o755)).unwrap();
+        };
+        let thread = talk.start_thread().await;
+        let both = vec![&tool, &interpreter];
+        for (turn, files) in [both.clone(), vec![&interpreter], vec![&tool], both].into_iter().enumerate() {
+            files.iter().for_each(|&file| write(file, turn));
+            talk.start_turn(&thread, "./tool").await;
+            let changed = talk.question().await.decide(decision)["details"]["changed"].take();
+            assert_eq!(changed, json!((turn > 0).then_some(files)), "{decision}");
+            talk.end_of_turn().await;
+        }
+    }
+}
+
+#[tokio::test]
 async fn coalesced_output_and_the_item_have_whole_lines_and_count_the_rest() {
     let (mut talk, _host) = Talk::spawn(&mut host());
     let capabilities = json!({"coalesceOutput": true});

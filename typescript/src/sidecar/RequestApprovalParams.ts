@@ -6,6 +6,7 @@ import * as json from "./runtime/json.js"; // prettier-ignore
 import * as rule from "./runtime/rules.js"; // prettier-ignore
 import { type ExecOrigin, isExecOrigin, parseExecOrigin } from "./ExecOrigin.js"; // prettier-ignore
 import { type ExecPolicyAmendment, type ExecPolicyAmendmentInput, isExecPolicyAmendment, parseExecPolicyAmendment } from "./ExecPolicyAmendment.js"; // prettier-ignore
+import { type FileVersion, isFileVersion, parseFileVersion } from "./FileVersion.js"; // prettier-ignore
 import { type ProgramDetails, type ProgramDetailsInput, isProgramDetails, parseProgramDetails } from "./ProgramDetails.js"; // prettier-ignore
 
 /** A program that waits to start. Bytes that are not UTF-8 are shown as `\xNN`. */
@@ -22,6 +23,11 @@ export type RequestApprovalParams = {
   cwd: string;
   /** The program's environment and interpreter, and whether it has changed. Show these too. */
   details?: ProgramDetails;
+  /**
+   * The program, its interpreters, and an approved script that it is about to read. A host that remembers
+   * these can tell which have changed, also across sidecars.
+   */
+  files?: FileVersion[];
   /** What starts the program, where known. Under the wrapper gate a command can forge it. */
   origin?: ExecOrigin;
   /** A rule that the host could keep, so as not to ask its user again. */
@@ -49,6 +55,11 @@ export type RequestApprovalParamsInput = {
   cwd: string;
   /** The program's environment and interpreter, and whether it has changed. Show these too. */
   details?: ProgramDetailsInput | null;
+  /**
+   * The program, its interpreters, and an approved script that it is about to read. A host that remembers
+   * these can tell which have changed, also across sidecars.
+   */
+  files?: FileVersion[] | null;
   /** What starts the program, where known. Under the wrapper gate a command can forge it. */
   origin?: ExecOrigin | null;
   /** A rule that the host could keep, so as not to ask its user again. */
@@ -75,6 +86,9 @@ export function isRequestApprovalParams(value: unknown): value is RequestApprova
     (object["details"] === undefined ||
       object["details"] === null ||
       isProgramDetails(object["details"])) &&
+    (object["files"] === undefined ||
+      object["files"] === null ||
+      json.isArrayOf(object["files"], isFileVersion)) &&
     (object["origin"] === undefined ||
       object["origin"] === null ||
       isExecOrigin(object["origin"])) &&
@@ -102,6 +116,7 @@ export const parseRequestApprovalParams: fill.Parser<RequestApprovalParams, Requ
       program: rule.string,
       cwd: rule.string,
       details: rule.optional(rule.nullable(parseProgramDetails)),
+      files: rule.optional(rule.nullable(rule.array(parseFileVersion))),
       origin: rule.optional(rule.nullable(parseExecOrigin)),
       proposedExecpolicyAmendment: rule.optional(rule.nullable(parseExecPolicyAmendment)),
       reason: rule.optional(rule.nullable(rule.string)),
@@ -117,6 +132,7 @@ function fillRequestApprovalParams(value: unknown): unknown {
   let member: unknown;
   if (filled["details"] === null) filled = fill.remove(filled, "details");
   if ((member = parseProgramDetails.fill(filled["details"])) !== filled["details"]) filled = fill.set(value, filled, "details", member);
+  if (filled["files"] === null) filled = fill.remove(filled, "files");
   if (filled["origin"] === null) filled = fill.remove(filled, "origin");
   if (filled["proposedExecpolicyAmendment"] === null) filled = fill.remove(filled, "proposedExecpolicyAmendment");
   if ((member = parseExecPolicyAmendment.fill(filled["proposedExecpolicyAmendment"])) !== filled["proposedExecpolicyAmendment"]) filled = fill.set(value, filled, "proposedExecpolicyAmendment", member);

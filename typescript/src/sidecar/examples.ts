@@ -139,6 +139,12 @@ export const exampleExecStdinParams: make.Example<types.ExecStdinParams> = /* @_
   () => ({ execId: "exec-1", chunkBase64: "ZXhhbXBsZQ==", close: undefined }),
 ); // prettier-ignore
 
+/** A new, valid {@link types.FileVersion}. */
+export const exampleFileVersion: make.Example<types.FileVersion> = /* @__PURE__ */ make.example(
+  () => types.parseFileVersion,
+  () => ({ path: "/home/user/project", version: "1.0.0" }),
+); // prettier-ignore
+
 /** A new, valid {@link types.InitializeParams}. */
 export const exampleInitializeParams: make.Example<types.InitializeParams> = /* @__PURE__ */ make.example(
   () => types.parseInitializeParams,
@@ -177,6 +183,7 @@ export const exampleRequestApprovalParams: make.Example<types.RequestApprovalPar
     program: "program",
     cwd: "/home/user/project",
     details: make.absent(exampleProgramDetails),
+    files: make.absent([exampleFileVersion]),
     origin: undefined,
     proposedExecpolicyAmendment: make.absent(exampleExecPolicyAmendment),
     reason: undefined,

@@ -19,6 +19,7 @@ export * from "./ExecResizeParams.js"; // prettier-ignore
 export * from "./ExecStartParams.js"; // prettier-ignore
 export * from "./ExecStartedEvent.js"; // prettier-ignore
 export * from "./ExecStdinParams.js"; // prettier-ignore
+export * from "./FileVersion.js"; // prettier-ignore
 export * from "./InitializeParams.js"; // prettier-ignore
 export * from "./InitializeResponse.js"; // prettier-ignore
 export * from "./ProgramDetails.js"; // prettier-ignore

@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::convert::Infallible;
 use std::future::pending;
-use std::io::{self, Write};
+use std::io;
 use std::sync::Once;
 use std::time::Duration;
 
@@ -23,8 +23,9 @@ use super::memory::Memory;
 use super::resolve;
 use super::retries::Retries;
 use super::scripts::Scripts;
-use super::tracer::{Held, Tracer};
+use super::tracer::{Paused, Tracer};
 use crate::approver::{Approver, Verdict};
+use crate::log;
 use crate::program::Program;
 
 /// A denial. With `ENOEXEC`, shells would hand the file to `sh`.
@@ -59,7 +60,7 @@ pub struct Server<'a> {
 impl<'a> Server<'a> {
     pub async fn run(listener: Listener, stage: Stage, approver: &'a Approver<'a>) -> io::Result<Infallible> {
         let first = listener.next().await?;
-        let (sender, mut held) = mpsc::unbounded_channel();
+        let (sender, mut paused) = mpsc::unbounded_channel();
         let server = Self {
             listener,
             approver,
@@ -77,7 +78,7 @@ impl<'a> Server<'a> {
                 biased;
                 call = server.listener.next() => calls.push(server.handle(call?)),
                 Some(()) = calls.next() => {}
-                Some(held) = held.recv() => reviews.push(server.review(held)),
+                Some(paused) = paused.recv() => reviews.push(server.review(paused)),
                 Some(()) = reviews.next() => {}
             }
         }
@@ -165,17 +166,17 @@ impl<'a> Server<'a> {
     }
 
     /// Asks about what a process has really loaded. Its exec is past failing, so a denial kills it.
-    async fn review(&self, held: Held) {
+    async fn review(&self, paused: Paused) {
         let verdict = async {
-            let caller = Caller::new(held.process)?;
+            let caller = Caller::new(paused.process)?;
             let (argv, env) = (caller.strings("cmdline")?, caller.strings("environ")?);
-            let script = self.scripts.borrow().passed_on(held.process, &argv);
+            let script = self.scripts.borrow().passed_on(paused.process, &argv);
             let inspect = || resolve::files(&caller, resolve::loaded(&caller)?, script.as_deref());
             let mut program = Program { files: inspect()?, argv, env, cwd: caller.cwd()? };
             self.approver.decide(&mut program, self.origin(), inspect).await
         };
         if let Some(tracer) = &self.tracer {
-            tracer.settle(held, verdict.await.unwrap_or(Verdict::Deny)).await;
+            tracer.settle(paused, verdict.await.unwrap_or(Verdict::Deny)).await;
         }
     }
 
@@ -209,10 +210,9 @@ impl<'a> Server<'a> {
 fn warn_untraced(error: &io::Error) {
     static WARNED: Once = Once::new();
     WARNED.call_once(|| {
-        let _ = writeln!(
-            io::stderr(),
-            "zsh-sidecar: warning: cannot trace commands: {error}. Programs are still asked about, but a signal \
-             can fail an approved start, and what was loaded is not checked. Allow ptrace to mend this."
-        );
+        log(format_args!(
+            "warning: cannot trace commands: {error}. Programs are still asked about, but a signal can fail an \
+             approved start, and what was loaded is not checked. Allow ptrace to fix this."
+        ));
     });
 }

@@ -2,7 +2,7 @@
 //!
 //! - Until the sidecar has received a trapped call, a signal with a handler fails it with `EINTR`, which no shell
 //!   retries. The tracer defers that signal until the call is over.
-//! - The kernel reads an exec's path and arguments again after the approval. The tracer holds the new program
+//! - The kernel reads an exec's path and arguments again after the approval. The tracer pauses the new program
 //!   before its first instruction, unless it is the approved one.
 //!
 //! The filter remains the gate. So a thread can be released to a debugger, and its programs are still asked about.
@@ -33,7 +33,7 @@ type Expectations = Arc<Mutex<HashMap<u32, Expected>>>;
 
 /// A process that has loaded something other than what was approved, and waits for a verdict.
 #[derive(Clone, Copy)]
-pub struct Held {
+pub struct Paused {
     pub process: u32,
     /// Tells it from a later process with the same id.
     serial: u64,
@@ -42,7 +42,7 @@ pub struct Held {
 /// Only the tracing thread may make ptrace requests, so others send it these.
 enum Order {
     Release(u32),
-    Settle(Held, Verdict),
+    Settle(Paused, Verdict),
     Quit,
 }
 
@@ -55,10 +55,10 @@ pub struct Tracer {
 }
 
 impl Tracer {
-    /// Traces `launcher` and all that it starts. Processes that need a verdict are sent to `held`.
-    pub async fn start(launcher: u32, held: UnboundedSender<Held>) -> io::Result<Self> {
+    /// Traces `launcher` and all that it starts. Processes that need a verdict are sent to `paused`.
+    pub async fn start(launcher: u32, paused: UnboundedSender<Paused>) -> io::Result<Self> {
         let expectations = Expectations::default();
-        let stops = Stops::new(expectations.clone(), held);
+        let stops = Stops::new(expectations.clone(), paused);
         let ((orders, inbox), (report, attached)) = (mpsc::channel(), oneshot::channel());
         let thread = std::thread::Builder::new().name("tracer".into()).spawn(move || {
             sys::trace::allow_waking();
@@ -81,9 +81,9 @@ impl Tracer {
         self.order(Order::Release(thread)).await
     }
 
-    /// Lets a held process run, or kills it.
-    pub async fn settle(&self, held: Held, verdict: Verdict) {
-        self.order(Order::Settle(held, verdict)).await;
+    /// Lets a paused process run, or kills it.
+    pub async fn settle(&self, paused: Paused, verdict: Verdict) {
+        self.order(Order::Settle(paused, verdict)).await;
     }
 
     async fn order(&self, order: Order) -> bool {

@@ -11,11 +11,11 @@ use tokio::sync::mpsc::UnboundedSender;
 use tokio::sync::oneshot;
 
 use super::interruption::{Deferred, would_fail_call};
-use super::{Expectations, Held, Order};
+use super::{Expectations, Order, Paused};
 use crate::approver::Verdict;
 use crate::sys::trace::{self, Request};
 
-/// With `EXITKILL`, a held program dies with the sidecar instead of running.
+/// With `EXITKILL`, a paused program dies with the sidecar instead of running.
 const OPTIONS: i32 = libc::PTRACE_O_TRACEFORK
     | libc::PTRACE_O_TRACEVFORK
     | libc::PTRACE_O_TRACECLONE
@@ -33,19 +33,19 @@ struct Tracee {
     /// A debugger waits to trace it.
     is_released: bool,
     /// The serial number under which it waits for a verdict.
-    held: Option<u64>,
+    paused: Option<u64>,
 }
 
 pub struct Stops {
     tracees: HashMap<u32, Tracee>,
     expectations: Expectations,
-    held: UnboundedSender<Held>,
+    paused: UnboundedSender<Paused>,
     last_serial: u64,
 }
 
 impl Stops {
-    pub fn new(expectations: Expectations, held: UnboundedSender<Held>) -> Self {
-        Self { tracees: HashMap::new(), expectations, held, last_serial: 0 }
+    pub fn new(expectations: Expectations, paused: UnboundedSender<Paused>) -> Self {
+        Self { tracees: HashMap::new(), expectations, paused, last_serial: 0 }
     }
 
     pub fn attach(launcher: u32) -> Result<()> {
@@ -60,7 +60,7 @@ impl Stops {
             for (order, reply) in orders.try_iter() {
                 let result = match order {
                     Order::Release(thread) => self.release(thread),
-                    Order::Settle(held, verdict) => self.settle(held, verdict),
+                    Order::Settle(paused, verdict) => self.settle(paused, verdict),
                     Order::Quit => return,
                 };
                 let _ = reply.send(result.is_ok());
@@ -81,9 +81,9 @@ impl Stops {
         Ok(())
     }
 
-    fn settle(&mut self, Held { process, serial }: Held, verdict: Verdict) -> Result<()> {
+    fn settle(&mut self, Paused { process, serial }: Paused, verdict: Verdict) -> Result<()> {
         let tracee = self.tracees.get_mut(&process).ok_or(Errno::SRCH)?;
-        tracee.held.take_if(|held| *held == serial).ok_or(Errno::SRCH)?;
+        tracee.paused.take_if(|paused| *paused == serial).ok_or(Errno::SRCH)?;
         match verdict {
             Verdict::Run => self.resume(process, 0),
             Verdict::Deny => {
@@ -126,13 +126,13 @@ impl Stops {
         let expected = self.expectations.lock().map_err(|_| Errno::IO)?.remove(&caller);
         let is_approved = expected.is_some_and(|expected| expected.is_loaded_in(process));
         self.last_serial += 1;
-        tracee.held = (!is_approved).then_some(self.last_serial);
+        tracee.paused = (!is_approved).then_some(self.last_serial);
         self.tracees.insert(process, tracee);
         if is_approved {
             return self.resume(process, 0);
         }
         // With nobody to receive this, the command is being killed.
-        let _ = self.held.send(Held { process, serial: self.last_serial });
+        let _ = self.paused.send(Paused { process, serial: self.last_serial });
         Ok(())
     }
 
