@@ -1,7 +1,7 @@
 //! The docs and status of a method or an error.
 
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{ToTokens, quote};
 use syn::{Attribute, Meta};
 
 #[derive(Default)]
@@ -37,9 +37,14 @@ impl About {
 
     /// The fields `docs`, `deprecated` and `experimental` of a struct expression.
     pub fn fields(&self) -> TokenStream {
+        self.fields_with(self.experimental)
+    }
+
+    /// The same, with an expression for `experimental`.
+    pub fn fields_with(&self, experimental: impl ToTokens) -> TokenStream {
         let docs =
             self.docs.iter().filter_map(|attribute| Some(&attribute.meta.require_name_value().ok()?.value));
-        let (deprecated, experimental) = (self.deprecated.is_some(), self.experimental);
+        let deprecated = self.deprecated.is_some();
         quote!(docs: &[#(#docs),*], deprecated: #deprecated, experimental: #experimental,)
     }
 }

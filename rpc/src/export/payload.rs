@@ -31,7 +31,8 @@ pub struct Declarations {}
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be exported",
     label = "named by an exported table",
-    note = "add `#[derive(schemars::JsonSchema)]` to it"
+    note = "add `#[derive(schemars::JsonSchema)]` to it, or for a tuple such as a method's params, to the types in it",
+    note = "for a type of another crate, turn on the feature that schemars has for it, such as `uuid1` or `chrono04`"
 )]
 pub trait Exported<Release> {
     fn schema(generator: &mut SchemaGenerator) -> Schema;
@@ -41,7 +42,12 @@ pub trait Exported<Release> {
 pub struct Current;
 
 /// For a type that lacks the current `JsonSchema`.
+#[cfg(feature = "schemars08")]
 pub struct Earlier;
+
+// With only one release, a type that lacks `JsonSchema` must not get a second error about the release.
+#[cfg(not(feature = "schemars08"))]
+pub use self::Current as Earlier;
 
 #[diagnostic::do_not_recommend]
 impl<T: JsonSchema> Exported<Current> for T {

@@ -24,13 +24,26 @@ impl Items {
     }
 }
 
-/// Every attribute of this name, under any path.
+/// An attribute, and the conditions of the `cfg_attr`s around it.
+pub struct Conditional {
+    pub meta: Meta,
+    pub conditions: Vec<Meta>,
+}
+
+impl From<Meta> for Conditional {
+    fn from(meta: Meta) -> Self {
+        Self { meta, conditions: Vec::new() }
+    }
+}
+
+/// Every attribute of this name, under any path, whether or not its `cfg_attr` is on.
 pub fn named(name: &str, attributes: &[Attribute]) -> Vec<Meta> {
-    attributes
-        .iter()
-        .flat_map(|attribute| unwrapped(&attribute.meta))
-        .filter(|meta| is_named(meta, name))
-        .collect()
+    with_conditions(name, attributes).into_iter().map(|attribute| attribute.meta).collect()
+}
+
+pub fn with_conditions(name: &str, attributes: &[Attribute]) -> Vec<Conditional> {
+    let all = attributes.iter().flat_map(|attribute| unwrapped(&attribute.meta));
+    all.filter(|attribute| is_named(&attribute.meta, name)).collect()
 }
 
 fn is_named(meta: &Meta, name: &str) -> bool {
@@ -38,8 +51,8 @@ fn is_named(meta: &Meta, name: &str) -> bool {
 }
 
 /// Removes every `#[wire(..)]`, which the compiler would not know, and returns them.
-pub fn take_wire(attributes: &mut Vec<Attribute>) -> Vec<Meta> {
-    let taken = named("wire", attributes);
+pub fn take_wire(attributes: &mut Vec<Attribute>) -> Vec<Conditional> {
+    let taken = with_conditions("wire", attributes);
     attributes.retain_mut(|attribute| remove_wire(&mut attribute.meta));
     taken
 }
@@ -54,10 +67,12 @@ fn remove_wire(meta: &mut Meta) -> bool {
     !is_named(meta, "wire")
 }
 
-/// The attribute itself, or those in a `cfg_attr`, which are taken to be on.
-fn unwrapped(meta: &Meta) -> Vec<Meta> {
-    conditional(meta)
-        .map_or_else(|| vec![meta.clone()], |(_, inner)| inner.iter().flat_map(unwrapped).collect())
+/// The attribute itself, or those in a `cfg_attr`.
+fn unwrapped(meta: &Meta) -> Vec<Conditional> {
+    let Some((condition, inner)) = conditional(meta) else { return vec![meta.clone().into()] };
+    let mut inner = Vec::from_iter(inner.iter().flat_map(unwrapped));
+    inner.iter_mut().for_each(|attribute| attribute.conditions.push(condition.clone()));
+    inner
 }
 
 fn conditional(meta: &Meta) -> Option<(Meta, Vec<Meta>)> {

@@ -5,14 +5,14 @@
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
-use syn::{Attribute, Data, DeriveInput, Error, Field, Result, Variant, parse_quote};
+use syn::{Attribute, Data, DeriveInput, Error, Field, Meta, Result, Variant, parse_quote};
 
 mod attributes;
 mod jsonrpsee;
 mod options;
 
 use attributes::{Items, take_wire};
-use options::{Options, Target};
+use options::{Flag, Options, Target};
 
 use crate::export;
 
@@ -37,18 +37,24 @@ pub fn expand(arguments: &TokenStream, tokens: TokenStream) -> TokenStream {
 const TARGETS: &str = "`#[wire]` takes a struct, an enum or a jsonrpsee trait";
 
 /// What a type hands down to its variants and fields.
-#[derive(Clone, Copy)]
 struct Context {
     /// Without this, `#[schemars]` would not compile.
     derives_schema: bool,
-    bigint: bool,
-    finite: bool,
+    bigint: Flag,
+    finite: Flag,
 }
 
 impl Context {
-    fn note(self, attributes: &mut Vec<Attribute>, keyword: &str, value: impl ToTokens) {
+    fn note(&self, attributes: &mut Vec<Attribute>, keyword: &str, value: impl ToTokens) {
         if self.derives_schema {
             attributes.push(parse_quote!(#[schemars(extend(#keyword = #value))]));
+        }
+    }
+
+    fn note_flag(&self, attributes: &mut Vec<Attribute>, keyword: &str, flag: &Flag) {
+        if self.derives_schema && flag.is_given() {
+            let condition = flag.condition();
+            attributes.push(parse_quote!(#[cfg_attr(#condition, schemars(extend(#keyword = true)))]));
         }
     }
 }
@@ -56,10 +62,13 @@ impl Context {
 /// Gives the code that describes the results and errors of its variants, if any has some.
 fn annotate(arguments: &TokenStream, item: &mut DeriveInput) -> Result<TokenStream> {
     let mut own = take_wire(&mut item.attrs);
-    own.push(parse_quote!(wire(#arguments)));
+    let outer: Meta = parse_quote!(wire(#arguments));
+    own.push(outer.into());
     let Options { bigint, experimental, finite, namespace, .. } = Options::parse(&own, Target::Type)?;
     let (derives, serde) = (Items::of("derive", &item.attrs), Items::of("serde", &item.attrs));
-    let context = Context { derives_schema: derives.has("JsonSchema"), bigint, finite };
+    let context = &Context { derives_schema: derives.has("JsonSchema"), bigint, finite };
+    // The compiler has evaluated the `cfg_attr`s of the type itself.
+    let experimental = experimental.is_given();
 
     if experimental || namespace.is_some() {
         // schemars copies a flattened type's keywords to its parent, so these say whose they are.
@@ -102,16 +111,11 @@ fn annotate(arguments: &TokenStream, item: &mut DeriveInput) -> Result<TokenStre
 }
 
 /// Gives the variant's entry in the list of answers, if it names a result or errors.
-fn annotate_variant(variant: &mut Variant, context: Context) -> Result<Option<TokenStream>> {
+fn annotate_variant(variant: &mut Variant, context: &Context) -> Result<Option<TokenStream>> {
     let options = Options::parse(&take_wire(&mut variant.attrs), Target::Variant)?;
-    if options.experimental {
-        context.note(&mut variant.attrs, "x-experimental", true);
-    }
-    let context = Context {
-        bigint: context.bigint || options.bigint,
-        finite: context.finite || options.finite,
-        ..context
-    };
+    context.note_flag(&mut variant.attrs, "x-experimental", &options.experimental);
+    let (bigint, finite) = (context.bigint.or(&options.bigint), context.finite.or(&options.finite));
+    let context = &Context { bigint, finite, ..*context };
     variant.fields.iter_mut().try_for_each(|field| annotate_field(field, context))?;
     if options.result.is_none() && options.throws.is_empty() {
         return Ok(None);
@@ -128,25 +132,19 @@ fn annotate_variant(variant: &mut Variant, context: Context) -> Result<Option<To
     }))
 }
 
-fn annotate_field(field: &mut Field, context: Context) -> Result<()> {
+fn annotate_field(field: &mut Field, context: &Context) -> Result<()> {
     let wire = take_wire(&mut field.attrs);
     let options = Options::parse(&wire, Target::Field)?;
     let serde = Items::of("serde", &field.attrs);
-    if let Some(attribute) = wire.first() {
+    if let Some(attribute) = wire.first().map(|first| &first.meta) {
         if serde.has("flatten") {
             return Err(Error::new_spanned(attribute, "mark the members of the flattened type instead"));
-        } else if options.experimental && field.ident.is_none() {
+        } else if options.experimental.is_given() && field.ident.is_none() {
             return Err(Error::new_spanned(attribute, "mark the whole variant or type instead"));
         }
     }
-    if options.experimental {
-        context.note(&mut field.attrs, "x-experimental", true);
-    }
-    if options.bigint || context.bigint {
-        context.note(&mut field.attrs, "x-bigint", true);
-    }
-    if options.finite || context.finite {
-        context.note(&mut field.attrs, "x-finite", true);
-    }
+    context.note_flag(&mut field.attrs, "x-experimental", &options.experimental);
+    context.note_flag(&mut field.attrs, "x-bigint", &options.bigint.or(&context.bigint));
+    context.note_flag(&mut field.attrs, "x-finite", &options.finite.or(&context.finite));
     Ok(())
 }

@@ -1,6 +1,10 @@
 //! The arguments of `#[wire(..)]`.
 
-use syn::{Error, LitStr, Meta, Path, Result, Type};
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::{Error, LitStr, Path, Result, Type};
+
+use super::attributes::Conditional;
 
 /// What an attribute stands on.
 #[derive(Clone, Copy)]
@@ -30,11 +34,31 @@ impl Target {
     }
 }
 
+/// An argument with no value. A macro cannot evaluate `cfg_attr`, so this keeps the conditions under which it is given.
+#[derive(Clone, Default)]
+pub struct Flag(Vec<TokenStream>);
+
+impl Flag {
+    pub fn is_given(&self) -> bool {
+        !self.0.is_empty()
+    }
+
+    pub fn or(&self, other: &Self) -> Self {
+        Self([&self.0[..], &other.0].concat())
+    }
+
+    /// The predicate for `cfg!` or `cfg_attr`.
+    pub fn condition(&self) -> TokenStream {
+        let conditions = &self.0;
+        quote!(any(#(#conditions),*))
+    }
+}
+
 #[derive(Default)]
 pub struct Options {
-    pub bigint: bool,
-    pub experimental: bool,
-    pub finite: bool,
+    pub bigint: Flag,
+    pub experimental: Flag,
+    pub finite: Flag,
     pub namespace: Option<LitStr>,
     pub result: Option<Type>,
     pub throws: Vec<Path>,
@@ -42,14 +66,15 @@ pub struct Options {
 
 impl Options {
     /// Reads the `#[wire(..)]` attributes of one target.
-    pub fn parse(attributes: &[Meta], target: Target) -> Result<Self> {
+    pub fn parse(attributes: &[Conditional], target: Target) -> Result<Self> {
         let (mut options, (allowed, expected)) = (Self::default(), target.arguments());
-        for attribute in attributes {
-            attribute.require_list()?.parse_nested_meta(|item| {
+        for Conditional { meta, conditions } in attributes {
+            let condition = quote!(all(#(#conditions),*));
+            meta.require_list()?.parse_nested_meta(|item| {
                 match allowed.iter().copied().find(|name| item.path.is_ident(name)) {
-                    Some("bigint") => options.bigint = true,
-                    Some("experimental") => options.experimental = true,
-                    Some("finite") => options.finite = true,
+                    Some("bigint") => options.bigint.0.push(condition.clone()),
+                    Some("experimental") => options.experimental.0.push(condition.clone()),
+                    Some("finite") => options.finite.0.push(condition.clone()),
                     Some("namespace") => options.namespace = Some(namespace(item.value()?.parse()?)?),
                     Some("result") => options.result = Some(item.value()?.parse()?),
                     Some("throws") => item.parse_nested_meta(|error| {

@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{GenericArgument, PathArguments, PathSegment, Result, Type, parse_quote};
+use syn::{GenericArgument, Meta, PathArguments, PathSegment, Result, Type, parse_quote};
 
 use self::parse::{Method, Trait};
 use super::options::{Options, Target};
@@ -13,11 +13,12 @@ use crate::export;
 mod parse;
 
 pub fn expand(arguments: &TokenStream, tokens: TokenStream) -> Result<TokenStream> {
-    let shared = Options::parse(&[parse_quote!(wire(#arguments))], Target::Rpc)?;
+    let outer: Meta = parse_quote!(wire(#arguments));
+    let shared = Options::parse(&[outer.into()], Target::Rpc)?;
     let mut api: Trait = syn::parse2(tokens)?;
     for method in &mut api.methods {
-        method.about.experimental |= method.options.experimental || shared.experimental;
-        method.options.bigint |= shared.bigint;
+        method.options.experimental = method.options.experimental.or(&shared.experimental);
+        method.options.bigint = method.options.bigint.or(&shared.bigint);
         method.options.throws.extend(shared.throws.iter().cloned());
     }
     for parameter in api.generics.type_params_mut() {
@@ -68,8 +69,9 @@ fn describe(api: &Trait, method: &Method) -> TokenStream {
     };
     let (result, errors) =
         (export::optional_payload(result.as_ref()), export::errors(&method.options.throws));
-    let (param_kind, about) = (method.param_kind.as_deref().unwrap_or("either"), method.about.fields());
-    let bigint = method.options.bigint;
+    let param_kind = method.param_kind.as_deref().unwrap_or("either");
+    let (bigint, experimental) = (method.options.bigint.condition(), method.options.experimental.condition());
+    let about = method.about.fields_with(quote!(::core::cfg!(#experimental)));
     quote! {
         __export::Method {
             name: #name,
@@ -79,7 +81,7 @@ fn describe(api: &Trait, method: &Method) -> TokenStream {
             errors: #errors,
             jsonrpsee: ::core::option::Option::Some(__export::Jsonrpsee {
                 aliases: &[#(#aliases),*],
-                bigint: #bigint,
+                bigint: ::core::cfg!(#bigint),
                 param_kind: #param_kind,
                 params: &[#(#labels),*],
                 subscription: #subscription,

@@ -10,7 +10,7 @@ use syn::{
 };
 
 use crate::about::About;
-use crate::wire::attributes::named;
+use crate::wire::attributes::{named, with_conditions};
 use crate::wire::options::{Options, Target};
 
 pub struct Trait {
@@ -86,7 +86,7 @@ impl Parse for Trait {
 impl Parse for Method {
     fn parse(input: ParseStream) -> Result<Self> {
         let (about, attributes) = About::of(input.call(Attribute::parse_outer)?);
-        let options = Options::parse(&named("wire", &attributes), Target::Rpc)?;
+        let options = Options::parse(&with_conditions("wire", &attributes), Target::Rpc)?;
         let mut method = Self { about, options, ..Self::default() };
         for attribute in ["method", "subscription"].iter().flat_map(|name| named(name, &attributes)) {
             each_argument(&attribute, |name, argument| method.read_argument(name, argument))?;
