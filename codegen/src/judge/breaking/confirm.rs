@@ -1,6 +1,5 @@
 //! Checks every message of one version against the other.
 
-use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use serde_json::{Map, Value};
@@ -8,6 +7,7 @@ use serde_json::{Map, Value};
 use super::blame::{self, Blame, Cause, Location};
 use super::errors;
 use super::examples::Example;
+use super::stored::standalone_pairs;
 use super::verdict::Judge;
 use super::views::Views;
 use crate::contract::{Channel, Contract, Form, Member, Method, Object, Shape, TypeName};
@@ -163,28 +163,6 @@ fn untyped_results(writer: Version, writing: &Contract, reading: &Contract) -> V
         Confirmed { cause: cause.into(), writer, subject: Message::of(ours, Part::Result), example: None }
     };
     untyped.map(undecided).collect()
-}
-
-/// The stored types of both versions. Pairs the roots, and the others by name. If a protocol has exactly one removed
-/// and one added, treats that as a rename.
-pub fn standalone_pairs<'a>(ours: &'a Contract, theirs: &'a Contract) -> Vec<(&'a TypeName, &'a TypeName)> {
-    let roots = ours.root.as_ref().zip(theirs.root.as_ref());
-    let is_root = |name: &&TypeName| roots.is_some_and(|(ours, theirs)| [ours, theirs].contains(name));
-    let is_in_both = |name: &&TypeName| ours.types.contains_key(name) && theirs.types.contains_key(name);
-    let shared = ours.standalone.union(&theirs.standalone).filter(is_in_both).filter(|name| !is_root(name));
-    let mut pairs: Vec<_> = roots.into_iter().chain(shared.map(|name| (name, name))).collect();
-    let unpaired =
-        |contract: &'a Contract| Vec::from_iter(contract.standalone.iter().filter(|name| !is_in_both(name)));
-    if let (None, [ours], [theirs]) = (roots, &unpaired(ours)[..], &unpaired(theirs)[..]) {
-        pairs.push((ours, theirs));
-    }
-    pairs
-}
-
-/// How many stored types of `old` have nothing in `new` to be compared with.
-pub fn unpaired_stored_types(old: &Contract, new: &Contract) -> usize {
-    let paired: BTreeSet<_> = standalone_pairs(old, new).into_iter().map(|(old, _)| old).collect();
-    old.standalone.iter().filter(|name| !paired.contains(name)).count()
 }
 
 /// The frames of a method, without `id`, `jsonrpc` and the members that only the writer's envelope has.

@@ -20,7 +20,10 @@ struct Paired<'m> {
 /// Pairs errors by code. Those that share a code pair by name, then by message, and the rest in their order.
 fn paired<'m>(ours: &'m Method, theirs: &'m Method) -> Paired<'m> {
     let mut pairs = Vec::new();
-    let (mut only_ours, mut only_theirs) = (Vec::from_iter(&ours.errors), Vec::from_iter(&theirs.errors));
+    let (ours_moved, mut only_ours): (Vec<_>, Vec<_>) =
+        ours.errors.iter().partition(|e| has_moved(e, ours, theirs));
+    let (theirs_moved, mut only_theirs): (Vec<_>, Vec<_>) =
+        theirs.errors.iter().partition(|e| has_moved(e, theirs, ours));
     let keys: [fn(&DeclaredError) -> [&str; 2]; 4] =
         [|e| [&e.name, &e.message], |e| [&e.name, ""], |e| ["", &e.message], |_| ["", ""]];
     for key in keys {
@@ -31,7 +34,19 @@ fn paired<'m>(ours: &'m Method, theirs: &'m Method) -> Paired<'m> {
             found.is_none()
         });
     }
-    Paired { pairs, only_ours, only_theirs }
+    Paired {
+        pairs,
+        only_ours: [only_ours, ours_moved].concat(),
+        only_theirs: [only_theirs, theirs_moved].concat(),
+    }
+}
+
+/// Whether `theirs` has this error of `ours` under another code, as after two errors have swapped their codes. The error
+/// that now has its code is then another one.
+fn has_moved(error: &DeclaredError, ours: &Method, theirs: &Method) -> bool {
+    let is_alike = |other: &DeclaredError| other.name == error.name && other.message == error.message;
+    let has = |method: &Method, code| method.errors.iter().any(|other| other.code == code && is_alike(other));
+    !has(theirs, error.code) && theirs.errors.iter().any(|other| is_alike(other) && !has(ours, other.code))
 }
 
 /// The error objects that both versions of a method declare. Absent `data` counts as `null`, as it does for a client.

@@ -20,15 +20,16 @@ mod positions;
 mod renames;
 mod report;
 mod rules;
+mod stored;
 mod subscriptions;
 mod tolerant;
 mod verdict;
 mod views;
 
-pub use confirm::unpaired_stored_types;
 pub use fingerprint::fingerprint;
 pub use older_files::drop_due_to_trials;
 pub use rules::Rule;
+pub use stored::unpaired_stored_types;
 
 use self::report::CauseKind;
 use self::views::Views;
@@ -103,6 +104,7 @@ pub fn compare(old: &Contract, new: &Contract, options: &Options) -> Vec<Finding
 /// The findings that need no search: on which methods, types, errors and subscriptions there are.
 fn changes_to_lists(old: &Contract, new: &Contract, options: &Options) -> Vec<Finding> {
     let mut findings = report::of_lists(old, new, options);
+    findings.append(&mut stored::removed(old, new));
     findings.append(&mut errors::of_lists(old, new));
     findings.append(&mut subscriptions::changes(old, new, options));
     findings.append(&mut bigints::changes(old, new));

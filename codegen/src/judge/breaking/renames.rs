@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::confirm::{method_pairs, standalone_pairs};
+use super::confirm::method_pairs;
+use super::stored::standalone_pairs;
 use crate::contract::{Contract, Definition, Form, Shape, TypeName};
 
 /// For each type that is gone, the named type that now stands in all its places. One that stands nowhere pairs with

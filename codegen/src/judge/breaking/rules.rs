@@ -85,6 +85,9 @@ rules! {
     UNDECIDED = "undecided", Unknown,
         "The search found no breaking message and no proof that there is none.",
         "judge this change yourself and accept it with a reason, or simplify the schema there";
+    STORED_TYPE_REMOVED = "stored-type-removed", Unknown,
+        "A type that belongs to no method is gone, or was both renamed and changed, so nothing says what reads its values now.",
+        "keep its name for one change with `#[schemars(rename = \"..\")]`, or accept its removal with a reason";
     MEMBER_REMOVED = "member-removed", Lossy,
         "The old version writes a member that the new version ignores, so its value is lost without an error.",
         "keep reading it (`#[serde(alias)]` if it was renamed), or accept the loss with a reason";

@@ -2,7 +2,7 @@
 
 use pretty_assertions::assert_eq;
 use serde_json::{Value, json};
-use wiredrift::internals::contract::Side;
+use wiredrift::internals::contract::{Conventions, Side};
 use wiredrift::internals::judge::breaking::{self, Options};
 use wiredrift::internals::read;
 
@@ -125,4 +125,40 @@ fn a_stored_type_is_judged_across_a_rename() {
     assert_eq!(outline(&compare(&version("Old", "number"), &version("New", "number"))), ["type-renamed Old"]);
     let findings = compare(&version("Old", "number"), &version("New", "integer"));
     assert_eq!(outline(&findings), ["type-changed New old", "type-renamed Old"]);
+}
+
+#[test]
+fn stored_rust_types_that_cannot_be_paired_fail() {
+    let version = |types: &[(&str, &str)]| {
+        let standalone =
+            Value::from_iter(types.iter().map(|(name, _)| json!({"$ref": format!("#/definitions/{name}")})));
+        let definitions = Value::from_iter(types.iter().map(|(name, kind)| (*name, json!({"type": kind}))));
+        let conventions = Conventions { first_variant_wins: true, ..Conventions::default() };
+        json!({"wiredrift": 2, "conventions": conventions, "standalone": standalone, "definitions": definitions})
+    };
+    let failures = |new: &[(&str, &str)]| {
+        let mut findings = compare(&version(&[("A", "number"), ("B", "string")]), &version(new));
+        findings.retain(|finding| finding.level <= wiredrift::Level::Lossy);
+        outline(&findings)
+    };
+    assert_eq!(failures(&[("C", "string"), ("D", "number")]), [""; 0]);
+    assert_eq!(failures(&[("C", "string"), ("D", "integer")]), ["type-changed D old"]);
+    assert_eq!(failures(&[("A", "number")]), ["stored-type-removed B old"]);
+    assert_eq!(
+        failures(&[("C", "boolean"), ("D", "integer")]),
+        ["stored-type-removed A old", "stored-type-removed B old"]
+    );
+}
+
+#[test]
+fn errors_that_swap_their_codes_are_removed() {
+    let version = |[first, second]: [i64; 2]| {
+        let errors =
+            json!([{"code": first, "message": "Not found"}, {"code": second, "message": "Forbidden"}]);
+        let method =
+            json!({"name": "get", "params": [], "result": {"name": "r", "schema": {}}, "errors": errors});
+        json!({"openrpc": "1.3.2", "info": {"title": "t", "version": "1"}, "methods": [method]})
+    };
+    let findings = compare(&version([1, 2]), &version([2, 1]));
+    assert_eq!(outline(&findings), ["error-removed old", "error-removed old", "error-added", "error-added"]);
 }

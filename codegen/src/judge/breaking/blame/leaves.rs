@@ -14,6 +14,8 @@ pub struct Leaf {
     pub node: Id,
     pub identity: Identity,
     pub is_catch_all: bool,
+    /// For `#[serde(other)]`: the name of the variant that it gives.
+    pub gives: Option<String>,
     /// The innermost named union that has it, if that is not the outermost one.
     pub owner: Option<TypeName>,
     selector: Selector,
@@ -186,6 +188,7 @@ impl Blame<'_> {
                 node: self.search.node(view, &shape),
                 is_catch_all: selector == Selector::Shape && is_catch_all(contract, union, variant),
                 identity: Identity { wire_names, labels: labels.clone(), position: None },
+                gives: variant.about.written_as.clone(),
                 owner: owner.cloned(),
                 shape,
                 selector,

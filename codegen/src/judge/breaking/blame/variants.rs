@@ -32,7 +32,10 @@ impl Blame<'_> {
             |leaf: &Leaf| unchanged.contains(&leaf.node) || !own.identified_by(&leaf.identity).is_empty();
         let is_known: Vec<_> = theirs.all.iter().map(is_known).collect();
         let mut differences = Vec::new();
-        for leaf in ours.all.iter().filter(|leaf| !leaf.is_catch_all) {
+        let renamed = renamed_catch_all(&own, &theirs);
+        for leaf in ours.all.iter().filter(|leaf| {
+            !leaf.is_catch_all && renamed.is_none_or(|name| leaf.identity.name() != Some(name))
+        }) {
             if self.is_out_of_budget() {
                 self.skipped_pairs += 1;
                 break;
@@ -142,6 +145,16 @@ impl Blame<'_> {
         let closest = unions.map(|union| self.leaves(READ_BACK, union)).max_by_key(matched);
         closest.filter(|leaves| matched(leaves) > 0).unwrap_or_else(|| self.leaves(READ_BACK, written))
     }
+}
+
+/// The writer's name for its `#[serde(other)]` variant, if the reader only calls that variant something else.
+fn renamed_catch_all<'l>(own: &'l Leaves, theirs: &Leaves) -> Option<&'l str> {
+    fn name(leaves: &Leaves) -> Option<&str> {
+        leaves.all.iter().filter(|leaf| leaf.is_catch_all).find_map(|leaf| leaf.gives.as_deref())
+    }
+    let has = |leaves: &Leaves, name| leaves.all.iter().any(|leaf| leaf.identity.name() == Some(name));
+    let (our_name, their_name) = (name(own)?, name(theirs)?);
+    (!has(theirs, our_name) && !has(own, their_name)).then_some(our_name)
 }
 
 /// `shape` with no whole number where it has a float. serde writes those as `1.0`, which no integer type reads.
