@@ -2,6 +2,7 @@
 //!
 //! The mark is on the number itself. It says how TypeScript holds a value, and changes nothing on the wire.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{Hash, Hasher};
 
@@ -11,7 +12,7 @@ use super::json::has_number;
 use super::number::float;
 use super::walk::with_users;
 use super::words::did_you_mean;
-use super::{Bound, Contract, Definition, Method, Number, Shape, TypeName};
+use super::{Bound, Choice, Contract, Definition, Method, Number, Shape, TypeName, Variant};
 use crate::{Error, Result};
 
 /// 2^53 − 1. `JSON.parse` reads each larger integer as the same float as one of its neighbours.
@@ -148,6 +149,41 @@ impl Contract {
                  subscriptions, stay numbers",
             )
         })
+    }
+
+    /// This contract with each listed integer beyond 2^53 as a `bigint` with that one value. A `number` cannot hold it.
+    pub fn with_long_values_as_bigints(&self) -> Cow<'_, Self> {
+        let is_long = |choice: &Choice| choice.value.as_number().is_some_and(is_long_integer);
+        let mut has_long = false;
+        for definition in self.types.values() {
+            definition
+                .shape
+                .walk(&mut |shape| has_long |= matches!(shape, Shape::Enum(all) if all.iter().any(is_long)));
+        }
+        if !has_long {
+            return Cow::Borrowed(self);
+        }
+        let exactly = |choice: Choice| {
+            let bound =
+                choice.value.as_number().map(|value| Bound { value: value.clone(), exclusive: false });
+            let (minimum, maximum, bigint) = (bound.clone(), bound, BigintMark(true));
+            let number = Number { integer: true, minimum, maximum, bigint, ..Number::default() };
+            Variant { about: choice.about, ..Shape::from(number).into() }
+        };
+        let mut contract = self.clone();
+        for shape in contract.types.values_mut().flat_map(Definition::shapes_mut) {
+            shape.edit(&mut |shape| match shape {
+                Shape::Enum(choices) if choices.iter().any(is_long) => {
+                    let (long, short): (Vec<_>, Vec<_>) = choices.drain(..).partition(is_long);
+                    let short = (!short.is_empty()).then(|| Shape::Enum(short).into());
+                    *shape = Shape::any_of(short.into_iter().chain(long.into_iter().map(exactly)));
+                }
+                _ => {}
+            });
+        }
+        contract.mark_intersections();
+        contract.index_unions();
+        Cow::Owned(contract)
     }
 
     /// A type's name may have dots too.

@@ -44,6 +44,7 @@ pub fn files(contract: &Contract) -> Result<Files> {
             .help("state the constraint with other keywords, or leave out the methods that use this type"));
     }
     let contract = contract.for_code();
+    let contract = contract.with_long_values_as_bigints();
     let contract = &*contract.without_unchecked_patterns();
     let names = Names::new(contract);
     let mut files: Files = RUNTIME.iter().map(|&(path, source)| (path.into(), marked(source))).collect();

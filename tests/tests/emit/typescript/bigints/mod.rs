@@ -61,6 +61,19 @@ fn parsers_give_a_bigint_in_every_construct() {
 }
 
 #[test]
+fn a_listed_integer_beyond_2_53_keeps_its_digits() {
+    let source = json!({"title": "Mask", "enum": [1, 9_007_199_254_740_993_u64, u64::MAX]});
+    let project = Project::of(&contract(&source));
+    project.compile(STRICTEST);
+    let script = r#"import { parseMask, readJson } from "./generated/index.js";
+        for (const text of ["1", "9007199254740993", "18446744073709551615", "9007199254740992", "18446744073709551614"]) {
+          try { console.log(parseMask(readJson(text))); } catch (error) { console.log(error.name); }
+        }"#;
+    let printed = ["1", "9007199254740993n", "18446744073709551615n", "MismatchError", "MismatchError"];
+    assert_eq!(Vec::from_iter(node::run(project.path(), script).lines()), printed);
+}
+
+#[test]
 fn examples_have_bigints_also_where_only_a_long_one_fits() {
     let members = json!({"id": {"type": "integer"}, "huge": {"type": "integer", "minimum": u64::MAX - 1}});
     let source = json!({"title": "Key", "type": "object", "properties": members, "required": ["id", "huge"]});
