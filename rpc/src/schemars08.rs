@@ -36,7 +36,8 @@ impl<T: schemars08::JsonSchema> JsonSchema for Schemars08<T> {
     fn json_schema(generator: &mut SchemaGenerator) -> Schema {
         let mut old = OldGenerator::default();
         let schema = T::json_schema(&mut old);
-        convert(&schema, &Rc::new(Definitions::of(old)), generator)
+        let schema = convert(&schema, &Rc::new(Definitions::of(old)), generator);
+        if T::is_referenceable() { marked(schema, Self::schema_id()) } else { schema }
     }
 }
 
@@ -83,8 +84,15 @@ impl JsonSchema for Definition {
 
     fn json_schema(generator: &mut SchemaGenerator) -> Schema {
         let (name, definitions) = current();
-        convert(&definitions.schemas[&name], &definitions, generator)
+        let id = Self::schema_id();
+        marked(convert(&definitions.schemas[&name], &definitions, generator), id)
     }
+}
+
+/// Tells the command to correct what 0.8 gets wrong of the type with this id.
+fn marked(mut schema: Schema, id: Cow<'_, str>) -> Schema {
+    schema.insert("x-schemars08".into(), id.into());
+    schema
 }
 
 /// An instance of a generic type has the id `app::Page_for_app::Item` in 0.8, and `app::Page<app::Item>` in 1.

@@ -82,10 +82,7 @@ pub fn report_trials(entries: Vec<Entry>, undone: &str, report: &mut Report) -> 
     let errors = entries.iter().filter(|entry| entry.finding.level == Level::Error).count();
     entries.into_iter().for_each(|entry| report.add(entry));
     if errors > 0 {
-        report.conclude(format!(
-            "{undone}: serde writes what the schema refuses, in {}",
-            count(errors, "place")
-        ));
+        report.conclude(format!("{undone}: the schema does not match serde, in {}", count(errors, "place")));
     }
     errors > 0
 }

@@ -189,7 +189,7 @@ fn least(a: Option<u64>, b: Option<u64>) -> Option<u64> {
     a.into_iter().chain(b).min()
 }
 
-fn both_texts(mut a: Text, b: Text) -> Text {
+pub(super) fn both_texts(mut a: Text, b: Text) -> Text {
     a.patterns.extend(b.patterns);
     a.patterns.dedup();
     Text {
@@ -198,6 +198,7 @@ fn both_texts(mut a: Text, b: Text) -> Text {
         patterns: a.patterns,
         format: a.format.or(b.format),
         syntaxes: if a.syntaxes.is_empty() { b.syntaxes } else { a.syntaxes },
+        enforced: a.enforced.or(b.enforced),
     }
 }
 

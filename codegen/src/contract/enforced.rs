@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use strum_macros::{Display, EnumString};
 
+use super::combine::both_texts;
 use super::{Array, Contract, Definition, Form, Member, Number, Shape, Text};
 
 /// What a reader does with a member that it cannot read, where it does not fail.
@@ -36,7 +37,7 @@ impl Shape {
         let mut found = false;
         self.walk(&mut |shape| {
             found |= match shape {
-                Self::String(text) => !text.syntaxes.is_empty(),
+                Self::String(text) => !text.syntaxes.is_empty() || text.enforced.is_some(),
                 Self::Number(number) => number.enforced.is_some(),
                 Self::Object(object) => {
                     object.members.iter().any(|member| member.on_error.is_some() || member.group.is_some())
@@ -50,7 +51,7 @@ impl Shape {
     /// Removes them.
     pub fn drop_enforced(&mut self) {
         match self {
-            Self::String(text) => text.syntaxes.clear(),
+            Self::String(text) => (text.syntaxes, text.enforced) = (Vec::new(), None),
             Self::Number(number) => number.enforced = None,
             Self::Object(object) => {
                 object.members.iter_mut().for_each(|member| (member.on_error, member.group) = (None, None));
@@ -66,7 +67,13 @@ impl Shape {
     /// Turns syntaxes, ranges and groups into ordinary constraints, which the matcher and the search understand.
     pub(super) fn apply_enforced(&mut self) {
         self.edit(&mut |shape| match shape {
-            Self::String(text) if !text.syntaxes.is_empty() => {
+            Self::String(text) => {
+                if let Some(check) = text.enforced.take() {
+                    **text = both_texts(Text::clone(text), *check);
+                }
+                if text.syntaxes.is_empty() {
+                    return;
+                }
                 let syntaxes = std::mem::take(&mut text.syntaxes);
                 let variants = syntaxes.iter().map(|syntax| {
                     let patterns = text.patterns.iter().cloned().chain([syntax.pattern()]).collect();

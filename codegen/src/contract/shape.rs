@@ -47,6 +47,8 @@ pub struct Text {
     pub format: Option<String>,
     /// The kinds of string that a Rust type really reads or writes; empty for any. See `enforced.rs`.
     pub syntaxes: Vec<&'static Syntax>,
+    /// The lengths and characters that a Rust type's own check lets through. See `enforced.rs`.
+    pub enforced: Option<Box<Self>>,
 }
 
 impl Text {

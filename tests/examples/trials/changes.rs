@@ -6,6 +6,16 @@ macro_rules! release {
 
         derive! { $($item)* }
 
+        impl TryFrom<String> for Title {
+            type Error = &'static str;
+
+            fn try_from(text: String) -> Result<Self, Self::Error> {
+                if text.len() <= LONGEST_TITLE { Ok(Self(text)) } else { Err("too long") }
+            }
+        }
+
+        derive! { #[serde(try_from = "String")] pub struct Title(String); }
+
         wiredrift_rpc::protocol! {
             export;
             client requests {
@@ -19,13 +29,18 @@ macro_rules! release {
                 H = "flattened" -> Flattened;
                 I = "adjacent" -> Adjacent;
                 J = "unread" -> Unread;
+                K = "renamed-other" -> RenamedOther;
+                L = "title" -> Title;
             }
         }
     };
 }
 
 pub mod old {
+    const LONGEST_TITLE: usize = 64;
+
     release! {
+        pub enum RenamedOther { A, #[serde(other)] Other }
         pub struct Omitted { tags: Vec<String> }
         pub struct Date { at: chrono::NaiveDateTime }
         pub struct Id { id: String }
@@ -47,7 +62,10 @@ pub mod old {
 }
 
 pub mod new {
+    const LONGEST_TITLE: usize = 32;
+
     release! {
+        pub enum RenamedOther { A, #[serde(other)] Unknown }
         pub struct Omitted { #[serde(skip_serializing_if = "Vec::is_empty")] tags: Vec<String> }
         pub struct Date { at: chrono::DateTime<chrono::Utc> }
         pub struct Id { id: uuid::Uuid }

@@ -20,6 +20,7 @@ mod changes;
 mod checked;
 mod hidden;
 mod lies;
+mod own_code;
 
 fn as_text<S: Serializer>(number: &u8, output: S) -> Result<S::Ok, S::Error> {
     output.collect_str(number)
@@ -32,5 +33,7 @@ fn main() -> ExitCode {
         ("checked", checked::export()),
         ("hidden", hidden::export()),
         ("lies", lies::export()),
+        ("own-code", own_code::export()),
+        ("untriable", own_code::untriable::export()),
     ])
 }

@@ -211,6 +211,15 @@ fn text_keywords(text: &Text) -> Keywords {
     set(&mut keywords, "format", text.format.clone());
     let syntaxes: Vec<_> = text.syntaxes.iter().map(|syntax| syntax.name).collect();
     set(&mut keywords, "x-syntaxes", (!syntaxes.is_empty()).then_some(syntaxes));
+    // `allOf` would be read as further schemas, so these patterns are a list.
+    let enforced = text.enforced.as_deref().map(|check| {
+        let mut keywords = Keywords::new();
+        set_range(&mut keywords, "Length", check.min_length, check.max_length);
+        let patterns = Vec::from_iter(check.patterns.iter().map(|pattern| pattern.source()));
+        set(&mut keywords, "patterns", (!patterns.is_empty()).then_some(patterns));
+        keywords
+    });
+    set(&mut keywords, "x-checked", enforced);
     set_range(&mut keywords, "Length", text.min_length, text.max_length);
     set_each(&mut keywords, "pattern", text.patterns.iter().map(|pattern| pattern.source()));
     keywords

@@ -20,7 +20,8 @@ const VERSION: u32 = 2;
 /// Starts each line of the example but the export itself, since the user's code may print too.
 const LINE_START: &str = "wiredrift:";
 
-/// How far a value got on its way in, out and, if asked, in again.
+/// How far a value got on its way in, out and, if asked, in again. wiredrift-rpc has the type that writes it, behind a
+/// feature that the command does not build.
 #[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
 #[serde(tag = "outcome", rename_all = "camelCase")]
 pub enum TrialResult {

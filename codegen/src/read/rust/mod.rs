@@ -22,6 +22,7 @@ mod table;
 mod toolchain;
 mod trials;
 mod ts_rs;
+mod untriable;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -90,10 +91,12 @@ impl Crate {
     fn start(&self, options: ExportOptions) -> Result<Export> {
         let mut run = vec!["run", "--message-format=json-render-diagnostics", "--example", &self.example];
         run.extend(self.features.iter().flat_map(|feature| ["--features", feature]));
-        let host = toolchain::host_if_not_default(&self.folder)?;
+        let config = toolchain::config(&self.folder)?;
+        let host = toolchain::host_if_not_default(&config)?;
         run.extend(host.iter().flat_map(|host| ["--target", host]));
         run.extend(options.is_locked.then_some("--locked"));
         run.extend(["--"].into_iter().chain(options.with_ts_rs.then_some("ts-rs")));
+        let _lock = toolchain::lock_example(&config, &self.folder, &self.example)?;
         let cargo = Running::start(&self.folder, &run, &VARIABLES)?;
         let (example, mut export) = Example::start::<Export>(&self.example, cargo)?;
         let example = Arc::new(example);

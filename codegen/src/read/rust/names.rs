@@ -78,7 +78,7 @@ pub fn namespace_of(id: &str) -> Option<String> {
 }
 
 /// The path, and the generic arguments if there are any.
-fn split(id: &str) -> (&str, Option<&str>) {
+pub fn split(id: &str) -> (&str, Option<&str>) {
     id.split_once('<').map_or((id, None), |(path, arguments)| (path, Some(arguments)))
 }
 

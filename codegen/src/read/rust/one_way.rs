@@ -1,15 +1,40 @@
 //! Types that have only `Serialize` or only `Deserialize`. The other side of the wire is then not Rust, so the missing
 //! form follows from the one that is there.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::described::Payload;
 use super::normalize::{FormSchemas, SchemaObject, edit_all, pointer};
 use super::payload_types::PayloadType;
+use super::proposals::SourceTypes;
 use crate::contract::{Contract, Definition, Form, TypeName};
 use crate::{Error, Result};
+
+/// schemars leaves out the tag that `#[serde(tag)]` puts on a struct. A trial finds it only in a type that is read too.
+pub fn add_struct_tags(
+    names: &BTreeMap<String, TypeName>,
+    types: &SourceTypes,
+    read: &FormSchemas,
+    written: &mut FormSchemas,
+) {
+    for (id, name) in names.iter().filter(|(_, name)| !read.definitions.contains_key(name)) {
+        let ([item], Some(Value::Object(schema))) =
+            (&types.with_id(id)[..], written.definitions.get_mut(name))
+        else {
+            continue;
+        };
+        if let Some(tag) = item.serde("tag").filter(|_| !item.is_enum) {
+            let value = item.serde("serialize").or(item.serde("rename")).unwrap_or(&item.name);
+            schema.entry("properties").or_insert(json!({}))[tag] = json!({ "const": value });
+            if let Value::Array(required) = schema.entry("required").or_insert(json!([])) {
+                required.retain(|name| name != tag);
+                required.insert(0, tag.into());
+            }
+        }
+    }
+}
 
 /// The example gives a payload no schema in the form that it lacks. This fills those in.
 pub fn fill_missing_forms(

@@ -16,8 +16,14 @@ use crate::finding::{Affected, Part};
 /// Values to use in place of made-up ones, by the name of their type.
 pub type Examples = BTreeMap<String, Vec<Value>>;
 
-/// The members whose floats are never NaN, by type and name.
-pub type Finite = BTreeSet<(TypeName, String)>;
+/// What is known of some members before any trial, each by its type and name.
+#[derive(Default)]
+pub struct KnownMembers {
+    /// Those whose floats are never NaN.
+    pub finite: BTreeSet<(TypeName, String)>,
+    /// Those whose default follows the clock or the machine.
+    pub varying: BTreeSet<(TypeName, String)>,
+}
 
 pub(super) struct Declared {
     pub contract: Contract,
@@ -28,7 +34,9 @@ pub(super) struct Declared {
     pub examples: Examples,
     /// Those and the examples of members.
     pub example_values: Vec<Value>,
-    pub finite: Finite,
+    pub members: KnownMembers,
+    /// The name of each type, by its schemars id.
+    pub names: BTreeMap<String, TypeName>,
 }
 
 /// A Rust type that the table names.
@@ -60,9 +68,18 @@ impl PayloadType {
 
 impl Table {
     pub(super) fn declared(&self, name: &str) -> Result<Declared> {
-        let (mut read, mut written) = self.schemas()?;
+        let names = self.names()?;
+        let (mut read, mut written) = self.schemas(&names)?;
         let rows = self.rows(&read)?;
-        let finite = written.finite_members();
+        let mut members = KnownMembers { finite: written.finite_members(), ..KnownMembers::default() };
+        for (id, owner) in &names {
+            let fields = self.example().proposals.varying_defaults(id);
+            for form in [&mut read, &mut written].into_iter().filter(|_| !fields.is_empty()) {
+                let varying =
+                    form.remove_defaults(owner, |name| fields.iter().any(|field| field.is_called(name)));
+                members.varying.extend(varying.into_iter().map(|name| (owner.clone(), name)));
+            }
+        }
         normalize::correct(&mut read, &mut written)?;
         let listed =
             |examples: Option<&Value>| examples.and_then(Value::as_array).cloned().unwrap_or_default();
@@ -82,7 +99,7 @@ impl Table {
             .collect();
         contract.methods.retain(|method| !stored.contains(&method.name));
         allow_absent_params(&mut contract);
-        Ok(Declared { contract, rows, payload_types, examples, example_values, finite })
+        Ok(Declared { contract, rows, payload_types, examples, example_values, members, names })
     }
 
     fn payload_types(&self, rows: &Rows, contract: &Contract) -> Vec<PayloadType> {

@@ -11,6 +11,7 @@ use super::example::{Example, TrialResult};
 use super::names::{self, Candidate};
 use super::normalize::{self, FormSchemas};
 use super::one_way;
+use super::proposals::SourceTypes;
 use super::ts_rs::ReportedDeclaration;
 use crate::Result;
 use crate::contract::TypeName;
@@ -49,17 +50,19 @@ impl SchemarsOutput {
         self.definitions.iter().map(|(name, schema)| (name, self.ids.get(name).unwrap_or(name), schema))
     }
 
-    fn renamed(&self, names: &BTreeMap<String, TypeName>) -> FormSchemas {
+    fn renamed(&self, names: &BTreeMap<String, TypeName>, types: &SourceTypes) -> Result<FormSchemas> {
         let mut schemas = FormSchemas { payloads: self.payloads.clone(), definitions: BTreeMap::new() };
         let mut renames = BTreeMap::new();
         for (assigned, id, schema) in self.entries() {
             let mut schema = schema.clone();
             normalize::mark_type(id, &mut schema);
+            normalize::schemars08::correct(id, &mut schema, types)
+                .map_err(|error| error.at(format_args!("type `{}`", names[id])))?;
             schemas.definitions.insert(names[id].clone(), schema);
             renames.insert(normalize::pointer("$defs", &TypeName::root(assigned)), &names[id]);
         }
         schemas.rename_references(&renames);
-        schemas
+        Ok(schemas)
     }
 }
 
@@ -102,9 +105,10 @@ impl Table {
     }
 
     /// The read form and the written form as schemars gives them, under the contract's names.
-    pub(super) fn schemas(&self) -> Result<(FormSchemas, FormSchemas)> {
-        let names = self.names()?;
-        let (mut read, mut written) = (self.read.renamed(&names), self.written.renamed(&names));
+    pub(super) fn schemas(&self, names: &BTreeMap<String, TypeName>) -> Result<(FormSchemas, FormSchemas)> {
+        let types = &self.example().proposals.types;
+        let (mut read, mut written) = (self.read.renamed(names, types)?, self.written.renamed(names, types)?);
+        one_way::add_struct_tags(names, types, &read, &mut written);
         one_way::fill_missing_forms(&self.payloads, &mut read, &mut written)?;
         Ok((read, written))
     }

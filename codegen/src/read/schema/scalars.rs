@@ -14,7 +14,14 @@ pub fn text(schema: &Node) -> Result<Text> {
         patterns: pattern.into_iter().collect(),
         format: schema.text("format").map(str::to_owned),
         syntaxes: schema.list("x-syntaxes")?.iter().map(syntax).collect::<Result<_>>()?,
+        enforced: schema.get("x-checked").map(|check| own_check(&check)).transpose()?,
     })
+}
+
+fn own_check(check: &Node) -> Result<Box<Text>> {
+    let patterns =
+        check.list("patterns")?.iter().map(|node| node.pattern(node.string()?)).collect::<Result<_>>()?;
+    Ok(Box::new(Text { patterns, ..text(check)? }))
 }
 
 fn syntax(name: &Node) -> Result<&'static Syntax> {

@@ -23,7 +23,10 @@ pub fn strings<'t>(text: &'t Text, hint: Hint<'t>) -> impl Iterator<Item = Strin
     let numbered =
         move |text: String| if hint.repeat == 0 { text } else { format!("{text}{}", hint.repeat + 1) };
     let by_name = hint.text().into_iter().chain([hint.in_words()]).map(numbered);
-    let least = usize::try_from(text.min_length).unwrap_or(usize::MAX).min(LONGEST);
+    let check = text.enforced.as_deref();
+    let least = usize::try_from(text.min_length.max(check.map_or(0, |check| check.min_length)))
+        .unwrap_or(usize::MAX)
+        .min(LONGEST);
     let by_pattern = text.patterns.iter().filter_map(|pattern| pattern.widened()).flat_map(move |expr| {
         REPEATS.into_iter().chain([least]).filter_map(move |repeats| {
             let mut spelling = Spelling { text: String::new(), repeats, offset: hint.repeat, steps: 0 };
@@ -40,7 +43,16 @@ pub fn strings<'t>(text: &'t Text, hint: Hint<'t>) -> impl Iterator<Item = Strin
         by_format.chain(by_name).chain(["1".to_owned()].into_iter().filter(move |_| syntax.is_some()));
     let parsed = syntax.map(|syntax| syntax.pattern());
     let is_parsed = move |text: &String| parsed.as_ref().is_none_or(|pattern| pattern.matches(text));
-    candidates.chain(by_syntax).chain(by_pattern).chain(by_length).filter(is_parsed)
+    let passes_check = move |text: &String| check.is_none_or(|check| check.test(text) == Ok(true));
+    // Trials found the check with plain letters, so those pass it.
+    let by_check = check.map(|_| "x".repeat(least.max(1)));
+    candidates
+        .chain(by_syntax)
+        .chain(by_pattern)
+        .chain(by_length)
+        .chain(by_check)
+        .filter(is_parsed)
+        .filter(passes_check)
 }
 
 /// A string that is being made to match a pattern. Look-arounds are ignored.

@@ -11,7 +11,7 @@ use wiredrift::internals::emit;
 use wiredrift::internals::judge::breaking::{Options, compare};
 use wiredrift::internals::judge::roundtrip;
 use wiredrift::internals::read;
-use wiredrift::internals::read::rust::{Crate, Examples, Export, ExportOptions, Table, Tried};
+use wiredrift::internals::read::rust::{Crate, Examples, Export, ExportOptions, Table, TrialResult, Tried};
 use wiredrift_tests::shapes::shapes_crate;
 
 fn table(name: &str) -> &'static Table {
@@ -29,6 +29,10 @@ fn tried(name: &str) -> Tried {
 /// As `breaking` meets it: after a way through its contract file.
 fn stored(name: &str) -> Contract {
     read::from_slice(emit::schema::contract_file(&tried(name).contract).as_bytes()).unwrap()
+}
+
+fn place(f: &wiredrift::Finding) -> String {
+    format!("{} {}{}", f.rule, f.type_name.as_ref().unwrap(), f.path.as_deref().unwrap_or_default())
 }
 
 /// Which of `values` one form of a type has.
@@ -72,9 +76,6 @@ fn what_serde_skips_is_not_written() {
 
 #[test]
 fn each_lie_is_found_or_its_type_is_reported() {
-    let place = |f: &wiredrift::Finding| {
-        format!("{} {}{}", f.rule, f.type_name.as_ref().unwrap(), f.path.as_deref().unwrap_or_default())
-    };
     let expected = [
         "type-not-tried BehindSecret",
         "type-not-tried Secret",
@@ -147,6 +148,7 @@ fn changes_are_judged_by_what_serde_does() {
         "constraint-loosened Keys by new",
         "constraint-tightened Date by old",
         "constraint-tightened Id by old",
+        "constraint-tightened Title by old",
         "member-made-optional Omitted by new",
         "variant-lost Flattened by old",
     ];
@@ -154,4 +156,68 @@ fn changes_are_judged_by_what_serde_does() {
     let for_typescript = failures(&Options { generated_clients: vec!["TypeScript"], ..Options::default() });
     assert!(for_typescript.contains("enum-value-added Kind by new"));
     assert!(for_typescript.contains("type-changed Unread by new"));
+}
+
+#[test]
+fn the_contract_reads_the_strings_that_a_types_own_check_reads() {
+    let (table, contract) = (table("own-code"), stored("own-code"));
+    let (read, mut rng) = (contract.in_form(Form::Read), fastrand::Rng::with_seed(1));
+    for name in ["Short", "Password", "Slug", "Identifier", "Trimmed", "Anything"] {
+        let payload = table.index_of(&format!("trials::own_code::{name}")).unwrap();
+        let shape = Shape::Ref(contract.type_named(name).unwrap().clone());
+        for _ in 0..300 {
+            let length = rng.choice([0, 1, 2, 3, 5, 6, 20, 21, 64, 65]).unwrap();
+            let mut text = vec![b'a'; length];
+            for at in [0, length / 2, length.saturating_sub(1)].into_iter().filter(|_| length > 0) {
+                text[at] = rng.choice(*b"aaaaZ7-_ \n").unwrap();
+            }
+            let text = Value::from(String::from_utf8(text).unwrap());
+            let is_read =
+                !matches!(table.try_value(payload, &text, false).unwrap(), TrialResult::Refused { .. });
+            assert_eq!(read.accepts(&shape, Form::Read, &text), is_read, "{name} {text}");
+        }
+    }
+    assert!(!emit::schema::files(&contract).unwrap()["Slug.json"].contains("pattern"));
+    assert_eq!(roundtrip::run(table, &Examples::new()).unwrap().findings, []);
+}
+
+#[test]
+fn a_default_that_follows_the_clock_or_the_machine_is_in_no_output() {
+    let contract = stored("own-code");
+    let schemas = emit::schema::files(&contract).unwrap();
+    let defaults = |name: &str| {
+        let schema: Value = schemas[name].parse().unwrap();
+        let members = schema["properties"].as_object().unwrap().iter();
+        Value::from_iter(members.filter_map(|(name, member)| Some((name, member.get("default")?.clone()))))
+    };
+    assert_eq!(defaults("Defaults.json"), json!({ "priority": 5, "retries": 3 }));
+    assert_eq!(defaults("SameName.json"), json!({ "cache": "" }));
+    let code = String::from_iter(emit::typescript::files(&contract).unwrap().into_values());
+    assert!(!(code + &emit::schema::contract_file(&contract)).contains("/cache"));
+}
+
+#[test]
+fn wire_counts_only_where_its_cfg_attr_is_on() {
+    let mut contract = stored("own-code");
+    contract.drop_experimental();
+    let schema = &emit::schema::files(&contract).unwrap()["Conditions.json"];
+    assert!(schema.contains("stable") && !schema.contains("preview"), "{schema}");
+}
+
+#[test]
+fn what_would_be_wrong_and_cannot_be_tried_is_an_error() {
+    let errors = tried("untriable").findings.into_iter().filter(|finding| finding.level == Level::Error);
+    let expected = [
+        "experimental-required Params/needed",
+        "writes-unknown Event",
+        "writes-unknown Level",
+        "writes-unknown Reply",
+    ];
+    assert_eq!(Vec::from_iter(BTreeSet::from_iter(errors.map(|finding| place(&finding)))), expected);
+}
+
+#[test]
+fn a_struct_that_is_only_written_has_its_tag() {
+    let values = json!([{ "kind": "Stated", "n": "1" }, { "kind": "Other", "n": "1" }, { "n": "1" }]);
+    assert_eq!(fitting(&stored("untriable"), "Stated", Form::Written, values.clone()), json!([values[0]]));
 }

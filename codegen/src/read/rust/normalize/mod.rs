@@ -1,6 +1,7 @@
 //! Corrects schemars' schemas to what serde does, and turns the keywords of `#[wire]` into plain JSON Schema.
 
 mod flatten;
+pub mod schemars08;
 mod values;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -17,7 +18,7 @@ use crate::read::schema::reference_step;
 pub type SchemaObject = Map<String, Value>;
 
 /// Keywords to remove once they are applied: those of `#[wire]`, and schemars' that mean nothing within one form.
-const APPLIED_KEYWORDS: [&str; 4] = ["x-finite", "x-type", "readOnly", "writeOnly"];
+const APPLIED_KEYWORDS: [&str; 5] = ["x-finite", "x-type", schemars08::MARK, "readOnly", "writeOnly"];
 
 /// All schemas of a table in one form.
 #[derive(Clone)]
@@ -46,6 +47,20 @@ impl FormSchemas {
             });
         }
         found
+    }
+
+    /// Removes the defaults of those members of `owner` that `is_chosen` picks, and gives the members' names.
+    pub fn remove_defaults(&mut self, owner: &TypeName, is_chosen: impl Fn(&str) -> bool) -> Vec<String> {
+        let mut names = Vec::new();
+        let Some(schema) = self.definitions.get_mut(owner) else { return names };
+        edit_all(schema, &mut |node| {
+            let members = node.get_mut("properties").and_then(Value::as_object_mut).into_iter().flatten();
+            for (name, member) in members.filter(|(name, _)| is_chosen(name)) {
+                member.as_object_mut().and_then(|member| member.shift_remove("default"));
+                names.push(name.clone());
+            }
+        });
+        names
     }
 
     /// Points each reference that `renames` has at its new name.

@@ -61,7 +61,7 @@ impl<'a> Prober<'a> {
             let lost: Vec<_> =
                 optional.iter().map(|m| &m.name).filter(|name| !is_written(&with_wrong, name)).collect();
             let Some(first) = lost.iter().min().filter(|_| lost.contains(&&member.name)) else { continue };
-            let without = self.probe(full, full.edited(|members| _ = members.shift_remove(&member.name)));
+            let without = self.probe(full, full.without_member(&member.name));
             let required = without.is_ok_and(|without| without.output == with_wrong.output)
                 && (lost.len() > 1 || !self.allows(&member.shape, &Value::Null));
             for shape in self.written_shapes(full).into_iter().chain([shape]) {

@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 use super::prober::{Prober, Refusal, Site};
 use crate::contract::{Array, Form, Number, Shape, Text, Union};
 use crate::read::rust::normalize::cannot_write_variant;
-use crate::read::rust::payload_types::{Examples, Finite};
+use crate::read::rust::payload_types::{Examples, KnownMembers};
 use crate::{Error, Result};
 
 /// A variant: the shape of its union, and its index there.
@@ -16,8 +16,8 @@ pub type InUnion<'a> = Option<(&'a Shape, usize)>;
 
 impl<'a> Prober<'a> {
     /// Visits every type that the payloads reach. Gives the `examples` inside whole messages.
-    pub fn explore(&mut self, examples: &Examples, finite: &'a Finite) -> Result<Vec<(usize, Value)>> {
-        self.finite = Some(finite);
+    pub fn explore(&mut self, examples: &Examples, members: &'a KnownMembers) -> Result<Vec<(usize, Value)>> {
+        self.members = Some(members);
         let mut example_messages = Vec::new();
         // A type that both kinds of payload have is visited where its output can be seen.
         for writes in [true, false] {

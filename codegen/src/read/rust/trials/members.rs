@@ -1,15 +1,13 @@
-//! Probes for the members of a struct: which are required, which are never `null`, and their aliases.
+//! Probes for the members of a struct: which are required, and which are never `null`.
 
 use std::rc::Rc;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::explore::InUnion;
-use super::facts::{alias_docs, first_object};
 use super::names::variant_key;
-use super::prober::{Prober, Site, UNKNOWN_NAME};
-use crate::contract::{Absent, Form, Member, Object, Shape, Width};
-use crate::values::locations;
+use super::prober::{Prober, Site};
+use crate::contract::{Member, Object, Shape, Width};
 
 impl<'a> Prober<'a> {
     pub fn visit_object(
@@ -85,8 +83,7 @@ impl<'a> Prober<'a> {
     fn probe_presence(&mut self, shape: &'a Shape, object: &'a Object, site: &Site<'a>) {
         for member in object.members.iter().filter(|member| site.value().get(&member.name).is_some()) {
             if self.allows(&member.shape, &Value::Null) && variant_key(shape).is_none() {
-                let without =
-                    self.probe(site, site.edited(|members| drop(members.shift_remove(&member.name))));
+                let without = self.probe(site, site.without_member(&member.name));
                 let is_required = match site.may_fall_back && member.required {
                     true => !self
                         .probe(site, site.edited(|m| m[&member.name] = Value::Null))
@@ -145,11 +142,7 @@ impl<'a> Prober<'a> {
 
     /// Whether `Some` can be written as `null`, which no input shows: `Some(None)`, or `Some(f64::NAN)`.
     fn writes_some_as_null(&self, member: &Member, site: &Site) -> bool {
-        let is_finite = || {
-            site.owner
-                .zip(self.finite)
-                .is_some_and(|(owner, finite)| finite.contains(&(owner.clone(), member.name.clone())))
-        };
+        let is_finite = || self.members.is_some_and(|known| site.has_member_in(&known.finite, &member.name));
         match member.shape.non_null() {
             None => true,
             Some(Shape::Number(n))
@@ -160,119 +153,6 @@ impl<'a> Prober<'a> {
                 !is_finite()
             }
             _ => self.proposals().may_be_double_option(&member.name),
-        }
-    }
-
-    /// The other name that a member is written under, as with `rename(serialize = "..")`.
-    fn probe_written_name(&mut self, object: &Object, member: &Member, full: &Site<'a>) -> Option<String> {
-        let output = full.written()?.as_object().filter(|output| !output.contains_key(&member.name))?;
-        let is_new = |name: &&String| object.member(name).is_none() && full.value().get(name).is_none();
-        let mut candidates: Vec<_> = output.keys().filter(is_new).collect();
-        let value = full.value().get(&member.name).filter(|_| !candidates.is_empty())?;
-        match self.with_other_value(member, full) {
-            Some(changed) => candidates.retain(|name| changed.written_member(name) != output.get(*name)),
-            None => candidates.retain(|name| output.get(*name) == Some(value)),
-        }
-        if let [only] = candidates[..] { Some(only.clone()) } else { None }
-    }
-
-    /// The site with another valid value for a member that it has.
-    fn with_other_value(&mut self, member: &Member, site: &Site<'a>) -> Option<Site<'a>> {
-        let current = Shape::constant(site.value().get(&member.name)?.clone());
-        let other = self.samples.smallest(&Shape::All(vec![member.shape.clone(), current.negated()]))?;
-        self.probe(site, site.with_member(&member.name, other)).ok()
-    }
-
-    /// What the type has for an absent member, which it writes as `name`. `None` if that is what the schema implies:
-    /// the member's default, or else `null` or nothing.
-    fn probe_absent(
-        &mut self,
-        member: &Member,
-        name: &str,
-        site: &Site<'a>,
-        full: &Site<'a>,
-    ) -> Option<Absent> {
-        let remove = |site: &Site| site.edited(|members| _ = members.shift_remove(&member.name));
-        let without = match site.value().get(&member.name) {
-            _ if member.required => return self.probe_skipped_value(member, name, full),
-            Some(_) => self.probe(site, remove(site)).ok()?,
-            None => site.clone(),
-        };
-        match (without.written()?.get(name), &member.default) {
-            (Some(_), Some(_)) | (Some(Value::Null), None) => None,
-            // It is part of a flattened `Option`.
-            (None, Some(_)) => Some(Absent::Unknown),
-            (None, None) => self.probe_skipped_value(member, name, full),
-            // schemars has no default for a member of a generic type. It may also be fresh, or follow from others.
-            (Some(value), None) => {
-                let again = self.probe(full, remove(full)).ok()?;
-                let shapes = self.written_shapes(full);
-                let others = shapes
-                    .iter()
-                    .filter_map(|shape| if let Shape::Object(o) = shape { Some(o) } else { None });
-                let varied =
-                    others.flat_map(|o| &o.members).filter_map(|other| self.with_other_value(other, &again));
-                let varied: Vec<_> = varied.collect();
-                let is_constant =
-                    varied.iter().chain([&again]).all(|site| site.written_member(name) == Some(value));
-                Some(if is_constant { Absent::Value(sorted(value)) } else { Absent::Unknown })
-            }
-        }
-    }
-
-    /// The one value that a member is not written with, as with `skip_serializing_if = "Vec::is_empty"`.
-    fn probe_skipped_value(&mut self, member: &Member, name: &str, full: &Site<'a>) -> Option<Absent> {
-        let is_optional =
-            |shape: &&Shape| matches!(shape, Shape::Object(o) if o.member(name).is_some_and(|m| !m.required));
-        if self.allows(&member.shape, &Value::Null) || !self.written_shapes(full).iter().any(is_optional) {
-            return None;
-        }
-        let mut skipped = full.written()?.clone();
-        skipped.as_object_mut()?.shift_remove(name);
-        let mut candidates = match self.contract.resolve(&member.shape) {
-            Shape::Enum(choices) => choices.iter().map(|choice| choice.value.clone()).collect(),
-            _ => vec![
-                json!([]),
-                json!({}),
-                json!(""),
-                json!("x"),
-                json!(0),
-                json!(1),
-                json!(-1),
-                json!(false),
-                json!(true),
-            ],
-        };
-        candidates.retain(|value| {
-            self.allows(&member.shape, value)
-                && self
-                    .probe(full, full.with_member(&member.name, value.clone()))
-                    .is_ok_and(|s| s.written() == Some(&skipped))
-        });
-        (candidates.len() == 1).then(|| Absent::Value(candidates.remove(0)))
-    }
-
-    /// The defaults of a tuple's last items, which schemars leaves out. The site has the whole tuple.
-    pub fn probe_absent_items(&mut self, shape: &'a Shape, site: &Site<'a>) {
-        let Some(mut items) = site.value().as_array().cloned() else { return };
-        let opened = locations::opened_at(self.contract, shape, Form::Read, site.value(), "");
-        let [tuple @ Shape::Array(array)] = opened[..] else { return };
-        let mut defaults = Vec::new();
-        while !site.may_fall_back && items.len() <= array.prefix.len() && items.pop().is_some() {
-            let mut added = || {
-                let output = self.probe(site, items.clone().into()).ok()?.written()?.as_array()?.clone();
-                (output.len() == array.prefix.len())
-                    .then(|| output[items.len()..].iter().map(sorted).collect())
-            };
-            let Some(first) = added().filter(|first: &Vec<_>| Some(first) == added().as_ref()) else { break };
-            defaults = first;
-        }
-        if !defaults.is_empty() {
-            self.facts.edit(tuple, |tuple| {
-                if let Shape::Array(array) = tuple {
-                    array.defaults = defaults;
-                }
-            });
         }
     }
 
@@ -305,136 +185,8 @@ impl<'a> Prober<'a> {
             }
         }
     }
-
-    /// Tries a member that the schema lacks, and then the proposed aliases. Gives the aliases that it found.
-    fn probe_other_members(&mut self, shape: &'a Shape, object: &'a Object, full: &Site<'a>) -> Vec<String> {
-        // A closed object may be a map whose keys are an enum.
-        let entry = object.members.iter().find_map(|member| Some((member, full.value().get(&member.name)?)));
-        let filler = object.rest.as_ref().and_then(|rest| self.samples.smallest(rest));
-        let filler = filler.or(entry.map(|(_, value)| value.clone())).unwrap_or_default();
-        let with = |names: &[String]| {
-            full.edited(|members| members.extend(names.iter().map(|name| (name.clone(), filler.clone()))))
-        };
-        let is_new = |name: &String| object.member(name).is_none() && full.value().get(name).is_none();
-        let mut proposed: Vec<_> =
-            self.proposals().aliases.iter().filter(|name| is_new(name)).cloned().collect();
-        let unknown = self.probe(full, with(&[UNKNOWN_NAME.into()]));
-        let is_whole = full.beside.is_none() && object.is_struct();
-        match &unknown {
-            Err(refusal) => {
-                proposed = refusal
-                    .expected_names()
-                    .map_or(proposed, |names| names.into_iter().filter(is_new).collect());
-                if is_whole && object.rest.is_none() {
-                    self.facts.edit_object(shape, |object| object.rest = Some(Shape::Never));
-                }
-            }
-            Ok(_) if object.rest == Some(Shape::Never) && !full.is_read_like(&unknown) => {}
-            Ok(unknown) => {
-                let is_kept = unknown.written().is_some_and(|output| output.get(UNKNOWN_NAME).is_some());
-                if is_whole && is_kept && !full.may_fall_back {
-                    for shape in self.written_shapes(full).into_iter().chain([shape]) {
-                        self.facts.edit_object(shape, |object| object.rest = Some(Shape::Any));
-                    }
-                } else if is_whole && object.rest.is_some() {
-                    let with_odd = full.with_member(UNKNOWN_NAME, json!([[-0.5]]));
-                    let is_map = !full.is_read_like(&self.probe(full, with_odd));
-                    let rest = entry.filter(|_| is_map).map(|(member, _)| member.shape.clone());
-                    self.facts.edit_object(shape, |object| object.rest = rest);
-                }
-                // serde refuses an alias beside its member, so one trial clears many names.
-                proposed = suspects(&proposed, &mut |names| {
-                    let changed = self.probe(full, with(names));
-                    changed.is_err() || (!is_kept && !full.is_read_like(&changed))
-                });
-            }
-        }
-        self.confirm_aliases(shape, object, full, proposed)
-    }
-
-    fn confirm_aliases(
-        &mut self,
-        shape: &'a Shape,
-        object: &'a Object,
-        full: &Site<'a>,
-        mut proposed: Vec<String>,
-    ) -> Vec<String> {
-        let mut found = Vec::new();
-        for member in &object.members {
-            let Some(value) = full.value().get(&member.name) else { continue };
-            let is_written =
-                |site: &Site| site.written().is_some_and(|output| output.get(&member.name).is_some());
-            let aliases = proposed.extract_if(.., |alias| {
-                let renamed = self.probe(full, renamed(full, &member.name, alias));
-                full.is_read_like(&renamed)
-                    && renamed.is_ok_and(|renamed| is_written(&renamed) == is_written(full))
-            });
-            let aliases: Vec<_> = aliases.collect();
-            let Some(first) = aliases.first() else { continue };
-            // A map whose keys are an enum takes a name and its alias together.
-            let both = self.probe(full, full.with_member(first, value.clone()));
-            let (name, is_exclusive) = (member.name.clone(), !full.is_read_like(&both));
-            found.extend(aliases.iter().cloned());
-            self.facts.edit(shape, move |shape| add_aliases(shape, &name, &aliases, is_exclusive));
-        }
-        found
-    }
-}
-
-impl Site<'_> {
-    fn written_member(&self, name: &str) -> Option<&Value> {
-        self.written()?.get(name)
-    }
-}
-
-/// The order of an object's members depends on a feature of serde_json in the user's build.
-fn sorted(value: &Value) -> Value {
-    let mut value = value.clone();
-    value.sort_all_objects();
-    value
-}
-
-/// The site's object with one member under another name.
-pub fn renamed(site: &Site, name: &str, alias: &str) -> Value {
-    site.edited(|members| {
-        let value = members.shift_remove(name);
-        members.extend(value.map(|value| (alias.to_owned(), value)));
-    })
-}
-
-/// The names that make a trial fail, found by halving.
-fn suspects(names: &[String], fails: &mut impl FnMut(&[String]) -> bool) -> Vec<String> {
-    match names {
-        _ if names.is_empty() || !fails(names) => Vec::new(),
-        [only] => vec![only.clone()],
-        _ => names.chunks(names.len().div_ceil(2)).flat_map(|half| suspects(half, fails)).collect(),
-    }
 }
 
 fn drop_null(member: &mut Member) {
     member.shape = member.shape.non_null().unwrap_or_else(|| member.shape.clone());
-}
-
-/// serde reads a member under any one of its names.
-fn add_aliases(shape: &mut Shape, name: &str, aliases: &[String], is_exclusive: bool) {
-    let Some(object) = first_object(shape) else { return };
-    let Some(member) = object.members.iter_mut().find(|member| member.name == name) else { return };
-    member.group.iter_mut().for_each(|group| group.required = false);
-    let (was_required, mut copy) = (std::mem::take(&mut member.required), member.clone());
-    (copy.default, copy.when_absent, copy.about.docs) = (None, None, alias_docs(name));
-    copy.about.written_as.get_or_insert_with(|| name.to_owned());
-    object.members.extend(aliases.iter().map(|alias| Member { name: alias.clone(), ..copy.clone() }));
-    // Outputs may leave an experimental member out, so nothing else may name it.
-    if copy.about.experimental {
-        return;
-    }
-    let names: Vec<_> = [name].into_iter().chain(aliases.iter().map(String::as_str)).collect();
-    let present =
-        |names: &[&str]| Shape::object(names.iter().map(|name| Member::new(*name, Shape::Any, true)));
-    let mut parts = std::mem::take(shape).into_parts();
-    parts.extend(was_required.then(|| Shape::any_of(names.chunks(1).map(present))));
-    for (index, first) in names.iter().enumerate().filter(|_| is_exclusive) {
-        parts.extend(names[index + 1..].iter().map(|second| present(&[first, second]).negated()));
-    }
-    *shape = if parts.len() == 1 { parts.remove(0) } else { Shape::All(parts) };
 }

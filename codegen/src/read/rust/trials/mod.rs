@@ -1,9 +1,11 @@
 //! Tries a crate's real `Deserialize` and `Serialize`, to correct what schemars says of its types.
 //!
 //! `explore` visits every part of every type inside a message that the real type reads, which `repair` helps to find.
-//! There the probes of `members`, `names`, `maps`, `scalars` and `dropped` change one thing at a time, and record what they learn
-//! in `facts`. At the end, all that the types wrote is validated against the corrected contract.
+//! There the probes of the other modules change one thing at a time, and record what they learn in `facts`.
+//! At the end, all that the types wrote is validated against the corrected contract.
 
+mod absent;
+mod aliases;
 mod dropped;
 mod explore;
 mod facts;
@@ -11,6 +13,7 @@ mod faults;
 mod maps;
 mod members;
 mod names;
+mod own_checks;
 mod prober;
 mod repair;
 mod scalars;
@@ -25,6 +28,7 @@ use super::assemble::Rows;
 use super::one_way::OneWayTypes;
 use super::payload_types::{Declared, Examples, PayloadType};
 use super::table::Table;
+use super::untriable;
 use crate::contract::{Contract, Form, TypeName};
 use crate::finding::{Finding, Level};
 use crate::{Error, Result};
@@ -72,7 +76,7 @@ impl Table {
         contract.split_forms();
         let read = contract.in_form(Form::Read);
         let mut prober = Prober::new(self, &contract, &read, &types, declared.example_values);
-        let example_messages = prober.explore(&declared.examples, &declared.finite)?;
+        let example_messages = prober.explore(&declared.examples, &declared.members)?;
         let (facts, outputs, known_values) = (prober.facts, prober.outputs, prober.known_values);
         let untried = prober.untried;
         drop((prober.samples, prober.queue));
@@ -89,6 +93,8 @@ impl Table {
             .iter_mut()
             .filter(|f| f.rule == faults::WRITES_UNDECLARED)
             .for_each(|f| f.level = Level::Note);
+        let source = &self.example().proposals;
+        findings.extend(untriable::findings(&contract, &declared.names, source, &one_way));
         findings.extend(untried.into_iter().map(|(name, why)| not_tried(&name, &why)));
         findings.extend(one_way.only_written.iter().map(only_written));
         Ok(Tried {

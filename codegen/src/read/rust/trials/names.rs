@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
+use super::aliases::renamed;
 use super::explore::InUnion;
 use super::facts::{alias_docs, first_object};
-use super::members::renamed;
 use super::prober::{Prober, Refusal, Site, UNKNOWN_NAME};
 use crate::contract::{About, Choice, Member, Object, Shape, Text, Union, Variant};
 

@@ -1,6 +1,6 @@
 //! The state of the trials on one table, and how a value is tried at a location in a message.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
@@ -11,7 +11,7 @@ use super::facts::Facts;
 use crate::Error;
 use crate::contract::{Contract, Form, Shape, TypeName, pointer_step};
 use crate::read::rust::example::TrialResult;
-use crate::read::rust::payload_types::{Finite, PayloadType};
+use crate::read::rust::payload_types::{KnownMembers, PayloadType};
 use crate::read::rust::proposals::Proposals;
 use crate::read::rust::table::Table;
 use crate::values::{Samples, locations};
@@ -41,7 +41,7 @@ pub struct Prober<'a> {
     /// Where the output must keep what the input has. Otherwise another untagged variant has read the message.
     pub watched: Option<String>,
     pub visited: HashSet<&'a TypeName>,
-    pub finite: Option<&'a Finite>,
+    pub members: Option<&'a KnownMembers>,
     /// What stopped the trials. After that, every value counts as refused.
     pub failure: Option<Error>,
 }
@@ -85,7 +85,7 @@ impl<'a> Prober<'a> {
         types: &'a [PayloadType],
         known_values: Vec<Value>,
     ) -> Self {
-        let (facts, outputs, untried, queue, repairs, watched, visited, finite) = Default::default();
+        let (facts, outputs, untried, queue, repairs, watched, visited, members) = Default::default();
         let (samples, changes_only_content, failure) = (Samples::new(read), false, None);
         Self {
             table,
@@ -101,7 +101,7 @@ impl<'a> Prober<'a> {
             changes_only_content,
             watched,
             visited,
-            finite,
+            members,
             failure,
         }
     }
@@ -219,6 +219,15 @@ impl Site<'_> {
         self.output.as_ref().ok()?.pointer(&self.pointer)
     }
 
+    pub fn written_member(&self, name: &str) -> Option<&Value> {
+        self.written()?.get(name)
+    }
+
+    /// Whether `members` has the member `name` of this site's type.
+    pub fn has_member_in(&self, members: &BTreeSet<(TypeName, String)>, name: &str) -> bool {
+        self.owner.is_some_and(|owner| members.contains(&(owner.clone(), name.to_owned())))
+    }
+
     /// The site of a member or item.
     pub fn inside(&self, step: &str) -> Self {
         Self { pointer: format!("{}/{}", self.pointer, pointer_step(step)), beside: None, ..self.clone() }
@@ -234,6 +243,11 @@ impl Site<'_> {
     /// The object here, with `value` as its member `name`.
     pub fn with_member(&self, name: &str, value: Value) -> Value {
         self.edited(|members| _ = members.insert(name.to_owned(), value))
+    }
+
+    /// The object here, without its member `name`.
+    pub fn without_member(&self, name: &str) -> Value {
+        self.edited(|members| _ = members.shift_remove(name))
     }
 
     /// The site of the member `name`, in a message that has `value` there and has not been tried yet.

@@ -57,14 +57,24 @@ impl<'a> Prober<'a> {
         if text.test(&plain) != Ok(true) {
             return;
         }
+        let may_be_checked = !has_pattern && self.may_be_checked(shape, site);
+        let mut length = Some(plain.len());
         if *site.value() != plain && self.try_valid(site, plain.into()).is_err() {
+            length = may_be_checked.then(|| self.accepted_length(site)).flatten();
+        }
+        let Some(length) = length else {
             let Syntaxes { read, written } = self.string_syntaxes(site);
             if has_pattern && read.contains(&CUSTOM) {
                 return self.set_syntaxes(shape, vec![NOT_EMPTY]);
             }
             self.set_syntaxes(shape, read);
             self.written_shapes(site).into_iter().for_each(|shape| self.set_syntaxes(shape, written.clone()));
-        } else if text.test("") == Ok(true) && self.try_valid(site, "".into()).is_err() {
+            return;
+        };
+        if may_be_checked {
+            self.probe_own_check(shape, text, site, length);
+        }
+        if text.test("") == Ok(true) && self.try_valid(site, "".into()).is_err() {
             self.set_syntaxes(shape, vec![NOT_EMPTY]);
         }
     }

@@ -3,3 +3,4 @@
 mod jsonrpsee;
 mod published_crates;
 mod schemars;
+mod shared_target;

@@ -1,21 +1,31 @@
 //! What a crate's source text suggests about the attributes that schemars drops.
 //!
-//! This only proposes: a trial on the real type confirms each. So it reads tokens, and needs to know nothing of
-//! `cfg`, modules, imports or which type an attribute belongs to.
+//! A trial on the real type confirms each proposal. Where none can, a proposal only makes the contract say less, or is
+//! an error. So this reads tokens, and needs to know nothing of `cfg` or imports.
+
+mod functions;
+mod tokens;
+mod types;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use heck::{ToKebabCase, ToLowerCamelCase, ToShoutyKebabCase, ToShoutySnakeCase, ToSnakeCase};
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
+use self::functions::Functions;
+use self::tokens::{folded, is_punct, string};
+pub use self::types::{Item, SourceTypes};
 use crate::threads;
 
 /// A file with none of these has nothing to propose.
-const KEYWORDS: [&str; 6] = ["serde(", "serde (", "serde_as", "alias =", "alias=", "Option<Option<"];
+const KEYWORDS: [&str; 8] =
+    ["serde(", "serde (", "serde_as", "alias =", "alias=", "Option<Option<", "JsonSchema,", "JsonSchema)"];
 
 #[derive(Debug, Default)]
 pub struct Proposals {
+    pub types: SourceTypes,
+    functions: Functions,
     /// The value of each `alias = ".."`.
     pub aliases: BTreeSet<String>,
     /// The value of each `tag = ".."`.
@@ -44,10 +54,18 @@ impl Proposals {
     pub fn of(files: &[PathBuf]) -> Self {
         let texts: Vec<_> =
             threads::map_many(files, |file| std::fs::read_to_string(file).unwrap_or_default());
-        let mut proposals = Self::default();
-        proposals.read(texts.iter().filter(|text| KEYWORDS.iter().any(|keyword| text.contains(keyword))));
+        let (mut proposals, mut unread) = (Self::default(), Vec::from_iter(files.iter().zip(&texts)));
+        proposals.read(&mut unread, |text| KEYWORDS.iter().any(|keyword| text.contains(keyword)));
+        let defaults = proposals.types.fields().filter_map(|field| field.serde("default"));
+        let elsewhere = defaults
+            .filter(|path| !proposals.functions.has(path))
+            .filter_map(|path| path.rsplit("::").next());
+        let elsewhere = BTreeSet::from_iter(
+            elsewhere.filter(|name| !["default", "new"].contains(name)).map(|name| format!("fn {name}(")),
+        );
+        proposals.read(&mut unread, |text| elsewhere.iter().any(|start| text.contains(start)));
         if proposals.has_macro_arguments {
-            proposals.read(texts.iter());
+            proposals.read(&mut unread, |_| true);
             let passed = proposals.macros.iter().filter_map(|name| proposals.arguments.get(name)).flatten();
             proposals.aliases.extend(passed.clone().cloned());
             proposals.tags.extend(passed.cloned());
@@ -83,8 +101,44 @@ impl Proposals {
         self.variants.iter().flat_map(spellings).chain(self.aliases.iter().cloned()).collect()
     }
 
-    fn read<'t>(&mut self, texts: impl Iterator<Item = &'t String>) {
-        for tokens in texts.filter_map(|text| text.trim_start_matches('\u{feff}').parse().ok()) {
+    /// Whether a type's `Serialize` is not the one that serde derives.
+    pub fn has_own_serializer(&self, item: &Item) -> bool {
+        ["Serialize_repr", "SerializeDisplay"].iter().any(|name| item.has("derive", name))
+            || (!item.has("derive", "Serialize") && self.functions.has(&format!("{}::serialize", item.name)))
+    }
+
+    /// The fields of the type with this schemars id whose default may follow the clock or the machine.
+    pub fn varying_defaults(&self, id: &str) -> Vec<&Item> {
+        let mut varying = Vec::new();
+        for owner in self.types.with_inlined(id) {
+            let of_owner =
+                owner.serde("default").map_or_else(|| format!("{}::default", owner.name), str::to_owned);
+            let of_type = |field: &Item| {
+                field
+                    .type_words
+                    .first()
+                    .is_some_and(|name| self.functions.varies(&format!("{name}::default"), None))
+            };
+            let varies = |field: &&Item| match field.serde("default") {
+                Some(path) => {
+                    self.functions.varies(&path.replace("Self::", &format!("{}::", owner.name)), None)
+                }
+                None if field.has("serde", "default") => of_type(field),
+                None if !owner.has("serde", "default") => false,
+                None if self.functions.has(&of_owner) => self.functions.varies(&of_owner, Some(&field.name)),
+                None => of_type(field),
+            };
+            varying.extend(owner.field_lists().iter().flat_map(|list| &list.parts).filter(varies));
+        }
+        varying
+    }
+
+    /// Reads the files whose text `is_wanted`, and takes them out of `unread`.
+    fn read(&mut self, unread: &mut Vec<(&PathBuf, &String)>, is_wanted: impl Fn(&str) -> bool) {
+        for (file, text) in unread.extract_if(.., |(_, text)| is_wanted(text)) {
+            let Ok(tokens) = text.trim_start_matches('\u{feff}').parse::<TokenStream>() else { continue };
+            self.types.read(tokens.clone(), module_of(file));
+            self.functions.read(tokens.clone(), None);
             self.visit(tokens, None, &mut Attributes::default());
         }
     }
@@ -93,15 +147,14 @@ impl Proposals {
     fn visit(&mut self, tokens: TokenStream, invoked: Option<&str>, seen: &mut Attributes) {
         use TokenTree::{Group, Ident, Literal, Punct};
         let tokens = Vec::from_iter(tokens);
-        let is = |token: &TokenTree, sign| matches!(token, Punct(punct) if punct.as_char() == sign);
         for at in 0..tokens.len() {
             match &tokens[at..] {
-                [Ident(key), sign, value, ..] if is(sign, '=') => {
+                [Ident(key), sign, value, ..] if is_punct(sign, '=') => {
                     match (key.to_string().as_str(), string(value)) {
                         ("alias", Some(name)) => _ = self.aliases.insert(name),
                         ("tag", Some(name)) => _ = self.tags.insert(name),
                         ("content", Some(name)) => _ = self.contents.insert(name),
-                        ("alias" | "tag", None) => self.has_macro_arguments |= is(value, '$'),
+                        ("alias" | "tag", None) => self.has_macro_arguments |= is_punct(value, '$'),
                         ("rename" | "serialize" | "deserialize", Some(name)) => seen.names.push(name),
                         ("with" | "deserialize_with" | "as" | "deserialize_as", _) => {
                             seen.has_function = true
@@ -133,7 +186,7 @@ impl Proposals {
                     let names = names.into_iter().chain([field.to_string()]).map(|name| folded(&name));
                     let is_option = |token: &TokenTree| matches!(token, Ident(name) if name == "Option");
                     self.has_flattened_option |=
-                        is_flattened && ty.iter().take_while(|token| !is(token, ',')).any(is_option);
+                        is_flattened && ty.iter().take_while(|token| !is_punct(token, ',')).any(is_option);
                     if has_function {
                         self.with_functions.extend(names);
                     } else if matches!(ty, [outer, _, inner, ..] if is_option(outer) && is_option(inner)) {
@@ -146,7 +199,7 @@ impl Proposals {
                 }
                 [Group(group), ..] => {
                     let name = match &tokens[..at] {
-                        [.., Ident(name), bang] if is(bang, '!') => Some(name.to_string()),
+                        [.., Ident(name), bang] if is_punct(bang, '!') => Some(name.to_string()),
                         _ => None,
                     };
                     let seen = if group.delimiter() == Delimiter::Brace {
@@ -171,9 +224,10 @@ struct Attributes {
     is_transparent: bool,
 }
 
-fn string(token: &TokenTree) -> Option<String> {
-    let TokenTree::Literal(literal) = token else { return None };
-    if let syn::Lit::Str(text) = syn::Lit::new(literal.clone()) { Some(text.value()) } else { None }
+/// The name of a file's module. Empty for the root of a crate.
+fn module_of(file: &Path) -> &str {
+    let path = if file.ends_with("mod.rs") { file.parent().unwrap_or(file) } else { file };
+    path.file_stem().and_then(|name| name.to_str()).filter(|name| *name != "lib").unwrap_or_default()
 }
 
 fn unit_variants(body: TokenStream) -> Vec<String> {
@@ -196,13 +250,4 @@ fn unit_variants(body: TokenStream) -> Vec<String> {
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric() && c != '_')
-}
-
-/// A name without what `rename_all` changes, so that a field and its member are equal.
-fn folded(name: &str) -> String {
-    name.trim_start_matches("r#")
-        .chars()
-        .filter(|c| !"_-".contains(*c))
-        .flat_map(char::to_lowercase)
-        .collect()
 }
