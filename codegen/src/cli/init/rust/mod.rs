@@ -5,6 +5,7 @@ mod manifest;
 mod modules;
 mod paths;
 mod plan;
+mod schemars_features;
 mod survey;
 mod templates;
 
@@ -13,7 +14,8 @@ use std::path::Path;
 
 use self::conditions::Conditions;
 use self::plan::Plan;
-use self::survey::{Found, survey};
+use self::schemars_features::depends_on;
+use self::survey::{Found, Kind, survey};
 use super::{config_path, create, next_step, seen_from};
 use crate::cli::Global;
 use crate::cli::report::Report;
@@ -26,8 +28,13 @@ const RPC: &str = "wiredrift-rpc";
 pub fn run(folder: &Path, asked_features: Vec<String>, global: &Global, report: &mut Report) -> Result<()> {
     let package = Package::at(folder)?;
     let (features, enabled) = features(&package, asked_features)?;
-    let Plan { protocols, notes } = Plan::of(&package.name, &contents(&package, &enabled)?)?;
+    let found = contents(&package, &enabled)?;
+    let Plan { protocols, notes } = Plan::of(&package.name, &found)?;
     add_dependencies(&package, report)?;
+    let has_trait = found.iter().any(|found| matches!(found.kind, Kind::Trait { .. }));
+    if has_trait && package.dependencies("schemars").next().is_none() {
+        report.say("  derive `schemars::JsonSchema` on every type that your traits use");
+    }
 
     let example = example_name(&package);
     if package.has_example(&example) {
@@ -105,7 +112,7 @@ fn contents(package: &Package, features: &BTreeSet<String>) -> Result<Vec<Found>
 }
 
 fn add_dependencies(package: &Package, report: &mut Report) -> Result<()> {
-    let lacks = |name| package.dependencies(name).next().is_none();
+    let lacks = |name: &str| package.dependencies(name).next().is_none();
     // Only the user knows which source the dependency should come from.
     if lacks(RPC) {
         return Err(Error::new(format!("`{}` does not depend on {RPC}", package.name)).help(format!(
@@ -113,10 +120,8 @@ fn add_dependencies(package: &Package, report: &mut Report) -> Result<()> {
              leave out `--dev` to use its macros in the library"
         )));
     }
-    let release = |versions: &str| versions.trim_start_matches(['^', '=', '~']).to_owned();
-    let releases: Vec<_> = package.dependencies("schemars").map(|entry| release(&entry.versions)).collect();
-    let has_08 = releases.iter().any(|release| release.starts_with("0.8"));
-    if !lacks("schemars") && !has_08 && releases.iter().all(|release| release.starts_with("0.")) {
+    let has_08 = depends_on(package, "schemars", "0.8");
+    if !has_08 && depends_on(package, "schemars", "0") && !depends_on(package, "schemars", "1") {
         return Err(Error::new("wiredrift needs schemars 1 or 0.8, and this crate has another")
             .help("run `cargo add schemars@1`"));
     }
@@ -126,9 +131,14 @@ fn add_dependencies(package: &Package, report: &mut Report) -> Result<()> {
         manifest::add_dev_feature(&package.manifest_path, RPC, feature)?;
         report.say(format!("turned on the feature `{feature}` of {RPC} under [dev-dependencies]"));
     }
-    let additions =
-        [(lacks("serde"), &["serde@1", "--features", "derive"][..]), (lacks("schemars"), &["schemars@1"])];
-    for (_, arguments) in additions.into_iter().filter(|(is_needed, _)| *is_needed) {
+    let additions = [("serde", vec!["derive"]), ("schemars", schemars_features::for_dependencies(package))];
+    for (name, features) in additions.into_iter().filter(|(name, _)| lacks(name)) {
+        let (release, features) = (format!("{name}@1"), features.join(","));
+        let arguments: &[&str] = if features.is_empty() {
+            &[release.as_str()]
+        } else {
+            &[release.as_str(), "--features", features.as_str()]
+        };
         package.add(arguments)?;
         report.say(format!("ran cargo add {}", arguments.join(" ")));
     }
