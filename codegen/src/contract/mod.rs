@@ -12,6 +12,7 @@ mod frames;
 mod json;
 mod lenient;
 mod listed;
+mod merge;
 mod method;
 mod name;
 pub(crate) mod number;
@@ -30,11 +31,11 @@ pub(crate) mod words;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-pub use bigints::{BigintMark, BigintMarker, Bigints, EVERY_TYPE, is_long_integer};
+pub use bigints::{BigintMark, BigintMarker, Bigints, EVERY_TYPE, is_long_integer, is_past_safe_integers};
 pub use conventions::{Cancellation, Conventions, StreamableHttp, Tasks};
 pub use enforced::{Group, OnError};
 pub use faces::{Absent, Faces, Fill, MemberFill};
-pub use json::{Json, View, fingerprint, first_repeat, pointer_step, same, same_value};
+pub use json::{Json, View, fingerprint, first_repeat, has_number, pointer_step, same, same_value};
 pub use method::{Channel, DeclaredError, ExampleCall, Method, Side, Subscription};
 pub use name::TypeName;
 pub(crate) use name::free_number;
@@ -44,6 +45,7 @@ pub use pattern::Pattern;
 pub use shape::{Array, Choice, Member, Object, Opaque, Shape, Text, Union, Variant, is_count_within};
 pub use syntax::Syntax;
 pub use unions::{Discriminators, UnionKind};
+pub(crate) use walk::with_users;
 
 /// A protocol, or a plain schema with one root type.
 ///

@@ -50,6 +50,11 @@ pub struct Text {
 }
 
 impl Text {
+    /// Whether every string meets the constraints.
+    pub fn is_unconstrained(&self) -> bool {
+        self.min_length == 0 && self.max_length.is_none() && self.patterns.is_empty()
+    }
+
     /// Whether `text` meets the constraints. The error is a pattern that could not decide that.
     pub fn test(&self, text: &str) -> Result<bool, &Pattern> {
         let is_bounded = self.min_length > 0 || self.max_length.is_some();
@@ -233,6 +238,11 @@ impl Shape {
     /// An object with these members, which ignores others.
     pub fn object(members: impl IntoIterator<Item = Member>) -> Self {
         Object { members: members.into_iter().collect(), ..Object::default() }.into()
+    }
+
+    /// The type that it refers to, if it is a reference.
+    pub fn type_name(&self) -> Option<&TypeName> {
+        if let Self::Ref(name) = self { Some(name) } else { None }
     }
 
     /// Whether a payload of this shape needs no name of its own: it is a named type, perhaps nullable, `null` or anything.

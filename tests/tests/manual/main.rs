@@ -3,4 +3,7 @@
 #[cfg(feature = "corpus")]
 mod corpus;
 mod guide;
+mod links;
 mod pages;
+mod signatures;
+mod start_typescript;

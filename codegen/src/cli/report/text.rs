@@ -125,8 +125,10 @@ struct Page {
 
 impl Page {
     fn put(&mut self, style: Style, text: &str) {
-        let style = if self.has_colour { style } else { Style::new() };
-        self.text += &format!("{style}{}{style:#}", sanitize(text));
+        match self.has_colour {
+            true => self.text += &format!("{style}{}{style:#}", sanitize(text)),
+            false => self.text += &sanitize(text),
+        }
     }
 
     fn paragraph(&mut self, style: Style, text: &str) {

@@ -35,7 +35,7 @@ pub fn renamed_types<'a>(old: &'a Contract, new: &'a Contract) -> BTreeMap<&'a T
     while let Some(pair) = pending.pop() {
         match pair {
             (Shape::Ref(gone), after) if !new.types.contains_key(gone) => {
-                let name = if let Shape::Ref(name) = after { Some(name) } else { None };
+                let name = after.type_name();
                 if successors.entry(gone).or_default().insert(name) {
                     pending.push((old.shape_of(gone, Form::Published), new.resolve(after)));
                 }
@@ -44,15 +44,17 @@ pub fn renamed_types<'a>(old: &'a Contract, new: &'a Contract) -> BTreeMap<&'a T
         }
     }
 
+    let added = Vec::from_iter(only_in(new, old));
     let successor = |(name, definition): (&'a TypeName, &'a Definition)| {
         let candidates: Vec<_> = match successors.get(name) {
             // Another type that the old version had too is a change of type.
             Some(names) => {
                 names.iter().map(|name| name.filter(|name| !old.types.contains_key(name))).collect()
             }
-            None => only_in(new, old)
+            None => added
+                .iter()
                 .filter(|(_, added)| added.shape == definition.shape)
-                .map(|(name, _)| Some(name))
+                .map(|(name, _)| Some(*name))
                 .collect(),
         };
         if let [Some(only)] = candidates[..] { Some((name, only)) } else { None }
