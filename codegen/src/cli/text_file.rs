@@ -11,6 +11,8 @@ use crate::{Error, Result};
 pub struct TextFile {
     name: String,
     text: String,
+    /// The position of each line feed.
+    line_ends: Vec<usize>,
 }
 
 impl TextFile {
@@ -23,7 +25,10 @@ impl TextFile {
     /// A file that was read from somewhere else, such as a commit.
     pub fn new(name: String, bytes: Vec<u8>) -> Result<Self> {
         match String::from_utf8(bytes) {
-            Ok(text) => Ok(Self { name, text }),
+            Ok(text) => {
+                let line_ends = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
+                Ok(Self { name, text, line_ends })
+            }
             Err(error) => Err(Error::new(format!("the file is not UTF-8: {}", error.utf8_error()))
                 .at(name)
                 .help("save it as UTF-8")),
@@ -44,7 +49,7 @@ impl TextFile {
 
     /// The line on which `span` starts, from 1.
     pub fn line(&self, span: Range<usize>) -> u64 {
-        self.text.bytes().take(span.start).filter(|&byte| byte == b'\n').count() as u64 + 1
+        self.line_ends.partition_point(|&end| end < span.start) as u64 + 1
     }
 
     /// `wiredrift.toml:12`.

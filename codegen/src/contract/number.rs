@@ -125,6 +125,17 @@ pub(crate) fn float(n: &serde_json::Number) -> f64 {
     n.as_f64().unwrap_or_default()
 }
 
+/// The value, if it is a whole number that fits. As in JSON Schema, `7.0` is one, unless it may have been rounded.
+pub fn whole(value: &serde_json::Value) -> Option<i64> {
+    let is_exact = |n: &f64| n.fract() == 0.0 && n.abs() < 2_f64.powi(53);
+    value.as_i64().or_else(|| value.as_f64().filter(is_exact).map(|n| n as i64))
+}
+
+/// A copy of `value` in which a [`whole`] number is an integer, so that `7.0` and `7` hash and print alike.
+pub fn normalized(value: &serde_json::Value) -> serde_json::Value {
+    whole(value).map_or_else(|| value.clone(), Into::into)
+}
+
 /// Orders two numbers exactly, also above 2^53 where a float would round.
 pub fn compare(a: &serde_json::Number, b: &serde_json::Number) -> Ordering {
     let by_float = || float(a).partial_cmp(&float(b)).unwrap_or(Ordering::Equal);

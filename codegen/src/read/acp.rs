@@ -1,5 +1,6 @@
 //! Agent Client Protocol schemas. The agent is the server.
 
+use foldhash::HashMap;
 use serde_json::Value;
 
 use super::linked::Document;
@@ -21,6 +22,10 @@ pub fn recognises(document: &Value) -> bool {
 pub fn read(document: &Document) -> Result<Contract> {
     let (results, messages): (Vec<_>, Vec<_>) =
         payloads(document).into_iter().partition(|(name, _)| name.ends_with("Response"));
+    let mut results_by_method: HashMap<_, Vec<_>> = HashMap::default();
+    for (name, result) in results {
+        results_by_method.entry(result.text("x-method")).or_default().push((name, result));
+    }
     let mut methods = Vec::new();
     for (type_name, params) in messages {
         let name = params.need("x-method")?.string()?;
@@ -33,7 +38,7 @@ pub fn read(document: &Document) -> Result<Contract> {
             "proxy" | "protocol" | "both" => &[Side::Client, Side::Server],
             _ => return Err(handler.malformed("`agent`, `client`, `proxy` or `protocol`")),
         };
-        let answers = || results.iter().filter(|(_, result)| result.text("x-method") == Some(name));
+        let answers = || results_by_method.get(&Some(name)).into_iter().flatten();
         let result =
             answers().find(|(_, result)| result.text("x-side") == params.text("x-side")).or(answers().next());
         let is_request =

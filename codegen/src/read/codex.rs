@@ -1,7 +1,8 @@
 //! Codex bundles, whose results are found by name, and our own bundles, which state them.
 
+use super::contract_file::named_types;
 use super::linked::Document;
-use super::schema::{Node, Schemas};
+use super::schema::{Dialect, Node, Schemas};
 use super::unions;
 use crate::Result;
 use crate::contract::{Contract, Method, Shape, TypeName};
@@ -34,8 +35,8 @@ pub fn read(document: &Document) -> Result<Contract> {
     })?;
     if states_results {
         contract.lacks_newer_facts = true;
-        let mut schemas = Schemas::new(document, super::schema::Dialect::of(document));
-        contract.standalone = super::contract_file::named_types(&mut schemas, root.list("x-standalone")?)?;
+        let mut schemas = Schemas::new(document, Dialect::of(document));
+        contract.standalone = named_types(&mut schemas, root.list("x-standalone")?)?;
         contract.standalone.retain(|name| contract.types.contains_key(name));
     }
     Ok(contract)

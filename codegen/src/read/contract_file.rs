@@ -10,7 +10,7 @@ use super::schema::{Dialect, Node, Schemas};
 use crate::Result;
 use crate::contract::{
     Channel, Contract, Conventions, DeclaredError, ExampleCall, Member, Method, Shape, Side, Subscription,
-    TypeName,
+    TypeName, number,
 };
 
 /// The version of the format that this build writes. It reads every earlier one.
@@ -114,7 +114,7 @@ fn error<'a>(schemas: &mut Schemas<'a>, entry: &Node<'a>) -> Result<DeclaredErro
     let code = entry.need("code")?;
     Ok(DeclaredError {
         name: entry.text("name").unwrap_or_default().to_owned(),
-        code: code.value.as_i64().ok_or_else(|| code.malformed("an integer"))?,
+        code: number::whole(code.value).ok_or_else(|| code.malformed("an integer"))?,
         message: entry.need("message")?.string()?.to_owned(),
         data: schemas.optional(entry.get("data"))?,
         data_value: entry.get("dataValue").map(|value| value.value.clone()),

@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use super::copies::Copies;
 use super::formats::{RECORDING, foreign_format};
-use super::yaml;
+use super::{lines, yaml};
 use crate::{Error, Result};
 
 /// The size in bytes above which a source is refused.
@@ -68,9 +69,14 @@ fn is_named_yaml(path: &Path) -> Option<bool> {
     }
 }
 
-/// Parses the bytes of the file at `path`. If its name does not say which language it has, its first character does.
-/// `yaml_copies` counts what YAML's aliases have copied so far.
-pub fn parse(bytes: &[u8], path: &Path, yaml_copies: &mut usize) -> Result<Value> {
+/// If the name of a file does not say which language it has, its first character does.
+fn is_yaml(text: &str, path: &Path) -> bool {
+    is_named_yaml(path)
+        .unwrap_or_else(|| text.trim_start().starts_with(|first| !matches!(first, '{' | '[' | '/')))
+}
+
+/// Parses the bytes of the file at `path`. `yaml_copies` counts what YAML's aliases have copied so far.
+pub fn parse(bytes: &[u8], path: &Path, yaml_copies: &mut Copies) -> Result<Value> {
     check_size(bytes.len() as u64)?;
     // Follows a byte-order mark, since PowerShell's `>` writes UTF-16.
     let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(bytes);
@@ -80,25 +86,36 @@ pub fn parse(bytes: &[u8], path: &Path, yaml_copies: &mut usize) -> Result<Value
             .at(format_args!("line {line}"))
             .help("save it as UTF-8"));
     }
-    let looks_like_yaml = || text.trim_start().starts_with(|first| !matches!(first, '{' | '[' | '/'));
-    if is_named_yaml(path).unwrap_or_else(looks_like_yaml) {
-        yaml::parse(&text, yaml_copies)
-    } else {
-        json(&text)
-    }
+    if is_yaml(&text, path) { yaml::parse(&text, yaml_copies) } else { json(&text) }
+}
+
+/// The line that a JSON pointer leads to, in a file that has been parsed.
+pub fn line_of(pointer: &str, bytes: &[u8], path: &Path) -> Option<usize> {
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    if is_yaml(&text, path) { lines::in_yaml(&text, pointer) } else { lines::in_json(&text, pointer) }
+}
+
+pub fn empty_file() -> Error {
+    Error::new("the file is empty").help("check the path, and the command that wrote the file")
 }
 
 fn json(text: &str) -> Result<Value> {
     serde_json::from_str(text).map_err(|cause| {
+        if text.trim().is_empty() {
+            return empty_file();
+        }
         let first = serde_json::Deserializer::from_str(text).into_iter().next().and_then(Result::ok);
         if first.is_some_and(|first| foreign_format(&first) == Some(RECORDING)) {
             return Error::new(format!("this is {RECORDING}, which is not a source that wiredrift reads"))
                 .help("give the protocol's schema; `wiredrift validate` checks a recording against it");
         }
         let place = format!("line {} column {}", cause.line(), cause.column());
+        let is_cut_short = cause.is_eof();
         let cause = cause.to_string().replace(&format!(" at {place}"), "");
         let help = if cause.contains("recursion limit") {
             format!("JSON may nest {DEEPEST_JSON} levels deep; move inner schemas to `definitions`")
+        } else if is_cut_short {
+            "the file ends in the middle of its JSON; download or write it again".to_owned()
         } else {
             "fix the file at that line; JSON has no comments and no trailing commas".to_owned()
         };

@@ -3,11 +3,13 @@
 mod acp;
 mod codex;
 pub(crate) mod contract_file;
+mod copies;
 mod error_names;
 mod file;
 mod finish;
 mod first_release;
 mod formats;
+mod lines;
 mod linked;
 mod lsp;
 mod mcp;

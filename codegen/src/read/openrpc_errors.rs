@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::schema::{Node, Schemas};
 use crate::Result;
-use crate::contract::{Array, DeclaredError, Member, Method, Number, Shape, Text};
+use crate::contract::{Array, DeclaredError, Member, Method, Number, Shape, Text, number};
 
 const JSON_TYPES: [&str; 7] = ["object", "array", "string", "integer", "number", "boolean", "null"];
 
@@ -23,7 +23,8 @@ pub fn read<'a>(
     method: &mut Method,
 ) -> Result<()> {
     let Some(list) = entry.get("errors") else { return Ok(()) };
-    for listed in schemas.followed(list)?.items().unwrap_or_default() {
+    let list = schemas.followed(list)?;
+    for listed in list.value.as_array().into_iter().flatten().map(|listed| list.at(listed)) {
         let (error, is_whole) = error(schemas, listed, notes)?.unzip();
         method.errors.extend(error);
         if is_whole != Some(true) {
@@ -42,6 +43,7 @@ fn error<'a>(
     notes: Option<Node<'a>>,
 ) -> Result<Option<(DeclaredError, bool)>> {
     let Some(error) = schemas.followed_if_there(listed)? else { return Ok(None) };
+    schemas.count_copy(listed, error)?;
     let (data, data_value) = match error.get("data") {
         None => (None, None),
         Some(data) if !is_schema(&data) => (Some(shape_like(data.value)), Some(data.value.clone())),
@@ -51,7 +53,7 @@ fn error<'a>(
     let is_whole = data.is_some() || !error.has("data");
     let data = if is_whole { data } else { Some(Shape::Any) };
     let message = error.text("message").unwrap_or_default().to_owned();
-    let Some(code) = error.get("code").and_then(|code| code.value.as_i64()) else { return Ok(None) };
+    let Some(code) = error.get("code").and_then(|code| number::whole(code.value)) else { return Ok(None) };
     let key = component_key(&listed).unwrap_or_default();
     let notes = notes.and_then(|notes| notes.get(&key)).unwrap_or(error);
     let name = notes.text("x-name").map_or(key, str::to_owned);

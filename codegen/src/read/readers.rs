@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
+use super::copies::Copies;
 use super::formats::foreign_format;
 use super::linked::Document;
 use super::paths::{joined, resolved};
@@ -128,19 +129,29 @@ impl Source {
 
     fn read_edited(&self, edit: fn(&mut Value)) -> Result<Contract> {
         let path = file::locate(&self.path)?;
-        let read = || {
-            let mut document = file::parse(&file::load(&path)?, &path, &mut 0)?;
-            edit(&mut document);
-            read_as(&Document::new(&document, Some((self, Rc::new(Disk)))), self.kind)
-        };
-        read().map_err(|error| error.at(path.display()))
+        let parsed =
+            file::load(&path).and_then(|bytes| self.parse_edited(&bytes, &path, Rc::new(Disk), edit));
+        parsed.map(|(contract, _)| contract).map_err(|error| error.at(path.display()))
     }
 
     /// Reads it from its `bytes` in another store, such as an earlier commit. Also gives the other files that it needs.
     pub fn parse(&self, bytes: &[u8], store: Rc<dyn Store>) -> Result<(Contract, Vec<PathBuf>)> {
-        let value = file::parse(bytes, &self.path, &mut 0)?;
+        self.parse_edited(bytes, &self.path, store, |_| {})
+    }
+
+    fn parse_edited(
+        &self,
+        bytes: &[u8],
+        path: &Path,
+        store: Rc<dyn Store>,
+        edit: fn(&mut Value),
+    ) -> Result<(Contract, Vec<PathBuf>)> {
+        let mut value = file::parse(bytes, path, &mut Copies::default())?;
+        edit(&mut value);
         let document = Document::new(&value, Some((self, store)));
-        Ok((read_as(&document, self.kind)?, document.into_linked_paths()))
+        let contract =
+            read_as(&document, self.kind).map_err(|error| document.with_line(error, bytes, path))?;
+        Ok((contract, document.into_linked_paths()))
     }
 }
 
@@ -150,7 +161,10 @@ pub fn from_path(path: &Path) -> Result<Contract> {
 
 /// Reads a source from the bytes of its file.
 pub fn from_slice(bytes: &[u8]) -> Result<Contract> {
-    from_value(&file::parse(bytes, Path::new(""), &mut 0)?)
+    let no_path = Path::new("");
+    let value = file::parse(bytes, no_path, &mut Copies::default())?;
+    let document = Document::new(&value, None);
+    read_as(&document, None).map_err(|error| document.with_line(error, bytes, no_path))
 }
 
 pub fn from_value(document: &Value) -> Result<Contract> {

@@ -1,5 +1,6 @@
 //! Methods from four unions of whole frames, which is how Codex and MCP list them.
 
+use foldhash::HashSet;
 use serde_json::Value;
 
 use super::contract_file::{errors, subscription};
@@ -85,10 +86,10 @@ fn method_of<'a>(schemas: &mut Schemas<'a>, channel: Channel, frame: Node<'a>) -
 
 /// The other members of the frames, whether they are declared next to the union or in its variants.
 fn envelope_of<'a>(schemas: &mut Schemas<'a>, union: Node<'a>, frames: &[Node<'a>]) -> Result<Vec<Member>> {
-    let mut members: Vec<Member> = Vec::new();
+    let (mut members, mut seen) = (Vec::new(), HashSet::from_iter(["method", "params"]));
     for holder in [&union].into_iter().chain(frames) {
         for (name, schema) in holder.entries("properties")? {
-            if name != "method" && name != "params" && members.iter().all(|known| known.name != name) {
+            if seen.insert(name) {
                 let required = union.requires(name) || frames.iter().all(|frame| frame.requires(name));
                 members.push(schemas.member(name, &schema, required)?);
             }

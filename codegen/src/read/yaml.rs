@@ -4,30 +4,27 @@ use foldhash::HashMap;
 use saphyr_parser::{Event, Marker, Parser, ScalarStyle, StrInput, Tag};
 use serde_json::{Map, Number, Value};
 
-use super::file::DEEPEST_JSON;
+use super::copies::{Copies, Extent};
+use super::file::{DEEPEST_JSON, empty_file};
 use crate::{Error, Result};
 
-/// How many values the anchors and aliases of a source may copy, and those of all its other files.
-pub const MOST_COPIES: usize = 1_000_000;
-/// Long text counts as one more value for each of this many bytes.
-const BYTES_PER_VALUE: usize = 64;
+const ALIASES: &str = "YAML aliases";
 
 struct Composer<'a> {
     events: Parser<'a, StrInput<'a>>,
     /// Where the latest event starts.
     position: Marker,
     anchors: HashMap<usize, Anchored>,
-    copies: &'a mut usize,
+    copies: &'a mut Copies,
 }
 
 struct Anchored {
     value: Value,
-    size: usize,
-    height: usize,
+    extent: Extent,
 }
 
 /// Reads the one document of `text`, and adds the values that it copies to `copies`.
-pub fn parse(text: &str, copies: &mut usize) -> Result<Value> {
+pub fn parse(text: &str, copies: &mut Copies) -> Result<Value> {
     let (position, anchors) = Default::default();
     let mut composer = Composer { events: Parser::new_from_str(text), position, anchors, copies };
     composer.only_document().map_err(|error| {
@@ -44,7 +41,11 @@ impl<'a> Composer<'a> {
             }
             Some(Err(cause)) => {
                 self.position = *cause.marker();
-                Err(invalid(cause.info()).help("fix the file at that line"))
+                // The parser looks ahead in `[` and `{`, and so can reach its own limit first.
+                Err(match cause.info() {
+                    "recursion limit exceeded" => too_deep(),
+                    cause => invalid(cause).help("fix the file at that line"),
+                })
             }
             None => Ok(Event::StreamEnd),
         }
@@ -58,7 +59,7 @@ impl<'a> Composer<'a> {
                 Event::StreamStart | Event::DocumentStart(_) | Event::DocumentEnd => {}
                 Event::Scalar(text, ScalarStyle::Plain, ..) if text.is_empty() => {}
                 Event::StreamEnd => {
-                    return document.ok_or_else(|| Error::new("the file is empty").help("check the path"));
+                    return document.ok_or_else(empty_file);
                 }
                 _ if document.is_some() => {
                     return Err(Error::new("the file has more than one YAML document")
@@ -86,16 +87,16 @@ impl<'a> Composer<'a> {
                     Error::new("this YAML alias is inside its own anchor")
                         .help("use `$ref` for a type that contains itself")
                 })?;
-                check_depth(depth + anchored.height)?;
-                count_copies(self.copies, anchored.size)?;
+                check_depth(depth + anchored.extent.height)?;
+                self.copies.add(anchored.extent.size, ALIASES)?;
                 return Ok(anchored.value.clone());
             }
             _ => return Err(invalid("expected a value").help("fix the file at that line")),
         };
         if anchor != 0 {
-            let (size, height) = measure(&value);
-            count_copies(self.copies, size)?;
-            self.anchors.insert(anchor, Anchored { value: value.clone(), size, height });
+            let extent = Extent::of(&value);
+            self.copies.add(extent.size, ALIASES)?;
+            self.anchors.insert(anchor, Anchored { value: value.clone(), extent });
         }
         Ok(value)
     }
@@ -253,36 +254,12 @@ fn check_collection(tag: Option<&Tag>, kind: &str, depth: usize) -> Result<()> {
 }
 
 fn check_depth(depth: usize) -> Result<()> {
-    if depth > DEEPEST_JSON {
-        return Err(Error::new(format!("YAML may nest {DEEPEST_JSON} levels deep"))
-            .help("move inner schemas to `definitions`"));
-    }
-    Ok(())
+    if depth > DEEPEST_JSON { Err(too_deep()) } else { Ok(()) }
 }
 
-fn count_copies(copies: &mut usize, size: usize) -> Result<()> {
-    *copies += size;
-    if *copies > MOST_COPIES {
-        return Err(Error::new(format!(
-            "YAML aliases expand to more than the limit of {MOST_COPIES} values"
-        ))
-        .help("share schemas with `$ref`, which copies nothing"));
-    }
-    Ok(())
-}
-
-/// The number of values in `value`, and how many collections deep they go.
-fn measure(value: &Value) -> (usize, usize) {
-    let add = |(size, height): (usize, usize), (key, inner): (&str, &Value)| {
-        let (inner_size, inner_height) = measure(inner);
-        (size + key.len() / BYTES_PER_VALUE + inner_size, height.max(inner_height + 1))
-    };
-    match value {
-        Value::Array(items) => items.iter().map(|item| ("", item)).fold((1, 1), add),
-        Value::Object(members) => members.iter().map(|(key, inner)| (key.as_str(), inner)).fold((1, 1), add),
-        Value::String(text) => (1 + text.len() / BYTES_PER_VALUE, 0),
-        _ => (1, 0),
-    }
+fn too_deep() -> Error {
+    Error::new(format!("YAML may nest {DEEPEST_JSON} levels deep"))
+        .help("move inner schemas to `definitions`")
 }
 
 fn invalid(cause: &str) -> Error {

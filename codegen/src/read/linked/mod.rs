@@ -18,6 +18,7 @@ pub use self::lookup::Reference;
 use self::names::LinkedType;
 use self::search::Index;
 use super::Source;
+use super::copies::Copies;
 use super::file::{self, LARGEST_SOURCE};
 use super::store::Store;
 use crate::{Error, Result};
@@ -34,7 +35,7 @@ pub struct Document<'s> {
     files: FrozenMap<PathBuf, Box<LinkedFile>>,
     paths: RefCell<Vec<PathBuf>>,
     size: Cell<u64>,
-    yaml_copies: Cell<usize>,
+    yaml_copies: Cell<Copies>,
     index: RefCell<Index>,
     types: RefCell<Vec<LinkedType>>,
 }
@@ -63,6 +64,25 @@ impl<'s> Document<'s> {
     /// The other files that were read.
     pub fn into_linked_paths(self) -> Vec<PathBuf> {
         self.paths.into_inner()
+    }
+
+    /// Adds the line to an error whose place is a JSON pointer. `bytes` and `path` are those of the source itself.
+    pub fn with_line(&self, mut error: Error, bytes: &[u8], path: &Path) -> Error {
+        let Some(place) = &mut error.place else { return error };
+        let pointer_into = |name: &str, value: &Value| {
+            place.strip_prefix(name)?.strip_prefix('#').filter(|pointer| value.pointer(pointer).is_some())
+        };
+        let in_other_file = |path: &PathBuf| {
+            let linked = self.files.get(path)?;
+            let pointer = pointer_into(&linked.name, &linked.value)?;
+            file::line_of(pointer, &self.folders.get()?.store.read(path).ok()?, path)
+        };
+        let line = match pointer_into("", self.value) {
+            Some(pointer) => file::line_of(pointer, bytes, path),
+            None => self.paths.borrow().iter().find_map(in_other_file),
+        };
+        place.extend(line.map(|line| format!(", line {line}")));
+        error
     }
 
     /// The file at a path with no links, or `None` if that is the source itself.

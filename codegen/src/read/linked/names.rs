@@ -59,9 +59,9 @@ impl Document<'_> {
                 _ => None,
             };
             renames.extend(owner.map(|owner| (owner.clone(), name.clone())));
-            let files: BTreeSet<_> = claims.iter().map(|claim| claim.file).collect();
+            let folders = common_folders(claims.iter().map(|claim| claim.file));
             for claim in claims.iter().filter(|claim| Some(claim.placeholder) != owner) {
-                contested.push((claim.placeholder.clone(), qualified(&name.name, claim.file, &files)));
+                contested.push((claim.placeholder.clone(), qualified(&name.name, claim.file, &folders)));
             }
             let merged = targets.into_iter().filter(|(alias, target)| *alias != target);
             aliases.extend(merged.map(|(alias, target)| (alias.clone(), target)));
@@ -143,19 +143,28 @@ fn alias_target(contract: &Contract, namesakes: &BTreeSet<&TypeName>, alias: &Ty
     alias.clone()
 }
 
-/// `name` after the name of its file, and after as many folders as tell that file from others of `files`.
-fn qualified(name: &str, file: &Path, files: &BTreeSet<&Path>) -> TypeName {
+/// For each stem, the deepest folder that contains all files with it. If there is only one, it is that file.
+fn common_folders<'a>(files: impl Iterator<Item = &'a Path>) -> HashMap<String, &'a Path> {
+    let mut folders = HashMap::default();
+    for file in files {
+        let common = folders.entry(stem(file)).or_insert(file);
+        *common = common.ancestors().find(|folder| file.starts_with(folder)).unwrap_or(Path::new(""));
+    }
+    folders
+}
+
+/// `name` after the name of its file, and after as many folders as tell that file from others of its name.
+fn qualified(name: &str, file: &Path, common_folders: &HashMap<String, &Path>) -> TypeName {
     let own_stem = stem(file);
-    let twins: Vec<_> = files.iter().filter(|other| stem(other) == own_stem).collect();
-    let folders =
-        file.ancestors().skip(1).take_while(|folder| !twins.iter().all(|twin| twin.starts_with(folder)));
+    let common = common_folders[&own_stem];
+    let folders = file.ancestors().skip(1).take_while(|folder| !common.starts_with(folder));
     let mut words: Vec<_> = folders
         .filter_map(Path::file_name)
         .map(|name| name.to_string_lossy().to_upper_camel_case())
         .collect();
     words.reverse();
     // A whole file is already named after itself.
-    if own_stem != name || (words.is_empty() && twins.len() == 1) {
+    if own_stem != name || common == file {
         words.push(own_stem);
     }
     let mut letters = name.chars();

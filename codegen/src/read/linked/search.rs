@@ -6,6 +6,7 @@ use foldhash::HashMap;
 
 use super::MOST_FILES;
 use super::folders::{Folders, Found};
+use crate::read::copies::Copies;
 use crate::read::file::{self, LARGEST_SOURCE};
 use crate::read::schema::declared_ids;
 use crate::read::store::Kind;
@@ -21,7 +22,7 @@ pub struct Index {
     /// The files and folders that were looked at, and the bytes that were read.
     count: usize,
     size: u64,
-    yaml_copies: usize,
+    yaml_copies: Copies,
     unreadable: Option<PathBuf>,
 }
 

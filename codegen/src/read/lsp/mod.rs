@@ -1,6 +1,7 @@
 //! The meta model of the Language Server Protocol, `metaModel.json`. It is not JSON Schema.
 
 mod definitions;
+mod inheritance;
 mod types;
 
 use serde_json::Value;

@@ -3,6 +3,7 @@
 use super::definitions::{Definitions, Kind, LONGEST_CHAIN};
 use super::{about, required_list};
 use crate::Result;
+use crate::contract::number::normalized;
 use crate::contract::{About, Array, Bound, Number, Object, Shape, Text, TypeName, Variant, Width};
 use crate::read::schema::Node;
 
@@ -15,9 +16,12 @@ const BASE_TYPES: &str =
 impl Definitions<'_> {
     pub fn shape(&self, ty: &Node) -> Result<Shape> {
         let kind = ty.need("kind")?;
-        let literal = |fits: fn(&serde_json::Value) -> bool, expected| match ty.need("value")? {
-            value if fits(value.value) => Ok(Shape::constant(value.value.clone())),
-            value => Err(value.malformed(expected)),
+        let literal = |fits: fn(&serde_json::Value) -> bool, expected| {
+            let value = ty.need("value")?;
+            Some(normalized(value.value))
+                .filter(fits)
+                .map(Shape::constant)
+                .ok_or_else(|| value.malformed(expected))
         };
         Ok(match kind.string()? {
             "base" => base(&ty.need("name")?)?,

@@ -9,9 +9,7 @@ mod scalars;
 mod types;
 mod unevaluated;
 
-use std::collections::BTreeSet;
-
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use serde_json::Value;
 
 pub use addresses::{declared_ids, is_web_address};
@@ -20,6 +18,7 @@ use references::DefinitionNames;
 pub use references::{is_keyword, reference_step};
 use types::Types;
 
+use super::copies::Copies;
 use super::linked::Document;
 use crate::contract::{BigintMarker, Contract, Definition, Opaque, Shape, TypeName};
 use crate::{Error, Result};
@@ -48,7 +47,11 @@ pub struct Schemas<'a> {
     /// The dialect of the source. Every other file has its own.
     dialect: Dialect,
     names: DefinitionNames<'a>,
-    dangling: BTreeSet<String>,
+    /// The first few references that lead to nothing, each with its JSON pointer.
+    dangling: Vec<(&'a str, String)>,
+    /// The methods, params and errors that a reference has led to. Each further one copies them.
+    used: HashSet<*const Value>,
+    copies: Copies,
     /// The types that each schema implies, to each depth, since wide unions of unions ask again and again.
     implied: HashMap<(*const Value, u8), Types>,
     bigints: BigintMarker,
@@ -57,8 +60,8 @@ pub struct Schemas<'a> {
 impl<'a> Schemas<'a> {
     /// Takes everything in the document's `definitions` and `$defs` as a named type.
     pub fn new(document: &'a Document<'a>, dialect: Dialect) -> Self {
-        let (names, dangling, implied, bigints) = Default::default();
-        let mut schemas = Self { document, dialect, names, dangling, implied, bigints };
+        let (names, dangling, used, copies, implied, bigints) = Default::default();
+        let mut schemas = Self { document, dialect, names, dangling, used, copies, implied, bigints };
         for container in ["/definitions", "/$defs"] {
             schemas.define_all(container);
         }
@@ -88,10 +91,17 @@ impl<'a> Schemas<'a> {
                 contract.types.insert(name, definition);
             }
         }
-        if !self.dangling.is_empty() {
-            let list: String = self.dangling.iter().map(|reference| format!("\n    {reference}")).collect();
-            return Err(Error::new(format!("dangling `$ref`, which leads to nothing:{list}"))
-                .help("add the missing definitions, or use a release of the schema that has them"));
+        if let Some((_, first)) = self.dangling.first() {
+            let list = self
+                .dangling
+                .iter()
+                .map(|(written, pointer)| format!("\n    {written} (first at {pointer})"));
+            return Err(Error::new(format!(
+                "dangling `$ref`, which leads to nothing:{}",
+                String::from_iter(list)
+            ))
+            .at(first)
+            .help("add the missing definitions, or use a release of the schema that has them"));
         }
         self.bigints.finish(&mut contract);
         Ok(contract)

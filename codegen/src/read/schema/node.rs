@@ -188,7 +188,8 @@ impl<'a> Node<'a> {
         self.error(format!("expected {expected}, found `{found}`")).help("fix the source at that location")
     }
 
-    /// This node's JSON pointer, after the name of its file unless that is the source. It is found by a search, since only errors need it.
+    /// This node's JSON pointer, after the name of its file unless that is the source. It is found by a search, since
+    /// only errors need it.
     pub fn pointer(&self) -> String {
         fn find(from: &Value, target: &Value) -> Option<String> {
             match from {

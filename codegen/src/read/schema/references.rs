@@ -11,6 +11,7 @@ use super::addresses::{Addresses, is_global, join};
 use super::{Node, Schemas, is_schema};
 use crate::Result;
 use crate::contract::{Shape, TypeName, pointer_step};
+use crate::read::copies::Extent;
 use crate::read::linked::Reference;
 
 /// Keywords whose value can be an object. A group of definitions that has one is a schema, not a namespace.
@@ -26,6 +27,8 @@ const OTHER_KEYWORDS: &str = "allOf anyOf contentEncoding contentMediaType descr
 
 /// How many references in a row may lead to a method, a param or an error.
 const LONGEST_CHAIN: usize = 128;
+
+const MOST_DANGLING: usize = 20;
 
 #[derive(Default)]
 pub struct DefinitionNames<'a> {
@@ -95,10 +98,9 @@ impl<'a> Schemas<'a> {
         let written = written_reference(schema)?;
         let Some(target) = self.target(schema)? else {
             // Finding a JSON pointer takes a search, so only the first few dangling references are listed.
-            if self.dangling.len() < 20
-                && !self.dangling.iter().any(|known| known.starts_with(&format!("{written} ")))
+            if self.dangling.len() < MOST_DANGLING && self.dangling.iter().all(|(known, _)| *known != written)
             {
-                self.dangling.insert(format!("{written} (first at {})", schema.pointer()));
+                self.dangling.push((written, schema.pointer()));
             }
             return Ok(Shape::Never);
         };
@@ -114,11 +116,22 @@ impl<'a> Schemas<'a> {
 
     /// `node` itself or, if it is a `$ref`, what that leads to.
     pub fn followed(&mut self, node: Node<'a>) -> Result<Node<'a>> {
-        self.end_of_chain(node)?.ok_or_else(|| {
+        let target = self.end_of_chain(node)?.ok_or_else(|| {
             let written = node.text("$ref").unwrap_or_default();
             node.error(format!("dangling `$ref`, which leads to nothing: {written}"))
                 .help("add what it names")
-        })
+        })?;
+        self.count_copy(node, target)?;
+        Ok(target)
+    }
+
+    /// Counts `target` as copied if a reference has led to it before. Only schemas can be shared by name.
+    pub fn count_copy(&mut self, reference: Node<'a>, target: Node<'a>) -> Result<()> {
+        if reference.identity() == target.identity() || self.used.insert(target.identity()) {
+            return Ok(());
+        }
+        let counted = self.copies.add(Extent::of(target.value).size, "references to params and errors");
+        counted.map_err(|error| error.at(reference.pointer()))
     }
 
     /// Like `followed`, but the only error is a file that the user could add or mend.

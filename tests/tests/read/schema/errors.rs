@@ -12,7 +12,8 @@ pub fn refused(source: impl ToString, parts: &[&str]) {
 #[test]
 fn invalid_json_has_its_line_and_column() {
     refused("{\n  \"type\": \"string\",\n}", &["invalid JSON", "line 3 column 1"]);
-    refused("", &["invalid JSON"]);
+    refused(" \n", &["the file is empty"]);
+    refused("{\"type\": \"str", &["line 1", "ends in the middle"]);
     refused("[".repeat(200), &["127 levels"]);
     refused("[]", &["neither a schema nor a protocol"]);
 }
@@ -81,6 +82,25 @@ fn a_malformed_keyword_has_its_pointer() {
     refused(json!({"minLength": -1}), &["#/minLength"]);
     refused(json!({"pattern": 1}), &["#/pattern", "a string"]);
     refused(json!({"anyOf": [1]}), &["#/anyOf/0"]);
+}
+
+#[test]
+fn an_error_at_a_pointer_has_its_line() {
+    let place = |source: &str| read::from_slice(source.as_bytes()).unwrap_err().place.unwrap();
+    let json = "\u{feff}\r\n{\"x-a\": {\"a/b\": 1},\r\n\"properties\": {\r\n\
+        \"a\\u002fb\": {\"anyOf\": [{},\r\n\r\n7]}}}";
+    assert_eq!(place(json), "#/properties/a~1b/anyOf/1, line 6");
+    let yaml = "---\nx-a: {type: [[a], {b: c}]}\nproperties:\n  200:\n    anyOf:\n      \
+        - {}\n      # A comment.\n      - ";
+    assert_eq!(
+        place(&format!("{yaml}title: a\n        type: text")),
+        "#/properties/200/anyOf/1/type, line 9"
+    );
+    assert_eq!(place(&format!("{yaml}$ref: '#/gone'")), "#/properties/200/anyOf/1, line 8");
+    // What an alias copies has the line at which it is used.
+    for copy in ["*a", "{<<: *a}"] {
+        assert_eq!(place(&format!("x-a: &a\n  type: text\nitems: {copy}")), "#/items/type, line 3");
+    }
 }
 
 #[test]

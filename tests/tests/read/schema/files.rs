@@ -305,3 +305,10 @@ fn the_number_and_size_of_files_are_bounded() {
     fs::File::create(tree.0.path().join("zeros.json")).unwrap().set_len(read::LARGEST_SOURCE).unwrap();
     tree.refuses("large.json", &["limit of 256 MiB of files"]);
 }
+
+#[test]
+fn an_error_in_another_file_has_its_line_there() {
+    let tree =
+        Tree::of(json!({"a.json": {"items": to("b%20%231.yaml")}, "b #1.yaml": "title: B\n\nminLength: a"}));
+    tree.refuses("a.json", &["b #1.yaml#/minLength, line 3"]);
+}

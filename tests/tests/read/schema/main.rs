@@ -7,6 +7,7 @@ mod declared;
 mod dialects;
 mod errors;
 mod files;
+mod limits;
 mod lsp;
 mod reading;
 mod yaml;

@@ -101,3 +101,30 @@ fn the_model_and_its_schema_accept_what_a_random_source_does() {
     }
     assert!(valid > 3000);
 }
+
+#[test]
+fn a_whole_number_may_be_written_with_a_point() {
+    let sources: [fn(Value) -> Value; 3] = [
+        |code| {
+            let errors = json!([{"code": code, "message": "gone"}]);
+            json!({"openrpc": "1.3.2", "methods": [{"name": "a", "result": {"schema": true}, "errors": errors}]})
+        },
+        |code| {
+            let errors = json!([{"code": code, "message": "gone"}]);
+            json!({"wiredrift": 2, "methods": [{"name": "a", "sender": "client", "kind": "request", "errors": errors}]})
+        },
+        |value| {
+            let values = json!([{"name": "A", "value": value}]);
+            let result = json!({"kind": "integerLiteral", "value": value});
+            json!({
+                "structures": [], "notifications": [],
+                "enumerations": [{"name": "E", "type": {"kind": "base", "name": "uinteger"}, "values": values}],
+                "requests": [{"method": "a", "messageDirection": "both", "result": result}],
+            })
+        },
+    ];
+    for source in sources {
+        let read = |number| read::from_value(&source(number)).unwrap();
+        assert_eq!(read(json!(7.0)), read(json!(7)));
+    }
+}
