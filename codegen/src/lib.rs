@@ -28,6 +28,7 @@ mod cli;
 mod contract;
 mod emit;
 mod error;
+mod escape;
 mod finding;
 mod judge;
 #[cfg(feature = "cli")]

@@ -3,6 +3,10 @@
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd, TextMergeStream};
 
 use crate::contract::{Text, words};
+use crate::escape::is_control;
+
+/// Lists are nested up to this depth, and deeper items become paragraphs. Each level indents all that is inside it.
+const DEEPEST_LIST: usize = 16;
 
 /// `text` on one line, with nothing in it read as markup.
 pub fn text(text: &str) -> String {
@@ -16,7 +20,7 @@ pub fn text(text: &str) -> String {
         {
             escaped.push('\\');
         }
-        escaped.push(if c.is_control() { ' ' } else { c });
+        escaped.push(if is_control(c) { ' ' } else { c });
     }
     escaped
 }
@@ -30,7 +34,7 @@ pub fn text_constraints(text: &Text) -> impl Iterator<Item = String> {
 pub fn code(text: &str) -> String {
     let mut visible = String::from(if text.is_empty() { "\"\"" } else { "" });
     text.chars()
-        .for_each(|c| if c.is_control() { visible.extend(c.escape_default()) } else { visible.push(c) });
+        .for_each(|c| if is_control(c) { visible.extend(c.escape_default()) } else { visible.push(c) });
     let text = visible;
     let ticks = "`".repeat(longest_ticks(&text) + 1);
     let pad = if text.contains('`') { " " } else { "" };
@@ -39,7 +43,7 @@ pub fn code(text: &str) -> String {
 
 pub fn code_block(language: &str, text: &str) -> String {
     let fence = "`".repeat(longest_ticks(text).max(2) + 1);
-    let text = text.trim_end().replace(|c: char| c.is_control() && !matches!(c, '\n' | '\t'), " ");
+    let text = text.trim_end().replace(|c: char| is_control(c) && !matches!(c, '\n' | '\t'), " ");
     format!("{fence}{language}\n{text}\n{fence}")
 }
 
@@ -80,6 +84,8 @@ struct MarkdownWriter<'a> {
     link: Option<String>,
     /// The first number of each open list, if it is numbered.
     lists: Vec<Option<u64>>,
+    /// How many lists are open inside the deepest one that is kept.
+    flattened_lists: usize,
     is_in_table: bool,
 }
 
@@ -128,6 +134,11 @@ impl MarkdownWriter<'_> {
     fn take_block(&mut self, event: Event<'_>) {
         let block = match event {
             Event::Start(Tag::CodeBlock(_)) => return self.code = Some(String::new()),
+            Event::Start(Tag::List(_)) if self.lists.len() == DEEPEST_LIST => {
+                return self.flattened_lists += 1;
+            }
+            Event::End(TagEnd::List(_)) if self.flattened_lists > 0 => return self.flattened_lists -= 1,
+            Event::Start(Tag::Item) | Event::End(TagEnd::Item) if self.flattened_lists > 0 => return,
             Event::Start(
                 tag @ (Tag::List(_) | Tag::Item | Tag::Table(_) | Tag::TableHead | Tag::TableRow),
             ) => {
@@ -185,7 +196,7 @@ fn with_autolinks(mut prose: &str) -> String {
     while let Some(start) = prose.match_indices("http").map(|(at, _)| at).find(|&at| has_scheme(&prose[at..]))
     {
         let rest = &prose[start..];
-        let end = rest.find(|c: char| c.is_whitespace() || c.is_control() || "<>()[]\"`\\|".contains(c));
+        let end = rest.find(|c: char| c.is_whitespace() || is_control(c) || "<>()[]\"`\\|".contains(c));
         let address =
             rest[..end.unwrap_or(rest.len())].trim_end_matches(['.', ',', ';', ':', '!', '?', '\'', '*']);
         output += &format!("{}<{address}>", text(&prose[..start]));
@@ -199,7 +210,7 @@ fn has_scheme(url: &str) -> bool {
 }
 
 fn is_web_address(url: &str) -> bool {
-    let is_plain = |c: char| !c.is_control() && !"<>\\`|".contains(c);
+    let is_plain = |c: char| !is_control(c) && !"<>\\`|".contains(c);
     has_scheme(url) && url.chars().all(is_plain)
 }
 
@@ -223,41 +234,16 @@ mod tests {
     }
 
     #[test]
+    fn lists_are_nested_only_to_a_limit() {
+        let docs = format!("{}a\n\nb", "- ".repeat(100_000));
+        assert_eq!(safe(&docs, ""), format!("{}a\n\nb", "- ".repeat(DEEPEST_LIST)));
+    }
+
+    #[test]
     fn no_docs_or_name_becomes_markup_or_swallows_what_follows() {
-        let pieces = [
-            "<script>",
-            "<!--",
-            "```",
-            "~~~",
-            "`",
-            "``",
-            "\n",
-            "\n\n",
-            "\r",
-            "# ",
-            "===",
-            "---",
-            "- ",
-            "1. ",
-            "    ",
-            "> ",
-            "!",
-            "[",
-            "]",
-            "](javascript:x)",
-            "](https://a/)",
-            "![",
-            "\\",
-            "*",
-            "**",
-            "&lt;",
-            "x",
-            ": ",
-            "|",
-            "\n|-|\n",
-            "https://a",
-            "_",
-        ];
+        let pieces = "<script>,<!--,```,~~~,`,``,\n,\n\n,\r,# ,===,---,- ,1. ,    ,> ,!,[,],](javascript:x),\
+            ](https://a/),![,\\,*,**,&lt;,x,: ,|,\n|-|\n,https://a,_";
+        let pieces: Vec<_> = pieces.split(',').collect();
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..5_000 {
             let source: String =

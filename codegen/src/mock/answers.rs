@@ -68,9 +68,11 @@ impl<'c> Answerer<'c> {
             return self.subscribe(position, caller, outbox);
         }
         if let Some(result) = self.result_for_params(method, frame) {
-            return outbox.result(caller, &result.to_string());
+            return outbox.result(caller, &result_text(self.contract, result));
         }
-        match self.results.texts[position].get_or_init(|| Some(self.usual_result(method)?.to_string())) {
+        match self.results.texts[position]
+            .get_or_init(|| Some(result_text(self.contract, self.usual_result(method)?)))
+        {
             Some(text) => outbox.result(caller, text),
             None => outbox.error(caller, &no_example(method)),
         }
@@ -140,6 +142,16 @@ impl<'c> Answerer<'c> {
             outbox.send(notification(&subscription.notification, params));
         }
     }
+}
+
+/// A result as JSON, with the members that a server must write though a reader does not need them.
+pub fn result_text(contract: &Contract, mut result: Value) -> String {
+    if let Value::Object(members) = &mut result {
+        for (name, default) in &contract.conventions.result_defaults {
+            members.entry(name).or_insert_with(|| default.as_str().into());
+        }
+    }
+    result.to_string()
 }
 
 fn notification(method: &str, params: Value) -> String {

@@ -20,6 +20,7 @@ use self::answers::Results;
 pub use self::script::Script;
 pub use self::session::Session;
 use crate::contract::Contract;
+use crate::escape;
 use crate::values::Frames;
 
 /// How often a transport calls [`Session::tick`] during a replay.
@@ -28,7 +29,7 @@ const TICK: Duration = Duration::from_millis(100);
 /// What all sessions share.
 pub struct Mock<'c> {
     frames: Frames<'c>,
-    source: Answers,
+    answers: Answers,
 }
 
 enum Answers {
@@ -39,19 +40,19 @@ enum Answers {
 impl<'c> Mock<'c> {
     /// `contract` has the params that its server reads; see [`Contract::with_params_as_read`].
     pub fn new(contract: &'c Contract, recording: Option<Script>) -> Self {
-        let source =
+        let answers =
             recording.map_or_else(|| Answers::Examples(Results::of(contract).into()), Answers::Recording);
-        Self { frames: Frames::of(contract), source }
+        Self { frames: Frames::of(contract), answers }
     }
 
     fn is_replay(&self) -> bool {
-        matches!(self.source, Answers::Recording(_))
+        matches!(self.answers, Answers::Recording(_))
     }
 }
 
-/// Tells the person who runs the mock what no reply can. Text from a client cannot steer their terminal.
+/// Prints a line to standard error, for what cannot be said in a reply.
 fn log(level: &str, message: &str) {
-    let line = format!("{level}: {}\n", message.replace(char::is_control, "\u{fffd}"));
+    let line = format!("{level}: {}\n", escape::for_log(message));
     // There is nowhere left to report a failure to print this.
     _ = std::io::stderr().write_all(line.as_bytes());
 }

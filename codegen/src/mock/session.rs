@@ -1,9 +1,9 @@
 //! One conversation: takes the client's messages apart, and has each frame answered.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use wiredrift_rpc::ErrorObject;
 
-use super::answers::Answerer;
+use super::answers::{Answerer, result_text};
 use super::calls::{CallChecker, Kind, invalid_request, is_ping};
 use super::outbox::{Caller, Exchange, Outbox, Output};
 use super::player::Player;
@@ -30,7 +30,7 @@ impl<'c> Session<'c> {
     /// A recording may start with frames of the server, so there can be [`outputs`](Self::outputs) at once.
     pub fn new(mock: &'c Mock<'c>) -> Self {
         let (contract, mut outbox) = (mock.frames.contract, Outbox::default());
-        let mode = match &mock.source {
+        let mode = match &mock.answers {
             Answers::Examples(results) => Mode::Examples(Answerer::new(contract, results)),
             Answers::Recording(script) => Mode::Replay(Player::start(contract, script, &mut outbox)),
         };
@@ -64,7 +64,7 @@ impl<'c> Session<'c> {
         size > 0
     }
 
-    /// Answers a message that has no frames to speak of.
+    /// Answers a whole message with an error, when it cannot be taken apart into frames.
     fn refuse(&mut self, error: ErrorObject) -> bool {
         let caller = self.caller(&Value::Null);
         match &mut self.mode {
@@ -83,7 +83,7 @@ impl<'c> Session<'c> {
     fn frame(&mut self, frame: &Value) -> bool {
         let (kind, caller) = (Kind::of(frame), self.caller(frame));
         if is_ping(self.contract, frame) {
-            self.outbox.result(&caller, "{}");
+            self.outbox.result(&caller, &result_text(self.contract, json!({})));
             return true;
         }
         let checked = self.checker.check(frame);

@@ -10,6 +10,7 @@ mod config;
 mod drift;
 mod extremes;
 mod file_safety;
+mod hostile;
 mod init;
 mod linked;
 mod mock;

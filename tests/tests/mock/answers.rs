@@ -127,3 +127,23 @@ fn the_example_pairing_with_the_same_params_gives_the_result() {
         .map(|params| answer(&contract, &request(1, "square", params))[0]["result"].clone());
     assert_eq!(results, [9, 9, 4, 4]);
 }
+
+#[test]
+fn a_result_has_the_members_that_a_server_must_write() {
+    let method =
+        |name, result| json!({"name": name, "sender": "client", "kind": "request", "result": result});
+    let methods = [
+        method("empty", json!({"type": "object"})),
+        method("own", json!({"const": {"resultType": "input_required"}})),
+        method("number", json!({"const": 1})),
+    ];
+    let conventions = json!({"ping": "ping", "resultDefaults": {"resultType": "complete"}});
+    let contract =
+        read::from_value(&json!({"wiredrift": 2, "methods": methods, "conventions": conventions})).unwrap();
+    let result = |name| answer(&contract, &json!({"id": 1, "method": name}))[0]["result"].clone();
+    let of_type = |name| json!({"resultType": name});
+    assert_eq!(
+        ["empty", "ping", "own", "number"].map(result),
+        [of_type("complete"), of_type("complete"), of_type("input_required"), json!(1)]
+    );
+}

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Entry, text};
 use crate::cli::paths::resolved;
+use crate::escape::for_log;
 use crate::finding::Level;
 
 /// One line, such as `::error file=a.json,line=3,title=error[changed]::…`.
@@ -39,7 +40,7 @@ fn data(text: &str) -> String {
 }
 
 fn property(text: &str) -> String {
-    text::sanitize(&data(text)).replace(':', "%3A").replace(',', "%2C")
+    for_log(&data(text)).replace(':', "%3A").replace(',', "%2C")
 }
 
 #[cfg(test)]

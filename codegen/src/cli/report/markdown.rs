@@ -1,9 +1,9 @@
 //! A report as Markdown, for a comment on a pull request, a job summary or release notes.
 
-use std::cmp::Reverse;
-
+use super::example::wrapped;
 use super::{Entry, Table, count, text};
 use crate::emit::docs;
+use crate::escape::for_log;
 use crate::finding::Level;
 
 /// The longest comment that GitHub takes is this many characters, so this many bytes always fit.
@@ -39,6 +39,16 @@ enum Section {
     Notes,
 }
 
+/// The order in which the parts of findings get room.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Importance {
+    Headline,
+    FirstDetails,
+    Note,
+    LaterDetails,
+    NoteDetails,
+}
+
 impl Markdown {
     pub fn add(&mut self, entry: &Entry) {
         let finding = &entry.finding;
@@ -61,9 +71,9 @@ impl Markdown {
             details += &format!("  - Affects: {}\n", text::affected(affects, code));
         }
         details.extend(finding.help.iter().map(|help| format!("  - Help: {}\n", inline(help))));
-        let example = finding.example.as_ref().map(|example| ("json", text::fitted(example, 0, 0)));
+        let example = finding.example.as_ref().map(|example| ("json", wrapped(example)));
         for (language, block) in example.into_iter().chain(entry.diff.clone().map(|diff| ("diff", diff))) {
-            let lines = Vec::from_iter(block.lines().map(|line| text::sanitize(line).into_owned()));
+            let lines = Vec::from_iter(block.lines().map(|line| for_log(line).into_owned()));
             let (lines, left_out) = within(lines.iter().map(|line| format!("{line}\n")), LONGEST_TEXT);
             let block = if left_out == 0 {
                 lines
@@ -111,20 +121,14 @@ impl Markdown {
         let mut parts = Vec::new();
         for (index, item) in self.items.iter().enumerate() {
             let is_note = item.section == Section::Notes;
-            parts.push((if is_note { 2 } else { 4 }, index, true));
-            parts.push((
-                if is_note {
-                    0
-                } else if index < SHORT_LIST {
-                    3
-                } else {
-                    1
-                },
-                index,
-                false,
-            ));
+            let (headline, details) = match index {
+                _ if is_note => (Importance::Note, Importance::NoteDetails),
+                ..SHORT_LIST => (Importance::Headline, Importance::FirstDetails),
+                _ => (Importance::Headline, Importance::LaterDetails),
+            };
+            parts.extend([(headline, index, true), (details, index, false)]);
         }
-        parts.sort_by_key(|(importance, ..)| Reverse(*importance));
+        parts.sort_by_key(|(importance, ..)| *importance);
         let (mut left_out, mut shortened) = (0, 0);
         for (_, index, is_headline) in parts {
             let item = &mut self.items[index];
@@ -196,7 +200,7 @@ fn code(name: &str) -> String {
 }
 
 fn one_line(text: &str) -> String {
-    text::sanitize(&text::shortened(text, LONGEST_TEXT).replace('\n', "; ")).into_owned()
+    for_log(&text::shortened(text, LONGEST_TEXT).replace('\n', "; ")).into_owned()
 }
 
 /// A message as text, with code where it has backticks. A name that has backticks of its own is still only text.

@@ -3,6 +3,7 @@
 //! Findings are written as they are added, so a report of any length takes the same memory. Only Markdown waits.
 
 mod coverage;
+mod example;
 mod github;
 mod markdown;
 mod text;
@@ -16,6 +17,7 @@ use serde_json::{Map, Value, json};
 pub use self::coverage::{Coverage, Gap};
 use self::markdown::Markdown;
 pub use self::text::shortened;
+use crate::escape::for_log;
 use crate::finding::{Finding, Level};
 use crate::{Error, Result};
 
@@ -48,6 +50,17 @@ pub struct Table {
     pub rows: Vec<(String, Vec<usize>)>,
     /// Whether the names come from a source, and are not the tool's own words.
     pub has_source_names: bool,
+}
+
+impl Table {
+    fn drop_empty_columns(&mut self) {
+        for column in (0..self.columns.len()).rev() {
+            if self.rows.iter().all(|(_, numbers)| numbers[column] == 0) {
+                self.columns.remove(column);
+                self.rows.iter_mut().for_each(|(_, numbers)| _ = numbers.remove(column));
+            }
+        }
+    }
 }
 
 /// A finding, with what only the command knows about it.
@@ -134,7 +147,8 @@ impl Report {
             }
             Format::Json => {
                 let opening = if self.entries == 0 { "{\"findings\": [" } else { "," };
-                format!("{opening}\n  {}", serde_json::to_string(&entry).expect("a finding is JSON"))
+                let json = serde_json::to_string(&entry).expect("a finding is JSON");
+                format!("{opening}\n  {}", for_log(&json))
             }
         };
         self.print(&printed);
@@ -148,13 +162,14 @@ impl Report {
             Format::Markdown => self.markdown.lines.push(line.as_ref().into()),
             Format::Text | Format::Github => {
                 let gap = self.end_list();
-                self.print(&format!("{gap}{}\n", text::sanitize(line.as_ref())));
+                self.print(&format!("{gap}{}\n", for_log(line.as_ref())));
             }
         }
     }
 
     /// Leads the report with tables that sum up its findings. GitHub shows only the first ten annotations of a kind.
-    pub fn summarize(&mut self, heading: &str, fails: bool, tables: Vec<Table>) {
+    pub fn summarize(&mut self, heading: &str, fails: bool, mut tables: Vec<Table>) {
+        tables.iter_mut().for_each(Table::drop_empty_columns);
         let text = text::summary(heading, &tables, self.has_colour);
         match self.format {
             Format::Text => self.print(&text),
@@ -187,7 +202,7 @@ impl Report {
     /// Has GitHub show `text` as a warning. The other formats rely on the verdict to say the same.
     pub fn warn_on_github(&mut self, title: &str, text: &str) {
         if self.format == Format::Github {
-            self.print(&github::remark("warning", title, &text::sanitize(text)));
+            self.print(&github::remark("warning", title, &for_log(text)));
         }
     }
 
@@ -248,7 +263,8 @@ impl Report {
         if !self.coverage.is_empty() {
             self.set("coverage", json!(self.coverage));
         }
-        let members = self.data.iter().map(|(key, value)| format!(",\n\"{key}\": {value}"));
+        let members =
+            self.data.iter().map(|(key, value)| format!(",\n\"{key}\": {}", for_log(&value.to_string())));
         format!(
             "{}{}}}\n",
             if self.entries == 0 { "{\"findings\": []" } else { "\n]" },

@@ -3,14 +3,13 @@
 use std::borrow::Cow;
 
 use anstyle::{AnsiColor, Style};
-use serde_json::Value;
 
+use super::example::wrapped;
 use super::{Entry, Table};
 use crate::Error;
+use crate::escape::for_log;
 use crate::finding::{Affected, Finding, Level, Part};
 
-/// The columns that one line of an example may fill.
-const EXAMPLE_WIDTH: usize = 96;
 /// The methods that are named for one finding. The JSON report has them all.
 const MOST_AFFECTED: usize = 8;
 /// The rows that are shown of a table, and the characters of a row's name.
@@ -65,7 +64,7 @@ pub fn summary(heading: &str, tables: &[Table], has_colour: bool) -> String {
             .rows
             .iter()
             .take(MOST_ROWS)
-            .map(|(name, _)| sanitize(&shortened(name, NAME_WIDTH)).into_owned());
+            .map(|(name, _)| for_log(&shortened(name, NAME_WIDTH)).into_owned());
         names.collect::<Vec<_>>()
     };
     let width = tables.iter().flat_map(names).map(|name| name.chars().count()).max().unwrap_or_default();
@@ -103,20 +102,6 @@ pub fn error(error: &Error, has_colour: bool) -> String {
     page.text
 }
 
-/// Escapes what a terminal or a CI log would interpret. The escapes are JSON's, so an example stays valid.
-pub fn sanitize(text: &str) -> Cow<'_, str> {
-    let is_active = |c: char| {
-        let turns_text = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-        (c.is_control() && c != '\t') || turns_text || matches!(c, '\u{2028}' | '\u{2029}')
-    };
-    // The runner of GitHub Actions takes `##[` anywhere in a line for the start of a command.
-    if !text.contains(is_active) && !text.contains("##[") {
-        return text.into();
-    }
-    let escaped = |c: char| if is_active(c) { format!("\\u{:04x}", u32::from(c)) } else { c.into() };
-    text.chars().map(escaped).collect::<String>().replace("##[", "##\\u005b").into()
-}
-
 /// Text being laid out. Each line starts with our own prefix, so that a source's text cannot start a CI command.
 struct Page {
     text: String,
@@ -126,7 +111,7 @@ struct Page {
 impl Page {
     fn put(&mut self, style: Style, text: &str) {
         let style = if self.has_colour { style } else { Style::new() };
-        self.text += &format!("{style}{}{style:#}", sanitize(text));
+        self.text += &format!("{style}{}{style:#}", for_log(text));
     }
 
     fn paragraph(&mut self, style: Style, text: &str) {
@@ -181,7 +166,7 @@ impl Page {
             self.quote(style, line);
         }
         if let Some(example) = &finding.example {
-            fitted(example, 0, 0).lines().for_each(|line| self.quote(Style::new(), line));
+            wrapped(example).lines().for_each(|line| self.quote(Style::new(), line));
         }
         if let Some(affects) = finding.affects.as_deref().filter(|affects| !affects.is_empty()) {
             self.remark("affects", &affected(affects, str::to_owned));
@@ -216,40 +201,9 @@ pub fn affected(affects: &[Affected], spelled: fn(&str) -> String) -> String {
     }
 }
 
-/// JSON in which each part that fits on the rest of its line stays on one line.
-pub fn fitted(value: &Value, indent: usize, taken: usize) -> String {
-    let line = value.to_string();
-    let inner = indent + 2;
-    let (open, parts, close): (_, Vec<_>, _) = match value {
-        _ if indent + taken + line.len() <= EXAMPLE_WIDTH => return line,
-        Value::Array(items) if !items.is_empty() => {
-            ('[', items.iter().map(|item| fitted(item, inner, 0)).collect(), ']')
-        }
-        Value::Object(members) if !members.is_empty() => {
-            let member = |(name, value): (&String, _)| {
-                let label = format!("{}: ", Value::from(name.as_str()));
-                format!("{label}{}", fitted(value, inner, label.len()))
-            };
-            ('{', members.iter().map(member).collect(), '}')
-        }
-        _ => return line,
-    };
-    format!("{open}\n{:inner$}{}\n{:indent$}{close}", "", parts.join(&format!(",\n{:inner$}", "")), "")
-}
-
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
     use super::*;
-
-    #[test]
-    fn an_example_stays_the_same_json_when_wrapped_and_made_inert() {
-        let example = json!({"a\u{1b}[2J": ["\u{9b}\u{202e}##[error]", "x".repeat(120), {}], "b": {"c": []}});
-        let shown: String = fitted(&example, 0, 0).lines().map(sanitize).collect();
-        assert!(shown.is_ascii() && !shown.contains("##[") && !shown.contains('\u{1b}'), "{shown}");
-        assert_eq!(serde_json::from_str::<Value>(&shown).unwrap(), example);
-    }
 
     #[test]
     fn a_source_cannot_start_a_line() {

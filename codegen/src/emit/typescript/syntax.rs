@@ -1,5 +1,6 @@
 //! Pieces of TypeScript text. All text from a source is escaped here, so that it cannot become code.
 
+use std::borrow::Cow;
 use std::hash::Hash;
 
 use foldhash::{HashSet, HashSetExt};
@@ -10,6 +11,7 @@ use super::tooling::hidden_from_formatters;
 use crate::contract::About;
 use crate::contract::number::float;
 use crate::emit::MARKER;
+use crate::escape;
 
 /// A list longer than this gets a line for each item.
 const LONGEST_LIST: usize = 72;
@@ -55,10 +57,9 @@ pub fn own_member(object: &str, name: &str) -> String {
 
 pub fn string(text: &str) -> String {
     let quoted = serde_json::to_string(text).unwrap_or_default();
-    if quoted.is_ascii() {
-        quoted
-    } else {
-        quoted.replace('\u{2028}', "\\u2028").replace('\u{2029}', "\\u2029")
+    match escape::controls(&quoted) {
+        Cow::Borrowed(_) => quoted,
+        Cow::Owned(escaped) => escaped,
     }
 }
 
@@ -182,7 +183,7 @@ fn comment_line(line: &str) -> String {
     let mut previous = ' ';
     for c in line.trim_end().chars() {
         let is_blank =
-            c.is_whitespace() || c.is_control() || matches!(c, '\u{180e}' | '\u{200b}' | '\u{feff}');
+            c.is_whitespace() || escape::is_control(c) || matches!(c, '\u{180e}' | '\u{200b}' | '\u{feff}');
         let c = if is_blank { ' ' } else { c };
         if matches!((previous, c), ('*', '/') | (' ' | '*', '@')) {
             safe.push('\\');
