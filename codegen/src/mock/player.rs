@@ -18,7 +18,7 @@ use super::log;
 use super::outbox::{Caller, Outbox};
 use super::script::{Action, Expected, Script, label};
 use super::tokens::{self, Tokens, with_id};
-use crate::contract::{Channel, Contract, pointer_step};
+use crate::contract::{Channel, Contract, pointer_step, same_value};
 use crate::values::ValuePath;
 
 /// How long a request waits for the frames that were recorded before it.
@@ -35,7 +35,7 @@ pub struct Player<'c> {
     /// The requests that have no reply yet, by their step.
     callers: BTreeMap<usize, Caller>,
     tokens: Tokens,
-    /// When the client last moved the replay on, unless `tick` has dealt with that wait.
+    /// When the client's last recorded frame arrived. `tick` clears it once the wait has timed out.
     waiting_since: Option<Instant>,
     has_departed: bool,
     is_aborted: bool,
@@ -68,7 +68,7 @@ impl<'c> Player<'c> {
         self.cursor == self.script.steps.len()
     }
 
-    /// Takes a frame of the client. `fault` is what the contract has against it, which counts only if it is not recorded.
+    /// Takes a frame of the client. `fault` says why the contract refuses it, which counts only if it is not recorded.
     pub fn take(&mut self, frame: &Value, caller: Caller, fault: Option<ErrorObject>, outbox: &mut Outbox) {
         let (kind, candidates) = (Kind::of(frame), self.candidates(frame));
         let open = candidates.iter().filter(|step| !self.is_done[**step] && !self.is_aborted);
@@ -79,9 +79,9 @@ impl<'c> Player<'c> {
             return self.accept(step, expected, frame, caller, outbox);
         }
         if let Some(member) = cancelled_member(self.contract, frame)
-            && self.callers.values().all(|waiting| waiting.id != frame["params"][member])
+            && self.callers.values().all(|waiting| !same_value(&waiting.id, &frame["params"][member]))
         {
-            // It crossed the reply.
+            // A cancellation of a request that has its reply already is no departure.
             return;
         }
         let error = self.mismatch(frame, nearest.map(|(step, _)| step));
@@ -95,7 +95,8 @@ impl<'c> Player<'c> {
         }
     }
 
-    /// The error for a frame that has no place yet. If the step `alike` is due, the frame was meant to be that one.
+    /// The error for a frame that matches no step. `alike` is the first open step with its label: if that step is due,
+    /// the error says how the two differ.
     fn mismatch(&mut self, frame: &Value, alike: Option<usize>) -> ErrorObject {
         if let Some(step) = alike.filter(|step| self.is_concurrent(*step))
             && let Some(expected) = self.script.expected(step)

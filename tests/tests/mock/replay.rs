@@ -197,3 +197,16 @@ fn a_recorded_reply_keeps_every_digit() {
     session.receive(Ok(pay(22, 1).to_string().as_bytes()));
     assert_eq!(session.outputs()[0].text, text(22));
 }
+
+#[test]
+fn an_id_with_a_point_is_the_same_as_one_without() {
+    let session = &mut playing(&[
+        client(pay(1.0, 5)),
+        server(request(2.0, "confirm", json!({}))),
+        client(reply(2.0, json!("yes"))),
+        server(reply(1, json!("paid"))),
+    ]);
+    assert_eq!(send(session, &pay(9, 5))[0]["method"], "confirm");
+    assert_eq!(send(session, &reply(2, json!("yes"))), [reply(9, json!("paid"))]);
+    assert!(session.end());
+}
