@@ -2,6 +2,8 @@
 
 #![no_main]
 
+mod json_mutator;
+
 use wiredrift::internals::contract::{Contract, Form, Shape};
 use wiredrift::internals::judge::breaking::{Options, compare};
 use wiredrift::internals::read;
@@ -10,13 +12,15 @@ use wiredrift::{Level, Version};
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let Some((old, new)) = text.split_once('\n') else { return };
     let [Ok(old), Ok(new)] = [old, new].map(|source| read::from_slice(source.as_bytes())) else { return };
+    // A schema of only definitions has its examples for those, and not for its root.
+    let has_only_roots = old.standalone.len() == 1 && new.standalone.len() == 1;
     for finding in compare(&old, &new, &Options::default()) {
         assert!(
             !finding.message.contains("could not be confirmed")
                 || old.first_opaque().or(new.first_opaque()).is_some()
         );
-        let (Level::Break, Some(example), Some(_), Some(_)) =
-            (finding.level, &finding.example, &old.root, &new.root)
+        let (Level::Break, Some(example), Some(_), Some(_), true) =
+            (finding.level, &finding.example, &old.root, &new.root, has_only_roots)
         else {
             continue;
         };

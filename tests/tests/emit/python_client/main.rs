@@ -37,7 +37,7 @@ fn calls_notifications_and_handlers() {
 
 #[test]
 fn transports() {
-    unittest(python::tool("python"), &["test_transports", "test_http"]);
+    unittest(python::tool("python"), &["test_transports", "test_framing", "test_http"]);
 }
 
 #[test]

@@ -1,14 +1,18 @@
-//! A source in several files is read or refused, and no file outside its folder is opened.
+//! Any source is read or refused, and no file outside its folder is opened. What is read goes through every emitter.
 //!
-//! The input is the source, and then each other file after a line `=== PATH`.
+//! The input is the source in JSON or YAML, and then each other file after a line `=== PATH`.
 
 #![no_main]
 
-use std::collections::BTreeMap;
+mod json_mutator;
+
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use wiredrift::Result;
+use wiredrift::internals::contract::Contract;
+use wiredrift::internals::emit::outputs::{Emitter, Input, OUTPUTS};
 use wiredrift::internals::read::store::{Kind, Store};
 use wiredrift::internals::{emit, read};
 
@@ -39,6 +43,27 @@ impl Store for Memory {
     }
 }
 
+/// An emitter may refuse a contract. What it writes stays in its folder on any file system, and can be read again.
+fn emit_all(contract: &Contract) {
+    let input = Input { contract, table: None, imported: None, import_extension: Default::default() };
+    for output in OUTPUTS.iter().filter(|output| !output.needs_crate) {
+        let files = match output.emitter {
+            Emitter::File(emit) => emit(&input).map(|text| [(output.key.to_owned(), text)].into()),
+            Emitter::Folder(_, emit) => emit(&input),
+        };
+        let mut paths = BTreeSet::new();
+        for (path, text) in files.unwrap_or_default() {
+            assert!(path.split('/').all(|step| !matches!(step, "" | "." | "..")), "{path}");
+            assert!(!path.contains(['\\', ':']) && paths.insert(path.to_lowercase()), "{path}");
+            match output.key {
+                "openrpc" => _ = read::from_slice(text.as_bytes()).unwrap(),
+                "rust" => assert!(syn::parse_file(&text).is_ok(), "{text}"),
+                _ => {}
+            }
+        }
+    }
+}
+
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let mut parts = text.split("\n=== ");
     let (source, bytes) =
@@ -49,4 +74,5 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let Ok((contract, _)) = source.parse(bytes, Rc::new(files)) else { return };
     let again = read::from_slice(emit::schema::contract_file(&contract).as_bytes()).unwrap();
     assert!(contract.types.keys().eq(again.types.keys()));
+    emit_all(&contract);
 });
