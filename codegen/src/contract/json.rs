@@ -28,17 +28,42 @@ pub trait Json: Copy {
         self.members().filter(|(key, _)| *key == name).last().map(|(_, value)| value)
     }
 
-    /// What tells it from the other parts of the same value.
+    /// [`member`](Self::member) for each of several names, in one pass.
+    #[inline]
+    fn members_named<const N: usize>(&self, names: [&str; N]) -> [Option<Self>; N] {
+        let mut found = [None; N];
+        for (key, value) in self.members() {
+            if let Some(position) = names.iter().position(|name| *name == key) {
+                found[position] = Some(value);
+            }
+        }
+        found
+    }
+
+    /// An id, such as an address, that no other part of the same value has.
     fn identity(&self) -> usize;
 
-    /// The same, if the parts are numbered from 0.
+    /// Its position among all parts of the whole value, in the order in which they start, if it is stored that way.
     fn number(&self) -> Option<usize> {
         None
     }
 
     /// The value as a string, if it is one.
+    #[inline]
     fn text(&self) -> Option<&str> {
         if let View::String(text) = self.view() { Some(text) } else { None }
+    }
+
+    /// A copy of it, as a tree.
+    fn to_value(&self) -> Value {
+        match self.view() {
+            View::Null => Value::Null,
+            View::Boolean(truth) => truth.into(),
+            View::Number(number) => number.into(),
+            View::String(text) => text.into(),
+            View::Array(_) => self.items().map(|item| item.to_value()).collect(),
+            View::Object(_) => self.members().map(|(name, value)| (name, value.to_value())).collect(),
+        }
     }
 
     /// The value in a few words, for a message.
@@ -67,16 +92,22 @@ pub enum View<'v> {
     Object(usize),
 }
 
+impl<'v> View<'v> {
+    pub fn of(value: &'v Value) -> Self {
+        match value {
+            Value::Null => Self::Null,
+            Value::Bool(truth) => Self::Boolean(*truth),
+            Value::Number(number) => Self::Number(number.clone()),
+            Value::String(text) => Self::String(text),
+            Value::Array(items) => Self::Array(items.len()),
+            Value::Object(members) => Self::Object(members.len()),
+        }
+    }
+}
+
 impl Json for &Value {
     fn view(&self) -> View<'_> {
-        match self {
-            Value::Null => View::Null,
-            Value::Bool(truth) => View::Boolean(*truth),
-            Value::Number(number) => View::Number(number.clone()),
-            Value::String(text) => View::String(text),
-            Value::Array(items) => View::Array(items.len()),
-            Value::Object(members) => View::Object(members.len()),
-        }
+        View::of(self)
     }
 
     fn items(&self) -> impl Iterator<Item = Self> {
@@ -164,6 +195,16 @@ pub fn first_repeat<J: Json>(array: J, count: usize) -> Option<(usize, J)> {
     let hasher = foldhash::quality::RandomState::default();
     let mut seen = foldhash::HashSet::default();
     items.filter(|(_, item)| !seen.insert(fingerprint(*item, &hasher))).find(is_repeat)
+}
+
+/// Whether any number in `value` `is_chosen`.
+pub fn has_number(value: &Value, is_chosen: fn(&Number) -> bool) -> bool {
+    match value {
+        Value::Number(number) => is_chosen(number),
+        Value::Array(items) => items.iter().any(|item| has_number(item, is_chosen)),
+        Value::Object(members) => members.values().any(|member| has_number(member, is_chosen)),
+        _ => false,
+    }
 }
 
 /// A member's name as one step of a JSON pointer.

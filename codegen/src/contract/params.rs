@@ -16,6 +16,12 @@ pub enum ParamForm {
     ByPosition,
 }
 
+impl ParamForm {
+    fn of(variant: &Variant) -> Self {
+        if matches!(variant.shape, Shape::Array(_)) { Self::ByPosition } else { Self::ByName }
+    }
+}
+
 impl Shape {
     /// A list of these params, of which the optional ones at the end may be left out.
     pub fn by_position(params: &[Member]) -> Self {
@@ -35,35 +41,36 @@ impl Contract {
     /// The labels of each type that has params by position.
     pub fn param_labels(&self) -> BTreeMap<&TypeName, &[String]> {
         let labelled = self.methods.iter().filter(|method| !method.positions.is_empty());
-        labelled.filter_map(|method| Some((named(method.params.as_ref()?)?, &method.positions[..]))).collect()
+        labelled
+            .filter_map(|method| Some((method.params.as_ref()?.type_name()?, &method.positions[..])))
+            .collect()
     }
 
     /// Whether a client may send the params of `method` by position or by name.
     pub fn has_either_param_form(&self, method: &Method) -> bool {
-        let is_list = |variant: &Variant| matches!(variant.shape, Shape::Array(_));
-        !method.positions.is_empty()
-            && matches!(
-                method.params.as_ref().map(|params| self.resolve(params)),
-                Some(Shape::Union(union)) if union.variants.iter().any(is_list) && !union.variants.iter().all(is_list)
-            )
+        let Some(Shape::Union(union)) = method.params.as_ref().map(|params| self.resolve(params)) else {
+            return false;
+        };
+        let has = |form| union.variants.iter().any(|variant| ParamForm::of(variant) == form);
+        !method.positions.is_empty() && has(ParamForm::ByPosition) && has(ParamForm::ByName)
     }
 
     /// Keeps only `form` of the params that may have either.
     pub fn keep_param_form(&mut self, form: ParamForm) {
-        let is_kept = |shape: &Shape| matches!(shape, Shape::Array(_)) == (form == ParamForm::ByPosition);
+        let is_kept = |variant: &&Variant| ParamForm::of(variant) == form;
         for name in Vec::from_iter(self.param_labels().into_keys().cloned()) {
             for shape in self.types.get_mut(&name).into_iter().flat_map(|definition| definition.shapes_mut())
             {
                 if let Shape::Union(union) = shape
-                    && let [kept] =
-                        Vec::from_iter(union.variants.iter().filter(|variant| is_kept(&variant.shape)))[..]
+                    && let [kept] = Vec::from_iter(union.variants.iter().filter(is_kept))[..]
                 {
                     *shape = kept.shape.clone();
                 }
             }
         }
         for method in &mut self.methods {
-            let definition = method.params.as_ref().and_then(named).and_then(|name| self.types.get(name));
+            let definition =
+                method.params.as_ref().and_then(Shape::type_name).and_then(|name| self.types.get(name));
             if definition.is_some_and(|definition| matches!(definition.shape, Shape::Object(_))) {
                 method.positions.clear();
             }
@@ -144,10 +151,6 @@ impl Contract {
         }
         contract
     }
-}
-
-fn named(shape: &Shape) -> Option<&TypeName> {
-    if let Shape::Ref(name) = shape { Some(name) } else { None }
 }
 
 fn declares_parts(shape: &Shape) -> bool {

@@ -110,8 +110,10 @@ struct Page {
 
 impl Page {
     fn put(&mut self, style: Style, text: &str) {
-        let style = if self.has_colour { style } else { Style::new() };
-        self.text += &format!("{style}{}{style:#}", for_log(text));
+        match self.has_colour {
+            true => self.text += &format!("{style}{}{style:#}", for_log(text)),
+            false => self.text += &for_log(text),
+        }
     }
 
     fn paragraph(&mut self, style: Style, text: &str) {

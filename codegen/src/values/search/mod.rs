@@ -9,11 +9,13 @@ mod node;
 mod nodes;
 mod numbers;
 mod objects;
+mod pick;
 mod plan;
 mod result;
 mod string_demands;
 mod strings;
 mod tags;
+mod witness;
 
 use std::rc::Rc;
 
@@ -23,6 +25,7 @@ use node::{ANY, NEVER};
 pub use node::{ContractIndex, Id};
 use nodes::Nodes;
 pub use result::SearchResult;
+pub use witness::Witness;
 
 use crate::contract::{Contract, Shape};
 
@@ -129,6 +132,13 @@ impl<'a> Search<'a> {
     }
 
     fn solve(&mut self, mut demands: Vec<Demand>) -> SearchResult {
+        // This is how what did not change costs nothing: its type is not even opened.
+        if demands
+            .split_last()
+            .is_some_and(|(last, others)| others.iter().any(|other| last.contradicts(*other)))
+        {
+            return SearchResult::Empty;
+        }
         for demand in &mut demands {
             *demand = demand.on(self.nodes.open(demand.id()));
         }
