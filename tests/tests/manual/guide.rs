@@ -43,7 +43,7 @@ pub fn play(path: &str, folder: &Path) {
 
 /// Every page of the manual, with its text.
 pub fn all_pages() -> Vec<(PathBuf, String)> {
-    let files = run(&repository(), "ls *.md docs/*.md examples/*/README.md");
+    let files = run(repository(), "ls *.md docs/*.md examples/*/README.md");
     let paths = files.lines().map(|file| repository().join(file));
     paths.map(|path| (path.clone(), fs::read_to_string(path).unwrap())).collect()
 }

@@ -166,7 +166,8 @@ mod tests {
     #[test]
     fn a_nested_value_is_its_wrappers_around_the_inner_value() {
         let object = Witness::of(json!({"a": 1, "é\n": [true]}));
-        let cases: [(Wrapper, fn(Value) -> Value); 6] = [
+        type Around = fn(Value) -> Value;
+        let cases: [(Wrapper, Around); 6] = [
             (Wrapper::Same, |inner| inner),
             (Wrapper::member(&object, "a"), |inner| json!({"a": inner, "é\n": [true]})),
             (Wrapper::member(&object, "\"b"), |inner| json!({"a": 1, "é\n": [true], "\"b": inner})),
