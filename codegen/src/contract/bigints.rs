@@ -3,7 +3,7 @@
 //! The mark is on the number itself. It says how TypeScript holds a value, and changes nothing on the wire.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::hash::{Hash, Hasher};
 
 use serde_json::Value;
@@ -12,7 +12,7 @@ use super::json::has_number;
 use super::number::float;
 use super::walk::with_users;
 use super::words::did_you_mean;
-use super::{Bound, Choice, Contract, Definition, Method, Number, Shape, TypeName, Variant};
+use super::{Bound, Choice, Contract, Definition, Number, Shape, TypeName, Variant};
 use crate::{Error, Result};
 
 /// 2^53 − 1. `JSON.parse` reads each larger integer as the same float as one of its neighbours.
@@ -104,14 +104,12 @@ impl BigintMarker {
     }
 }
 
-/// What of a contract is read from a frame's text, digit by digit.
+/// The types whose parsers convert between `bigint` and `number`.
 #[derive(Debug, Default)]
 pub struct Bigints<'a> {
     /// The types that have a `bigint`, or reach one.
     pub holders: BTreeSet<&'a TypeName>,
-    /// The names of the methods whose frames may have one.
-    pub methods: BTreeSet<&'a str>,
-    /// The types that stand in such a frame or in a holder. Any long integer in them arrives as a `bigint`.
+    /// The holders and their parts. Their parsers get values from `readJson`, so they convert a long float back.
     pub read_exactly: BTreeSet<&'a TypeName>,
 }
 
@@ -277,25 +275,10 @@ impl Contract {
         }
         let shapes = self.types.iter().map(|(name, definition)| (name, &definition.shape));
         let holders = with_users(shapes, |shape| shape.has_number(Number::is_bigint));
-        let mut by_name: BTreeMap<&str, Vec<&TypeName>> = BTreeMap::new();
-        for method in &self.methods {
-            by_name.entry(&method.name).or_default().extend(self.payload_types(method));
-            if let Some(subscription) = &method.subscription {
-                by_name.entry(&subscription.notification).or_default().extend(subscription.item.references());
-            }
-        }
-        by_name.retain(|_, types| types.iter().any(|name| holders.contains(name)));
         let (unions, own): (Vec<_>, Vec<_>) = holders.iter().partition(|name| self.is_frame_union(name));
-        let mut read_exactly = self.reachable(by_name.values().flatten().chain(own).copied());
+        let mut read_exactly = self.reachable(own.into_iter().copied());
         read_exactly.extend(unions.into_iter().copied());
-        Bigints { holders, methods: by_name.into_keys().collect(), read_exactly }
-    }
-
-    fn payload_types<'a>(&'a self, method: &'a Method) -> impl Iterator<Item = &'a TypeName> {
-        let task = self.task_result(method);
-        let task = task.iter().flat_map(Shape::references).filter_map(|name| self.types.get_key_value(name));
-        let task = Vec::from_iter(task.map(|(name, _)| name));
-        method.shapes().flat_map(Shape::references).chain(task)
+        Bigints { holders, read_exactly }
     }
 
     /// Whether TypeScript can hold this value of `shape` with no digit lost.

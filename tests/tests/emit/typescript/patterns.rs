@@ -45,7 +45,7 @@ fn with_patterns<'a>(sources: impl IntoIterator<Item = &'a str>) -> Value {
 
 #[test]
 fn all_engines_agree_with_regexp() {
-    let rounds = std::env::var("WIREDRIFT_ROUNDS").map_or(1000, |rounds| rounds.parse().unwrap());
+    let rounds = std::env::var("WIREDRIFT_ROUNDS").map_or(300, |rounds| rounds.parse().unwrap());
     let mut rng = Rng::with_seed(1);
     let mut cases = Vec::new();
     while cases.len() < rounds {

@@ -178,14 +178,10 @@ fn a_foreign_schema_keeps_its_bounds_exactly() {
 fn the_ids_of_requests_and_subscriptions_stay_numbers() {
     let mut contract = bank();
     contract.mark_bigints(EVERY_TYPE).unwrap();
-    let bigints = contract.bigints();
     let subscribing = Vec::from_iter(contract.methods.iter().filter(|method| method.subscription.is_some()));
     assert!(!subscribing.is_empty());
     for method in subscribing {
-        let subscription = method.subscription.as_ref().unwrap();
         assert!(!contract.may_be_bigint(method.result.as_ref().unwrap()));
-        let has_bigint = subscription.item.references().iter().any(|name| bigints.holders.contains(name));
-        assert!(!has_bigint || bigints.methods.contains(&*subscription.notification));
     }
     Project::of(&contract).compile(STRICTEST);
 }
@@ -193,8 +189,6 @@ fn the_ids_of_requests_and_subscriptions_stay_numbers() {
 #[test]
 fn only_what_has_a_bigint_pays_for_it() {
     let contract = shapes::contract("ledger");
-    let methods = Vec::from_iter(contract.bigints().methods);
-    assert_eq!(methods, ["confirm", "delete", "deleted", "echo", "newest", "remind"]);
     let files = emit::typescript::files(&contract).unwrap();
     assert!(!files["Gauge.ts"].contains("fill") && !files["Gauge.ts"].contains("big"));
 }

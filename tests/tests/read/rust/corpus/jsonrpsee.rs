@@ -208,6 +208,11 @@ pub trait Chain {
     let scratch = jsonrpsee_crate("heights", library);
     scratch.expect(0, ".", "wiredrift init; wiredrift generate");
     let contract = wiredrift::internals::read::from_path(&scratch.path("schema/contract.json")).unwrap();
-    assert_eq!(Vec::from_iter(contract.bigints().methods), ["after", "height", "next", "watch"]);
+    let holders = contract.bigints().holders;
+    let marked = contract.methods.iter().filter(|method| {
+        method.shapes().flat_map(|shape| shape.references()).any(|name| holders.contains(name))
+    });
+    let marked = std::collections::BTreeSet::from_iter(marked.map(|method| method.name.as_str()));
+    assert_eq!(Vec::from_iter(marked), ["after", "next", "watch"]);
     wiredrift_tests::node::tsc(&scratch.path("."), &["--noEmit"]).unwrap();
 }
