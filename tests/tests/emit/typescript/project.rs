@@ -131,7 +131,7 @@ impl Project {
         for (question, answer) in questions.iter().zip(&answers) {
             // Only a parser refuses a valid integer that may be rounded.
             let is_valid =
-                |thrown: &Option<String>| thrown.as_ref().is_none_or(|m| m.contains("#[wire(bigint)]"));
+                |thrown: &Option<String>| thrown.as_ref().is_none_or(|m| m.contains("within ±(2^53 - 1)"));
             assert_eq!(answer.fits, is_valid(&answer.exact), "{question:?}: {answer:?}");
             assert!(!answer.fits || is_valid(&answer.lenient), "{question:?}: {answer:?}");
         }

@@ -1,20 +1,26 @@
 //! The pages that build a real jsonrpsee server.
 
 use std::fs;
+use std::sync::Mutex;
 
 use wiredrift_tests::{node, scratch};
 
 use crate::guide::{play, run, write};
 use crate::pages::{copy_example, play_example};
 
+/// Both tests build a copy of one crate. Cargo would take a copy as built if the other had been built after it was made.
+static ONE_COPY: Mutex<()> = Mutex::new(());
+
 #[test]
 fn the_verdicts_on_a_jsonrpsee_trait_are_those_of_its_server() {
+    let _alone = ONE_COPY.lock();
     play_example("scores");
 }
 
 /// The server behind the page's trait is that of `examples/scores`, without what `init` adds.
 #[test]
 fn getting_started_leads_to_a_working_client_and_a_real_break() {
+    let _alone = ONE_COPY.lock();
     let copy = copy_example("scores");
     let folder = copy.path();
     run(folder, "rm -r wiredrift.toml examples client && git init -qb main");
