@@ -11,7 +11,9 @@ use std::path::PathBuf;
 
 #[cfg(target_os = "linux")]
 pub use files::Stamp;
-pub use files::{Files, OpenFile, Version};
+#[cfg(target_os = "linux")]
+pub use files::Version;
+pub use files::{Files, OpenFile};
 use sha2::{Digest, Sha256};
 use wiredrift_protocol::sidecar::FileVersion;
 
