@@ -213,6 +213,6 @@ pub trait Chain {
         method.shapes().flat_map(|shape| shape.references()).any(|name| holders.contains(name))
     });
     let marked = std::collections::BTreeSet::from_iter(marked.map(|method| method.name.as_str()));
-    assert_eq!(Vec::from_iter(marked), ["after", "next", "watch"]);
+    assert_eq!(Vec::from_iter(marked), ["after", "height", "next", "watch"]);
     wiredrift_tests::node::tsc(&scratch.path("."), &["--noEmit"]).unwrap();
 }
