@@ -52,6 +52,10 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut messages: Vec<_> =
         entries.filter(|entry| entry["from"] == "client").map(|entry| entry["message"].clone()).collect();
     for (request, sent) in converse(&Mock::new(&served, None), &messages) {
+        // The reply to a ping is `{}` by convention, whatever a mutated source says of results.
+        if contract.conventions.ping.as_deref().is_some_and(|ping| request["method"] == ping) {
+            continue;
+        }
         let Some(reply) = sent.iter().find(|frame| frame.get("result").is_some()) else { continue };
         let (request, reply) =
             (json!({"from": "client", "message": request}), json!({"from": "server", "message": reply}));
