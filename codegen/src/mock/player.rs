@@ -143,7 +143,12 @@ impl<'c> Player<'c> {
         let [mut recorded, sent] = [recorded, frame].map(|frame| params_by_name(method, frame));
         if let Some((request, member)) = expected.cancels.zip(cancelled_member(self.contract, frame)) {
             match self.callers.get(&request) {
-                Some(caller) => recorded.to_mut()[member] = caller.id.clone(),
+                Some(caller) => {
+                    // Recorded params need not be an object.
+                    if let Some(id) = recorded.to_mut().get_mut(member) {
+                        id.clone_from(&caller.id);
+                    }
+                }
                 None => ignored.to_mut().push(format!("/params/{}", pointer_step(member))),
             }
             ignored.to_mut().push("/params/reason".into());

@@ -182,6 +182,16 @@ fn cancellations_and_progress_use_the_clients_ids() {
 }
 
 #[test]
+fn a_cancellation_whose_params_are_no_object_is_replayed() {
+    let lines = [json!(true), notification("cancel", json!("all"))];
+    let session = &mut playing(&lines.clone().map(client));
+    for line in &lines {
+        send(session, line);
+    }
+    assert!(session.end());
+}
+
+#[test]
 fn a_recorded_reply_keeps_every_digit() {
     let (contract, file) = (wiredrift_tests::bank(), tempfile::NamedTempFile::new().unwrap());
     let text = |id: u8| {
