@@ -46,6 +46,18 @@ test("a handler is aborted when its client leaves", async (t) => {
   await Promise.all([assert.rejects(call), aborted]);
 });
 
+test("a body may come in pieces that split a character", async () => {
+  const bytes = new TextEncoder().encode(JSON.stringify({ id: "é😀", method: INTERRUPT, params: inTurn }));
+  const body = new ReadableStream({
+    start(controller) {
+      for (const byte of bytes) controller.enqueue(Uint8Array.of(byte));
+      controller.close();
+    },
+  });
+  const response = await post(fetchHandler(answers), { body });
+  assert.deepEqual(await response.json(), { jsonrpc: "2.0", id: "é😀", result: {} });
+});
+
 test("each refusal has its status", async () => {
   const faults = [];
   const handler = fetchHandler(answers, { maxBodyBytes: 200 });

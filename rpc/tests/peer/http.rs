@@ -4,7 +4,8 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use axum::http::StatusCode;
+use axum::body::{Body, Bytes};
+use axum::http::{Request, StatusCode};
 use serde_json::{Value, json};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
@@ -152,6 +153,20 @@ async fn a_body_over_the_limit_is_refused_without_waiting_for_its_end() {
         response.json()["error"]["message"],
         "invalid request: the body is larger than the limit of 24 bytes"
     );
+}
+
+#[tokio::test]
+async fn a_body_in_many_chunks_does_not_keep_them() {
+    let space: Arc<[u8]> = Arc::new(*b" ");
+    let padding = (0..1000).map(move |_| {
+        assert!(Arc::strong_count(&space) <= 2, "earlier chunks are still in memory");
+        Bytes::from_owner(space.clone())
+    });
+    let chunks = padding.chain([Bytes::from(PING)]).map(Ok::<_, std::io::Error>);
+    let body = Body::from_stream(futures_util::stream::iter(chunks));
+    let request = Request::post("/").header("content-type", "application/json").body(body).unwrap();
+    let response = tower_service::Service::call(&mut HttpService::new(server()), request).await.unwrap();
+    assert!(response.body().contains(r#""result""#), "{response:?}");
 }
 
 #[tokio::test]

@@ -98,8 +98,7 @@ impl HttpSessions {
     }
 
     async fn post(&self, head: &Parts, body: Body) -> Result<Response, Refused> {
-        let body = axum::body::to_bytes(body, LARGEST_FRAME).await;
-        let body = body.map_err(|_| (StatusCode::PAYLOAD_TOO_LARGE, TOO_LARGE))?;
+        let body = read_body(body).await?;
         let starts_session = self.has_sessions()
             && !head.headers.contains_key(SESSION)
             && serde_json::from_slice(&body).is_ok_and(|frame: Value| frame["method"] == "initialize");
@@ -166,4 +165,16 @@ fn json_response(status: StatusCode, text: String) -> Response {
 /// The body is a JSON-RPC error, for clients that do not look at the status.
 pub fn refusal(status: StatusCode, why: &str) -> Response {
     json_response(status, json!({ "jsonrpc": "2.0", "id": null, "error": invalid_request(why) }).to_string())
+}
+
+/// Joins the chunks as they come. `to_bytes` keeps each apart, so tiny chunks would take many times the limit.
+async fn read_body(body: Body) -> Result<Vec<u8>, Refused> {
+    let (mut chunks, mut bytes) = (body.into_data_stream(), Vec::new());
+    while let Some(chunk) = chunks.next().await {
+        bytes.extend_from_slice(&chunk.map_err(|_| (StatusCode::BAD_REQUEST, "the body is incomplete"))?);
+        if bytes.len() > LARGEST_FRAME {
+            return Err((StatusCode::PAYLOAD_TOO_LARGE, TOO_LARGE));
+        }
+    }
+    Ok(bytes)
 }

@@ -151,12 +151,19 @@ async function readBody(request: Request, limit: BodyLimit): Promise<string | Re
   const tooLarge = (): Response => refusal(413, `the body is larger than ${limit.bytes} bytes (${limit.option})`);
   if (Number(request.headers.get("content-length")) > limit.bytes) return tooLarge();
   const reader = request.body?.getReader();
-  const decoder = new TextDecoder("utf-8", { fatal: true });
-  let text = "";
+  // One buffer, since a list of pieces or a string joined from them would take many times the limit for tiny pieces.
+  let buffer = new Uint8Array(0);
   let size = 0;
   for (let piece; (piece = await reader?.read()) && !piece.done; ) {
-    if ((size += piece.value.length) > limit.bytes) return tooLarge();
-    text += decoder.decode(piece.value, { stream: true });
+    const end = size + piece.value.length;
+    if (end > limit.bytes) return tooLarge();
+    if (end > buffer.length) {
+      const larger = new Uint8Array(Math.max(end, 2 * size));
+      larger.set(buffer);
+      buffer = larger;
+    }
+    buffer.set(piece.value, size);
+    size = end;
   }
-  return text + decoder.decode();
+  return new TextDecoder("utf-8", { fatal: true }).decode(buffer.subarray(0, size));
 } // prettier-ignore
