@@ -31,15 +31,22 @@ pub struct About {
     pub deprecated: bool,
     pub experimental: bool,
     pub has_data: bool,
-    /// Whether another error of its table has the same code, so that the message must tell them apart.
-    pub shares_code: bool,
+    /// What a reply's message must start with: its own up to a placeholder, or `""` if no other error has its code.
+    pub prefix: &'static str,
+    /// The longer prefixes of other errors with its code, which win over its own.
+    pub longer_prefixes: &'static [&'static str],
 }
 
 impl ErrorObject {
     /// This error as the declared error `E`, if it has `E`'s code and its `data` fits. Where several errors of a table
-    /// share a code, its message must also start with `E`'s.
+    /// share a code, the one with the longest message that this one starts with is meant. A declared message counts up
+    /// to its first placeholder, such as `${id}` or `{id}`.
     pub fn declared<E: DeclaredError<Data: DeserializeOwned>>(&self) -> Option<E> {
-        if self.code != E::CODE || (E::ABOUT.shares_code && !self.message.starts_with(E::MESSAGE)) {
+        let has_prefix = |prefix: &&str| self.message.starts_with(prefix);
+        if self.code != E::CODE
+            || !has_prefix(&E::ABOUT.prefix)
+            || E::ABOUT.longer_prefixes.iter().any(has_prefix)
+        {
             return None;
         }
         let data = self.data.as_ref().filter(|_| E::ABOUT.has_data).unwrap_or(&Value::Null);

@@ -277,3 +277,40 @@ fn each_enum_has_the_serde_traits_that_its_params_have() {
     assert!(matches!(request, ClientRequest::Ask { params: Read(7), .. }));
     assert_eq!(json!(ServerNotification::Tell(Written(7)))["params"], 7);
 }
+
+#[test]
+fn errors_that_share_a_code_are_told_apart_by_the_longest_start_of_their_message() {
+    wiredrift_rpc::protocol! {
+        errors {
+            Missing = -32000 "Not found";
+            Archived = -32000 "Not found in archive";
+            Frozen = -32000 "Account ${id} is frozen";
+            Busy = -32001 "Busy";
+        }
+    }
+    let matches = |code, message: &str| {
+        let reply = wiredrift_rpc::ErrorObject::new(code, message);
+        let found = [
+            reply.declared().map(|errors::Missing| "Missing"),
+            reply.declared().map(|errors::Archived| "Archived"),
+            reply.declared().map(|errors::Frozen| "Frozen"),
+            reply.declared().map(|errors::Busy| "Busy"),
+        ];
+        Vec::from_iter(found.into_iter().flatten())
+    };
+    assert_eq!(matches(-32000, "Not found: a.txt"), ["Missing"]);
+    assert_eq!(matches(-32000, "Not found in archive"), ["Archived"]);
+    assert_eq!(matches(-32000, "Account 7 is frozen"), ["Frozen"]);
+    assert_eq!(matches(-32000, "Other"), [""; 0]);
+    assert_eq!(matches(-32001, "Other"), ["Busy"]);
+}
+
+#[test]
+fn two_sections_of_conventions_add_up() {
+    wiredrift_rpc::protocol! {
+        conventions { ping: Some("ping") }
+        conventions {}
+        client requests { Ping = "ping" -> (); }
+    }
+    assert_eq!(CONVENTIONS.ping, Some("ping"));
+}

@@ -9,7 +9,7 @@ use serde_json::Number;
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(untagged)]
 pub enum RequestId {
-    /// A number, usually an integer. One that fits no 64-bit integer is held as a float. The peer's reply
+    /// A number, usually an integer. One that fits no 64-bit integer is stored as a float. The peer's reply
     /// still has the digits that the request had.
     Number(Number),
     /// A string. `"1"` and `1` are different ids.

@@ -1,5 +1,7 @@
 //! The module `errors`, with a struct for each declared error.
 
+use std::collections::HashMap;
+
 use proc_macro2::TokenStream;
 use quote::quote;
 
@@ -17,9 +19,11 @@ pub fn expand(errors: &[DeclaredError]) -> TokenStream {
             error.data.as_ref().map(|_| quote!((pub <#ident as ::wiredrift_rpc::DeclaredError>::Data)));
         quote!(#attributes pub struct #ident #data;)
     });
-    let impls = errors
-        .iter()
-        .map(|error| implement(error, errors.iter().filter(|other| other.code == error.code).count() > 1));
+    let mut prefixes = HashMap::<_, Vec<_>>::new();
+    for error in errors {
+        prefixes.entry(error.code).or_default().push(prefix(error));
+    }
+    let impls = errors.iter().map(|error| implement(error, &prefixes[&error.code]));
     quote! {
         /// A struct for each declared error. It converts into an `ErrorObject`.
         #[allow(dead_code, deprecated, unreachable_pub, clippy::upper_case_acronyms)]
@@ -37,7 +41,18 @@ pub fn expand(errors: &[DeclaredError]) -> TokenStream {
     }
 }
 
-fn implement(error: &DeclaredError, shares_code: bool) -> TokenStream {
+/// An error's message up to its first placeholder.
+fn prefix(error: &DeclaredError) -> String {
+    let message = error.message.value();
+    let before = message.split_once('{').map(|(start, _)| start.strip_suffix('$').unwrap_or(start));
+    before.unwrap_or(&message).to_owned()
+}
+
+/// `prefixes` are those of all errors with its code.
+fn implement(error: &DeclaredError, prefixes: &[String]) -> TokenStream {
+    let prefix = if prefixes.len() > 1 { prefix(error) } else { String::new() };
+    let longer =
+        prefixes.iter().filter(|other| prefixes.len() > 1 && **other != prefix && other.starts_with(&prefix));
     let DeclaredError { ident, code, message, about, .. } = error;
     let (name, has_data, about) = (ident.to_string(), error.data.is_some(), about.fields());
     let ty = error.data.as_ref().map_or(quote!(()), |data| quote!(#data));
@@ -51,7 +66,9 @@ fn implement(error: &DeclaredError, shares_code: bool) -> TokenStream {
             const MESSAGE: &'static str = #message;
             type Data = #ty;
             const ABOUT: ::wiredrift_rpc::__errors::About =
-                ::wiredrift_rpc::__errors::About { name: #name, has_data: #has_data, shares_code: #shares_code, #about };
+                ::wiredrift_rpc::__errors::About {
+                    name: #name, has_data: #has_data, prefix: #prefix, longer_prefixes: &[#(#longer),*], #about
+                };
 
             #[allow(unused_variables)]
             fn from_data(data: #ty) -> Self { Self #field }

@@ -87,7 +87,7 @@ pub fn expand(table: &Table) -> TokenStream {
     let mut output = export::expand(table);
     output.extend(errors::expand(&table.errors));
     output.extend(table.conventions.as_ref().map(conventions));
-    // The user's own enums most likely have the names that ours would take.
+    // A table of only `from` enums or errors gets no unions, whose names would probably clash with the user's.
     if table.methods.is_empty() && !(table.enums.is_empty() && table.errors.is_empty()) {
         return output;
     }

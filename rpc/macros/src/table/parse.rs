@@ -38,7 +38,9 @@ impl Parse for Table {
                     braced!(body in input);
                     table.types.extend(body.parse_terminated(Type::parse, Token![,])?);
                 }
-                "conventions" => table.conventions = Some(fields(input)?),
+                "conventions" => {
+                    table.conventions.get_or_insert_with(TokenStream::new).extend(fields(input)?)
+                }
                 "errors" => table.errors.extend(rows(input, error)?),
                 "client" => section(input, Side::Client, &mut table)?,
                 "server" => section(input, Side::Server, &mut table)?,
