@@ -83,7 +83,7 @@ pub fn expand(input: &DeriveInput, fields: &FieldsNamed) -> Result<TokenStream> 
 
         impl __json::Record for #ident {
             #[inline]
-            fn with_fields(&self, then: __json::WithFields<'_>) { then(&[#(&self.#own),*], #rest) }
+            fn with_fields(&self, then: __json::WithFields<'_>) { then(&[#(__json::Codec::view(&self.#own)),*], #rest) }
         }
 
         impl #ident { #new #(#methods)* }

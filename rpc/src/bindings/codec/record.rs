@@ -5,7 +5,7 @@ use super::error::{Cause, ReadError};
 use super::stream;
 use super::token::{Codec, Members, ReadResult, Token};
 use super::values::{Entries, List};
-use super::view::{Constant, EachMember, View};
+use super::view::{Constant, Taken, View};
 
 /// A generated struct.
 pub trait Record {
@@ -13,8 +13,8 @@ pub trait Record {
     fn with_fields(&self, then: WithFields);
 }
 
-/// A callback for a struct's fields, and for the one that holds all other members or items.
-pub type WithFields<'a> = &'a mut dyn FnMut(&[&dyn Codec], Option<&dyn Codec>);
+/// A callback for the views of a struct's fields, and for the field that holds all other members or items.
+pub type WithFields<'a> = &'a mut dyn FnMut(&[View], Option<&dyn Codec>);
 
 /// A struct that is an object on the wire.
 pub struct Object {
@@ -63,23 +63,23 @@ impl Object {
         self.require(|index, _| seen[index])
     }
 
-    pub(super) fn for_each_member(&self, fields: &[&dyn Codec], rest: Option<&dyn Codec>, each: EachMember) {
-        for &(name, value) in self.constants {
-            each(name, &View::Exact(value));
+    #[inline]
+    pub(super) fn try_for_each_member<E>(
+        &self,
+        fields: &[View],
+        rest: Option<&dyn Codec>,
+        taken: &Taken,
+        each: &mut impl FnMut(&str, &View) -> Result<(), E>,
+    ) -> Result<(), E> {
+        for &(name, value) in self.constants.iter().filter(|(name, _)| !taken.contains(name)) {
+            each(name, &View::Exact(value))?;
         }
-        for (&(name, is_required), field) in self.fields.iter().zip(fields) {
-            let view = field.view();
-            if is_required || !matches!(view, View::Absent) {
-                each(name, &view);
+        for (&(name, is_required), view) in self.fields.iter().zip(fields) {
+            if (is_required || !matches!(view, View::Absent)) && !taken.contains(name) {
+                each(name, view)?;
             }
         }
-        if let Some(rest) = rest {
-            rest.view().for_each_member(&mut |name, value| {
-                if !self.names().any(|known| known == name) {
-                    each(name, value);
-                }
-            });
-        }
+        rest.map_or(Ok(()), |rest| rest.view().try_for_each_member(&Taken::Fields(self, taken), each))
     }
 
     /// The position of a member among the fields and then the constants, and its name. Members mostly come in the
@@ -98,7 +98,7 @@ impl Object {
         Some((self.fields.len() + index, self.constants[index].0))
     }
 
-    fn names(&self) -> impl Iterator<Item = &'static str> {
+    pub(super) fn names(&self) -> impl Iterator<Item = &'static str> {
         self.fields.iter().map(|field| field.0).chain(self.constants.iter().map(|constant| constant.0))
     }
 
@@ -174,17 +174,16 @@ impl Array {
     /// An absent item before a present one is `null`.
     pub(super) fn for_each_item(
         &self,
-        fields: &[&dyn Codec],
+        fields: &[View],
         rest: Option<&dyn Codec>,
         each: &mut dyn FnMut(&View),
     ) {
         let rest = rest.map_or(View::Absent, Codec::view);
         let has_rest = matches!(rest, View::List(list) if list.item(0).is_some());
-        let is_written = |&index: &usize| {
-            has_rest || index < self.required || !matches!(fields[index].view(), View::Absent)
-        };
+        let is_written =
+            |&index: &usize| has_rest || index < self.required || !matches!(fields[index], View::Absent);
         let count = (0..fields.len()).rfind(is_written).map_or(0, |last| last + 1);
-        fields[..count].iter().for_each(|field| each(&field.view()));
+        fields[..count].iter().for_each(&mut *each);
         rest.for_each_item(each);
     }
 }

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
+use std::convert::Infallible;
 use std::mem::discriminant;
 use std::ptr;
 
@@ -11,7 +12,7 @@ use super::buffered::Buffered;
 use super::error::{Cause, ReadError};
 use super::token::{Codec, ReadResult};
 use super::union::{Enum, Union, Variant};
-use super::view::{Constant, View};
+use super::view::{Constant, Taken, View};
 
 /// Reads the value as the best variant. `named` is the variant of the value's tag, if untagged ones overlap it.
 pub(super) fn read(
@@ -248,7 +249,10 @@ impl Score {
                 (1, 1)
             }
             View::Map(_) | View::Struct(..) | View::Tagged { .. } | View::Member(..) => {
-                view.for_each_member(&mut |_, value| self.add(value));
+                let Ok(()) = view.try_for_each_member::<Infallible>(&Taken::None, &mut |_, value| {
+                    self.add(value);
+                    Ok(())
+                });
                 (1, 1)
             }
             View::Raw(value) => (size(value), 0),

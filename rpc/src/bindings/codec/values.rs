@@ -39,6 +39,7 @@ macro_rules! scalar {
                 Ok(())
             }
 
+            #[inline]
             fn view(&self) -> View<'_> {
                 let $this = self;
                 $view

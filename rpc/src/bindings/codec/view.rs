@@ -88,6 +88,28 @@ pub enum View<'a> {
 /// A callback for each member of an object.
 pub type EachMember<'a> = &'a mut dyn FnMut(&str, &View);
 
+/// The names that an object has written already, and that the value flattened into it must not repeat.
+pub(super) enum Taken<'a> {
+    None,
+    Tag(&'a str, &'a Self),
+    Fields(&'a Object, &'a Self),
+}
+
+impl Taken<'_> {
+    #[inline]
+    pub(super) fn contains(&self, name: &str) -> bool {
+        let mut next = self;
+        loop {
+            next = match *next {
+                Self::None => return false,
+                Self::Tag(tag, outer) if tag != name => outer,
+                Self::Fields(object, outer) if object.names().all(|own| own != name) => outer,
+                _ => return true,
+            };
+        }
+    }
+}
+
 impl<'a> View<'a> {
     /// Turns `Absent` into `null`, for a place where a value cannot be left out.
     #[inline]
@@ -98,26 +120,38 @@ impl<'a> View<'a> {
         }
     }
 
-    /// Does nothing unless it is an object.
-    pub(super) fn for_each_member(&self, each: EachMember) {
-        match *self {
+    /// Does nothing unless it is an object. `each` is not a trait object, since most of encoding is this loop.
+    pub(super) fn try_for_each_member<E>(
+        &self,
+        taken: &Taken,
+        each: &mut impl FnMut(&str, &View) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let mut unless_taken =
+            |name: &str, value: &View| if taken.contains(name) { Ok(()) } else { each(name, value) };
+        let mut result = Ok(());
+        let entries: &dyn Entries = match *self {
             Self::Struct(layout, record) => {
-                record.with_fields(&mut |fields, rest| layout.for_each_member(fields, rest, each));
+                record.with_fields(&mut |fields, rest| {
+                    result = layout.try_for_each_member(fields, rest, taken, each);
+                });
+                return result;
             }
             Self::Tagged { tag, case, payload } => {
-                each(tag, &View::Exact(Constant::Str(case)));
-                payload.view().for_each_member(&mut |name, value| {
-                    if name != tag {
-                        each(name, value);
-                    }
-                });
+                unless_taken(tag, &View::Exact(Constant::Str(case)))?;
+                return payload.view().try_for_each_member(&Taken::Tag(tag, taken), each);
             }
-            Self::Member(name, value) => each(name, &value.view()),
-            Self::Map(entries) => entries.for_each_entry(each),
-            Self::Raw(Value::Object(members)) => members.for_each_entry(each),
-            Self::Unknown(value) => value.view().for_each_member(each),
-            _ => {}
-        }
+            Self::Member(name, value) => return unless_taken(name, &value.view()),
+            Self::Unknown(value) => return value.view().try_for_each_member(taken, each),
+            Self::Map(entries) => entries,
+            Self::Raw(Value::Object(members)) => members,
+            _ => return Ok(()),
+        };
+        entries.for_each_entry(&mut |name, value| {
+            if result.is_ok() {
+                result = unless_taken(name, value);
+            }
+        });
+        result
     }
 
     /// Does nothing unless it is a list or a tuple.
@@ -168,13 +202,19 @@ impl Serialize for View<'_> {
                 result.and_then(|()| items.end())
             }
             Self::Map(_) | Self::Struct(..) | Self::Tagged { .. } | Self::Member(..) => {
-                let (mut members, mut result) = (output.serialize_map(None)?, Ok(()));
-                self.for_each_member(&mut |name, value| {
-                    if result.is_ok() {
-                        result = members.serialize_entry(name, value);
-                    }
-                });
-                result.and_then(|()| members.end())
+                let mut members = output.serialize_map(None)?;
+                self.try_for_each_member(
+                    &Taken::None,
+                    // The usual members skip the large `match` around this.
+                    &mut |name, value| match value {
+                        View::Str(text) | View::Exact(Constant::Str(text)) => {
+                            members.serialize_entry(name, *text)
+                        }
+                        View::Absent | View::Exact(Constant::Null) => members.serialize_entry(name, &()),
+                        _ => members.serialize_entry(name, value),
+                    },
+                )?;
+                members.end()
             }
             Self::Raw(value) => value.serialize(output),
             Self::Unknown(value) => value.view().serialize(output),
