@@ -11,7 +11,7 @@ pub const TOO_LARGE: &str = "the frame is larger than 128 MiB";
 /// The member of a recording's line that says why its `message` is the text of a line and not a frame.
 pub const UNREADABLE: &str = "unreadable";
 
-const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+pub const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 const LONGEST_LINE: usize = LARGEST_FRAME + "\u{feff}{\"from\": \"server\", \"message\": }\r\n".len();
 const BUFFER_SIZE: usize = 256 << 10;
 

@@ -101,6 +101,25 @@ fn what_is_not_json_passes_and_validate_reports_it() {
 }
 
 #[test]
+fn a_byte_order_mark_before_a_frame_is_dropped() {
+    let project = Project::empty();
+    let mut session = Session::start(&project, "cat >/dev/null");
+    session.send("\u{feff}{\"id\":1}\r\n").0.stdin = None;
+    assert!(session.status().success());
+    assert_eq!(project.read("log"), "{\"from\":\"client\",\"message\":{\"id\":1}}\n");
+}
+
+#[test]
+fn output_that_ends_after_its_headers_is_recorded_as_unreadable() {
+    let project = Project::new();
+    let mut session = Session::start(&project, "cat >/dev/null");
+    session.send("Content-Length: 7\r\n\r\n").0.stdin = None;
+    assert!(session.status().success());
+    assert_eq!(lines(&project)[0]["message"], "Content-Length: 7");
+    assert_eq!(project.verdicts("validate shop.json log", 1), ["error unreadable-line"]);
+}
+
+#[test]
 fn a_line_past_the_limit_passes_and_is_named() {
     let project = Project::new();
     let mut command =

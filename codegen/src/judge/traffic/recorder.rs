@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::splitter::Splitter;
 use crate::contract::Side;
-use crate::read::recording::{LARGEST_FRAME, TOO_LARGE, UNREADABLE, parse};
+use crate::read::recording::{BYTE_ORDER_MARK, LARGEST_FRAME, TOO_LARGE, UNREADABLE, parse};
 
 /// The bytes that are kept of a line that is no frame.
 const MOST_KEPT: usize = 1 << 20;
@@ -28,8 +28,8 @@ pub struct Recorder {
 struct Unfinished {
     bytes: Vec<u8>,
     is_too_large: bool,
-    /// Whether it is known that these bytes are not a whole frame.
-    is_partial: bool,
+    /// Whether `is_whole_frame` has examined these bytes already.
+    is_checked: bool,
 }
 
 impl Recorder {
@@ -42,7 +42,7 @@ impl Recorder {
         }
     }
 
-    /// Takes bytes that one side sent. They must not have reached the other yet, or its reply could come first.
+    /// Records bytes from one side. Call it before forwarding them, or the reply could be recorded first.
     pub(super) fn take(&mut self, from: Side, bytes: &[u8]) {
         let mut lines = Vec::new();
         // The other side may have sent a frame with no line end, which these bytes answer. Record that first.
@@ -59,7 +59,7 @@ impl Recorder {
         let mut lines = Vec::new();
         for side in [Side::Client, Side::Server] {
             let frame = &mut self.unfinished[side as usize];
-            self.splitters[side as usize].flush(&mut frame.sink(side, &mut lines));
+            self.splitters[side as usize].finish(&mut frame.sink(side, &mut lines));
             frame.end(side, &mut lines);
         }
         self.write(&lines);
@@ -91,7 +91,7 @@ impl Unfinished {
     }
 
     fn extend(&mut self, bytes: &[u8]) {
-        self.is_partial = false;
+        self.is_checked = false;
         if self.is_too_large {
             return;
         }
@@ -103,12 +103,15 @@ impl Unfinished {
     }
 
     fn content(&self) -> &[u8] {
-        self.bytes.strip_suffix(b"\r").unwrap_or(&self.bytes)
+        let bytes = self.bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&self.bytes);
+        bytes.strip_suffix(b"\r").unwrap_or(bytes)
     }
 
     fn is_whole_frame(&mut self) -> bool {
-        let is_due = !std::mem::replace(&mut self.is_partial, true) && !self.is_too_large;
-        is_due && matches!(self.content().last(), Some(b'}' | b']')) && check_syntax(&self.bytes).is_ok()
+        let needs_check = !std::mem::replace(&mut self.is_checked, true) && !self.is_too_large;
+        needs_check
+            && matches!(self.content().last(), Some(b'}' | b']'))
+            && check_syntax(self.content()).is_ok()
     }
 
     /// Adds its line of the recording to `lines`, unless it is blank, and starts again.

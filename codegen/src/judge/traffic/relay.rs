@@ -35,8 +35,8 @@ impl Relay {
     pub fn start(server: &mut Command) -> io::Result<Self> {
         let signals = SignalsInfo::new([SIGCHLD])?;
         let relay = Self { server: server.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?, signals };
-        // Only now, so that the server still ignores what `nohup` told us to ignore. With SIGXFSZ caught, a
-        // recording that reaches a size limit is a failed write.
+        // Registered after the spawn, so that the server inherits ignored signals, such as SIGHUP under `nohup`.
+        // Catching SIGXFSZ turns a file size limit into a write error.
         PASSED_ON.into_iter().chain([SIGXFSZ]).try_for_each(|signal| relay.signals.add_signal(signal))?;
         Ok(relay)
     }
@@ -70,7 +70,7 @@ impl Relay {
         Ok((status, recorder.lock().unwrap_or_else(PoisonError::into_inner).finish()))
     }
 
-    /// Waits for the server. Only this thread reaps it, so its id cannot be another process's yet.
+    /// Waits for the server and forwards signals. Only this thread reaps it, so its pid cannot have been reused.
     fn pass_on_signals(&mut self) -> io::Result<ExitStatus> {
         loop {
             if let Some(status) = self.server.try_wait()? {

@@ -7,8 +7,11 @@ pub enum Splitter {
     /// At its start, with the bytes so far that may be headers.
     Start(Vec<u8>),
     Line,
-    /// After its headers, with this many bytes to come.
-    Content(usize),
+    /// After its headers, with `left` bytes to come. The headers are kept until the first of those.
+    Content {
+        left: usize,
+        headers: Vec<u8>,
+    },
 }
 
 /// Takes a part of a frame, and whether that is its last.
@@ -24,7 +27,7 @@ impl Splitter {
     pub fn take(&mut self, mut bytes: &[u8], sink: Sink) {
         while let [first, ..] = bytes {
             let line = || memchr::memchr(b'\n', bytes).map_or(bytes.len(), |end| end + 1);
-            let length = if let Self::Content(left) = self { bytes.len().min(*left) } else { line() };
+            let length = if let Self::Content { left, .. } = self { bytes.len().min(*left) } else { line() };
             let part;
             (part, bytes) = bytes.split_at(length);
             match self {
@@ -32,25 +35,33 @@ impl Splitter {
                     seen.extend_from_slice(part);
                     match Headers::parse(seen) {
                         Ok(None) => {}
-                        Ok(Some(headers)) => self.expect(headers.content_length),
-                        Err(_) => self.flush(sink),
+                        // An empty frame is skipped like a blank line, as the runtimes do.
+                        Ok(Some(Headers { content_length: 0, .. })) => seen.clear(),
+                        Ok(Some(Headers { content_length: left, .. })) => {
+                            *self = Self::Content { left, headers: std::mem::take(seen) };
+                        }
+                        Err(_) => self.finish(sink),
                     }
                 }
                 Self::Start(_) | Self::Line => self.take_line(part, sink),
-                Self::Content(left) => {
+                Self::Content { left, .. } => {
                     let left = *left - length;
                     sink(part, left == 0);
-                    self.expect(left);
+                    *self =
+                        if left == 0 { Self::default() } else { Self::Content { left, headers: Vec::new() } };
                 }
             }
         }
     }
 
-    /// Passes on, as lines, the bytes that could have been headers.
-    pub fn flush(&mut self, sink: Sink) {
-        if let Self::Start(seen) = self {
-            let seen = std::mem::take(seen);
-            seen.split_inclusive(|byte| *byte == b'\n').for_each(|line| self.take_line(line, sink));
+    /// Passes on the bytes that it kept: as lines if they could have been headers, or as a frame that has only headers.
+    pub fn finish(&mut self, sink: Sink) {
+        match std::mem::take(self) {
+            Self::Start(seen) => {
+                seen.split_inclusive(|byte| *byte == b'\n').for_each(|line| self.take_line(line, sink));
+            }
+            Self::Content { headers, .. } => sink(headers.trim_ascii(), true),
+            Self::Line => {}
         }
     }
 
@@ -58,9 +69,5 @@ impl Splitter {
         let ended = part.strip_suffix(b"\n");
         sink(ended.unwrap_or(part), ended.is_some());
         *self = if ended.is_some() { Self::default() } else { Self::Line };
-    }
-
-    fn expect(&mut self, length: usize) {
-        *self = if length == 0 { Self::default() } else { Self::Content(length) };
     }
 }
