@@ -22,7 +22,7 @@ use std::sync::{Arc, OnceLock};
 use regex_automata::meta;
 
 pub use self::automaton::{Automaton, StateId};
-pub use self::classes::representatives;
+pub use self::classes::{contains as class_contains, representatives};
 pub use self::expr::Expr;
 use self::program::{Engine, Program};
 use crate::{Error, Result};

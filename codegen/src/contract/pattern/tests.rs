@@ -47,6 +47,16 @@ fn what_only_pcre_has_means_what_it_does_there() {
 }
 
 #[test]
+fn a_set_that_the_dialects_read_differently_is_not_checked() {
+    for source in [r"\A[\w--\d]", r"\A[a-z&&b-d]", r"\A[a-c~~b-d]"] {
+        assert_eq!(Pattern::or_unchecked(source).test("z"), None, "{source}");
+    }
+    for source in [r"[a-z&&b-d]", r"\A[&&]", r"\A[a&&]"] {
+        assert_eq!(Pattern::or_unchecked(source).test("&"), Some(true), "{source}");
+    }
+}
+
+#[test]
 fn a_look_behind_that_has_matched_can_match_again() {
     let mut automaton = Pattern::new("(?<=aa)c").unwrap().automaton().unwrap();
     let end = "aaac".chars().try_fold(Automaton::START, |state, c| automaton.next(state, c)).unwrap();

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::words::{self, Hint};
 use crate::contract::number::float;
-use crate::contract::pattern::Expr;
+use crate::contract::pattern::{Expr, class_contains};
 use crate::contract::syntax::CUSTOM;
 use crate::contract::{Number, Text};
 
@@ -12,7 +12,7 @@ use crate::contract::{Number, Text};
 const LONGEST: usize = 1 << 16;
 /// How often a part of a pattern is repeated where it may be: first to look natural, then to fit a length.
 const REPEATS: [usize; 4] = [4, 1, 0, 16];
-/// A class of characters is spelled with the first of these whose first two it has.
+/// A character class is filled from the first alphabet whose first two characters it contains.
 const ALPHABETS: [&str; 5] = ["samplekey", "SAMPLEKEY", "1a2b3c4d5e6f", "1A2B3C4D5E6F", "1234567890"];
 
 pub fn strings<'t>(text: &'t Text, hint: Hint<'t>) -> impl Iterator<Item = String> + 't {
@@ -71,8 +71,7 @@ impl Spelling {
         match expr {
             _ if self.steps > LONGEST => return None,
             Expr::Class(class) => {
-                let has =
-                    |c: &char| class.ranges().iter().any(|range| (range.start()..=range.end()).contains(c));
+                let has = |c: &char| class_contains(class, *c);
                 let alphabet = ALPHABETS.iter().find(|alphabet| alphabet.chars().take(2).all(|c| has(&c)));
                 let letters = Vec::from_iter(alphabet.unwrap_or(&"").chars().filter(has));
                 let letter = letters.get((round + self.offset) % letters.len().max(1)).copied();
@@ -81,7 +80,7 @@ impl Spelling {
                 self.text.push(letter.or_else(other)?);
             }
             Expr::Sequence(parts) => parts.iter().try_for_each(|part| self.add(part, round))?,
-            // A choice such as `0|[1-9][0-9]*` starts with its odd case.
+            // Prefers a longer alternative: in `0|[1-9][0-9]*`, the first is the special case.
             Expr::Either(parts) => {
                 let is_longer = |part: &&Expr| matches!(part, Expr::Sequence(parts) if parts.len() > 1);
                 self.add(parts.iter().find(is_longer).or(parts.first())?, round)?;

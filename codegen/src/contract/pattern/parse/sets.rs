@@ -26,6 +26,9 @@ impl Parser<'_> {
         }
         while !self.eat("]") {
             let Some((sign, operator)) = self.operator() else {
+                if !set.ranges().is_empty() && self.is_at_ambiguous_operator() {
+                    return None;
+                }
                 set.union(&self.range()?);
                 continue;
             };
@@ -40,6 +43,12 @@ impl Parser<'_> {
 
     fn operator(&self) -> Option<(&'static str, Operator)> {
         OPERATORS.into_iter().find(|(sign, _)| !self.is_ecmascript && self.rest.starts_with(sign))
+    }
+
+    /// `[a-z&&b-d]` is an intersection to Rust's `regex`, but a union with `&` to PCRE. The pattern does not say which.
+    fn is_at_ambiguous_operator(&self) -> bool {
+        let mut operands = OPERATORS.iter().filter_map(|(sign, _)| self.rest.strip_prefix(&sign[..2]));
+        !self.is_ecmascript && operands.any(|operand| !operand.starts_with(']'))
     }
 
     fn range(&mut self) -> Option<ClassUnicode> {
