@@ -83,8 +83,7 @@ impl BigintMarker {
             Shape::Number(number) if number.is_wide() => (number.bigint.0, self.has_marked) = (true, true),
             Shape::Ref(name) => self.reached.push(name.clone()),
             Shape::Object(object) if !enters_members => {
-                let entries = object.patterns.iter_mut().map(|(_, shape)| shape).chain(&mut object.rest);
-                entries.for_each(|entry| self.visit(entry, false));
+                object.entry_shapes_mut().for_each(|entry| self.visit(entry, false));
             }
             _ => shape.edit_children(&mut |inner| self.visit(inner, enters_members)),
         }

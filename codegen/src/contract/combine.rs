@@ -222,7 +222,7 @@ fn both_arrays(a: Array, b: Array) -> Shape {
 fn both_objects(mut a: Object, mut b: Object) -> Shape {
     // `additionalProperties` would change its meaning if the other object's patterns were added to it.
     let stay_apart = |from: &Object, to: &Object| {
-        let mut unnamed = from.patterns.iter().map(|(_, shape)| shape).chain(&from.rest);
+        let mut unnamed = from.entry_shapes();
         let is_undecided =
             |member: &Member| from.patterns.iter().any(|(p, _)| p.test(&member.name).is_none());
         (from.rest.is_some() && !to.patterns.is_empty())

@@ -25,11 +25,12 @@ pub trait Json: Copy {
 
     /// The member with this name. If the name is repeated, the last one wins, as in serde_json and JavaScript.
     fn member(&self, name: &str) -> Option<Self> {
-        self.members().filter(|(key, _)| *key == name).last().map(|(_, value)| value)
+        let [found] = self.members_named([name]);
+        found
     }
 
     /// [`member`](Self::member) for each of several names, in one pass.
-    #[inline]
+    #[inline(always)]
     fn members_named<const N: usize>(&self, names: [&str; N]) -> [Option<Self>; N] {
         let mut found = [None; N];
         for (key, value) in self.members() {
@@ -49,9 +50,14 @@ pub trait Json: Copy {
     }
 
     /// The value as a string, if it is one.
-    #[inline]
+    #[inline(always)]
     fn text(&self) -> Option<&str> {
         if let View::String(text) = self.view() { Some(text) } else { None }
+    }
+
+    #[inline(always)]
+    fn is_null(&self) -> bool {
+        matches!(self.view(), View::Null)
     }
 
     /// A copy of it, as a tree.
@@ -210,4 +216,9 @@ pub fn has_number(value: &Value, is_chosen: fn(&Number) -> bool) -> bool {
 /// A member's name as one step of a JSON pointer.
 pub fn pointer_step(name: &str) -> String {
     name.replace('~', "~0").replace('/', "~1")
+}
+
+/// The member's name that one step of a JSON pointer stands for.
+pub fn name_of_step(step: &str) -> String {
+    if step.contains('~') { step.replace("~1", "/").replace("~0", "~") } else { step.to_owned() }
 }

@@ -35,7 +35,9 @@ pub use bigints::{BigintMark, BigintMarker, Bigints, EVERY_TYPE, is_long_integer
 pub use conventions::{Cancellation, Conventions, StreamableHttp, Tasks};
 pub use enforced::{Group, OnError};
 pub use faces::{Absent, Faces, Fill, MemberFill};
-pub use json::{Json, View, fingerprint, first_repeat, has_number, pointer_step, same, same_value};
+pub use json::{
+    Json, View, fingerprint, first_repeat, has_number, name_of_step, pointer_step, same, same_value,
+};
 pub use method::{Channel, DeclaredError, ExampleCall, Method, Side, Subscription};
 pub use name::TypeName;
 pub(crate) use name::free_number;

@@ -132,6 +132,15 @@ impl Object {
         self.patterns.is_empty() && matches!(self.rest, None | Some(Shape::Never))
     }
 
+    /// The shapes that it gives to members by pattern, and then `rest`.
+    pub fn entry_shapes(&self) -> impl Iterator<Item = &Shape> {
+        self.patterns.iter().map(|(_, shape)| shape).chain(&self.rest)
+    }
+
+    pub(super) fn entry_shapes_mut(&mut self) -> impl Iterator<Item = &mut Shape> {
+        self.patterns.iter_mut().map(|(_, shape)| shape).chain(&mut self.rest)
+    }
+
     /// Every shape that the value of a member called `name` must have.
     pub fn shapes_for(&self, name: &str) -> Vec<&Shape> {
         let named = self.member(name).map(|member| &member.shape);

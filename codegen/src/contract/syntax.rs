@@ -175,7 +175,7 @@ static COMPILED: LazyLock<Vec<(&Syntax, Pattern)>> = LazyLock::new(|| {
     all().map(|syntax| (syntax, compile(syntax))).collect()
 });
 
-/// The start of each pattern, by which others are told from these without compiling any.
+/// A prefix of every pattern here, so that `Syntax::of` can reject other patterns without compiling these.
 const MARK: &str = "(?:^)";
 
 fn all() -> impl Iterator<Item = &'static Syntax> {
@@ -202,7 +202,7 @@ impl Syntax {
             .clone()
     }
 
-    /// Whether `other` has all its samples.
+    /// Whether `other`'s pattern matches all of this syntax's samples.
     pub fn is_within(&self, other: &Self) -> bool {
         let pattern = other.pattern();
         self.samples.iter().all(|sample| pattern.matches(sample))

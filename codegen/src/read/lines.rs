@@ -4,8 +4,10 @@ use foldhash::HashMap;
 use saphyr_parser::{Event, Parser, Span};
 use serde_json::value::RawValue;
 
+use crate::contract::name_of_step;
+
 fn steps(pointer: &str) -> impl Iterator<Item = String> {
-    pointer.split('/').skip(1).map(|step| step.replace("~1", "/").replace("~0", "~"))
+    pointer.split('/').skip(1).map(name_of_step)
 }
 
 /// The line on which the value starts, from 1.

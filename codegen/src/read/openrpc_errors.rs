@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::schema::{Node, Schemas};
 use crate::Result;
-use crate::contract::{Array, DeclaredError, Member, Method, Number, Shape, Text, number};
+use crate::contract::{Array, DeclaredError, Member, Method, Number, Shape, Text, name_of_step, number};
 
 const JSON_TYPES: [&str; 7] = ["object", "array", "string", "integer", "number", "boolean", "null"];
 
@@ -63,7 +63,7 @@ fn error<'a>(
 /// The last step of a reference such as `#/components/errors/NOT_FOUND`, unless it is a position in a list.
 fn component_key(listed: &Node) -> Option<String> {
     let (_, step) = listed.text("$ref")?.split_once('#')?.1.rsplit_once('/')?;
-    let key = percent_decode_str(step).decode_utf8_lossy().replace("~1", "/").replace("~0", "~");
+    let key = name_of_step(&percent_decode_str(step).decode_utf8_lossy());
     key.parse::<usize>().is_err().then_some(key)
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::contract::{Contract, Form, Json, Shape, TypeName, pointer_step};
+use crate::contract::{Contract, Form, Json, Shape, TypeName, name_of_step, pointer_step};
 
 /// A location in a value, relative to the innermost named type that contains it.
 #[derive(Clone)]
@@ -112,7 +112,7 @@ impl<'a> Walker<'a> {
     ) -> (ValueLocation<'a>, Option<&'v Value>) {
         path.split('/').skip(1).fold((top(shape), Some(value)), |(location, value), step| {
             let outer = value.unwrap_or(&Value::Null);
-            (self.enter(&location, outer, &unescaped(step)), part_at(outer, step))
+            (self.enter(&location, outer, &name_of_step(step)), part_at(outer, step))
         })
     }
 
@@ -205,10 +205,5 @@ pub fn value_at<J: Json>(whole: J, pointer: &str) -> Option<J> {
 
 /// The member or item that one step of a JSON pointer leads to.
 pub fn part_at<J: Json>(outer: J, step: &str) -> Option<J> {
-    outer.member(&unescaped(step)).or_else(|| outer.items().nth(step.parse().ok()?))
-}
-
-/// Decodes one step of a JSON pointer.
-pub fn unescaped(step: &str) -> String {
-    if step.contains('~') { step.replace("~1", "/").replace("~0", "~") } else { step.to_owned() }
+    outer.member(&name_of_step(step)).or_else(|| outer.items().nth(step.parse().ok()?))
 }

@@ -1,4 +1,4 @@
-//! Copies what the written and read forms say about filling in onto the published shape.
+//! Copies defaults, aliases and skipped nulls from the serialized and deserialized forms onto the published shape.
 //!
 //! Each part of the published shape is matched with its counterparts in the two forms, by the names that are written.
 
@@ -115,8 +115,7 @@ impl Contract {
                 && read.is_some_and(|read| read.drops_null || !written.shape.has_plain_null());
         }
         let [written, read] = [written, read].map(|own| Vec::from_iter(own.into_iter().flat_map(entries)));
-        let patterns = object.patterns.iter_mut().map(|(_, shape)| shape);
-        patterns.chain(&mut object.rest).for_each(|shape| self.annotate(shape, &written, &read));
+        object.entry_shapes_mut().for_each(|shape| self.annotate(shape, &written, &read));
     }
 
     /// The value of a member that is absent, if it has one and that is known.
@@ -213,5 +212,5 @@ fn variants_in(shape: &Shape) -> Vec<&Variant> {
 
 /// The shapes of the members that an object does not name.
 pub(super) fn entries(object: &Object) -> impl Iterator<Item = &Shape> {
-    object.patterns.iter().map(|(_, shape)| shape).chain(&object.rest).filter(|shape| **shape != Shape::Never)
+    object.entry_shapes().filter(|shape| **shape != Shape::Never)
 }

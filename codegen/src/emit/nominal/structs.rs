@@ -123,8 +123,7 @@ impl Lowering<'_> {
 
 /// A shape for all members that have no name in the source, if they are to be kept.
 fn rest_of<'a>(object: &'a Object, site: &Site) -> Option<&'a Shape> {
-    let patterns = object.patterns.iter().map(|(_, shape)| shape);
-    let mut shapes = patterns.chain(&object.rest).filter(|shape| **shape != Shape::Never);
+    let mut shapes = object.entry_shapes().filter(|shape| **shape != Shape::Never);
     match (shapes.next(), &object.rest) {
         (Some(first), Some(_)) if shapes.all(|shape| shape == first) => Some(first),
         (Some(_), _) => Some(&Shape::Any),

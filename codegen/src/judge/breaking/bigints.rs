@@ -43,8 +43,7 @@ fn marks(shape: &Shape) -> BTreeMap<&str, bool> {
             }
             Shape::Object(object) => {
                 pending.extend(object.members.iter().map(|member| (&*member.name, &member.shape)));
-                let entries = object.patterns.iter().map(|(_, shape)| shape).chain(&object.rest);
-                pending.extend(entries.map(|entry| (name, entry)));
+                pending.extend(object.entry_shapes().map(|entry| (name, entry)));
             }
             Shape::Union(union) => {
                 pending.extend(union.variants.iter().map(|variant| (name, &variant.shape)))

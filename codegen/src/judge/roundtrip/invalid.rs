@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 use serde_json::{Value, json};
 
-use crate::contract::{Contract, Form, Shape};
+use crate::contract::{Contract, Form, Shape, name_of_step};
 use crate::values::locations;
 
 /// Invalid copies of `value` with one change each, at locations that are not in `mutated` yet.
@@ -32,7 +32,7 @@ fn changed(value: &Value, path: &str, new: Option<Value>) -> Option<Value> {
         Some(new) => *copy.pointer_mut(path)? = new,
         None => {
             let (outer, name) = path.rsplit_once('/')?;
-            copy.pointer_mut(outer)?.as_object_mut()?.shift_remove(&locations::unescaped(name));
+            copy.pointer_mut(outer)?.as_object_mut()?.shift_remove(&name_of_step(name));
         }
     }
     Some(copy)

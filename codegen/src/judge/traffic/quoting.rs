@@ -2,8 +2,8 @@
 
 use foldhash::HashSet;
 
-use crate::contract::{Contract, Json, Shape, View};
-use crate::values::locations::{part_at, unescaped};
+use crate::contract::{Contract, Json, Shape, View, name_of_step};
+use crate::values::locations::part_at;
 
 /// The members that JSON-RPC itself names.
 const FRAME_MEMBERS: [&str; 9] =
@@ -66,7 +66,7 @@ impl<'c> Quoting<'c> {
             let is_index = outer.is_some_and(|outer| matches!(outer.view(), View::Array(_)))
                 && step.parse::<usize>().is_ok();
             outer = outer.and_then(|outer| part_at(outer, step));
-            format!("/{}", if is_index || self.shows_name(&unescaped(step)) { step } else { "*" })
+            format!("/{}", if is_index || self.shows_name(&name_of_step(step)) { step } else { "*" })
         };
         pointer.split('/').skip(1).map(shown).collect()
     }

@@ -1,5 +1,10 @@
 //! Arrays and objects.
 
+use std::cell::LazyCell;
+
+use foldhash::HashSet;
+
+use super::layout::{Layout, MemberSet};
 use super::mismatch::Doubt;
 use super::{At, CheckResult, Closeness, Json, Matcher, Problem, ValuePath, each};
 use crate::contract::{Array, Object, Shape, first_repeat, is_count_within, same};
@@ -39,40 +44,71 @@ impl<'a> Matcher<'a> {
         if at.is_some() && count > 0 {
             self.applied.add(value, object);
         }
-        let start = self.present.len();
-        self.present.resize(start + object.members.len(), false);
-        let mut verdict = each(value.members(), at, |(name, inner)| {
-            let position = self.position(object, name);
-            match position {
-                Some(position) => self.present[start + position] = true,
-                None if at.is_some() && object.rest.is_none() => {
+        let layout = match self.index.wants_tables() {
+            true => self.layouts.of(object, self.contract, self.form),
+            false => Layout::NONE,
+        };
+        let (mut verdict, mut previous, mut present) = (Ok(()), layout.start, MemberSet::default());
+        for (name, inner) in value.members() {
+            let position = if let Some(predicted) = self.layouts.predict(previous, name, inner) {
+                let position = predicted.entry - layout.start - 1;
+                previous = predicted.entry;
+                present.insert(position);
+                if predicted.is_valid {
+                    continue;
+                }
+                Some(position)
+            } else if let Some(position) = self.position(object, name) {
+                previous = self.layouts.remember(layout, previous, position);
+                present.insert(position);
+                Some(position)
+            } else {
+                if at.is_some() && object.rest.is_none() {
                     self.last_with_undeclared = self.last_with_undeclared.max(value.number());
                 }
-                None => {}
-            }
-            self.member(object, position, name, inner, at).map_err(Closeness::inside)
-        });
-        for (position, member) in object.members.iter().enumerate() {
-            if member.required && !self.present[start + position] {
-                let path = at.map(|outer| ValuePath::Member(outer, &member.name));
-                let missing = self.refuse(Problem::Missing, &member.shape, None::<J>, path.as_ref());
-                verdict = verdict.and(missing.map_err(Closeness::inside));
+                None
+            };
+            verdict = verdict.and(self.member(object, position, name, inner, at).map_err(Closeness::inside));
+            if verdict.is_err() && at.is_none() {
+                break;
             }
         }
-        self.present.truncate(start);
+        if !present.includes(layout.required) && (verdict.is_ok() || at.is_some()) {
+            verdict = verdict.and(self.required_members(object, value, present, at));
+        }
         if !is_count_within(count, object.min_members, object.max_members) {
             verdict = verdict.and(self.refuse(Problem::Wrong, shape, Some(value), at));
         }
         verdict.map_err(|closeness| Closeness { known: self.known_members(object, value), ..closeness })
     }
 
+    /// Refuses each required member that `value` lacks.
+    #[inline(never)]
+    fn required_members<J: Json>(
+        &mut self,
+        object: &'a Object,
+        value: J,
+        present: MemberSet,
+        at: At,
+    ) -> CheckResult {
+        let names = LazyCell::new(|| value.members().map(|(name, _)| name).collect::<HashSet<_>>());
+        let missing = object.members.iter().enumerate().filter(|(position, member)| {
+            member.required && !present.contains(*position).unwrap_or_else(|| names.contains(&*member.name))
+        });
+        each(missing, at, |(_, member)| {
+            let path = at.map(|outer| ValuePath::Member(outer, &member.name));
+            self.refuse(Problem::Missing, &member.shape, None::<J>, path.as_ref()).map_err(Closeness::inside)
+        })
+    }
+
     /// Which of an object's named members this is.
-    #[inline]
+    #[inline(never)]
     pub(super) fn position(&mut self, object: &'a Object, name: &str) -> Option<usize> {
         self.index.position(&object.members, |member| [Some(member.name.as_str())], Some(name))
     }
 
-    #[inline]
+    /// Not inlined, so that the loop over members keeps its state in registers.
+    #[inline(never)]
     fn member(
         &mut self,
         object: &'a Object,
@@ -119,6 +155,7 @@ impl<'a> Matcher<'a> {
     }
 
     /// How many of the value's members `object` declares; 0 if one of them differs from a constant, such as a tag.
+    #[inline(never)]
     fn known_members(&mut self, object: &'a Object, value: impl Json) -> u32 {
         let mut known = 0;
         for (name, inner) in value.members() {

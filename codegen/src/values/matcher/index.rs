@@ -1,5 +1,6 @@
 //! Hash tables that speed up look-ups in the contract, each built when it is first needed.
 
+use std::hash::Hash;
 use std::ptr;
 
 use foldhash::HashMap;
@@ -23,11 +24,12 @@ pub struct Index<'a> {
 }
 
 impl<'a> Index<'a> {
+    #[inline]
     pub fn shape_of(&mut self, contract: &'a Contract, name: &'a TypeName, form: Form) -> &'a Shape {
         if !self.wants_tables() {
             return contract.shape_of(name, form);
         }
-        self.types.entry(address(name)).or_insert_with(|| contract.shape_of(name, form))
+        get_or_build(&mut self.types, address(name), || contract.shape_of(name, form))
     }
 
     /// The position of the first entry of `list` that has `key` among its `keys`.
@@ -58,10 +60,25 @@ impl<'a> Index<'a> {
         table.get(&key).copied()
     }
 
-    fn wants_tables(&mut self) -> bool {
+    #[inline]
+    pub fn wants_tables(&mut self) -> bool {
         self.look_ups = self.look_ups.saturating_add(1);
         self.look_ups > LOOK_UPS_WITHOUT_TABLES
     }
+}
+
+/// Nearly every look-up is a hit, for which `get` is quicker than `entry`.
+#[inline(always)]
+pub fn get_or_build<K: Hash + Eq, V: Copy>(
+    table: &mut HashMap<K, V>,
+    key: K,
+    build: impl FnOnce() -> V,
+) -> V {
+    #[cold]
+    fn insert<K: Hash + Eq, V: Copy>(table: &mut HashMap<K, V>, key: K, build: impl FnOnce() -> V) -> V {
+        *table.entry(key).or_insert_with(build)
+    }
+    table.get(&key).copied().unwrap_or_else(|| insert(table, key, build))
 }
 
 /// The address of a part of a contract or a value, used as its identity.

@@ -8,6 +8,7 @@
 
 mod containers;
 mod index;
+mod layout;
 mod mismatch;
 #[cfg(test)]
 mod tests;
@@ -20,6 +21,7 @@ use foldhash::HashMap;
 use serde_json::Value;
 
 use self::index::{Index, address};
+use self::layout::Layouts;
 use self::mismatch::Doubt;
 pub use self::mismatch::{Mismatch, Problem, ValuePath};
 use self::undeclared::Applied;
@@ -77,6 +79,7 @@ pub struct Matcher<'a> {
     contract: &'a Contract,
     form: Form,
     index: Index<'a>,
+    layouts: Layouts<'a>,
     within: Option<&'a TypeName>,
     references: usize,
     /// Whether values outlive the matcher, so that every result is cached for later values that share a part.
@@ -85,8 +88,6 @@ pub struct Matcher<'a> {
     verdicts: HashMap<(usize, usize, bool), (CheckResult, Option<Doubt<'a>>)>,
     /// A constraint that could not be checked, and on which the success so far depends.
     doubt: Option<Doubt<'a>>,
-    /// For each named member of each object that is being walked, whether the value has it.
-    present: Vec<bool>,
     mismatches: Vec<Mismatch<'a>>,
     /// Kept apart from `mismatches`, so that they cannot crowd those out.
     unchecked: Vec<Mismatch<'a>>,
@@ -102,12 +103,12 @@ impl<'a> Matcher<'a> {
             contract,
             form,
             index: Index::default(),
+            layouts: Layouts::default(),
             within: None,
             references: 0,
             are_values_lasting: false,
             verdicts: HashMap::default(),
             doubt: None,
-            present: Vec::new(),
             mismatches: Vec::new(),
             unchecked: Vec::new(),
             applied: Applied::default(),
@@ -217,7 +218,9 @@ impl<'a> Matcher<'a> {
         let shape = self.index.shape_of(self.contract, name, self.form);
         let key = (address(shape), value.identity(), at.is_none());
         self.references += 1;
-        if let Some(&(verdict, doubt)) = self.verdicts.get(&key) {
+        if !self.verdicts.is_empty()
+            && let Some(&(verdict, doubt)) = self.verdicts.get(&key)
+        {
             self.doubt = self.doubt.or(doubt);
             return verdict;
         }

@@ -10,15 +10,20 @@ fn remarks(schema: Value, value: Value) -> Vec<String> {
     let contract = read::from_value(&schema).unwrap();
     let root = Shape::Ref(contract.root.clone().unwrap());
     let text = value.to_string();
-    let mut tape = Tape::default();
-    let parsed = tape.parse(&text).unwrap();
-    let mut matcher = Matcher::new(&contract, Form::Published);
-    let mismatches = matcher.mismatches(&root, parsed.root(), &ValuePath::Root);
-    assert_eq!(contract.accepts(&root, Form::Published, &value), mismatches.is_empty());
-    let mut remarks: Vec<_> =
-        mismatches.iter().map(|m| format!("{}: {}", m.pointer(), m.describe(&contract))).collect();
-    matcher.undeclared(parsed.root(), &ValuePath::Root, &mut |path| remarks.push(format!("{path}?")));
+    let (is_valid, remarks) = remarks_of(&mut Matcher::new(&contract, Form::Published), &root, &text);
+    assert_eq!(contract.accepts(&root, Form::Published, &value), is_valid);
     remarks
+}
+
+/// Whether the JSON `text` has no mismatch, and the remarks on it.
+fn remarks_of<'a>(matcher: &mut Matcher<'a>, root: &'a Shape, text: &str) -> (bool, Vec<String>) {
+    let mut tape = Tape::default();
+    let parsed = tape.parse(text).unwrap();
+    let mismatches = matcher.mismatches(root, parsed.root(), &ValuePath::Root);
+    let mut remarks: Vec<_> =
+        mismatches.iter().map(|m| format!("{}: {}", m.pointer(), m.describe(matcher.contract))).collect();
+    matcher.undeclared(parsed.root(), &ValuePath::Root, &mut |path| remarks.push(format!("{path}?")));
+    (mismatches.is_empty(), remarks)
 }
 
 fn object(members: Value) -> Value {
@@ -137,4 +142,54 @@ fn tables_give_the_answers_that_lists_do() {
     let told = remarks(json!({"type": "array", "items": {"oneOf": variants}}), items.into());
     let paths: Vec<_> = told.iter().filter_map(|remark| remark.split(':').next()).collect();
     assert_eq!(paths, ["/401/type", "/402/n19", "/402/n20?"]);
+}
+
+#[test]
+fn a_matcher_with_layouts_says_what_a_new_one_does() {
+    let shapes = [
+        json!({}),
+        json!({"type": "string"}),
+        json!({"type": "string", "minLength": 1}),
+        json!({"type": ["boolean", "null"]}),
+        json!({"oneOf": [{"type": "string"}, {"maxLength": 0}]}),
+        json!({"anyOf": [{"$ref": "#/$defs/text"}, {"type": "null"}]}),
+        json!({"anyOf": [object(json!({"a": {"type": "null"}})), {"type": "null"}]}),
+    ];
+    let values = ["\"x\"", "\"\"", "null", "true", "1", r#"{"a":null,"b":1}"#];
+    let (mut random, mut valid) = (fastrand::Rng::with_seed(1), 0);
+    for _ in 0..60 {
+        let width = [0, 3, 63, 64, 70][random.usize(..5)];
+        let members: Value =
+            (0..width).map(|n| (format!("m{n}"), random.choice(&shapes).unwrap().clone())).collect();
+        let required = [0, 2, 62, 63, 69].into_iter().filter(|n| *n < width && random.bool());
+        let required: Vec<_> = required.map(|n| format!("m{n}")).collect();
+        let mut schema = json!({"type": "object", "properties": members, "required": required, "$defs": {"text": shapes[1]}});
+        match random.u8(..4) {
+            0 => schema["patternProperties"] = json!({"2$": {"type": "null"}}),
+            1 => schema["propertyNames"] = json!({"maxLength": 2}),
+            _ => {}
+        }
+        let contract = read::from_value(&schema).unwrap();
+        let root = Shape::Ref(contract.root.clone().unwrap());
+        let mut used = Matcher::new(&contract, Form::Published);
+        while !used.index.wants_tables() {}
+        for _ in 0..200 {
+            let mut names = required.clone();
+            names.extend((0..random.usize(..3)).map(|_| format!("m{}", random.usize(..width + 2))));
+            if random.u8(..4) == 0 && !names.is_empty() {
+                // One is missing, and another may be there twice.
+                let [lost, copied] = [(); 2].map(|()| random.usize(..names.len()));
+                names[lost] = names[copied].clone();
+            }
+            let members = names.iter().map(|name| format!("\"{name}\":{}", random.choice(values).unwrap()));
+            let text = format!("{{{}}}", Vec::from_iter(members).join(","));
+            let expected = remarks_of(&mut Matcher::new(&contract, Form::Published), &root, &text);
+            assert_eq!(remarks_of(&mut used, &root, &text), expected, "{schema} {text}");
+            let is_missing = |name: &&String| !names.contains(name);
+            let told_missing = expected.1.iter().filter(|remark| remark.ends_with("found no such member"));
+            assert_eq!(told_missing.count(), required.iter().filter(is_missing).count(), "{schema} {text}");
+            valid += usize::from(expected.0);
+        }
+    }
+    assert!((2_000..10_000).contains(&valid), "{valid}");
 }

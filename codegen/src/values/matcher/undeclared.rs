@@ -5,7 +5,7 @@
 
 use foldhash::HashMap;
 
-use super::index::address;
+use super::index::{address, get_or_build};
 use super::{Json, Matcher, ValuePath, View};
 use crate::contract::Object;
 
@@ -29,7 +29,7 @@ impl<'a> Applied<'a> {
             self.list_of.resize(number + 1, 0);
         }
         let list = &mut self.list_of[number];
-        *list = *self.known.entry((*list, address(shape))).or_insert_with(|| {
+        *list = get_or_build(&mut self.known, (*list, address(shape)), || {
             self.lists.push((*list, shape));
             self.lists.len() as u32
         });

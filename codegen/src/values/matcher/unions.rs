@@ -23,6 +23,9 @@ impl<'a> Matcher<'a> {
         value: J,
         at: At,
     ) -> CheckResult {
+        if let Some(only) = without_null(union).filter(|only| may_contain(only, value) && !value.is_null()) {
+            return self.check(only, value, at);
+        }
         let tag = union.tag.as_deref().filter(|_| matches!(value.view(), View::Object(_)));
         let tag_value = tag.and_then(|tag| value.member(tag));
         let tagged =
@@ -114,7 +117,16 @@ impl<'a> Matcher<'a> {
     }
 }
 
+/// `T`, if the union is `T` or `null`. Most unions in a protocol are.
+fn without_null(union: &Union) -> Option<&Shape> {
+    match &union.variants[..] {
+        [only, Variant { shape: Shape::Null, .. }] if union.tag.is_none() => Some(&only.shape),
+        _ => None,
+    }
+}
+
 /// False where the JSON type alone rules a variant out, which leaves one for most unions with no tag.
+#[inline]
 fn may_contain(shape: &Shape, value: impl Json) -> bool {
     match (shape, value.view()) {
         (Shape::Null, View::Null)

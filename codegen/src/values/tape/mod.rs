@@ -2,6 +2,8 @@
 
 mod writer;
 
+use std::marker::PhantomData;
+
 use serde_json::Number;
 
 pub use self::writer::{DEEPEST_JSON, NotJson};
@@ -24,6 +26,7 @@ pub struct Tape {
 #[derive(Clone, Copy)]
 struct Slot(u64);
 
+/// The kinds that take one slot come first, so that one comparison finds the next value.
 #[derive(Clone, Copy, strum_macros::FromRepr)]
 #[repr(u8)]
 enum Kind {
@@ -31,12 +34,12 @@ enum Kind {
     Boolean,
     /// A whole number that fits in the position.
     Small,
+    String,
+    Unescaped,
     /// These three have their 64 bits in the next slot.
     Unsigned,
     Signed,
     Float,
-    String,
-    Unescaped,
     Array,
     Object,
 }
@@ -46,8 +49,15 @@ impl Slot {
         Self((kind as u64) << (32 + LENGTH_BITS) | (length as u64) << 32 | position as u64)
     }
 
+    #[inline(always)]
     fn kind(self) -> Kind {
-        Kind::from_repr((self.0 >> (32 + LENGTH_BITS)) as u8).unwrap_or(Kind::Null)
+        Kind::from_repr((self.0 >> (32 + LENGTH_BITS)) as u8).unwrap_or(Kind::Object)
+    }
+
+    /// Whether its kind is `kind` or an earlier one.
+    #[inline(always)]
+    fn is_up_to(self, kind: Kind) -> bool {
+        self.0 >> (32 + LENGTH_BITS) <= kind as u64
     }
 
     fn length(self) -> usize {
@@ -98,25 +108,29 @@ pub struct Cursor<'t> {
 }
 
 impl<'t> Cursor<'t> {
+    #[inline(always)]
     fn slot(self) -> Slot {
         self.parsed.slots[self.index]
     }
 
     /// The value that starts after this one ends.
+    #[inline(always)]
     fn next(self) -> Self {
-        let index = match self.slot().kind() {
-            Kind::Array | Kind::Object => self.slot().position(),
-            Kind::Unsigned | Kind::Signed | Kind::Float => self.index + 2,
-            _ => self.index + 1,
+        let index = match self.slot() {
+            slot if slot.is_up_to(Kind::Unescaped) => self.index + 1,
+            slot if slot.is_up_to(Kind::Float) => self.index + 2,
+            container => container.position(),
         };
         Self { index, ..self }
     }
 
     /// The content of a value that is known to be a string.
+    #[inline(always)]
     fn string(self) -> &'t str {
         let slot = self.slot();
-        let all = if let Kind::String = slot.kind() { self.parsed.text } else { self.parsed.unescaped };
-        &all[slot.position()..slot.position() + slot.length()]
+        let all = if slot.is_up_to(Kind::String) { self.parsed.text } else { self.parsed.unescaped };
+        // Unlike indexing, this cannot panic, so the compiler drops it where only the JSON type is wanted.
+        all.get(slot.position()..slot.position() + slot.length()).unwrap_or_default()
     }
 }
 
@@ -137,6 +151,7 @@ impl Json for Cursor<'_> {
         }
     }
 
+    #[inline]
     fn items(&self) -> impl Iterator<Item = Self> {
         let count = if let Kind::Array = self.slot().kind() { self.slot().length() } else { 0 };
         let mut next = Self { index: self.index + 1, ..*self };
@@ -147,14 +162,10 @@ impl Json for Cursor<'_> {
         })
     }
 
+    #[inline]
     fn members(&self) -> impl Iterator<Item = (&str, Self)> {
-        let count = if let Kind::Object = self.slot().kind() { self.slot().length() } else { 0 };
-        let mut next = Self { index: self.index + 1, ..*self };
-        (0..count).map(move |_| {
-            let (name, value) = (next.string(), Self { index: next.index + 1, ..next });
-            next = value.next();
-            (name, value)
-        })
+        let end = if let Kind::Object = self.slot().kind() { self.slot().position() } else { 0 };
+        Members { next: Self { index: self.index + 1, ..*self }, end, names: PhantomData }
     }
 
     fn identity(&self) -> usize {
@@ -163,6 +174,27 @@ impl Json for Cursor<'_> {
 
     fn number(&self) -> Option<usize> {
         Some(self.index)
+    }
+}
+
+/// The members of an object. A `map` over a range would do, but the compiler does not inline that.
+struct Members<'n, 't> {
+    next: Cursor<'t>,
+    end: usize,
+    names: PhantomData<&'n str>,
+}
+
+impl<'n, 't: 'n> Iterator for Members<'n, 't> {
+    type Item = (&'n str, Cursor<'t>);
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Item> {
+        if self.next.index >= self.end {
+            return None;
+        }
+        let (name, value) = (self.next.string(), Cursor { index: self.next.index + 1, ..self.next });
+        self.next = value.next();
+        Some((name, value))
     }
 }
 

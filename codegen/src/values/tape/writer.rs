@@ -1,6 +1,6 @@
 //! Fills a tape from JSON text. It takes the texts that serde_json takes, with jiter, which scans them twice as fast.
 
-use jiter::{Jiter, JiterError, JiterErrorType, JiterResult, JsonErrorType, Peek};
+use jiter::{Jiter, JiterError, JiterErrorType, JiterResult, JsonErrorType, NumberInt, Peek};
 use serde_json::Number;
 
 use super::{Kind, Slot, Tape};
@@ -87,6 +87,13 @@ impl Writer<'_> {
 
     /// The number gets the type and value that serde_json gives it, as the numbers of a source do.
     fn number(&mut self, first: Peek) -> JiterResult<()> {
+        // Most numbers are short integers. `-0` is a float.
+        if first != Peek::Minus
+            && let Ok(NumberInt::Int(integer)) = self.parser.known_int(first)
+        {
+            self.tape.push_number(&integer.into());
+            return Ok(());
+        }
         let start = self.parser.current_index();
         let end = start + self.parser.known_number_bytes(first)?.len();
         let digits = &self.text[start..end];
@@ -118,6 +125,7 @@ impl Tape {
         }
     }
 
+    #[inline]
     fn push_number(&mut self, number: &Number) {
         let (kind, bits) = match (number.as_u64(), number.as_i64()) {
             (Some(small), _) if u32::try_from(small).is_ok() => {

@@ -4,10 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
-use crate::contract::{About, Array, Contract, Form, Object, Shape, TypeName};
+use crate::contract::{About, Array, Contract, Form, Object, Shape, TypeName, name_of_step};
 use crate::emit::schema::SchemaWriter;
 use crate::read::reference_step;
-use crate::values::locations::unescaped;
 
 /// One form of one version.
 #[derive(Clone, Copy)]
@@ -20,13 +19,11 @@ impl<'c> InForm<'c> {
 
     /// The alternatives at a path inside `shapes`. `None` if a negation or an overlap there makes other parts matter too.
     pub fn shapes_at(self, mut shapes: Vec<&'c Shape>, path: &str) -> Option<Vec<&'c Shape>> {
-        for step in path.split('/').skip(1).map(unescaped) {
+        for step in path.split('/').skip(1).map(name_of_step) {
             let inner = |shape: &'c Shape| match (shape, step.parse()) {
                 (Shape::Array(array), Ok(index)) => vec![array.item(index)],
                 (Shape::Array(array), _) if step == "*" => vec![&array.items],
-                (Shape::Object(object), _) if step == "*" => {
-                    object.patterns.iter().map(|(_, shape)| shape).chain(&object.rest).collect()
-                }
+                (Shape::Object(object), _) if step == "*" => object.entry_shapes().collect(),
                 (Shape::Object(object), _) => object.shapes_for(&step),
                 _ => Vec::new(),
             };

@@ -187,27 +187,28 @@ impl<'c> Checker<'c> {
 
     fn frame(&mut self, frame: &Frame, sink: Sink) {
         let [id, method, result, error] = frame.value.members_named(["id", "method", "result", "error"]);
-        let member = |name: &str| match name {
-            "id" => id,
-            "method" => method,
-            "result" => result,
-            "error" => error,
-            _ => frame.value.member(name),
-        };
-        let presence = |name: &str| match member(name) {
+        let presence = |member: Option<Cursor>| match member {
             None => Presence::Absent,
-            Some(value) if matches!(value.view(), View::Null) => Presence::Null,
+            Some(value) if value.is_null() => Presence::Null,
             Some(_) => Presence::Value,
         };
-        match (FrameKind::of(presence), method) {
+        let kind = FrameKind::of(
+            #[inline(always)]
+            |name| match name {
+                "id" => presence(id),
+                "method" => presence(method),
+                "result" => presence(result),
+                "error" => presence(error),
+                _ => presence(frame.value.member(name)),
+            },
+        );
+        match (kind, method) {
             (FrameKind::Request | FrameKind::Notification, Some(method)) => match method.text() {
                 Some(name) => self.call(frame, id, name, sink),
                 None => frame.refuse(Some("method"), "a string", &self.quoting.value(method), sink),
             },
             (FrameKind::Result, _) => self.reply(frame, id, true, false, sink),
-            (FrameKind::Error, _) => {
-                self.reply(frame, id, false, presence("result") == Presence::Value, sink)
-            }
+            (FrameKind::Error, _) => self.reply(frame, id, false, presence(result) == Presence::Value, sink),
             _ if matches!(frame.value.view(), View::Object(_)) => {
                 frame.refuse(None, "a `method`, a `result` or an `error`", "none", sink)
             }

@@ -36,7 +36,7 @@ impl<'c> Checker<'c> {
             return frame.refuse(None, "a `result` or an `error`", "both", sink);
         }
         // An error with a null id is about a frame whose own id could not be read.
-        let names_request = |id: &Cursor| has_result || !matches!(id.view(), View::Null);
+        let names_request = |id: &Cursor| has_result || !id.is_null();
         if let Some(id) = id.filter(|id| request.is_none() && names_request(id)) {
             self.tally.unpaired_replies += 1;
             self.unpaired(frame, id, subject, sink);

@@ -12,7 +12,7 @@ const MOST_KEY_TRIALS: usize = 4096;
 
 impl<'a> Prober<'a> {
     pub fn visit_map(&mut self, shape: &'a Shape, object: &'a Object, site: &Site<'a>) {
-        let Some(values) = object.patterns.iter().map(|(_, shape)| shape).chain(&object.rest).next() else {
+        let Some(values) = object.entry_shapes().next() else {
             return;
         };
         let Some(value) = self.sample(values) else { return };

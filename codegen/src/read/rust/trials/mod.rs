@@ -136,7 +136,8 @@ impl Tried {
             Prober::new(table, &self.contract, &read, &self.payload_types, self.known_values.clone());
         prober.changes_only_content = true;
         for (index, message) in messages {
-            if let Ok((repaired, _)) = prober.repaired(*index, message.clone(), &prober.whole(*index)) {
+            let shape = &self.payload_types[*index].shape;
+            if let Ok((repaired, _)) = prober.repaired(*index, message.clone(), "", shape) {
                 *message = repaired;
             }
         }

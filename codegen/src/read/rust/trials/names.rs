@@ -11,7 +11,8 @@ use super::prober::{Prober, Refusal, Site, UNKNOWN_NAME};
 use crate::contract::{About, Choice, Member, Object, Shape, Text, Union, Variant};
 
 impl<'a> Prober<'a> {
-    /// Tries each listed value, and names that are not listed. `tag` is the member that the enum is the one value of.
+    /// Tries each listed value, an unknown name and possible aliases. `tag` names the field if this enum is the value of
+    /// a variant's tag.
     pub fn probe_names(
         &mut self,
         shape: &'a Shape,

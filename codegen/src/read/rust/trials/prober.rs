@@ -32,7 +32,7 @@ pub struct Prober<'a> {
     pub untried: BTreeMap<TypeName, String>,
     /// Named types to visit. Those with a plain site come first.
     pub queue: [VecDeque<(&'a TypeName, Site<'a>)>; 2],
-    /// The user's examples, and the values that repairs have found.
+    /// The examples from the config and from `#[schemars(example)]`.
     pub known_values: Vec<Value>,
     /// By the address of a shape: the value that repaired it, or `None` if no candidate did.
     pub repairs: HashMap<usize, Option<Value>>,
@@ -153,6 +153,31 @@ impl<'a> Prober<'a> {
     /// Like `probe`, for a value that the schema allows. What the type then writes must fit the schema too.
     pub fn try_valid(&mut self, site: &Site<'a>, value: Value) -> Result<Site<'a>, Refusal> {
         self.probe(site, value).inspect(|site| self.keep_output(site))
+    }
+
+    /// Puts `value`, made for `shape`, at the site, repaired if need be. What the type then writes must fit the schema.
+    pub fn enter(&mut self, site: &Site<'a>, shape: &'a Shape, value: Value) -> Result<Site<'a>, Refusal> {
+        let own = site.may_fall_back.then(|| self.enter_own(site, shape, value.clone()).ok());
+        // Falls back, because a type may read a field that it does not write back.
+        own.flatten().map_or_else(|| self.enter_any(site, shape, value), Ok)
+    }
+
+    /// Like `enter`, but fails if another untagged variant reads the value.
+    pub fn enter_own(
+        &mut self,
+        site: &Site<'a>,
+        shape: &'a Shape,
+        value: Value,
+    ) -> Result<Site<'a>, Refusal> {
+        self.watching(site, |this| this.enter_any(site, shape, value))
+    }
+
+    fn enter_any(&mut self, site: &Site<'a>, shape: &'a Shape, value: Value) -> Result<Site<'a>, Refusal> {
+        let (message, output) =
+            self.repaired(site.payload, site.message_with(value), &site.pointer, shape)?;
+        let site = Site { message: Rc::new(message), output, ..site.clone() };
+        self.keep_output(&site);
+        Ok(site)
     }
 
     pub fn keep_output(&mut self, site: &Site<'a>) {
