@@ -46,7 +46,7 @@ jobs:
           mkdir "a user"
           cd "a user"
           cp -r "$GITHUB_WORKSPACE/dist" vendor
-          cp "$GITHUB_WORKSPACE/schema/contract.json" .
+          cp "$GITHUB_WORKSPACE/schema/app-server/contract.json" .
           npm init --yes
           npm install --offline --save-dev ./vendor/wiredrift*.tgz
           python -m pip install --no-index --find-links vendor wiredrift
