@@ -117,6 +117,20 @@ fn thousands_of_names_that_want_one_identifier_each_get_their_own() {
 }
 
 #[test]
+fn thousands_of_errors_that_differ_only_in_their_data_each_get_a_name() {
+    let error = |n| json!({"code": 1, "message": "bad", "data": {"const": n / 2}});
+    let method = |n| json!({"name": format!("m{n}"), "params": [], "result": {"name": "r", "schema": {}}, "errors": [error(n)]});
+    let project =
+        with_source(json!({"openrpc": "1.2.6", "methods": Vec::from_iter((0..10_000).map(method))}));
+    project.run("generate source.json --contract c.json").exits(0);
+    let contract: Value = project.read("c.json").parse().unwrap();
+    let methods = contract["methods"].as_array().unwrap().iter();
+    let names: std::collections::BTreeSet<_> =
+        methods.map(|method| method["errors"][0].to_string()).collect();
+    assert_eq!(names.len(), 5_000);
+}
+
+#[test]
 fn thousands_of_references_in_an_all_of_are_one_struct() {
     let parts = (0..10_000).map(|n| (format!("P{n}"), object(json!({format!("m{n}"): {"type": "string"}}))));
     let references = Vec::from_iter((0..10_000).map(|n| reference(format!("P{n}"))));

@@ -16,6 +16,7 @@ mod sweep;
 mod tests;
 
 use std::borrow::Cow;
+use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::{Arc, OnceLock};
 
@@ -32,10 +33,10 @@ const MOST_STEPS: usize = 30_000_000;
 const STEPS_PER_BYTE: usize = 128;
 
 /// A regular expression, compiled when it is first used.
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct Pattern(Arc<Compiled>);
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 struct Compiled {
     source: String,
     /// `None` if the source is not understood.
@@ -148,6 +149,13 @@ impl Pattern {
     /// Whether a backtracking engine, such as JavaScript's, may need more than linear time for it.
     pub fn is_risky(&self) -> bool {
         *self.0.is_risky.get_or_init(|| self.widened().is_some_and(|expr| risk::is_risky(&expr)))
+    }
+}
+
+/// Only the source, so that equal shapes have the same text whether or not their patterns have been compiled.
+impl fmt::Debug for Pattern {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Pattern").field(&self.source()).finish()
     }
 }
 
