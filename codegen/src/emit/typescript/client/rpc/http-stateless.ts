@@ -51,7 +51,9 @@ class StatelessLink extends StreamableLink {
     const reply = isList ? (reread(text, frame) as Message) : undefined;
     const result = reply?.["result"];
     if (!isRecord(result) || !Array.isArray(result["tools"])) return super.deliver(text, frame);
-    result["tools"] = result["tools"].filter((tool) => this.#learn(tool));
+    const usable = result["tools"].filter((tool) => this.#learn(tool));
+    if (usable.length === result["tools"].length) return super.deliver(text, frame);
+    result["tools"] = usable;
     const filtered = writeJson(reply);
     super.deliver(filtered, JSON.parse(filtered));
   }
