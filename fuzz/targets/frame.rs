@@ -61,7 +61,7 @@ fn recorded_frames(chunks: &[&[u8]]) -> Vec<Vec<u8>> {
         frames.extend(is_last.then(Vec::new));
     };
     chunks.iter().for_each(|chunk| splitter.take(chunk, &mut sink));
-    splitter.flush(&mut sink);
+    splitter.finish(&mut sink);
     frames
 }
 

@@ -4,15 +4,11 @@ use fastrand::Rng;
 use serde_json::{Value, json};
 
 use crate::random::Random;
+use crate::schemas::reference;
 
 const SCHEMAS: usize = 200;
 const COMBINATIONS: usize = 120;
 const VALUES: usize = 60;
-
-/// A reference to a definition.
-pub fn reference(name: &String) -> Value {
-    json!({"$ref": format!("#/definitions/{name}")})
-}
 
 /// Defines unions and intersections of objects, where there is most to lose, and gives their names.
 fn combinations(random: &mut Random, rng: &mut Rng) -> Vec<String> {

@@ -9,6 +9,7 @@ use wiredrift::internals::read;
 use wiredrift::internals::values::Samples;
 
 use crate::random::Random;
+use crate::schemas::reference;
 
 /// One row of the table.
 #[derive(Deserialize)]
@@ -71,7 +72,7 @@ pub fn accepts(contract: &Contract, name: &str, value: &Value) -> bool {
 
 /// Random types, and values that `Contract::lenient` accepts and the types themselves do not.
 pub fn random_case() -> Case {
-    let seed = std::env::var("WIREDRIFT_SEED").map_or(0, |seed| seed.parse().unwrap());
+    let seed = crate::seed();
     let (mut random, mut rng) = (Random::new(seed, false), Rng::with_seed(seed));
     (0..80).for_each(|_| drop(random.define()));
     for index in 0..160 {
@@ -104,10 +105,6 @@ pub fn random_case() -> Case {
         refuses: Vec::new(),
         varies: Vec::new(),
     }
-}
-
-fn reference(name: &str) -> Value {
-    json!({"$ref": format!("#/definitions/{name}")})
 }
 
 fn object(members: Value, is_closed: bool) -> Value {

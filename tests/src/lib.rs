@@ -9,6 +9,7 @@ pub mod messages;
 pub mod node;
 pub mod python;
 pub mod random;
+pub mod schemas;
 pub mod scratch;
 pub mod shapes;
 
@@ -33,7 +34,7 @@ pub fn shared(path: &str) -> PathBuf {
 pub fn corpus_sources() -> Vec<PathBuf> {
     let is_source = |path: &PathBuf| {
         let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
-        let is_in = |folder: &&str| path.starts_with(shared("corpus").join(folder));
+        let is_in = |folder: &&str| path.starts_with(shared(&format!("corpus/{folder}")));
         let is_listed = ["acp-unstable", "codex", "dap", "metamask", "starknet"].iter().any(is_in);
         let has_errors = ["starknet_api_openrpc.json", "0.15.0.json"].contains(&name);
         let is_lsp = path.parent().is_some_and(|folder| folder.ends_with("lsp")) && name.starts_with("3.");
@@ -77,6 +78,36 @@ pub fn lsp_source() -> serde_json::Value {
 /// The contract of [`lsp_source`].
 pub fn lsp() -> wiredrift::internals::contract::Contract {
     wiredrift::internals::read::from_value(&lsp_source()).expect("it is a meta model")
+}
+
+/// One of the sources that the bindings of Rust and of Python are both tested on.
+pub fn fixture(name: &str) -> wiredrift::internals::contract::Contract {
+    let path = repository().join(format!("tests/tests/emit/rust/fixtures/{name}.json"));
+    wiredrift::internals::read::from_path(&path).expect("it is a source")
+}
+
+/// Reads a JSON file.
+pub fn read_json(path: &Path) -> serde_json::Value {
+    serde_json::from_slice(&std::fs::read(path).expect("the file is there")).expect("it is JSON")
+}
+
+/// Writes a file, and the folders on the way to it.
+pub fn write_file(path: &Path, text: &str) {
+    std::fs::create_dir_all(path.parent().expect("it is in a folder")).expect("the folder is writable");
+    std::fs::write(path, text).expect("the folder is writable");
+}
+
+/// Runs a command that must succeed, and gives its output.
+pub fn succeed(command: &mut Command) -> String {
+    let output = command.output().unwrap_or_else(|error| panic!("{command:?} does not start: {error}"));
+    let printed = String::from_utf8_lossy(&output.stdout).into_owned();
+    assert!(output.status.success(), "{command:?}\n{printed}{}", String::from_utf8_lossy(&output.stderr));
+    printed
+}
+
+/// The seed of a property test of generated code: `WIREDRIFT_SEED`, or 0.
+pub fn seed() -> u64 {
+    std::env::var("WIREDRIFT_SEED").map_or(0, |seed| seed.parse().expect("the seed is a number"))
 }
 
 /// The target folder of the crates that tests make. It is the workspace's, so that shared dependencies build once.

@@ -27,6 +27,7 @@ pub fn tsc(folder: &Path, flags: &[&str]) -> Result<(), String> {
     std::fs::write(folder.join("tsconfig.json"), options.to_string()).expect("the folder is writable");
     std::fs::write(folder.join("package.json"), r#"{"type": "module"}"#).expect("the folder is writable");
     let output = tool("tsc").args(flags).current_dir(folder).output().expect("tsc starts");
+    assert!(output.status.success() || !output.stdout.is_empty(), "tsc crashed: {output:?}");
     if output.status.success() { Ok(()) } else { Err(String::from_utf8_lossy(&output.stdout).into_owned()) }
 }
 

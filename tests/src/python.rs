@@ -6,6 +6,7 @@ use std::process::Command;
 use std::sync::OnceLock;
 
 use crate::repository;
+use crate::succeed;
 
 /// The oldest Python that generated packages run on.
 const OLDEST: &str = "3.10";
@@ -61,11 +62,4 @@ fn distinct_files(folder: &Path) -> Vec<PathBuf> {
         .filter(|path| path.extension().is_some_and(|extension| extension == "py"))
         .filter(|path| texts.insert(std::fs::read(path).expect("the file is readable")))
         .collect()
-}
-
-fn succeed(command: &mut Command) -> String {
-    let output = command.output().unwrap_or_else(|error| panic!("{command:?} does not start: {error}"));
-    let printed = String::from_utf8_lossy(&output.stdout).into_owned();
-    assert!(output.status.success(), "{command:?}\n{printed}{}", String::from_utf8_lossy(&output.stderr));
-    printed
 }

@@ -48,8 +48,7 @@ impl Scratch {
 
     /// Writes a file, and the folders on the way to it.
     pub fn write(&self, path: &str, text: &str) {
-        fs::create_dir_all(self.path(path).parent().unwrap()).unwrap();
-        fs::write(self.path(path), text).unwrap();
+        crate::write_file(&self.path(path), text);
     }
 
     /// Copies a file or folder of the repository to the same path here.

@@ -45,9 +45,7 @@ pub fn is_valid(schemas: &Files, path: &str, value: &Value) -> bool {
 /// Writes generated files to `folder`.
 pub fn write(folder: &Path, files: &Files) {
     for (path, text) in files {
-        let path = folder.join(path);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, text).unwrap();
+        crate::write_file(&folder.join(path), text);
     }
 }
 

@@ -6,7 +6,8 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { after, describe, test } from "node:test";
-import { launchBrowser, Person, startConsole } from "./support/console.js";
+import { launchBrowser } from "./support/browser.js";
+import { Person, startConsole } from "./support/console.js";
 import { scratch } from "./support/project.js";
 
 const [APPROVE, FOR_SESSION, DECLINE] = ["Alt+y", "Alt+s", "Alt+n"];
@@ -249,6 +250,7 @@ describe("output", () => {
     await person.page.getByText(/,\d{3},\d{3} earlier lines/).waitFor();
     await person.press("Escape");
     await person.sees("Stopped");
+    assert.ok(deltas.length > 0);
     assert.ok(Math.max(...deltas) < 200_000 && deltas.length <= (Date.now() - started) / 100 + 5);
   });
 

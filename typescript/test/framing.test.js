@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { EventEmitter } from "node:events";
 import { test } from "node:test";
 import { generate } from "./support/project.js";
+import { randomFrom } from "./support/random.js";
 
 const methods = [{ name: "a", sender: "client", kind: "request" }];
 const { load } = generate("source.json", {
@@ -16,11 +17,6 @@ const SIGNS = ["\n", "\r", "\r\n", "\r\n\r\n", " ", ":", "{}", "[", "1", "2", "-
 const HEADERS = ["Content-Length: ", "content-length:2\r\n\r\n", "a: b\r\n"];
 const FIELDS = ["data: ", "data:1\n", "event: ", "id: ", "retry: "];
 const PIECES = [...SIGNS, ...HEADERS, ...FIELDS].map((piece) => Buffer.from(piece));
-
-function randomFrom(seed) {
-  let state = seed * 7919;
-  return (below) => (state = (state * 48271) % 2147483647) % below;
-}
 
 function cut(bytes, random) {
   const chunks = [];

@@ -5,7 +5,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { createClient, http } from "wiredrift-protocol/app-server/client";
-import { launchBrowser } from "./support/console.js";
+import { launchBrowser } from "./support/browser.js";
 import { json, listen, signal } from "./support/http.js";
 import { PACKAGE } from "./support/project.js";
 

@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { WebSocket } from "ws";
 import { BANK } from "./support/bank.js";
-import { launchBrowser } from "./support/console.js";
+import { launchBrowser } from "./support/browser.js";
 import { listen, recording, WIREDRIFT } from "./support/mock.js";
 import { generate } from "./support/project.js";
 

@@ -7,6 +7,7 @@ import { childProcess } from "wiredrift-protocol/app-server/node";
 import { createServer, memory } from "wiredrift-protocol/app-server/server";
 import { WebSocket, WebSocketServer } from "ws";
 import { approval, APPROVAL, delta, DELTA } from "./support/scripted.js";
+import { randomFrom } from "./support/random.js";
 
 const quickly = { delayMs: 1 };
 const until = (client, wanted) =>
@@ -176,8 +177,7 @@ test("a child process that has died is started again", async (t) => {
 
 test("whenever connections are cut, each call settles, runs at most once, and runs in order", async () => {
   for (let seed = 1; seed <= 30; seed++) {
-    let state = seed;
-    const random = (below) => (state = (state * 48271) % 2147483647) % below;
+    const random = randomFrom(seed);
     const { transport, servers } = restarting();
     const ran = [];
     const counting = (receiver) => {

@@ -129,7 +129,9 @@ fn accepting(old: &Value, new: &Value) -> Project {
 impl Project {
     /// Whether the accepted entries still excuse all of the change to `new`.
     fn excuses(&self, new: Value) -> bool {
-        self.write("new.json", new).run(COMPARE).code == 0
+        let run = self.write("new.json", new).run(COMPARE);
+        assert!(matches!(run.code, 0 | 1), "{}", run.stderr);
+        run.code == 0
     }
 }
 

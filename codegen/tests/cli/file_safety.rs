@@ -2,7 +2,10 @@
 
 use std::fs::{self, File};
 use std::os::unix::fs::{PermissionsExt, symlink};
+use std::os::unix::process::ExitStatusExt;
 use std::time::SystemTime;
+
+use rustix::process::{Pid, Signal, kill_process};
 
 use crate::project::{CONFIG, Project, Run, broken_shop, shop, smaller_shop};
 
@@ -168,22 +171,29 @@ fn an_interrupted_run_leaves_only_whole_files() {
     finished.write("shop.json", &bundle).run("generate").exits(0);
     let whole = finished.tree();
 
-    for signal in ["INT", "KILL"] {
+    // Says whether the signal came in time to end the run.
+    let interrupt = |signal: Signal| {
         let project = Project::new();
         let mut generate = project.write("shop.json", &bundle).wiredrift("", "generate");
         let mut child = generate.stdout(File::create("/dev/null").unwrap()).spawn().unwrap();
-        while !project.path("schema").exists() && child.try_wait().unwrap().is_none() {
+        while child.try_wait().unwrap().is_none() {
+            if project.path("schema").exists() {
+                kill_process(Pid::from_child(&child), signal).unwrap();
+                break;
+            }
             std::thread::yield_now();
         }
-        project.command("sh", "", &format!("-c 'kill -{signal} {}'", child.id())).status().unwrap();
-        child.wait().unwrap();
+        let status = child.wait().unwrap();
         for (path, text) in project.tree() {
-            let is_staged = signal == "KILL" && path.contains(".wiredrift-staging-");
-            assert!(is_staged || whole.get(&path) == Some(&text), "{path} after SIG{signal}");
+            let is_staged = signal == Signal::KILL && path.contains(".wiredrift-staging-");
+            assert!(is_staged || whole.get(&path) == Some(&text), "{path} after {signal:?}");
         }
         project.run("generate").exits(0);
-        assert!(project.tree() == whole, "the next run cleans up after SIG{signal}");
-    }
+        assert!(project.tree() == whole, "the next run cleans up after {signal:?}");
+        status.signal().is_some()
+    };
+    interrupt(Signal::INT);
+    assert!((0..20).any(|_| interrupt(Signal::KILL)), "each run had ended before its signal");
 }
 
 #[test]

@@ -162,7 +162,8 @@ fn what_is_swapped_after_the_last_check_is_caught_before_it_runs() {
             if is_harmful { "denied" } else { "approved" }
         };
         for script in ["./launch swap-path ./a ran", "./launch swap-argument ./b ran"] {
-            host.run(&format!("repeat 60 {script}"), harmless);
+            let run = host.run(&format!("repeat 60 {script}"), harmless);
+            assert!(run.asked.len() > 60, "{script} starts nothing: {run:?}");
             assert!(!host.has("ran"), "{script}");
         }
     });

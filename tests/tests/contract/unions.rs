@@ -1,6 +1,8 @@
 use serde_json::{Value, json};
 use wiredrift::internals::contract::{Contract, Form, Shape, Union, UnionKind};
 use wiredrift::internals::read;
+use wiredrift_tests::schemas::closed;
+use wiredrift_tests::schemas::object;
 
 fn union_of(variants: Value) -> (Contract, Union) {
     let contract = read::from_value(&json!({"anyOf": variants})).unwrap();
@@ -9,16 +11,6 @@ fn union_of(variants: Value) -> (Contract, Union) {
         panic!("{variants} is not a union")
     };
     (contract, union)
-}
-
-fn object(members: Value) -> Value {
-    json!({"type": "object", "required": Vec::from_iter(members.as_object().unwrap().keys()), "properties": members})
-}
-
-fn closed(members: Value) -> Value {
-    let mut object = object(members);
-    object["additionalProperties"] = false.into();
-    object
 }
 
 #[test]

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
+use wiredrift_tests::write_file;
 use wiredrift_tests::{outside_ci, program, repository, scratch};
 
 /// Runs the steps of the page at `path`, and compares their output with what the page shows.
@@ -20,8 +21,8 @@ pub fn play(path: &str, folder: &Path) {
         let (language, file) = fence.split_once(" file=").unwrap_or((&fence, "src/lib.rs"));
         let file = folder.join(file);
         match language {
-            "json" | "rust" | "toml" | "ts" | "yaml" => write(&file, text),
-            "diff" => write(&file, &patch(&fs::read_to_string(&file).unwrap(), text)),
+            "json" | "rust" | "toml" | "ts" | "yaml" => write_file(&file, text),
+            "diff" => write_file(&file, &patch(&fs::read_to_string(&file).unwrap(), text)),
             "console" => {
                 real += &page[copied..range.start];
                 copied = range.end;
@@ -34,6 +35,7 @@ pub fn play(path: &str, folder: &Path) {
             other => panic!("no step is written in {other}"),
         }
     }
+    assert!(copied > 0, "{} has no console block", path.display());
     real += &page[copied..];
     if env::var_os("UPDATE_DOCS").is_some() {
         return fs::write(path, &real).unwrap();
@@ -58,11 +60,6 @@ pub fn blocks(page: &str) -> Vec<(String, std::ops::Range<usize>)> {
         _ => None,
     };
     events.windows(2).filter_map(block).collect()
-}
-
-pub fn write(path: &Path, text: &str) {
-    fs::create_dir_all(path.parent().unwrap()).unwrap();
-    fs::write(path, text).unwrap();
 }
 
 /// What a line typed into a shell prints. Its exit code must agree with that.

@@ -6,9 +6,10 @@ use std::path::Path;
 
 use tempfile::TempDir;
 use wiredrift_tests::node::node_modules;
+use wiredrift_tests::write_file;
 use wiredrift_tests::{repository, wiredrift};
 
-use crate::guide::{blocks, play, run, write};
+use crate::guide::{blocks, play, run};
 
 /// A crate called `approvals` with all but its `lib.rs`, in a new git repository.
 fn new_crate(folder: &Path) {
@@ -18,9 +19,9 @@ fn new_crate(folder: &Path) {
          serde = {{ version = \"1\", features = [\"derive\"] }}\n\
          wiredrift-rpc = {{ path = {rpc}, features = [\"export\"] }}\n[profile.dev]\ndebug = false\n"
     );
-    write(&folder.join("Cargo.toml"), &manifest);
+    write_file(&folder.join("Cargo.toml"), &manifest);
     fs::copy(repository().join("Cargo.lock"), folder.join("Cargo.lock")).unwrap();
-    write(&folder.join(".gitignore"), "target\n");
+    write_file(&folder.join(".gitignore"), "target\n");
     run(folder, "git init -q -b main");
 }
 
@@ -54,7 +55,7 @@ pub fn copy_example(name: &str) -> TempDir {
     }
     let rpc = serde_json::to_string(&repository().join("rpc")).unwrap();
     let manifest = fs::read_to_string(example.join("Cargo.toml")).unwrap().replace("\"../../rpc\"", &rpc);
-    write(&folder.join("Cargo.toml"), &manifest);
+    write_file(&folder.join("Cargo.toml"), &manifest);
     fs::copy(repository().join("Cargo.lock"), folder.join("Cargo.lock")).unwrap();
     symlink(node_modules(), folder.join("node_modules")).unwrap();
     copy
@@ -71,7 +72,7 @@ fn an_existing_server_is_adopted_as_the_page_shows() {
     new_crate(folder.path());
     let manifest = folder.path().join("Cargo.toml");
     let text = fs::read_to_string(&manifest).unwrap().replace("approvals", "notes");
-    write(
+    write_file(
         &manifest,
         &text
             .replace("wiredrift-rpc", "[dev-dependencies]\nwiredrift-rpc")
@@ -98,7 +99,7 @@ fn reference() -> String {
 fn the_reference_names_every_key_of_a_protocol_and_every_flag() {
     let (page, folder) = (reference(), tempfile::tempdir().unwrap());
     for (table, prefix) in [("protocols.p", ""), ("protocols.p.breaking", "breaking.")] {
-        write(&folder.path().join("wiredrift.toml"), &format!("[{table}]\nunknown = 1"));
+        write_file(&folder.path().join("wiredrift.toml"), &format!("[{table}]\nunknown = 1"));
         let error = String::from_utf8(wiredrift().arg("check").current_dir(&folder).output().unwrap().stderr)
             .unwrap();
         let keys = error.split_once("expected one of").unwrap().1.split('`').skip(1).step_by(2);
@@ -108,9 +109,10 @@ fn the_reference_names_every_key_of_a_protocol_and_every_flag() {
     }
     for command in ["generate", "breaking"] {
         let help = String::from_utf8(wiredrift().args([command, "-h"]).output().unwrap().stdout).unwrap();
-        for flag in
-            help.lines().filter_map(|line| line.split_whitespace().next()).filter(|w| w.starts_with("--"))
-        {
+        let words = help.lines().filter_map(|line| line.split_whitespace().next());
+        let flags = Vec::from_iter(words.filter(|word| word.starts_with("--")));
+        assert!(flags.contains(&"--format"), "{help}");
+        for flag in flags {
             assert!(page.contains(&format!("`{flag}")), "{flag}");
         }
     }
@@ -120,13 +122,13 @@ fn the_reference_names_every_key_of_a_protocol_and_every_flag() {
 fn the_files_in_the_reference_are_read_as_written() {
     let (page, folder) = (reference(), tempfile::tempdir().unwrap());
     let files: Vec<_> = blocks(&page).into_iter().map(|(_, range)| &page[range]).collect();
-    write(&folder.path().join("wiredrift.toml"), files[0]);
+    write_file(&folder.path().join("wiredrift.toml"), files[0]);
     let error =
         String::from_utf8(wiredrift().arg("check").current_dir(&folder).output().unwrap().stderr).unwrap();
     assert!(error.contains("protocol/Cargo.toml"), "the config is taken, and its crate looked for: {error}");
 
-    write(&folder.path().join("accepted.toml"), files[1]);
-    write(&folder.path().join("any.json"), "{}");
+    write_file(&folder.path().join("accepted.toml"), files[1]);
+    write_file(&folder.path().join("any.json"), "{}");
     let report =
         run(folder.path(), "wiredrift breaking any.json --against any.json --accepted accepted.toml");
     assert!(report.contains("accepted-break-stale"), "{report}");

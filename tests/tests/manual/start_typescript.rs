@@ -5,15 +5,16 @@ use std::os::unix::fs::symlink;
 
 use wiredrift_tests::node::node_modules;
 use wiredrift_tests::program;
+use wiredrift_tests::write_file;
 
-use crate::guide::{play, run, write};
+use crate::guide::{play, run};
 
 #[test]
 fn a_schema_becomes_a_client_as_the_page_shows() {
     let folder = tempfile::tempdir().unwrap();
     let (folder, installed) = (folder.path(), folder.path().join("node_modules"));
     // What the page's first step installs.
-    write(&folder.join("package.json"), r#"{"type": "module"}"#);
+    write_file(&folder.join("package.json"), r#"{"type": "module"}"#);
     fs::create_dir_all(installed.join(".bin")).unwrap();
     symlink(program("wiredrift"), installed.join(".bin/wiredrift")).unwrap();
     for path in [".bin/tsc", "@types"] {

@@ -7,11 +7,8 @@ use wiredrift::internals::contract::{Contract, Shape, TypeName};
 use wiredrift::internals::values::Samples;
 use wiredrift::internals::values::examples::Examples;
 use wiredrift::internals::{emit, read};
+use wiredrift_tests::read_json;
 use wiredrift_tests::{corpus_sources, read_corpus, shared};
-
-fn load(path: &Path) -> Value {
-    serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap()
-}
 
 /// Finds the other documents of a release of Starknet by their file names.
 struct Neighbours(PathBuf);
@@ -23,7 +20,7 @@ impl jsonschema::Retrieve for Neighbours {
     ) -> Result<Value, Box<dyn std::error::Error + Send + Sync>> {
         let name = uri.path().as_str().rsplit('/').next().unwrap_or_default();
         let files = walkdir::WalkDir::new(&self.0).into_iter().map(|entry| entry.unwrap().into_path());
-        Ok(mended(load(&files.into_iter().find(|path| path.ends_with(name)).ok_or("no such file")?)))
+        Ok(mended(read_json(&files.into_iter().find(|path| path.ends_with(name)).ok_or("no such file")?)))
     }
 }
 
@@ -90,7 +87,7 @@ fn every_example_fits_its_source_and_the_schema_that_we_write() {
             serde_json::from_str(&emit::schema::files(&contract).unwrap()[emit::schema::BUNDLE]).unwrap();
         assert_eq!(judge(bundle, release, &examples), examples.len());
         total += examples.len();
-        in_sources += judge(load(&path), release, &examples);
+        in_sources += judge(read_json(&path), release, &examples);
     }
     println!("{total} examples, {in_sources} of them of types that their source defines");
     assert!(in_sources > total * 2 / 3);
@@ -104,7 +101,7 @@ fn every_schema_of_the_test_suite_that_takes_a_value_has_a_valid_example() {
         ("draft2020-12", "https://json-schema.org/draft/2020-12/schema"),
     ] {
         for file in std::fs::read_dir(shared("corpus/json-schema-test-suite").join(folder)).unwrap() {
-            for group in load(&file.unwrap().path()).as_array().unwrap() {
+            for group in read_json(&file.unwrap().path()).as_array().unwrap() {
                 let mut schema = group["schema"].clone();
                 if let Some(keywords) = schema.as_object_mut() {
                     keywords.entry("$schema").or_insert(draft.into());

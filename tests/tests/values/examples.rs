@@ -5,6 +5,8 @@ use wiredrift::internals::values::Samples;
 use wiredrift::internals::values::examples::Examples;
 use wiredrift::internals::{emit, read};
 use wiredrift_tests::random::Random;
+use wiredrift_tests::schemas::object;
+use wiredrift_tests::schemas::reference;
 
 fn of_type(contract: &Contract, name: &str) -> Option<Value> {
     Examples::of(contract).of_type(&TypeName::root(name)).map(|example| example.to_value())
@@ -19,19 +21,10 @@ fn example(schema: &Value) -> Value {
     value
 }
 
-fn requiring(members: Value) -> Value {
-    let names = Vec::from_iter(members.as_object().unwrap().keys());
-    json!({"type": "object", "required": names, "properties": members})
-}
-
-fn to(name: impl std::fmt::Display) -> Value {
-    json!({"$ref": format!("#/definitions/{name}")})
-}
-
 #[test]
 fn values_suit_their_names_and_constraints() {
     let (text, integer) = (json!({"type": "string"}), json!({"type": "integer"}));
-    let mut schema = requiring(json!({
+    let mut schema = object(json!({
         "id": text, "parentThreadId": text, "cwd": text, "avatarUrl": text, "displayName": text, "mimeType": text,
         "createdAt": integer, "updatedAtMs": integer, "port": integer, "enabled": {"type": "boolean"},
         "seen": {"type": "string", "format": "date-time"},
@@ -46,7 +39,7 @@ fn values_suit_their_names_and_constraints() {
         "error": {"type": ["string", "null"]},
         "tags": {"type": "array", "items": text, "minItems": 2, "uniqueItems": true},
         "env": {"type": "object", "additionalProperties": text},
-        "homepage": to("NonEmpty"),
+        "homepage": reference("NonEmpty"),
     }));
     schema["title"] = "Thread".into();
     schema["properties"]["nickname"] = text;
@@ -74,14 +67,14 @@ fn an_object_that_requires_nothing_shows_its_members_but_asks_for_no_next_page()
 
 #[test]
 fn the_sources_own_values_come_first_if_they_are_valid() {
-    let mut schema = requiring(json!({
+    let mut schema = object(json!({
         "a": {"type": "integer", "examples": ["wrong", 7], "default": 8},
         "b": {"type": "integer", "default": 8},
         "c": {"type": "integer", "default": "wrong"},
-        "d": to("City"),
+        "d": reference("City"),
         "e": {"type": "array", "items": {"type": "string", "example": "red"}},
         "f": {"type": "integer", "examples": [9007199254740993u64]},
-        "g": to("Level"),
+        "g": reference("Level"),
     }));
     schema["properties"]["optional"] = json!({"type": "string", "examples": ["shown"]});
     schema["definitions"] =
@@ -122,16 +115,16 @@ fn example_pairings_give_params_and_results_and_survive_our_own_files() {
 
 #[test]
 fn recursion_ends_and_a_list_has_an_item_wherever_it_can() {
-    let list = |name| json!({"type": "array", "items": to(name)});
-    let mut file = requiring(json!({"size": {"type": "integer"}}));
-    file["properties"]["parent"] = to("Folder");
+    let list = |name| json!({"type": "array", "items": reference(name)});
+    let mut file = object(json!({"size": {"type": "integer"}}));
+    file["properties"]["parent"] = reference("Folder");
     let contract = read::from_value(&json!({"definitions": {
         "File": file,
-        "Folder": requiring(json!({"files": list("File"), "folders": list("Folder")})),
-        "Expr": {"anyOf": [to("Sum"), {"type": "integer"}]},
-        "Sum": requiring(json!({"left": to("Expr"), "right": to("Expr")})),
-        "Endless": requiring(json!({"inner": to("Endless")})),
-        "Node": requiring(json!({"kids": {"type": "array", "items": {"allOf": [to("Node"), {"required": ["n"]}]}}})),
+        "Folder": object(json!({"files": list("File"), "folders": list("Folder")})),
+        "Expr": {"anyOf": [reference("Sum"), {"type": "integer"}]},
+        "Sum": object(json!({"left": reference("Expr"), "right": reference("Expr")})),
+        "Endless": object(json!({"inner": reference("Endless")})),
+        "Node": object(json!({"kids": {"type": "array", "items": {"allOf": [reference("Node"), {"required": ["n"]}]}}})),
     }}))
     .unwrap();
     assert_eq!(of_type(&contract, "Folder"), Some(json!({"files": [{"size": 1024}], "folders": []})));
@@ -152,14 +145,14 @@ fn types_that_share_types_do_not_explode() {
         let level = |n: usize| {
             (
                 format!("T{n}"),
-                requiring(
-                    json!({"a": wrap(to(format!("T{}", n - 1))), "b": wrap(to(format!("T{}", n - 1)))}),
+                object(
+                    json!({"a": wrap(reference(format!("T{}", n - 1))), "b": wrap(reference(format!("T{}", n - 1)))}),
                 ),
             )
         };
         let definitions: Value =
             (1..=60).map(level).chain([("T0".into(), json!({"type": "object"}))]).collect();
-        let schema = json!({"allOf": [to("T60")], "definitions": definitions});
+        let schema = json!({"allOf": [reference("T60")], "definitions": definitions});
         let text = example(&schema).to_string();
         assert!(text.len() < 5_000, "{} bytes for {}", text.len(), wrap(true.into()));
         let files = emit::typescript::files(&read::from_value(&schema).unwrap()).unwrap();
@@ -175,7 +168,10 @@ fn types_that_share_types_do_not_explode() {
 #[test]
 fn a_type_whose_smallest_value_is_huge_has_no_example() {
     let level = |n: usize| {
-        (format!("T{n}"), requiring(json!({"a": to(format!("T{}", n - 1)), "b": to(format!("T{}", n - 1))})))
+        (
+            format!("T{n}"),
+            object(json!({"a": reference(format!("T{}", n - 1)), "b": reference(format!("T{}", n - 1))})),
+        )
     };
     let mut definitions: Value = (1..=60).map(level).collect();
     definitions["T0"] = json!({"type": "null"});
@@ -189,7 +185,7 @@ fn a_random_schema_has_a_valid_example_if_it_has_any_value() {
     let mut count = 0;
     for seed in 0..600 {
         let mut random = Random::new(seed, seed % 2 == 0);
-        let root = to(&[random.define(), random.define()][1]);
+        let root = reference(&[random.define(), random.define()][1]);
         let schema = json!({"allOf": [root], "definitions": random.definitions});
         let contract = read::from_value(&schema).unwrap();
         let root = contract.root.clone().unwrap();

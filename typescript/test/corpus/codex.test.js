@@ -2,12 +2,11 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { generate, REPOSITORY, run } from "../support/project.js";
+import { corpus, generate, REPOSITORY, run } from "../support/project.js";
 import { scripted } from "../support/scripted.js";
 
-const CORPUS = join(REPOSITORY, "../shared/corpus");
 const files = { "turn.ts": readFileSync(join(import.meta.dirname, "codex-turn.ts"), "utf8") };
-const current = generate(join(CORPUS, "codex/0.177.4.json"), files, { types: ["node"] });
+const current = generate(corpus("codex/0.177.4.json"), files, { types: ["node"] });
 
 for (const [decision, status] of [
   ["accept", "completed"],
@@ -28,11 +27,11 @@ for (const [decision, status] of [
   });
 }
 
-const clients = { "0.177.4": current, "0.114.0": generate(join(CORPUS, "codex/0.114.0.json")) };
+const clients = { "0.177.4": current, "0.114.0": generate(corpus("codex/0.114.0.json")) };
 
 for (const [release, { load }] of Object.entries(clients)) {
   test(`a client generated from ${release} hears every notification recorded from 0.177.4`, async () => {
-    const folder = join(CORPUS, "recordings/0.177.4");
+    const folder = corpus("recordings/0.177.4");
     const notifications = readdirSync(folder)
       .flatMap((name) => readFileSync(join(folder, name), "utf8").trim().split("\n"))
       .map((line) => JSON.parse(line))

@@ -2,10 +2,10 @@ import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { test } from "node:test";
-import { buildProgram, generate, REPOSITORY, run } from "../support/project.js";
+import { buildProgram, corpus, generate, REPOSITORY, run } from "../support/project.js";
 
 const read = (path) => readFileSync(join(REPOSITORY, path), "utf8");
-const source = join(REPOSITORY, "../shared/corpus/lsp/3.18.2.json");
+const source = corpus("lsp/3.18.2.json");
 const [, program] = /```ts file=hover\.ts\n(.*?)```/s.exec(read("docs/foreign.md"));
 const { folder: cwd } = generate(source, { "hover.ts": program }, { types: ["node"] });
 const env = { ...process.env, PATH: join(REPOSITORY, "tests/peers/node_modules/.bin") + delimiter + process.env.PATH };

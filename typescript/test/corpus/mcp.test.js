@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
-import { generate, REPOSITORY } from "../support/project.js";
+import { corpus, generate, REPOSITORY } from "../support/project.js";
 
 /** A server on the official SDK, whose one tool pings the client, then waits to be cancelled. */
 const server = `
@@ -20,7 +20,7 @@ const server = `
 `;
 
 test("a client generated from the MCP schema calls, answers and cancels on a real server", async (t) => {
-  const { load } = generate(join(REPOSITORY, "../shared/corpus/mcp/2025-11-25/schema.json"));
+  const { load } = generate(corpus("mcp/2025-11-25/schema.json"));
   const [{ createClient }, { childProcess }] = [await load("client.js"), await load("node.js")];
   const cwd = join(REPOSITORY, "tests/peers");
   const client = createClient(childProcess(process.execPath, ["--input-type=module", "-e", server], { cwd }));

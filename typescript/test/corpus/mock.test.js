@@ -7,9 +7,8 @@ import { createRequire } from "node:module";
 import { join } from "node:path";
 import { test } from "node:test";
 import { listen, recording, WIREDRIFT } from "../support/mock.js";
-import { generate, REPOSITORY, run, scratch } from "../support/project.js";
+import { corpus, generate, REPOSITORY, run, scratch } from "../support/project.js";
 
-const corpus = (path) => join(REPOSITORY, "../shared/corpus", path);
 const peer = createRequire(join(REPOSITORY, "tests/peers/package.json"));
 
 test("a real Codex turn with an approval, recorded once, replays with no Codex", () => {

@@ -6,12 +6,11 @@ import { once } from "node:events";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { test } from "node:test";
-import { generate, REPOSITORY } from "../support/project.js";
+import { corpus, generate, REPOSITORY } from "../support/project.js";
 import { scripted } from "../support/scripted.js";
 
 const PEERS = join(REPOSITORY, "tests/peers");
 const EVERYTHING = join(PEERS, "node_modules/@modelcontextprotocol/server-everything/dist/index.js");
-const corpus = (path) => join(REPOSITORY, "../shared/corpus", path);
 
 async function serve(t, name) {
   const server = spawn(process.execPath, [join(PEERS, "serve-http.mjs"), name], {

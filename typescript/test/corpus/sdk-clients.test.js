@@ -9,7 +9,7 @@ import { Readable, Writable } from "node:stream";
 import { test } from "node:test";
 import { acp, mcp, mcp1 } from "../../../tests/peers/sdk-clients.mjs";
 import { signal } from "../support/http.js";
-import { generate, REPOSITORY } from "../support/project.js";
+import { corpus, generate } from "../support/project.js";
 import { serve } from "../support/serve.js";
 
 const me = { name: "test", version: "1" };
@@ -18,7 +18,7 @@ const greeting = [{ type: "text", text: "hello, tester" }];
 
 function project(source, program) {
   const files = { "main.ts": readFileSync(join(import.meta.dirname, "servers", program), "utf8") };
-  return generate(join(REPOSITORY, "../shared/corpus", source, "schema.json"), files);
+  return generate(corpus(source, "schema.json"), files);
 }
 
 function post(url, frame, headers) {

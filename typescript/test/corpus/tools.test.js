@@ -5,10 +5,9 @@ import { spawnSync } from "node:child_process";
 import { cpSync, readFileSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { REPOSITORY, buildProgram, run, scratch, tsc } from "../support/project.js";
+import { buildProgram, corpus, REPOSITORY, run, scratch, tsc } from "../support/project.js";
 
 const MODULES = join(REPOSITORY, "tests/tools/node_modules");
-const CORPUS = join(REPOSITORY, "../shared/corpus");
 const BANK = join(REPOSITORY, "tests/cases/bank.json");
 const BUNDLED = join(REPOSITORY, "schema/app-server/contract.json");
 const wiredrift = buildProgram("wiredrift");
@@ -32,12 +31,12 @@ function textsIn(folder) {
 
 test("the output passes the recommended rules of typescript-eslint and ESLint", () => {
   const sources = {
-    acp: join(CORPUS, "acp-unstable/sdk-2.14.0-v1.json"),
+    acp: corpus("acp-unstable/sdk-2.14.0-v1.json"),
     bank: BANK,
-    codex: join(CORPUS, "codex/0.177.4.json"),
+    codex: corpus("codex/0.177.4.json"),
     lsp: join(REPOSITORY, "tests/cases/lsp.json"),
-    mcp: join(CORPUS, "mcp/2026-07-28/schema.json"),
-    mcpWithSessions: join(CORPUS, "mcp/2025-11-25/schema.json"),
+    mcp: corpus("mcp/2026-07-28/schema.json"),
+    mcpWithSessions: corpus("mcp/2025-11-25/schema.json"),
   };
   const protocols = Object.entries(sources).map(([name, source]) => [name, { source, typescript: name }]);
   const odd = {
@@ -71,7 +70,7 @@ test("the output passes the recommended rules of typescript-eslint and ESLint", 
 const ALL_OUTPUTS = {
   app: { source: BUNDLED, typescript: "out/app", schema: "out/schema", markdown: "out/app.md", bigint: true },
   bank: { source: BANK, typescript: "out/bank", openrpc: "out/bank.json", markdown: "out/bank.md" },
-  mcp: { source: join(CORPUS, "mcp/2026-07-28/schema.json"), typescript: "out/mcp", markdown: "out/mcp.md" },
+  mcp: { source: corpus("mcp/2026-07-28/schema.json"), typescript: "out/mcp", markdown: "out/mcp.md" },
 };
 
 const unusual = { semi: false, singleQuote: true, useTabs: true, proseWrap: "always", endOfLine: "crlf" };

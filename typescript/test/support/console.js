@@ -4,7 +4,6 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { PACKAGE } from "./project.js";
 
-export { launchBrowser } from "./browser.js";
 
 /** Starts the console as `npm run console` does after building it, with commands to run in `cwd`. */
 export async function startConsole(cwd) {

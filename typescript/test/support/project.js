@@ -8,6 +8,7 @@ import { buildProgram } from "../../examples/console/dist/server/programs.js";
 export { buildProgram };
 export const PACKAGE = join(import.meta.dirname, "../..");
 export const REPOSITORY = join(PACKAGE, "..");
+export const corpus = (...steps) => join(REPOSITORY, "../shared/corpus", ...steps);
 
 /** A new folder that holds `files`, and goes when the process ends. */
 export function scratch(files = {}) {

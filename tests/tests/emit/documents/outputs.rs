@@ -5,12 +5,9 @@ use wiredrift::internals::contract::Contract;
 use wiredrift::internals::emit::schema;
 use wiredrift::internals::read;
 use wiredrift_tests::random;
+use wiredrift_tests::schemas::reference;
 
 use crate::checks::{faithful_openrpc, sound_markdown};
-
-fn reference(name: &str) -> Value {
-    json!({"$ref": format!("#/definitions/{name}")})
-}
 
 /// Both senders, a name that both use, an untyped result, params of several kinds, and a type with two forms.
 pub fn library() -> Contract {
@@ -78,7 +75,7 @@ pub fn hostile() -> Contract {
             json!({"type": "object", "description": docs, "required": [name], "properties": members});
         definitions[format!("{name}s")] = json!({name: schema});
         definitions[name] = schema;
-        let params = reference(&wiredrift::internals::read::reference_step(name));
+        let params = reference(wiredrift::internals::read::reference_step(name));
         let errors = json!([
             {"name": name, "code": 1, "message": docs, "description": docs, "data": params},
             {"code": -1, "message": name, "data": {"type": "string"}, "dataValue": docs},
@@ -139,6 +136,7 @@ fn the_bundled_protocols_read_back_and_have_valid_examples() {
 
 #[test]
 fn random_schemas_read_back() {
+    let mut checked = 0;
     for seed in 0..200 {
         let mut random = random::Random::new(seed, false);
         let name = (0..3).map(|_| random.define()).last().unwrap();
@@ -148,6 +146,8 @@ fn random_schemas_read_back() {
         if contract.first_opaque().is_none() {
             println!("seed {seed}");
             faithful_openrpc(&contract);
+            checked += 1;
         }
     }
+    assert!(checked > 100, "{checked}");
 }

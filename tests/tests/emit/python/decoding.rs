@@ -5,9 +5,10 @@ use std::fs;
 use pretty_assertions::assert_eq;
 use serde_json::{Value, json};
 use wiredrift::internals::{emit, read};
+use wiredrift_tests::fixture;
 use wiredrift_tests::{python, repository};
 
-use crate::project::{Project, fixture};
+use crate::project::Project;
 
 /// It must pass the type checkers, and then run.
 pub const PROGRAM: &str = include_str!("program.py");

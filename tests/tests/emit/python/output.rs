@@ -3,8 +3,7 @@
 use serde_json::{Value, json};
 use wiredrift::internals::emit::python::files;
 use wiredrift::internals::read;
-
-use crate::project::fixture;
+use wiredrift_tests::fixture;
 
 #[test]
 fn a_protocol_has_a_module_for_each_namespace_and_channel() {

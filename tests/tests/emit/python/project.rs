@@ -7,8 +7,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use wiredrift::internals::contract::Contract;
-use wiredrift::internals::{emit, read};
-use wiredrift_tests::{python, repository, shapes};
+use wiredrift::internals::emit;
+use wiredrift_tests::{python, shapes};
 
 pub struct Project(TempDir);
 
@@ -27,11 +27,6 @@ impl Echo {
     pub fn json(&self) -> Value {
         serde_json::from_str(&self.text).unwrap()
     }
-}
-
-/// A source that the Rust bindings are tested on too.
-pub fn fixture(name: &str) -> Contract {
-    read::from_path(&repository().join(format!("tests/tests/emit/rust/fixtures/{name}.json"))).unwrap()
 }
 
 impl Project {

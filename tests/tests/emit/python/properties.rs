@@ -4,10 +4,12 @@ use fastrand::Rng;
 use serde_json::{Map, Value, json};
 use wiredrift::internals::contract::{Contract, Shape, TypeName};
 use wiredrift::internals::read;
-use wiredrift_tests::combinations::{definitions_and_values, reference};
+use wiredrift_tests::combinations::definitions_and_values;
 use wiredrift_tests::loss::assert_nothing_lost;
 use wiredrift_tests::python;
 use wiredrift_tests::random::Random;
+use wiredrift_tests::schemas::reference;
+use wiredrift_tests::seed;
 
 use crate::project::{Echo, Project};
 
@@ -17,10 +19,6 @@ schema, values = json.loads(pathlib.Path('judged.json').read_bytes())
 root = jsonschema.Draft7Validator(schema)
 print(json.dumps([root.evolve(schema=schema['definitions'][name]).is_valid(value) for name, value in values]))
 ";
-
-fn seed() -> u64 {
-    std::env::var("WIREDRIFT_SEED").map_or(0, |seed| seed.parse().unwrap())
-}
 
 /// The package of some definitions, and for each value whether it is valid and what the package makes of it.
 struct Trial {
@@ -63,18 +61,17 @@ fn valid_values_decode_and_lose_nothing() {
 /// The driver compares `decode`, which leaves a union's only possible variant to msgspec, with `convert`.
 #[test]
 fn the_quick_way_through_an_untagged_union_agrees_with_the_full_one() {
-    let to = |name: &str| reference(&name.to_owned());
     let class = |name: &str| {
         let properties =
-            json!({name: {"type": "integer"}, "kind": {"enum": ["x", "y"]}, "next": to("Outer")});
+            json!({name: {"type": "integer"}, "kind": {"enum": ["x", "y"]}, "next": reference("Outer")});
         json!({"type": "object", "properties": properties, "required": [name]})
     };
-    let list = |name: &str| json!({"type": "array", "items": to(name)});
+    let list = |name: &str| json!({"type": "array", "items": reference(name)});
     let definitions = json!({
         "A": class("a"),
         "B": class("b"),
-        "Inner": {"anyOf": [to("A"), list("A")]},
-        "Outer": {"anyOf": [to("Inner"), to("B"), list("B"), {"type": "string"}]},
+        "Inner": {"anyOf": [reference("A"), list("A")]},
+        "Outer": {"anyOf": [reference("Inner"), reference("B"), list("B"), {"type": "string"}]},
     });
     fn value(rng: &mut Rng, depth: u8) -> Value {
         if depth > 0 && rng.u8(..4) == 0 {

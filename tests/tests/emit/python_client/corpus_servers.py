@@ -78,7 +78,7 @@ class Servers(Case):
         for region in ("us-west1", "世界", " padded ", "a\r\nb: c", "=?base64?literal?="):
             self.assertEqual(await call("where", region=region, deep={"rows": -7}), region)
         with self.assertRaises(stateless.errors.CallTimeoutError):
-            await call("wait", timeout=1)
+            await call("wait", timeout=3)
         self.assertEqual(await call("cancelled"), "yes")
 
     async def test_language_servers_find_an_error_and_answer_a_hover(self):

@@ -136,7 +136,7 @@ class Calls(Case):
         batch = desk.client.Batch()
         first, second, third = batch.echo(Text(text="a")), batch.start(), batch.start()
         batch.say(Text(text="b"))
-        sending = self.in_background(lambda: client.send_batch(batch, timeout=0.5))
+        sending = self.in_background(lambda: client.send_batch(batch, timeout=2))
         self.assertEqual([each["method"] for each in await server.next()], ["echo", "start", "start", "say"])
         server.send([{"id": 2, "error": {"code": 1, "message": ""}}, tick(1), {"id": 1, "result": {"text": "a"}}])
         await sending

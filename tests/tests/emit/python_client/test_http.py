@@ -133,7 +133,7 @@ class Plain(HttpCase):
         server = self.serve(lambda request: request.wait_until_dropped() if "id" in request.frame else request.reply())
         client = await self.connect(http(server.url))
         with self.assertRaises(errors.CallTimeoutError):
-            await got(client.initialize(timeout=0.3))
+            await got(client.initialize(timeout=1.5))
         await until(lambda: server.requests and getattr(server.requests[0], "was_dropped", False))
         await got(client.say(Text(text="last")))
         await got(client.close())
@@ -253,7 +253,7 @@ class Stateless(HttpCase):
         server = self.serve(lambda request: (request.events(), request.wait_until_dropped()))
         client = await self.connect(stateless.client.http(server.url), stateless)
         with self.assertRaises(stateless.errors.CallTimeoutError):
-            await got(client.start(timeout=0.3))
+            await got(client.start(timeout=1.5))
         await until(lambda: server.requests and getattr(server.requests[0], "was_dropped", False))
         await asyncio.wait_for(got(client.close()), PATIENCE)
         self.assertEqual(len(server.requests), 1)

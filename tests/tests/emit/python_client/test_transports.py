@@ -62,6 +62,7 @@ class ChildProcess(Case):
     async def test_closing_ends_a_stubborn_server_and_its_children(self):
         client = await self.connect(child("stubborn", "parent", grace=0.05))
         pids = await got(client.request_untyped("pids"))
+        self.assertTrue(all(map(is_running, pids)))
         await got(client.close())
         self.assertFalse(is_running(pids[0]))
         await until(lambda: not is_running(pids[1]))

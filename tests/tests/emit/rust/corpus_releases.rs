@@ -92,9 +92,7 @@ fn taken_by_typescript(releases: &[(String, Contract)], cases: &[Case]) -> Vec<b
     let folder = tempfile::tempdir().unwrap();
     for (module, contract) in releases {
         for (path, text) in emit::typescript::files(contract).unwrap() {
-            let path = folder.path().join(module).join(path);
-            fs::create_dir_all(path.parent().unwrap()).unwrap();
-            fs::write(path, text).unwrap();
+            wiredrift_tests::write_file(&folder.path().join(module).join(path), &text);
         }
     }
     node::tsc(folder.path(), &[]).unwrap();

@@ -6,8 +6,9 @@ use pretty_assertions::assert_eq;
 use serde_json::{Value, json};
 use wiredrift::internals::contract::Contract;
 use wiredrift::internals::read;
+use wiredrift_tests::fixture;
 
-use crate::project::{Project, fixture};
+use crate::project::Project;
 
 const SHAPES: &str = "Block Code Contents Decision Expression Grown Id Level Nest Numbers Open Outcome Pair \
                       Presence Text ToolSchema";

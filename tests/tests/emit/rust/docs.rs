@@ -3,9 +3,9 @@
 use std::fs::read_to_string;
 
 use wiredrift_tests::repository;
+use wiredrift_tests::{fixture, succeed};
 
 use crate::decoding::FIXTURES;
-use crate::project::{fixture, succeed};
 
 fn unindented(text: &str) -> String {
     Vec::from_iter(text.trim().lines().map(str::trim)).join("\n")

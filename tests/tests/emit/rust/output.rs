@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 use wiredrift::internals::emit::rust::files;
-
-use crate::project::fixture;
+use wiredrift_tests::fixture;
 
 #[test]
 fn a_protocol_has_a_table_and_a_module_for_each_namespace() {

@@ -12,7 +12,8 @@ use std::sync::Once;
 use serde::Deserialize;
 use serde_json::Value;
 use wiredrift::internals::contract::Contract;
-use wiredrift::internals::{emit, read};
+use wiredrift::internals::emit;
+use wiredrift_tests::succeed;
 use wiredrift_tests::{outside_ci, repository, scratch_target};
 
 pub struct Project {
@@ -34,18 +35,6 @@ impl Echo {
     pub fn json(&self) -> Value {
         serde_json::from_str(&self.text).unwrap()
     }
-}
-
-pub fn fixture(name: &str) -> Contract {
-    read::from_path(&repository().join(format!("tests/tests/emit/rust/fixtures/{name}.json"))).unwrap()
-}
-
-/// Runs a command that must succeed, and gives its output.
-pub fn succeed(command: &mut Command) -> String {
-    let output = command.output().unwrap();
-    let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-    assert!(output.status.success(), "{command:?} failed:\n{stdout}{stderr}");
-    stdout
 }
 
 /// Cargo in a workspace of its own, with the versions that the repository locks.
@@ -105,8 +94,7 @@ impl Project {
     pub fn write(&self, path: &str, text: &str) {
         let path = self.folder.join(path);
         if fs::read_to_string(&path).ok().as_deref() != Some(text) {
-            fs::create_dir_all(path.parent().unwrap()).unwrap();
-            fs::write(path, text).unwrap();
+            wiredrift_tests::write_file(&path, text);
         }
     }
 

@@ -2,8 +2,9 @@
 
 use serde_json::{Value, json};
 use wiredrift::internals::contract::{Shape, TypeName};
-use wiredrift_tests::combinations::{definitions_and_values, reference};
+use wiredrift_tests::combinations::definitions_and_values;
 use wiredrift_tests::loss::assert_nothing_lost;
+use wiredrift_tests::schemas::reference;
 
 use crate::project::Project;
 
@@ -11,7 +12,7 @@ const ROOT: &str = "random::Root";
 
 #[test]
 fn valid_values_decode_and_lose_nothing() {
-    let seed = std::env::var("WIREDRIFT_SEED").map_or(0, |seed| seed.parse().unwrap());
+    let seed = wiredrift_tests::seed();
     let (definitions, values) = &definitions_and_values(seed);
     let names = Vec::from_iter(definitions.as_object().unwrap().keys().cloned());
     let draft = "http://json-schema.org/draft-07/schema#";

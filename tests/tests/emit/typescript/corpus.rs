@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 use wiredrift::internals::contract::{Channel, Contract, Shape, Side};
 use wiredrift::internals::read;
+use wiredrift_tests::read_json;
 use wiredrift_tests::{corpus_sources, read_corpus, shared};
 
 use crate::project::{Project, Question, STRICTEST};
@@ -12,10 +13,6 @@ use crate::project::{Project, Question, STRICTEST};
 fn files_in(folder: &Path) -> Vec<PathBuf> {
     let entries = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter();
     entries.map(|entry| entry.unwrap().into_path()).filter(|path| path.is_file()).collect()
-}
-
-fn load(path: &Path) -> Value {
-    serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap()
 }
 
 fn source(path: &str) -> Contract {
@@ -39,7 +36,7 @@ fn handled_share(folder: &str, dialect: &str) -> f64 {
     let project = Project::empty();
     let (mut questions, mut verdicts, mut total) = (Vec::new(), Vec::new(), 0);
     for path in files_in(&shared(&format!("corpus/json-schema-test-suite/{folder}"))) {
-        for (index, group) in load(&path).as_array().unwrap().iter().enumerate() {
+        for (index, group) in read_json(&path).as_array().unwrap().iter().enumerate() {
             let (mut schema, cases) = (group["schema"].clone(), group["tests"].as_array().unwrap());
             if let Some(keywords) = schema.as_object_mut() {
                 keywords.entry("$schema").or_insert(dialect.into());
@@ -89,7 +86,7 @@ fn every_mcp_example_passes() {
     project.compile(&[]);
     let question = |path: &PathBuf| {
         let name = path.parent().unwrap().file_name().unwrap().to_str().unwrap();
-        Question::new("generated", name, load(path))
+        Question::new("generated", name, read_json(path))
     };
     let questions: Vec<_> =
         files_in(&shared("corpus/mcp/2026-07-28/examples")).iter().map(question).collect();

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use wiredrift::internals::contract::Contract;
 use wiredrift::internals::values::examples::Examples;
 use wiredrift_tests::random::Random;
+use wiredrift_tests::schemas::reference;
 use wiredrift_tests::{node, shapes};
 
 use crate::project::{Project, STRICTEST, contract, notes};
@@ -64,7 +65,6 @@ fn overrides_are_typed_completed_and_checked() {
 fn random_schemas_give_the_decided_examples_and_take_any_valid_override() {
     let mut random = Random::new(7, false);
     let names = Vec::from_iter((0..300).map(|_| random.define()));
-    let reference = |name: &String| json!({"$ref": format!("#/definitions/{name}")});
     let members: Value = names.iter().map(|name| (name, reference(name))).collect();
     let schema = json!({"type": "object", "properties": members, "definitions": random.definitions});
     let contract = contract(&schema);

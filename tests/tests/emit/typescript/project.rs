@@ -103,9 +103,7 @@ impl Project {
     }
 
     pub fn write(&self, path: &str, text: &str) {
-        let path = self.path().join(path);
-        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
-        std::fs::write(path, text).unwrap();
+        wiredrift_tests::write_file(&self.path().join(path), text);
     }
 
     pub fn compile(&self, flags: &[&str]) {

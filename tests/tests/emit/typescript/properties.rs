@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 use wiredrift_tests::random::Random;
+use wiredrift_tests::schemas::reference;
 
 use crate::project::{Project, Question, STRICTEST, contract};
 
@@ -12,7 +13,6 @@ const VALUES: usize = 30;
 fn sample(seed: u64, says_rest: bool) -> (Value, Vec<(Question, bool)>) {
     let mut random = Random::new(seed, says_rest);
     let names: Vec<_> = (0..SCHEMAS).map(|_| random.define()).collect();
-    let reference = |name: &String| json!({"$ref": format!("#/definitions/{name}")});
     let members: Value = names.iter().map(|name| (name, reference(name))).collect();
     let schema = json!({
         "$schema": "http://json-schema.org/draft-07/schema#",

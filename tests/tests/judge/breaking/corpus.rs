@@ -27,7 +27,9 @@ fn the_labelled_cases_and_releases_are_all_decided_rightly() {
         let output = scorer.output().unwrap();
         let report = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
         println!("{what}: {report}");
-        assert!(report.ends_with("0 missed, 0 false alarm, 0 bad example, 0 undecided\n"));
+        let summary = report.lines().last().unwrap();
+        let right = summary.strip_suffix(" right, 0 missed, 0 false alarm, 0 bad example, 0 undecided");
+        assert!(output.status.success() && right.is_some_and(|count| count != "0"), "{summary}");
     }
 }
 

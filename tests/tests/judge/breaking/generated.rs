@@ -7,6 +7,8 @@ use wiredrift::internals::judge::breaking::{self, Options};
 use wiredrift::internals::read;
 use wiredrift::{Finding, Level};
 use wiredrift_tests::lenient;
+use wiredrift_tests::schemas::closed;
+use wiredrift_tests::schemas::reference;
 
 use crate::methods::protocol;
 use crate::outline;
@@ -18,11 +20,6 @@ fn compare(old: Value, new: Value, options: &Options) -> Vec<Finding> {
 fn consumer() -> Options {
     let side = Side::Client;
     Options { protect: vec![side], lenient: vec![side], consumer: Some(side), ..Options::default() }
-}
-
-fn closed(members: Value) -> Value {
-    let required: Vec<_> = members.as_object().unwrap().keys().collect();
-    json!({"type": "object", "properties": members, "required": required, "additionalProperties": false})
 }
 
 fn breaks_a_generated_reader(old: Value, new: Value) -> bool {
@@ -118,10 +115,10 @@ fn a_plain_schema_has_a_lenient_reader_too() {
 #[test]
 fn a_named_tag_that_gains_a_value_is_not_excused_where_its_struct_stands_alone() {
     let version = |kinds: &[&str], other: &str| {
-        let to = |name: &str| json!({"$ref": format!("#/definitions/{name}")});
-        let either = json!({"oneOf": [to("Text"), closed(json!({"type": {"const": "image"}}))]});
-        let mut source = protocol(either, closed(json!({"text": to("Text"), "other": {"type": other}})));
-        source["definitions"]["Text"] = closed(json!({"type": to("Kind")}));
+        let either = json!({"oneOf": [reference("Text"), closed(json!({"type": {"const": "image"}}))]});
+        let mut source =
+            protocol(either, closed(json!({"text": reference("Text"), "other": {"type": other}})));
+        source["definitions"]["Text"] = closed(json!({"type": reference("Kind")}));
         source["definitions"]["Kind"] = json!({"enum": kinds});
         source
     };

@@ -3,6 +3,7 @@
 use pretty_assertions::assert_eq;
 use serde_json::{Value, json};
 use wiredrift::Level;
+use wiredrift_tests::schemas::object;
 
 use crate::compare;
 
@@ -25,10 +26,6 @@ fn check(old: &Value, new: &Value, expected: &[&str]) {
 
 fn of(name: &str) -> Value {
     json!({"type": name})
-}
-
-fn object(members: Value) -> Value {
-    json!({"type": "object", "required": Vec::from_iter(members.as_object().unwrap().keys()), "properties": members})
 }
 
 fn call(method: &str, kind: &str) -> Value {

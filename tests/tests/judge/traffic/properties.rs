@@ -5,11 +5,11 @@ use std::fs;
 
 use serde_json::{Value, json};
 use wiredrift_tests::random::Random;
+use wiredrift_tests::schemas::reference;
 
 #[test]
 fn errors_are_on_the_lines_that_another_validator_refuses() {
     let mut random = Random::new(6, false);
-    let reference = |name: &String| json!({"$ref": format!("#/definitions/{name}")});
     let names: Vec<_> = (0..600).map(|_| random.define()).collect();
     let members: Value = names.iter().map(|name| (name, reference(name))).collect();
     let draft = "http://json-schema.org/draft-07/schema#";

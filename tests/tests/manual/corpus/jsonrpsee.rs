@@ -3,9 +3,10 @@
 use std::fs;
 use std::sync::Mutex;
 
+use wiredrift_tests::write_file;
 use wiredrift_tests::{node, scratch};
 
-use crate::guide::{play, run, write};
+use crate::guide::{play, run};
 use crate::pages::{copy_example, play_example};
 
 /// Both tests build a copy of one crate. Cargo would take a copy as built if the other had been built after it was made.
@@ -29,7 +30,10 @@ fn getting_started_leads_to_a_working_client_and_a_real_break() {
 
     let client = fs::read_to_string(folder.join("main.ts")).unwrap();
     let shown = client.lines().filter_map(|line| Some(format!("{}\n", line.split_once("// → ")?.1)));
-    write(&folder.join("main.ts"), &client.replace("\"ws://127.0.0.1:9944\"", "`ws://${process.argv[2]}`"));
+    write_file(
+        &folder.join("main.ts"),
+        &client.replace("\"ws://127.0.0.1:9944\"", "`ws://${process.argv[2]}`"),
+    );
     node::tsc(folder, &["--types", "node", "--outDir", "dist"]).unwrap();
 
     let _turn = scratch::turn();

@@ -84,7 +84,9 @@ fn each_of_many_acp_requests_finds_its_result() {
         ["Request", "Response"]
             .map(|kind| (format!("M{n}{kind}"), json!({"x-method": n.to_string(), "x-side": "agent"})))
     });
-    for method in read::from_value(&json!({"$defs": Map::from_iter(payloads)})).unwrap().methods {
+    let methods = read::from_value(&json!({"$defs": Map::from_iter(payloads)})).unwrap().methods;
+    assert_eq!(methods.len(), 3_000);
+    for method in methods {
         assert_eq!(method.result, Some(Shape::Ref(TypeName::root(format!("M{}Response", method.name)))));
     }
 }

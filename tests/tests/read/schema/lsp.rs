@@ -1,14 +1,11 @@
 //! LSP's meta model, on a small one that has every construct.
 
-use serde_json::{Value, json};
-use wiredrift::internals::contract::{Channel, Contract, Form, Shape, TypeName};
+use serde_json::json;
+use wiredrift::internals::contract::{Channel, Form, Shape, TypeName};
 use wiredrift::internals::{emit, read};
 use wiredrift_rpc::Framing;
+use wiredrift_tests::lenient::accepts;
 use wiredrift_tests::{lsp, lsp_source};
-
-fn accepts(contract: &Contract, name: &str, value: &Value) -> bool {
-    contract.accepts(&Shape::Ref(TypeName::root(name)), Form::Published, value)
-}
 
 #[test]
 fn each_kind_of_type_has_the_values_that_the_specification_gives_it() {

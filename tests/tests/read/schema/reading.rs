@@ -5,6 +5,7 @@ use wiredrift::internals::contract::{Form, Shape, TypeName};
 use wiredrift::internals::emit::schema;
 use wiredrift::internals::read;
 use wiredrift_tests::random::Random;
+use wiredrift_tests::schemas::reference;
 
 fn root(source: Value) -> Shape {
     let contract = read::from_value(&source).unwrap();
@@ -54,15 +55,14 @@ fn a_group_of_definitions_is_a_namespace() {
 
 #[test]
 fn what_is_experimental_goes_with_the_types_that_only_it_needs() {
-    let to = |name: &str| json!({"$ref": format!("#/definitions/{name}")});
     let mut contract = read::from_value(&json!({
         "wiredrift": 1,
         "methods": [
-            {"name": "stable", "sender": "client", "kind": "notification", "params": to("Stable")},
-            {"name": "beta", "sender": "client", "kind": "notification", "params": to("Beta"), "experimental": true},
+            {"name": "stable", "sender": "client", "kind": "notification", "params": reference("Stable")},
+            {"name": "beta", "sender": "client", "kind": "notification", "params": reference("Beta"), "experimental": true},
         ],
         "definitions": {
-            "Stable": {"type": "object", "properties": {"beta": {"allOf": [to("BetaPart")], "x-experimental": true}}},
+            "Stable": {"type": "object", "properties": {"beta": {"allOf": [reference("BetaPart")], "x-experimental": true}}},
             "Beta": true, "BetaPart": true,
         },
     }))

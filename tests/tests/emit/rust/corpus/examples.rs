@@ -5,9 +5,10 @@ use std::process::Command;
 
 use pretty_assertions::assert_eq;
 use serde_json::Value;
+use wiredrift_tests::succeed;
 use wiredrift_tests::{repository, scratch_target, shared, wiredrift};
 
-use crate::project::{cargo, succeed};
+use crate::project::cargo;
 
 /// Generates an example's bindings as its docs say, lints it, and gives its program.
 fn build(name: &str, source: &str) -> PathBuf {

@@ -2,9 +2,10 @@
 
 use std::fs;
 
+use wiredrift_tests::succeed;
 use wiredrift_tests::{repository, shared, wiredrift};
 
-use crate::project::{cargo, succeed};
+use crate::project::cargo;
 
 #[test]
 fn bindings_call_real_servers_over_stdio_and_http() {

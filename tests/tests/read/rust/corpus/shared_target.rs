@@ -19,5 +19,5 @@ fn runs_at_the_same_time_each_get_their_own_export() {
     scratch.expect(0, ".", "wiredrift init; wiredrift generate");
     scratch.write(".cargo/config.toml", SLOW_RUNNER);
     let second = "(while ! test -e built; do sleep 0.05; done; cd second; wiredrift check) & other=$!";
-    scratch.expect(0, ".", &format!("{second}; wiredrift check; wait $other"));
+    scratch.expect(0, ".", &format!("trap 'touch built' EXIT; {second}; wiredrift check; wait $other"));
 }
