@@ -34,6 +34,8 @@ const MOST_DANGLING: usize = 20;
 pub struct DefinitionNames<'a> {
     by_schema: HashMap<*const Value, TypeName>,
     taken: HashSet<TypeName>,
+    /// The taken names that belong to a namespace, and so to no type.
+    namespaces: HashSet<TypeName>,
     unread: VecDeque<(TypeName, Node<'a>)>,
     /// What each file declares, by its root.
     addresses: HashMap<*const Value, Rc<Addresses<'a>>>,
@@ -57,7 +59,9 @@ impl<'a> Schemas<'a> {
                 self.define(TypeName::root(name), root.at(schema));
                 continue;
             };
-            self.names.taken.insert(TypeName::root(name));
+            if self.names.taken.insert(TypeName::root(name)) {
+                self.names.namespaces.insert(TypeName::root(name));
+            }
             for (inner, schema) in members {
                 self.define(TypeName { namespace: Some(name.clone()), name: inner.clone() }, root.at(schema));
             }
@@ -86,7 +90,7 @@ impl<'a> Schemas<'a> {
 
     /// Whether the document defines a type of this name.
     pub fn defines(&self, name: &TypeName) -> bool {
-        self.names.taken.contains(name)
+        self.names.taken.contains(name) && !self.names.namespaces.contains(name)
     }
 
     /// The name of a schema that has one.

@@ -54,6 +54,14 @@ fn a_group_of_definitions_is_a_namespace() {
 }
 
 #[test]
+fn a_namespace_with_the_name_of_a_result_is_no_result() {
+    let request = json!({"properties": {"id": {}, "method": {"const": "ask"}}});
+    let definitions = json!({"ClientRequest": {"oneOf": [request]}, "AskResponse": {"T": {}}});
+    let contract = read::from_value(&json!({"definitions": definitions})).unwrap();
+    assert_eq!(contract.methods[0].result, None);
+}
+
+#[test]
 fn what_is_experimental_goes_with_the_types_that_only_it_needs() {
     let mut contract = read::from_value(&json!({
         "wiredrift": 1,
