@@ -24,8 +24,9 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         else {
             continue;
         };
+        // A constraint that cannot be checked may let the writer write the example, but cannot make the reader refuse it.
         let holds = |contract: &Contract, form| {
-            contract.accepts(&Shape::Ref(contract.root.clone().unwrap()), form, example)
+            contract.may_accept(&Shape::Ref(contract.root.clone().unwrap()), form, example)
         };
         let (writer, reader) = if finding.writer == Some(Version::Old) { (&old, &new) } else { (&new, &old) };
         assert!(holds(writer, Form::Written) && !holds(reader, Form::Read));

@@ -69,6 +69,13 @@ fn walk(
     let mut prefixes = vec![(0, '\0')];
     let mut queue = VecDeque::from([(first, 0)]);
     let mut guesses = 0;
+    let mut listed = Vec::from_iter(wanted.listed.iter().copied());
+    listed.sort_unstable();
+    let starts_listed = |prefix: &String| {
+        listed
+            .get(listed.partition_point(|text| *text < prefix.as_str()))
+            .is_some_and(|text| text.starts_with(prefix))
+    };
     // A string that need not be refused anywhere only completes an example. A pattern that is not understood is
     // taken to match it, so that the pattern does not hide a change to some other member.
     let is_filler = wanted.refused.is_empty()
@@ -97,8 +104,7 @@ fn walk(
                     .map(|((_, automaton), id)| automaton.next(*id, c))
                     .collect::<Option<_>>()?,
                 length: longest.min(state.length + 1),
-                listed_prefix: prefix
-                    .filter(|prefix| wanted.listed.iter().any(|text| text.starts_with(prefix))),
+                listed_prefix: prefix.filter(starts_listed),
             };
             let steps: usize = automata.iter_mut().map(|(_, automaton)| automaton.take_steps()).sum();
             if search.spend(1 + steps / 4).is_some() {
