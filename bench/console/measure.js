@@ -6,7 +6,8 @@ import { readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { createClient, webSocket } from "../../typescript/dist/app-server/client.js";
-import { launchBrowser, Person, startConsole } from "../../typescript/test/support/console.js";
+import { launchBrowser } from "../../typescript/test/support/browser.js";
+import { Person, startConsole } from "../../typescript/test/support/console.js";
 import { buildProgram, scratch } from "../../typescript/test/support/project.js";
 
 const RUNS = 5;
