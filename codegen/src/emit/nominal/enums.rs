@@ -91,9 +91,10 @@ impl Lowering<'_> {
                 .iter()
                 .position(|d| d.is_bare_catch_all && !overlapping && (untagged == 1 || is_string(d)));
             let other = other.map(|index| drafts.remove(index));
+            let has_other_strings = other.as_ref().is_some_and(is_string);
             let mut variants = this.variants(drafts, name, site.is_open);
             variants.extend(unknown(&variants, other));
-            Body::Enum(Enum { tag: tag.map(str::to_owned), overlapping, variants })
+            Body::Enum(Enum { tag: tag.map(str::to_owned), overlapping, has_other_strings, variants })
         })
     }
 

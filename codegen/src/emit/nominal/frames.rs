@@ -46,8 +46,12 @@ impl Lowering<'_> {
             }
             let (name, docs) = (names::UNKNOWN.to_owned(), Docs::default());
             variants.push(Variant { name, wire: Wire::Unknown, payload: Some(Type::Any), docs });
-            self.items[union].body =
-                Body::Enum(Enum { tag: Some("method".into()), overlapping: false, variants });
+            self.items[union].body = Body::Enum(Enum {
+                tag: Some("method".into()),
+                overlapping: false,
+                has_other_strings: false,
+                variants,
+            });
             model.frame_unions.insert(channel, union);
         }
     }

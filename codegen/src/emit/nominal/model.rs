@@ -165,6 +165,8 @@ pub struct Enum {
     pub tag: Option<String>,
     /// Whether a value that names a variant can also be valid as an untagged one.
     pub overlapping: bool,
+    /// Whether its [`Wire::Other`] variant stands for the strings that are not listed.
+    pub has_other_strings: bool,
     pub variants: Vec<Variant>,
 }
 

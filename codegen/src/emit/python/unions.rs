@@ -120,6 +120,7 @@ fn alternatives(
     let mut parts = Vec::from_iter(
         (!values.is_empty()).then(|| format!("{}[{values}]", imports.name("typing", "Literal"))),
     );
+    parts.extend(choice.has_other_strings.then(|| "str".to_owned()));
     for Variant { wire, payload, .. } in &choice.variants {
         let mut payload = payload.as_ref();
         if let Some(Type::Nullable(inner)) = payload {
@@ -171,7 +172,9 @@ fn variants(imports: &mut Imports, item: &Item, choice: &Enum) -> Vec<String> {
             Wire::Member(member) => members.push(entry(member)),
             Wire::Untagged => untagged.push(imports.annotation(ty)),
             Wire::Unknown | Wire::Other => {
-                (unknown, allows_others) = (unknown_class(imports, item), *wire == Wire::Other);
+                untagged.extend(choice.has_other_strings.then(|| imports.annotation(&Type::String)));
+                unknown = unknown_class(imports, item);
+                allows_others = *wire == Wire::Other && !choice.has_other_strings;
             }
             Wire::Value(_) => {}
         }

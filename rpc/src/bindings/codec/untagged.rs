@@ -37,6 +37,7 @@ pub(super) fn read(
         let mut attempts =
             Attempts { union, named, buffered, size, candidates, errors, with_unknown_value: None };
         possible.clone().for_each(|index| attempts.attempt(index, target));
+        attempts.rule_out_by_constants(target);
         attempts.choice()
     });
     buffered.tape.is_inexact.set(was_inexact);
@@ -113,6 +114,36 @@ impl Attempts<'_> {
             let lossy_output = loses.then(|| serde_json::to_value(view).unwrap_or_default());
             self.candidates.push(Candidate { index, score, lossy_output });
         }
+    }
+
+    /// A tag that may be absent is an enum, which takes any string. Another variant's tag is no new value of it.
+    fn rule_out_by_constants(&mut self, target: &mut dyn Enum) {
+        let is_open = |candidate: &Candidate| candidate.score.has_unknown_scalar;
+        if !self.candidates.iter().any(is_open) {
+            return;
+        }
+        let (union, buffered, named) = (self.union, self.buffered, self.named);
+        let mut members = |candidate: &Candidate, is_chosen: fn(&View) -> bool| {
+            let mut names = BTreeSet::new();
+            if union.read_as(candidate.index, buffered, target).is_ok() {
+                let Ok(()) =
+                    target.view().try_for_each_member::<Infallible>(&Taken::None, &mut |name, value| {
+                        names.extend(is_chosen(value).then(|| name.to_owned()));
+                        Ok(())
+                    });
+            }
+            names
+        };
+        let valid = self.candidates.iter().filter(|candidate| !is_open(candidate));
+        let listed: BTreeSet<_> = valid
+            .flat_map(|valid| members(valid, |value| matches!(value, View::Exact(Constant::Str(_)))))
+            .collect();
+        self.candidates.retain(|candidate| {
+            listed.is_empty()
+                || !is_open(candidate)
+                || named == Some(candidate.index)
+                || members(candidate, |value| matches!(value, View::Unknown(_))).is_disjoint(&listed)
+        });
     }
 
     fn choice(&self) -> Result<usize, ReadError> {

@@ -16,7 +16,8 @@ pub const PROGRAM: &str = include_str!("program.py");
 pub fn fixtures() -> Project {
     let (shapes, tasks) = (fixture("shapes"), fixture("tasks"));
     let (bank, lsp) = (wiredrift_tests::bank(), wiredrift_tests::lsp());
-    Project::new([("shapes", &shapes), ("tasks", &tasks), ("bank", &bank), ("lsp", &lsp)])
+    let pets = wiredrift_tests::pets();
+    Project::new([("shapes", &shapes), ("tasks", &tasks), ("bank", &bank), ("lsp", &lsp), ("pets", &pets)])
 }
 
 /// The examples of `docs/python.md` that are not quoted from generated code, as one program.
@@ -102,6 +103,22 @@ fn an_untagged_union_picks_the_variant_that_loses_nothing() {
         // This one would take 2^100 steps if each union tried its variants anew.
         ("shapes.Expression", &deep, "ExpressionRight("),
     ]);
+}
+
+#[test]
+fn a_tag_that_may_be_absent_still_picks_its_variant() {
+    assert_answers(&[("pets.Pet", r#"{"kind": "dog", "lives": 1}"#, r#"{"kind":"dog"}"#)]);
+    assert_kept(&[
+        ("pets.Pet", r#"{"kind": "cat", "lives": 1}"#, "Cat("),
+        ("pets.Pet", r#"{"lives": 1}"#, "Cat("),
+    ]);
+}
+
+#[test]
+fn any_string_beside_listed_ones_is_a_str() {
+    let answers = fixtures().ask(&[r#""sit""#, r#""roll over""#, "true"].map(|text| ("pets.Trick", text)));
+    let shown = Vec::from_iter(answers.into_iter().map(|answer| answer.unwrap().shown));
+    assert_eq!(shown, ["'sit'", "'roll over'", "True"]);
 }
 
 #[test]

@@ -23,10 +23,13 @@ pub static FIXTURES: LazyLock<Project> = LazyLock::new(|| {
             ("shapes", &fixture("shapes")),
             ("tasks", &fixture("tasks")),
             ("lists", &lists()),
+            ("pets", &wiredrift_tests::pets()),
             ("bank", &wiredrift_tests::bank()),
             ("lsp", &wiredrift_tests::lsp()),
         ],
-        &types.chain(["bank::Payment", "lists::Places", "lsp::Everything"].map(str::to_owned)).collect(),
+        &types
+            .chain(["bank::Payment", "lists::Places", "lsp::Everything", "pets::Pet"].map(str::to_owned))
+            .collect(),
     )
 });
 
@@ -72,6 +75,12 @@ fn a_value_that_an_enum_does_not_list_is_kept() {
     assert_refused("tasks::Plan", &[("1", "expected a string, found 1")]);
     assert_kept("shapes::Code", &[("-1", "Minus1"), ("500", "Unknown(500)")]);
     assert_kept("shapes::Level", &[(r#""low""#, "Low"), (r#""high""#, r#"Unknown("high")"#)]);
+}
+
+#[test]
+fn a_tag_that_may_be_absent_still_picks_its_variant() {
+    assert_eq!(written("pets::Pet", r#"{"kind": "dog", "lives": 1}"#), r#"{"kind":"dog"}"#);
+    assert_kept("pets::Pet", &[(r#"{"kind": "cat", "lives": 1}"#, "Cat("), (r#"{"lives": 1}"#, "Cat(")]);
 }
 
 #[test]

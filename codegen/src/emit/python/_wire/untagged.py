@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import msgspec
+
+from .classes import Record, StringEnum, layout_of
 from .errors import Refusal
 from .readers import Reader, Reading, json_type, whole
 from .writing import to_json
@@ -50,6 +53,7 @@ class Attempts:
     def choose(self, untagged: list[Reader]) -> Outcome:
         for reader in untagged if self.named is None else [self.named, *untagged]:
             self.attempt(reader)
+        self.rule_out_by_constants()
         best = max(self.candidates, key=lambda candidate: (-candidate[1].lost, candidate[1].typed), default=None)
         if self.variants.unknown and self.would_lose(best):
             self.reading.kept_whole.add(id(self.value))
@@ -77,6 +81,19 @@ class Attempts:
             else:
                 self.candidates.append((reader, outcome))
         reading.lost, reading.typed, reading.unknown_scalars = before
+
+    def rule_out_by_constants(self) -> None:
+        """A tag that may be absent is an enum, which takes any string. Another variant's tag is no new value of it."""
+        valid = [outcome.result for _, outcome in self.candidates if not outcome.unknown_scalars]
+        if len(valid) < len(self.candidates):
+            listed = {member for result in valid for member in _enum_members(result, is_known=True)}
+            self.candidates = [
+                (reader, outcome)
+                for reader, outcome in self.candidates
+                if not outcome.unknown_scalars
+                or reader is self.named
+                or listed.isdisjoint(_enum_members(outcome.result, is_known=False))
+            ]
 
     def unknown(self) -> Outcome:
         assert self.variants.unknown
@@ -141,6 +158,16 @@ class Attempts:
         if variants.tag is not None or variants.members:
             expected.add("an object")
         return Refusal("mismatch", " or ".join(sorted(expected)) or "no value", self.value)
+
+
+def _enum_members(result: object, *, is_known: bool) -> list[str]:
+    """The members of a decoded object that hold a listed string, or else an unlisted one."""
+    if not isinstance(result, msgspec.Struct | Record):
+        return []
+    layout = layout_of(type(result))
+    values = {slot.member: getattr(result, slot.attribute) for slot in layout.slots}
+    members = [name for name, value in values.items() if isinstance(value, StringEnum) and value.is_known == is_known]
+    return members + [name for name, value in layout.constants.items() if is_known and isinstance(value, str)]
 
 
 def _covers(kept: Any, part: Any) -> bool:
