@@ -1,10 +1,13 @@
 //! A TOML file that a person edits, with errors that name its lines.
 
+use std::fs::File;
+use std::io::Read;
 use std::ops::Range;
 use std::path::Path;
 
 use serde::de::DeserializeOwned;
 
+use crate::read::LARGEST_SOURCE;
 use crate::{Error, Result};
 
 /// The text of a file, and the name that errors give it.
@@ -17,13 +20,19 @@ pub struct TextFile {
 
 impl TextFile {
     pub fn read(path: &Path) -> Result<Self> {
-        let bytes = std::fs::read(path)
+        let mut bytes = Vec::new();
+        File::open(path)
+            .and_then(|file| file.take(LARGEST_SOURCE + 1).read_to_end(&mut bytes))
             .map_err(|error| Error::new(format!("cannot read the file: {error}")).at(path.display()))?;
         Self::new(path.display().to_string(), bytes)
     }
 
     /// A file that was read from somewhere else, such as a commit.
     pub fn new(name: String, bytes: Vec<u8>) -> Result<Self> {
+        if bytes.len() as u64 > LARGEST_SOURCE {
+            let message = format!("the file is larger than the limit of {} MiB", LARGEST_SOURCE >> 20);
+            return Err(Error::new(message).at(name).help("check that this is the right file"));
+        }
         match String::from_utf8(bytes) {
             Ok(text) => {
                 let line_ends = memchr::memchr_iter(b'\n', text.as_bytes()).collect();

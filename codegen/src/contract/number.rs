@@ -87,7 +87,7 @@ impl Number {
     /// The numbers that meet both sets of constraints.
     pub fn and(mut self, other: Self) -> Self {
         self.integer |= other.integer;
-        self.bigint.0 |= other.bigint.0;
+        self.bigint = if other.is_bigint() { other.bigint } else { self.bigint };
         self.width = self.width.or(other.width);
         self.enforced = self.enforced.or(other.enforced);
         self.minimum = tighter(self.minimum, other.minimum, Ordering::Greater);
@@ -100,6 +100,10 @@ impl Number {
     pub fn contains(&self, n: &serde_json::Number) -> bool {
         let within = |bound: &Option<Bound>, inside: Ordering| {
             bound.as_ref().is_none_or(|bound| match compare(n, &bound.value) {
+                // The integers just below the range of an `i64` are read as this float.
+                Ordering::Equal if self.integer && n.is_f64() && bound.value.as_i64() == Some(i64::MIN) => {
+                    false
+                }
                 Ordering::Equal => !bound.exclusive,
                 side => side == inside,
             })

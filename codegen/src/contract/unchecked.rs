@@ -1,8 +1,9 @@
-//! Patterns that are not understood, and the contract without them.
+//! Constraints that are not checked exactly: patterns that are not understood, and numbers beyond 64 bits.
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
+use super::number::float;
 use super::{Contract, Pattern, Shape, TypeName};
 
 impl Contract {
@@ -14,6 +15,29 @@ impl Contract {
         }
         found.dedup();
         found
+    }
+
+    /// How many listed values and bounds of integers are beyond 64 bits. Each was read as the nearest float.
+    pub fn rounded_numbers(&self) -> usize {
+        let is_rounded = |n: &&serde_json::Number| n.is_f64() && float(n).abs() >= 2_f64.powi(63);
+        let mut count = 0;
+        for definition in self.types.values() {
+            definition.shape.walk(&mut |shape| match shape {
+                Shape::Number(number) if number.integer => {
+                    let bounds = number.minimum.iter().chain(&number.maximum).map(|bound| &bound.value);
+                    count += bounds.chain(&number.multiple_of).filter(is_rounded).count();
+                }
+                Shape::Enum(choices) => {
+                    count += choices
+                        .iter()
+                        .filter_map(|choice| choice.value.as_number())
+                        .filter(is_rounded)
+                        .count();
+                }
+                _ => {}
+            });
+        }
+        count
     }
 
     /// The contract for code that must answer yes or no. It accepts every value that such a pattern might allow.

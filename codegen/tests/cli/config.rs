@@ -32,6 +32,13 @@ fn a_config_saved_on_windows_means_the_same() {
 }
 
 #[test]
+fn a_config_past_the_limit_is_refused() {
+    let project = Project::new();
+    std::fs::File::create(project.path("wiredrift.toml")).unwrap().set_len(1 << 32).unwrap();
+    project.run("check").refuses(&["256 MiB", "wiredrift.toml"]);
+}
+
+#[test]
 fn each_mistake_is_named_with_its_line() {
     let project = Project::new();
     let mistakes = [

@@ -95,3 +95,16 @@ fn each_command_counts_what_it_covered_and_what_it_did_not() {
         project.run("breaking --against HEAD~1").exits(0).last_line().contains("1 protocol with no baseline")
     );
 }
+
+#[test]
+fn a_number_that_was_rounded_is_counted() {
+    let project = Project::empty();
+    project.write("old.json", r#"{"type": "integer", "maximum": 18446744073709551617}"#);
+    project.write("new.json", r#"{"type": "integer", "maximum": 18446744073709551616}"#);
+    let run = project.run("breaking new.json --against old.json").exits(0);
+    assert!(
+        run.last_line().ends_with("not covered: 1 number beyond 64 bits that is rounded"),
+        "{}",
+        run.stdout
+    );
+}

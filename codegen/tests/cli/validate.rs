@@ -366,3 +366,11 @@ fn a_frame_of_small_values_takes_less_than_ten_times_its_size() {
         assert_eq!(child.wait().unwrap().code(), Some(1));
     }
 }
+
+#[test]
+fn an_integer_just_below_an_i64_is_out_of_its_range() {
+    let lines = ["-9223372036854775808", "-9223372036854775809"];
+    let lines = lines.map(|number| format!("{{\"from\": \"client\", \"message\": {number}}}\n"));
+    let source = json!({"type": "integer", "format": "int64"});
+    assert_eq!(found_by(source, lines.concat()), ["2 error invalid-message"]);
+}

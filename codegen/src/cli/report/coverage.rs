@@ -33,11 +33,17 @@ const EXPERIMENTAL_TYPES: Gap =
 const UNREACHED: Gap = Gap("unreached_types", "type that no method reaches", "types that no method reaches");
 const UNREACHED_FROM_ROOT: Gap =
     Gap("unreached_types", "type that the root does not reach", "types that the root does not reach");
+const ROUNDED: Gap = Gap(
+    "rounded_numbers",
+    "number beyond 64 bits that is rounded",
+    "numbers beyond 64 bits that are rounded",
+);
 
 impl Coverage {
     /// Nothing of `contract` yet. `protocol` is its name in the config, or empty.
     pub fn new(protocol: &str, contract: &Contract) -> Self {
-        let (words, judged, not_judged) = Default::default();
+        let (words, judged) = Default::default();
+        let not_judged = vec![(ROUNDED, contract.rounded_numbers())];
         Self { protocol: protocol.into(), source: contract.source_kind.0, words, judged, not_judged }
     }
 
