@@ -10,16 +10,20 @@ import { scripted } from "./support/scripted.js";
 const CANCELLED = "notifications/cancelled";
 const cancel = { method: CANCELLED, member: "requestId", needsReply: false };
 const cancelOf = (requestId) => ({ jsonrpc: "2.0", method: CANCELLED, params: { requestId } });
+const marked = (header, type = "string") => ({ type, "x-mcp-header": header });
+const tool = (name, properties) => ({ name, inputSchema: { type: "object", properties } });
 
-const clientOf = (conventions, options) =>
-  generate("contract.json", { "contract.json": { wiredrift: 2, conventions } }, options).load("client.js");
-const sessions = await clientOf({
+async function peersOf(conventions, options) {
+  const { load } = generate("contract.json", { "contract.json": { wiredrift: 2, conventions } }, options);
+  return { ...(await load("server.js")), ...(await load("client.js")) };
+}
+const sessions = await peersOf({
   cancellation: { client: { ...cancel, except: ["initialize"] }, server: cancel },
   ping: "ping",
   noBatches: true,
   streamableHttp: "sessions",
 });
-const stateless = await clientOf(
+const stateless = await peersOf(
   {
     cancellation: { client: cancel, server: { ...cancel, revokes: "listen" } },
     streamableHttp: { stateless: { names: { "tools/call": "name" } } },
@@ -214,8 +218,6 @@ test("closing does not wait for a body that ignores the abort", async (t) => {
 });
 
 test("with no session, headers mirror the body, and closing the stream cancels", async (t) => {
-  const marked = (header, type = "string") => ({ type, "x-mcp-header": header });
-  const tool = (name, properties) => ({ name, inputSchema: { type: "object", properties } });
   const tools = [
     tool("世界", {
       a: marked("A"),
@@ -255,4 +257,44 @@ test("with no session, headers mirror the body, and closing the stream cancels",
   await assert.rejects(call, { name: "AbortError" });
   await Promise.all([closed, setImmediate(), client.close()]);
   assert.equal(seen.length, 2);
+});
+
+/** Calls the tool `run` of a server with no sessions. Gives the status, and the error's code or the result. */
+async function callTool(list, args, headers) {
+  const handler = stateless.fetchHandler((server) => {
+    if (list) server.handleUntyped("tools/list", list);
+    server.handleUntyped("tools/call", () => "ran");
+  });
+  headers = { "content-type": "application/json", "mcp-method": "tools/call", "mcp-name": "run", ...headers };
+  const body = `{"jsonrpc":"2.0","id":7,"method":"tools/call","params":{"name":"run","arguments":${args}}}`;
+  const response = await handler(new Request("http://localhost/", { method: "POST", headers, body }));
+  const { id, result, error } = await response.json();
+  assert.equal(id, 7);
+  return `${response.status} ${error?.code ?? result}`;
+}
+
+test("a server runs a tool only if the headers mirror its arguments", async () => {
+  const run = tool("run", { a: marked("A"), b: { properties: { n: marked("N", "integer") } } });
+  const list = ({ cursor }) => (cursor ? { tools: [run] } : { tools: [tool("other", {})], nextCursor: "2" });
+  const [ran, refused] = ["200 ran", "400 -32020"];
+  for (const [args, headers, expected] of [
+    ['{"a": "x"}', { "Mcp-Param-A": "x" }, ran],
+    ['{"a": " x"}', { "mcp-param-a": "=?base64?IHg=?=" }, ran],
+    ['{"a": null}', {}, ran],
+    ['{"b": {"n": 42}}', { "mcp-param-n": "42.0" }, ran],
+    ['{"b": {"n": 9007199254740993}}', { "mcp-param-n": "9007199254740993" }, ran],
+    ['{"b": {"n": 9007199254740993}}', { "mcp-param-n": "9007199254740992" }, refused],
+    ['{"a": "42"}', { "mcp-param-a": "42.0" }, refused],
+    ['{"a": "x"}', { "mcp-param-a": "y" }, refused],
+    ['{"a": "x"}', {}, refused],
+    ['{"a": ["x"]}', { "mcp-param-a": "x" }, refused],
+  ]) {
+    assert.equal(await callTool(list, args, headers), expected, `${args} ${JSON.stringify(headers)}`);
+  }
+});
+
+test("a tool that is not listed has no headers, but a list that fails stops the call", async () => {
+  assert.equal(await callTool(undefined, "{}"), "200 ran");
+  assert.equal(await callTool(() => ({ tools: [], nextCursor: "same" }), "{}"), "200 ran");
+  assert.equal(await callTool(() => Promise.reject(new stateless.RpcError(-32021, "no")), "{}"), "400 -32021");
 });

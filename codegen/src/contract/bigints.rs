@@ -23,7 +23,13 @@ pub const EVERY_TYPE: &str = "*";
 
 /// Whether a number is a `bigint`. It does not change which values a shape has, so all marks are equal.
 #[derive(Debug, Clone, Copy, Default, Eq)]
-pub struct BigintMark(pub bool);
+pub enum BigintMark {
+    #[default]
+    Number,
+    Bigint,
+    /// It only constrains a value that another part of an intersection may make a `bigint`.
+    Either,
+}
 
 impl PartialEq for BigintMark {
     fn eq(&self, _: &Self) -> bool {
@@ -37,7 +43,23 @@ impl Hash for BigintMark {
 
 impl Number {
     pub fn is_bigint(&self) -> bool {
-        self.bigint.0
+        matches!(self.bigint, BigintMark::Bigint)
+    }
+
+    pub fn is_number_or_bigint(&self) -> bool {
+        matches!(self.bigint, BigintMark::Either)
+    }
+
+    /// The integers within ±(2^53 − 1).
+    pub(super) fn safe_integers() -> Self {
+        let bound =
+            |sign: i64| Some(Bound { value: (sign * MAX_SAFE_INTEGER as i64).into(), exclusive: false });
+        Self { integer: true, minimum: bound(-1), maximum: bound(1), ..Self::default() }
+    }
+
+    pub(super) fn exactly(value: &serde_json::Number, bigint: BigintMark) -> Self {
+        let bound = Some(Bound { value: value.clone(), exclusive: false });
+        Self { integer: true, minimum: bound.clone(), maximum: bound, bigint, ..Self::default() }
     }
 
     /// Whether it is an integer whose bounds let it go beyond ±(2^53 − 1).
@@ -80,7 +102,9 @@ impl BigintMarker {
 
     fn visit(&mut self, shape: &mut Shape, enters_members: bool) {
         match shape {
-            Shape::Number(number) if number.is_wide() => (number.bigint.0, self.has_marked) = (true, true),
+            Shape::Number(number) if number.is_wide() => {
+                (number.bigint, self.has_marked) = (BigintMark::Bigint, true)
+            }
             Shape::Ref(name) => self.reached.push(name.clone()),
             Shape::Object(object) if !enters_members => {
                 object.entry_shapes_mut().for_each(|entry| self.visit(entry, false));
@@ -150,33 +174,18 @@ impl Contract {
 
     /// This contract with each listed integer beyond 2^53 as a `bigint` with that one value. A `number` cannot hold it.
     pub fn with_long_values_as_bigints(&self) -> Cow<'_, Self> {
-        let is_long = |choice: &Choice| choice.value.as_number().is_some_and(is_long_integer);
         let mut has_long = false;
         for definition in self.types.values() {
             definition
                 .shape
-                .walk(&mut |shape| has_long |= matches!(shape, Shape::Enum(all) if all.iter().any(is_long)));
+                .walk(&mut |shape| has_long |= matches!(shape, Shape::Enum(all) if all.iter().filter_map(|c| c.value.as_number()).any(is_long_integer)));
         }
         if !has_long {
             return Cow::Borrowed(self);
         }
-        let exactly = |choice: Choice| {
-            let bound =
-                choice.value.as_number().map(|value| Bound { value: value.clone(), exclusive: false });
-            let (minimum, maximum, bigint) = (bound.clone(), bound, BigintMark(true));
-            let number = Number { integer: true, minimum, maximum, bigint, ..Number::default() };
-            Variant { about: choice.about, ..Shape::from(number).into() }
-        };
         let mut contract = self.clone();
         for shape in contract.types.values_mut().flat_map(Definition::shapes_mut) {
-            shape.edit(&mut |shape| match shape {
-                Shape::Enum(choices) if choices.iter().any(is_long) => {
-                    let (long, short): (Vec<_>, Vec<_>) = choices.drain(..).partition(is_long);
-                    let short = (!short.is_empty()).then(|| Shape::Enum(short).into());
-                    *shape = Shape::any_of(short.into_iter().chain(long.into_iter().map(exactly)));
-                }
-                _ => {}
-            });
+            shape.edit(&mut |shape| _ = shape.mark_choices(is_long_integer, BigintMark::Bigint));
         }
         contract.mark_intersections();
         contract.index_unions();
@@ -225,7 +234,7 @@ impl Contract {
     fn mark_intersections(&mut self) {
         fn mark_variants(shape: &mut Shape) {
             match shape {
-                Shape::Number(number) => number.bigint.0 = true,
+                Shape::Number(number) => number.bigint = BigintMark::Bigint,
                 Shape::Union(_) | Shape::All(_) | Shape::Not(_) => shape.edit_children(&mut mark_variants),
                 _ => {}
             }
@@ -301,8 +310,29 @@ fn is_any_variant(shape: &Shape, is_chosen: &impl Fn(&Shape) -> bool) -> bool {
 }
 
 impl Shape {
-    fn is_bigint(&self) -> bool {
+    pub(super) fn is_bigint(&self) -> bool {
         matches!(self, Self::Number(number) if number.is_bigint())
+    }
+
+    /// Makes each chosen integer of an enum a variant of its own, which can have a mark. Says whether there was one.
+    pub(super) fn mark_choices(
+        &mut self,
+        is_chosen: fn(&serde_json::Number) -> bool,
+        mark: BigintMark,
+    ) -> bool {
+        let Self::Enum(choices) = self else { return false };
+        let exactly = |choice: &Choice| {
+            let number = Number::exactly(choice.value.as_number().filter(|n| is_chosen(n))?, mark);
+            Some(Variant { about: choice.about.clone(), ..Self::from(number).into() })
+        };
+        let marked = Vec::from_iter(choices.iter().filter_map(exactly));
+        if marked.is_empty() {
+            return false;
+        }
+        choices.retain(|choice| !choice.value.as_number().is_some_and(is_chosen));
+        let others = (!choices.is_empty()).then(|| Self::Enum(std::mem::take(choices)).into());
+        *self = Self::any_of(others.into_iter().chain(marked));
+        true
     }
 
     /// Whether any number in it `is_chosen`. References are not followed.

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
     Choice, Contract, Discriminators, Form, Member, Number, Object, Shape, Text, TypeName, Union, UnionKind,
-    Variant, Width,
+    Variant, is_past_safe_integers,
 };
 
 /// Untagged variants are compared in pairs. A union with more of them stays strict.
@@ -260,12 +260,15 @@ fn allow_unknown_members(object: &mut Object) {
     }
 }
 
-/// The listed values, and any other string or integer if there is one among them.
+/// The listed values, and any other string or integer if there is one among them. TypeScript refuses an
+/// integer that it would round.
 fn open_enum(choices: &[Choice]) -> Shape {
     let has = |is_kind: fn(&serde_json::Value) -> bool| choices.iter().any(|choice| is_kind(&choice.value));
     let strings = has(|value| value.is_string()).then(|| Text::default().into());
-    let integers = has(|value| value.is_number()).then(|| Number::of_width(Width::Int64).into());
-    let others = choices.iter().filter(|choice| !choice.value.is_string() && !choice.value.is_i64());
+    let integers = has(|value| value.is_number()).then(|| Number::safe_integers().into());
+    let is_safe =
+        |value: &serde_json::Value| value.is_i64() && !value.as_number().is_some_and(is_past_safe_integers);
+    let others = choices.iter().filter(|choice| !choice.value.is_string() && !is_safe(&choice.value));
     Shape::any_of(strings.into_iter().chain(integers).chain(others.map(|c| Shape::constant(c.value.clone()))))
 }
 

@@ -2,6 +2,7 @@
 //!
 //! Readers normalise once. Nothing downstream looks at JSON Schema again.
 
+mod bigint_constraints;
 mod bigints;
 mod combine;
 mod conditions;

@@ -126,7 +126,7 @@ test("an MCP server with no sessions is discovered, asks for input, is cancelled
   await client.connect(new mcp.StreamableHTTPClientTransport(new URL(url)));
 
   const [{ name }] = (await client.listTools()).tools;
-  assert.deepEqual((await client.callTool({ name })).content, greeting);
+  assert.deepEqual((await client.callTool({ name, arguments: { region: "Zürich" } })).content, greeting);
   const controller = new AbortController();
   const options = { signal: controller.signal, onprogress: () => controller.abort() };
   await Promise.all([assert.rejects(client.callTool({ name: "wait" }, options)), cancelled]);

@@ -25,7 +25,9 @@ impl Receiver<'_> {
             Shape::Number(number) if self.is_read_exactly && number.is_bigint() => {
                 (shape.clone(), Fill::ToBigint)
             }
-            Shape::Number(number) if self.is_read_exactly && !number.integer => {
+            Shape::Number(number)
+                if self.is_read_exactly && !number.integer && !number.is_number_or_bigint() =>
+            {
                 (shape.clone(), Fill::ToFloat)
             }
             Shape::Enum(choices) => choices_received(choices),

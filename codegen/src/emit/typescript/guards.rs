@@ -10,7 +10,9 @@ use super::exports::{ExportKind, Face};
 use super::module::{Runtime, TsModule};
 use super::names::word;
 use super::syntax::{self, indented};
-use crate::contract::{Array, Bound, Choice, Number, Shape, Text, TypeName, Union, Variant, Width};
+use crate::contract::{
+    Array, BigintMark, Bound, Choice, Number, Shape, Text, TypeName, Union, Variant, Width,
+};
 
 /// The parameter of every test.
 pub const VALUE: &str = "value";
@@ -132,6 +134,10 @@ impl TsModule<'_> {
             Shape::Union(_) if is_any(shape) => plain("!== undefined"),
             Shape::Union(union) => self.union(union, subject, hint),
             Shape::Object(_) | Shape::All(_) => self.call_test(shape, subject, hint),
+            Shape::Not(inner) if inner.has_number(|_| true) || !inner.references().is_empty() => {
+                let test = self.test(inner, hint);
+                self.call("fails", subject, &[test])
+            }
             Shape::Not(inner) => {
                 let refused = Condition::Plain(format!("!{}", self.call_test(inner, subject, hint)));
                 Condition::all([plain("!== undefined"), refused])
@@ -152,8 +158,13 @@ impl TsModule<'_> {
     }
 
     fn number(&mut self, number: &Number, subject: &str) -> Condition {
-        let range =
-            if number.is_bigint() { self.bigint_range(number, subject) } else { self.range(number, subject) };
+        let range = match number.bigint {
+            BigintMark::Number => self.range(number, subject),
+            BigintMark::Either if !number.integer => {
+                Condition::any([self.range(number, subject), self.bigint_range(number, subject)])
+            }
+            _ => self.bigint_range(number, subject),
+        };
         let multiples =
             number.multiple_of.iter().map(|by| self.call("isMultiple", subject, &[syntax::number(by)]));
         Condition::all([range].into_iter().chain(multiples))

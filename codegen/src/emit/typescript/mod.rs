@@ -6,7 +6,6 @@
 //! fills in what serde would.
 
 mod bigints;
-mod client;
 mod condition;
 mod constants;
 mod examples;
@@ -20,6 +19,7 @@ pub(super) mod names;
 mod object_guards;
 mod parsers;
 mod patterns;
+mod peer;
 mod switch;
 pub(super) mod syntax;
 mod tooling;
@@ -45,6 +45,7 @@ pub fn files(contract: &Contract) -> Result<Files> {
     }
     let contract = contract.for_code();
     let contract = contract.with_long_values_as_bigints();
+    let contract = contract.with_constraints_on_bigints();
     let contract = &*contract.without_unchecked_patterns();
     let names = Names::new(contract);
     let mut files: Files = RUNTIME.iter().map(|&(path, source)| (path.into(), marked(source))).collect();
@@ -66,7 +67,7 @@ pub fn files(contract: &Contract) -> Result<Files> {
     files.extend(type_files.into_iter().chain(examples));
     if contract.root.is_none() {
         files.insert("methods.ts".into(), methods::file(&names));
-        files.extend(client::files(&names));
+        files.extend(peer::files(&names));
     }
     files.extend(indexes::files(&names));
     Ok(files)

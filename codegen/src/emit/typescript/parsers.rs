@@ -57,6 +57,9 @@ impl TsModule<'_> {
             Shape::String(text) if is_plain(text) => "rule.string".into(),
             Shape::Null => "rule.among([null])".into(),
             Shape::Number(number) if number.is_bigint() => self.number_rule("bigint", shape, hint),
+            Shape::Number(number) if number.is_number_or_bigint() => {
+                self.number_rule(if number.integer { "bigint" } else { "either" }, shape, hint)
+            }
             Shape::Number(number) if number.is_wide() => self.number_rule("integer", shape, hint),
             Shape::Number(number) if !number.integer && self.is_read_exactly() => {
                 self.number_rule("float", shape, hint)

@@ -159,6 +159,9 @@ impl TsModule<'_> {
             Shape::Number(number) if number.is_bigint() => TsType::any_of(
                 ["bigint"].into_iter().chain(self.face.number()).map(|t| (String::new(), TsType::atom(t))),
             ),
+            Shape::Number(number) if number.is_number_or_bigint() => {
+                TsType::any_of(["bigint", "number"].map(|t| (String::new(), TsType::atom(t))))
+            }
             Shape::Number(_) => TsType::atom("number"),
             Shape::String(_) => TsType::atom("string"),
             Shape::Enum(choices) => {

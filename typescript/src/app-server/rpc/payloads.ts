@@ -3,7 +3,6 @@
 
 import { MismatchError, UNCHECKED, type ParseOptions } from "../runtime/parse.js"; // prettier-ignore
 import { InvalidPayloadError } from "./errors.js"; // prettier-ignore
-import { parseWithBigints } from "./numbers.js"; // prettier-ignore
 import { isRecord, stepsOf, type Parser } from "./protocol.js"; // prettier-ignore
 
 /** By method, `true` for the whole payload, or JSON pointers in which `*` stands for any name or index. */
@@ -26,7 +25,7 @@ export function payloadReader(lenient: boolean, relax: Relaxations = {}): ReadPa
   return (parse, method, part, payload) => {
     const options = (relaxed.size > 0 && relaxed.get(method)) || usual;
     try {
-      return parseWithBigints(parse, payload, options);
+      return parse(payload, options);
     } catch (error) {
       try {
         // Some peers send `null` for a result with no required member.

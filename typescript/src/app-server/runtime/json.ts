@@ -25,6 +25,20 @@ export function isExactlyOne(verdicts: readonly boolean[]): boolean {
   return verdicts.filter(Boolean).length === 1;
 } // prettier-ignore
 
+/** Whether {@link fails} is at work. */
+let isNegated = false; // prettier-ignore
+
+/** For `not`: whether the value is there and fails `test`. A `bigint` counts as the number that it is on the wire. */
+export function fails(value: unknown, test: Test): boolean {
+  const outer = isNegated;
+  isNegated = true;
+  try {
+    return value !== undefined && !test(value);
+  } finally {
+    isNegated = outer;
+  }
+} // prettier-ignore
+
 /** Whether the value equals one of `choices`. */
 export function isAmong(value: unknown, choices: readonly unknown[]): boolean {
   if (typeof value !== "object" || value === null) return choices.includes(value);
@@ -34,6 +48,8 @@ export function isAmong(value: unknown, choices: readonly unknown[]): boolean {
 /** Text that is the same for two values exactly when they are equal as JSON. */
 function canonical(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(canonical).join()}]`;
+  // From here on a number is printed with an exponent, and would differ from the same `bigint`.
+  if (typeof value === "number" && Number.isInteger(value) && Math.abs(value) >= 1e21) return String(BigInt(value));
   if (!isObject(value)) return typeof value === "bigint" ? String(value) : JSON.stringify(value);
   const members = namesOf(value).map((name) => `${JSON.stringify(name)}:${canonical(value[name])}`);
   return `{${members.sort().join()}}`;
@@ -41,12 +57,13 @@ function canonical(value: unknown): string {
 
 /** Whether the value is a number that JSON can carry, from `least` to `most`. */
 export function isNumber(value: unknown, least: number = -Number.MAX_VALUE, most: number = Number.MAX_VALUE): boolean {
-  return typeof value === "number" && value >= least && value <= most;
+  return (typeof value === "number" || (isNegated && typeof value === "bigint")) && value >= least && value <= most;
 } // prettier-ignore
 
 /** Whether the value is a whole number from `least` to `most`. */
 export function isInteger(value: unknown, least: number = -Infinity, most: number = Infinity): boolean {
-  const fits = typeof value === "number" && Number.isInteger(value) && value >= least && value <= most;
+  if (typeof value !== "number") return isNumber(value, least, most);
+  const fits = Number.isInteger(value) && value >= least && value <= most;
   if (fits && Math.abs(value) > Number.MAX_SAFE_INTEGER) unsafeIntegers++;
   return fits;
 } // prettier-ignore

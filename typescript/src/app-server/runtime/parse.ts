@@ -19,14 +19,18 @@ export interface ParseOptions {
 /** In a masked copy, stands for a member or an item that is not checked. */
 export const UNCHECKED: unique symbol = /* @__PURE__ */ Symbol(); // prettier-ignore
 
+/** Member names and indexes, from the innermost out. */
+type Steps = (string | number)[]; // prettier-ignore
+
 /** Where and how a value fails to match its type. */
 export interface Fault {
-  /** Member names and indexes, from the innermost out. */
-  readonly steps: (string | number)[];
+  readonly steps: Steps;
   readonly expected: string;
   readonly value: unknown;
   /** Set if the value is valid, but has an integer that may be rounded: how to keep its digits. */
   readonly fix?: string;
+  /** Set if the value is valid once the `bigint` at each of these places is a `number`. */
+  readonly floats?: Steps[];
 } // prettier-ignore
 
 /** Finds out why a value does not fit. */
@@ -64,11 +68,31 @@ export function standard<T, Input>(rule: Rule, finish = (value: unknown): unknow
     version: 1,
     vendor: "wiredrift",
     validate(value, options) {
-      const found = rule.check(value, options?.libraryOptions?.["lenient"] === true);
+      const lenient = options?.libraryOptions?.["lenient"] === true;
+      let found: Fault | undefined;
+      while ((found = rule.check(value, lenient))?.floats) value = withFloats(value, found.floats);
       if (!found) return { value: finish(value) as T };
       return { issues: [{ message: explain(found), path: found.steps.reverse() }] };
     },
   };
+} // prettier-ignore
+
+/** A copy of `value` with a `number` for the `bigint` at each place. */
+export function withFloats(value: unknown, places: readonly Steps[]): unknown {
+  type Container = { [step: string | number]: unknown };
+  const root: Container = { value };
+  const copies = new Set<unknown>();
+  for (const steps of places) {
+    let outer = root;
+    let step: string | number = "value";
+    for (const next of [...steps].reverse()) {
+      const inner = outer[step] as Container;
+      if (!copies.has(inner)) copies.add((outer[step] = Array.isArray(inner) ? [...inner] : { ...inner }));
+      [outer, step] = [outer[step] as Container, next];
+    }
+    outer[step] = Number(outer[step]);
+  }
+  return root["value"];
 } // prettier-ignore
 
 function explain({ expected, value, fix }: Fault): string {

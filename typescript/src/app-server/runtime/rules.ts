@@ -4,9 +4,9 @@
 /** The rules that parsers are made of. They run only on a value that its guard has refused, or that may be rounded. */
 
 import type { JsonObject, Test } from "./json.js"; // prettier-ignore
-import { isAmong, isObject, isPresent, isString, namesOf, own, passesExactly } from "./json.js"; // prettier-ignore
+import { isAmong, isNumber, isObject, isPresent, isString, namesOf, own, passesExactly } from "./json.js"; // prettier-ignore
 import type { Fault, ParseOptions, Parser as AnyParser, Rule } from "./parse.js"; // prettier-ignore
-import { MismatchError, UNCHECKED, describe, standard } from "./parse.js"; // prettier-ignore
+import { MismatchError, UNCHECKED, describe, standard, withFloats } from "./parse.js"; // prettier-ignore
 
 /** A parser whose input has the type that it returns, unless another is given. */
 export type Parser<T, Input = T> = AnyParser<T, Input>; // prettier-ignore
@@ -19,9 +19,12 @@ export function parser<T>(type: string, guard: Test, build: () => Rule): Parser<
     check: (value, lenient) => (passesExactly(value, guard) ? undefined : (built ??= build()).check(value, lenient)),
   };
   const parse = (value: unknown, options?: ParseOptions): T => {
-    const found = checkPart(rule, options?.mask ? options.mask(value) : value, options?.lenient === true);
-    if (found) throw new MismatchError(type, found);
-    return value as T;
+    for (;;) {
+      const found = checkPart(rule, options?.mask ? options.mask(value) : value, options?.lenient === true);
+      if (!found) return value as T;
+      if (!found.floats) throw new MismatchError(type, found);
+      value = withFloats(value, found.floats);
+    }
   };
   return Object.assign(parse, rule, { "~standard": standard<T, T>(rule) });
 } // prettier-ignore
@@ -34,27 +37,46 @@ function fault(expected: string, value: unknown): Fault {
   return { steps: [], expected, value };
 } // prettier-ignore
 
-/** The first fault that `check` finds in any of `items`. A rounded integer counts only if all else is valid. */
+/** Whether there is a fault that is not only about how a long number was read. */
+function isMismatch(found: Fault | undefined): boolean {
+  return found !== undefined && !found.fix && !found.floats;
+} // prettier-ignore
+
+/** The first mismatch that `check` finds in any of `items`, or else the first rounded integer, or else all floats. */
 function first<T>(items: Iterable<T>, check: (item: T) => Fault | undefined): Fault | undefined {
   let rounded: Fault | undefined;
+  let gathered: Fault | undefined;
   for (const item of items) {
     const found = check(item);
-    if (found && !found.fix) return found;
-    rounded ??= found;
+    if (isMismatch(found)) return found;
+    if (!found?.floats) rounded ??= found;
+    else if (!gathered) gathered = found;
+    else for (const steps of found.floats) gathered.floats?.push(steps);
   }
-  return rounded;
+  return rounded ?? gathered;
 } // prettier-ignore
 
 function inside(step: string | number, found: Fault | undefined): Fault | undefined {
   found?.steps.push(step);
+  found?.floats?.forEach((steps) => steps.push(step));
   return found;
+} // prettier-ignore
+
+function isLong(value: unknown): boolean {
+  return typeof value === "bigint" && !Number.isSafeInteger(Number(value));
 } // prettier-ignore
 
 /** Values that pass `test`; in lenient mode, also those that pass `tolerated`. */
 export function leaf(expected: string, test: Test, tolerated?: Test): Rule {
+  const passes = (value: unknown, lenient: boolean): boolean => test(value) || (lenient && !!tolerated?.(value));
   return {
     expected: () => expected,
-    check: (value, lenient) => (test(value) || (lenient && tolerated?.(value)) ? undefined : fault(expected, value)),
+    check(value, lenient) {
+      if (passes(value, lenient)) return undefined;
+      // A peer may write a float with all its digits, and it is then read as a `bigint`.
+      const isFloat = isLong(value) && passes(Number(value), lenient);
+      return isFloat ? { ...fault(expected, value), floats: [[]] } : fault(expected, value);
+    },
   };
 } // prettier-ignore
 
@@ -64,7 +86,7 @@ export const string: Rule = /* @__PURE__ */ leaf("a string", isString); // prett
 /** `true` or `false`. */
 export const boolean: Rule = /* @__PURE__ */ leaf("a boolean", (value) => typeof value === "boolean"); // prettier-ignore
 
-/** A number that passes `test`. A peer may write a float with all its digits, and it is then read as a `bigint`. */
+/** A number that passes `test`, or a `bigint` that its parser's fill step turns into one. */
 export function float(expected: string, test: Test): Rule {
   return leaf(expected, (value) => test(typeof value === "bigint" ? Number(value) : value));
 } // prettier-ignore
@@ -72,14 +94,18 @@ export function float(expected: string, test: Test): Rule {
 /** An integer that passes `test`, and that a `number` holds exactly. */
 export function integer(expected: string, test: Test): Rule {
   const fix = "to keep every digit, mark it `#[wire(bigint)]` or list it under `bigint` in wiredrift.toml";
-  const isLong: Test = (value) => typeof value === "bigint" && !Number.isSafeInteger(Number(value));
   return exact(leaf(expected, (value) => test(isLong(value) ? Number(value) : value)), Number.isSafeInteger, fix);
+} // prettier-ignore
+
+/** A `number` or a `bigint` that passes `test` as it is. */
+export function either(expected: string, test: Test): Rule {
+  return { expected: () => expected, check: (value) => (test(value) ? undefined : fault(expected, value)) };
 } // prettier-ignore
 
 /** A `bigint` that passes `test`, or a `number` that is one exactly. */
 export function bigint(expected: string, test: Test): Rule {
   const isExact: Test = (value) => typeof value === "bigint" || Number.isSafeInteger(value);
-  return exact(leaf(expected, test), isExact, "it may be rounded, so give a bigint, or read the text with `readJson`");
+  return exact(either(expected, test), isExact, "it may be rounded, so give a bigint, or read the text with `readJson`");
 } // prettier-ignore
 
 function exact(rule: Rule, isExact: Test, fix: string): Rule {
@@ -110,7 +136,8 @@ function listed(values: readonly unknown[]): string {
 /** The listed values. In lenient mode, an enum of strings or of numbers may have gained one. */
 export function among(choices: readonly unknown[]): Rule {
   const mayBeNew: Test = (value) =>
-    (typeof value === "string" || Number.isFinite(value)) && choices.some((known) => typeof known === typeof value);
+    (typeof value === "string" || isNumber(value, Number.MIN_SAFE_INTEGER, Number.MAX_SAFE_INTEGER)) &&
+    choices.some((known) => typeof known === typeof value);
   return leaf(listed(choices), (value) => isAmong(value, choices), mayBeNew);
 } // prettier-ignore
 
@@ -118,7 +145,16 @@ export function among(choices: readonly unknown[]): Rule {
 export function all(parts: readonly [Rule, ...Rule[]]): Rule {
   return {
     expected: () => parts[0].expected(),
-    check: (value, lenient) => first(parts, (part) => part.check(value, lenient)),
+    check(value, lenient) {
+      let hasBigint = false;
+      return first(parts, (part) => {
+        const found = part.check(value, lenient);
+        // A test of the whole value, as for `oneOf`, would fail on that `bigint` again without saying where.
+        if (hasBigint && found?.steps.length === 0) return undefined;
+        hasBigint ||= isLong(found?.value);
+        return found;
+      });
+    },
   };
 } // prettier-ignore
 
@@ -166,7 +202,7 @@ export function object(members: { readonly [name: string]: Rule }, { names, patt
     check(value, lenient) {
       if (!isObject(value)) return fault("an object", value);
       const found = first(named, ([name, rule]) => inside(name, checkPart(rule, own(value, name), lenient)));
-      if (found && !found.fix) return found;
+      if (isMismatch(found)) return found;
       const other = first(namesOf(value), (name) => inside(name, checkUnnamed(value, name, lenient)));
       return first([found, other], (either) => either);
     },
@@ -181,14 +217,19 @@ export function anyOf(variants: readonly Rule[]): Rule {
     expected,
     check(value, lenient) {
       let closest: Fault | undefined;
+      let almost: Fault | undefined;
       for (const variant of variants) {
         const found = variant.check(value, lenient);
-        // A later variant must not let a rounded integer through.
-        if (!found || found.fix) return found;
+        if (!found) return undefined;
+        // A later variant must not let a rounded integer through. Beyond 64 bits, a `number` was meant as a float.
+        const isFloat = typeof value === "number" && Math.abs(value) > 2 ** 64;
+        if (found.fix && !isFloat) return almost ?? found;
+        // A later variant may take the value as it is.
+        if (!isMismatch(found)) almost ??= found;
         const isTelling = found.steps.length > 0 || found.expected !== variant.expected();
         if (isTelling && (!closest || closeness(found) > closeness(closest))) closest = found;
       }
-      return closest ?? fault(expected(), value);
+      return almost ?? closest ?? fault(expected(), value);
     },
   };
 } // prettier-ignore
@@ -240,9 +281,9 @@ function dispatch(
       if (chosen.length === 0) return lenient && given.length > 0 ? undefined : unlisted.check(value, lenient);
       // Leniency must not let a broken known variant pass as some other one.
       const found = anyOf(chosen).check(value, lenient);
-      if (!found || found.fix) return found;
+      if (!isMismatch(found)) return found;
       const other = anyOf(others).check(value, false);
-      return !other || other.fix ? other : found;
+      return isMismatch(other) ? found : other;
     },
   };
 } // prettier-ignore

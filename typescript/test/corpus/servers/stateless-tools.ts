@@ -6,7 +6,8 @@ const cache = { cacheScope: "public", ttlMs: 0 } as const;
 
 export function setUp(server: Server, onCancel: () => void): void {
   server.handle("server/discover", () => ({ ...cache, supportedVersions: ["2026-07-28"], capabilities: { tools: {} } }));
-  server.handle("tools/list", () => ({ ...cache, tools: [{ name: "grüß", inputSchema: { type: "object" } }] }));
+  const properties = { region: { type: "string", "x-mcp-header": "Region" } };
+  server.handle("tools/list", () => ({ ...cache, tools: [{ name: "grüß", inputSchema: { type: "object", properties } }] }));
   server.handle("tools/call", ({ name, inputResponses, _meta: { progressToken } }, { signal }) => {
     if (progressToken !== undefined) server.notify("notifications/progress", { progressToken, progress: 1 });
     if (name === "wait") return new Promise<never>(() => signal.addEventListener("abort", onCancel));

@@ -47,7 +47,7 @@ fn a_real_server_gets_every_digit_back_from_node_and_from_a_browser() {
         "in a batch: 9007199254740993 100000000000000000000",
         "reminder: 18446744073709551615",
         "invalid result of `unmarked`: invalid Plain at /id: expected an integer within ±(2^53 - 1), found \
-         9007199254740992; to keep every digit, mark it `#[wire(bigint)]` or list it under `bigint` in wiredrift.toml",
+         9007199254740993; to keep every digit, mark it `#[wire(bigint)]` or list it under `bigint` in wiredrift.toml",
     ];
     assert_eq!(Vec::from_iter(node::run(project.path(), &script).lines()), [story, story].concat());
 }

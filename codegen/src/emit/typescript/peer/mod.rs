@@ -10,7 +10,7 @@ use crate::emit::Files;
 
 const RUNTIME: &[(&str, &str)] = runtime!("rpc/", ".ts":
     "backlog" "calls" "child-process" "cmd-shim" "connection" "content-length" "errors" "handlers"
-    "http" "inbox" "lines" "listeners" "memory" "messages" "node-process" "numbers" "outbox" "payloads"
+    "http" "inbox" "lines" "listeners" "memory" "messages" "node-process" "outbox" "payloads"
     "peer" "protocol" "queue" "serve" "session" "settings" "streams" "transport" "websocket"
 );
 

@@ -1,6 +1,5 @@
 import { MismatchError, UNCHECKED, type ParseOptions } from "../runtime/parse.js";
 import { InvalidPayloadError } from "./errors.js";
-import { parseWithBigints } from "./numbers.js";
 import { isRecord, stepsOf, type Parser } from "./protocol.js";
 
 /** By method, `true` for the whole payload, or JSON pointers in which `*` stands for any name or index. */
@@ -23,7 +22,7 @@ export function payloadReader(lenient: boolean, relax: Relaxations = {}): ReadPa
   return (parse, method, part, payload) => {
     const options = (relaxed.size > 0 && relaxed.get(method)) || usual;
     try {
-      return parseWithBigints(parse, payload, options);
+      return parse(payload, options);
     } catch (error) {
       try {
         // Some peers send `null` for a result with no required member.

@@ -2,19 +2,9 @@ import { readJson, reread, writeJson } from "../runtime/bigint.js";
 import { ProtocolError } from "./errors.js";
 import { ACCEPT, StreamableLink, VERSION_HEADER } from "./http-events.js";
 import type { Exchange, HeaderValues, HttpOptions, Message } from "./http.js";
-import { headerValue, mirroredValues, type Names } from "./mirrored-headers.js";
+import { ANNOTATION, headerValue, mirroredValues, mirrorsOf, type Mirrors, type Names } from "./mirrored-headers.js";
 import { isRecord, valueAt } from "./protocol.js";
 import type { Receiver, Transport } from "./transport.js";
-
-/** By the name of a header, the path of the tool's argument that it mirrors. */
-type Mirrors = Map<string, readonly string[]>;
-
-const ANNOTATION = "x-mcp-header";
-const TOKEN = /^[!#$%&'*+.^_`|~\w-]+$/;
-const MIRRORED_TYPES = ["string", "integer", "boolean", "null"];
-/** The keywords whose values are not schemas, and those whose values are schemas by name. */
-const DATA_KEYWORDS = ["const", "default", "enum", "examples"];
-const MAP_KEYWORDS = ["$defs", "definitions", "dependentSchemas", "patternProperties", "properties"];
 
 /** Makes the transport of MCP's Streamable HTTP with no sessions, in which headers mirror the body. */
 export function statelessHttp(names: Names): (url: string | URL, options?: HttpOptions) => Transport {
@@ -72,36 +62,13 @@ class StatelessLink extends StreamableLink {
   /** Notes which arguments of a tool go into headers, and says whether it may be used. */
   #learn(tool: unknown): boolean {
     const name = valueAt(tool, ["name"]);
-    const mirrors: Mirrors = new Map();
-    const isValid = findMirrors(valueAt(tool, ["inputSchema"]), [], mirrors);
-    if (isValid) this.#tools.set(name, mirrors);
+    const mirrors = mirrorsOf(tool);
+    if (mirrors) this.#tools.set(name, mirrors);
     else {
       this.#tools.delete(name);
       const message = `the tool ${JSON.stringify(name)} is left out, since it has an invalid \`${ANNOTATION}\``;
       this.receiver.failed?.(new ProtocolError(message));
     }
-    return isValid;
+    return mirrors !== undefined;
   }
-}
-
-/** Gathers a schema's annotations, and says whether all are valid. It has a `path` if only `properties` lead to it. */
-function findMirrors(schema: unknown, path: readonly string[] | undefined, found: Mirrors): boolean {
-  if (Array.isArray(schema)) return schema.every((item) => findMirrors(item, undefined, found));
-  if (!isRecord(schema)) return true;
-  return Object.entries(schema).every(([keyword, value]) => {
-    if (keyword === ANNOTATION) {
-      const header = `mcp-param-${String(value).toLowerCase()}`;
-      const isSimple = [schema["type"]].flat().every((type) => MIRRORED_TYPES.includes(type as string));
-      if (typeof value !== "string" || !TOKEN.test(value) || !isSimple || !path?.length || found.has(header))
-        return false;
-      found.set(header, path);
-      return true;
-    }
-    if (DATA_KEYWORDS.includes(keyword)) return true;
-    if (!MAP_KEYWORDS.includes(keyword) || !isRecord(value)) return findMirrors(value, undefined, found);
-    const outer = keyword === "properties" ? path : undefined;
-    return Object.entries(value).every(([name, inner]) =>
-      findMirrors(inner, outer && [...outer, name], found),
-    );
-  });
 }

@@ -1,7 +1,6 @@
 import type { RequestOptions } from "./calls.js";
 import { Connection } from "./connection.js";
 import { RpcError } from "./errors.js";
-import { parseWithBigints } from "./numbers.js";
 import { unchecked, type Having, type NameIn, type Parser, type Protocol } from "./protocol.js";
 
 /** What is known of a declared error at run time. */
@@ -145,7 +144,7 @@ function fit({ parse }: Declaration, data: unknown, isAlone: boolean): Fit {
   // An exact fit comes first, since a lenient parser also takes the tag of another error's data.
   for (const lenient of [false, true]) {
     try {
-      return { rank: lenient ? 2 : 3, data: parseWithBigints(parse, data ?? null, { lenient }) };
+      return { rank: lenient ? 2 : 3, data: parse(data ?? null, { lenient }) };
     } catch {
       // It may fit in the next way, or fit another error.
     }
