@@ -29,7 +29,7 @@ pub mod store;
 mod unions;
 mod yaml;
 
-#[cfg(feature = "internals")]
+#[cfg(any(feature = "cli", feature = "internals"))]
 pub use file::LARGEST_SOURCE;
 pub(crate) use file::{locate, main_file};
 #[cfg(feature = "internals")]
