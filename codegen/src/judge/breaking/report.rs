@@ -137,7 +137,12 @@ fn consequence(
     let (reader, writer) = (peer(reader, "reader"), peer(writer, "writer"));
     let stored =
         (!stored.is_empty()).then(|| format!("{reader} of {} {verb} from {writer}", stored.join(" or ")));
-    format!(": {}", on_wire.into_iter().chain(stored).collect::<Vec<_>>().join(", and "))
+    let scope = if found.cause.location.is_in_closest_variant {
+        " (only the closest variant is described)"
+    } else {
+        ""
+    };
+    format!(": {}{scope}", on_wire.into_iter().chain(stored).collect::<Vec<_>>().join(", and "))
 }
 
 /// The findings for methods and types that only one version has.

@@ -206,3 +206,17 @@ fn a_type_is_renamed_only_if_one_new_type_took_all_its_places() {
         assert_eq!(crate::outline(&crate::compare(&old, &new)), ["type-removed Old"]);
     }
 }
+
+#[test]
+fn a_finding_says_when_it_describes_one_of_several_variants() {
+    let pair = |a, b| json!({"type": "array", "prefixItems": [a, b], "minItems": 2, "items": false});
+    let size = |width: u32, height: u32| pair(json!({"const": width}), json!({"const": height}));
+    let is_qualified = |new: Value| {
+        let findings = compare(&pair(of("integer"), of("integer")), &new);
+        let finding = findings.iter().find(|finding| finding.message.contains("must now be 720")).unwrap();
+        finding.message.ends_with("(only the closest variant is described)")
+    };
+    assert!(is_qualified(json!({"anyOf": [size(720, 480), size(1280, 720)]})));
+    assert!(!is_qualified(json!({"anyOf": [size(720, 480), of("null")]})));
+    assert!(!is_qualified(size(720, 480)));
+}

@@ -82,6 +82,8 @@ impl Blame<'_> {
             };
             found.map(|variant| &variant.shape)
         });
+        let is_split = within.is_none_or(|(union, _)| union.non_null_variants().nth(1).is_none())
+            && candidates.iter().filter(|shape| ***shape != Shape::Null).nth(1).is_some();
         match (counterpart, difference, label) {
             // Another variant may take what the counterpart refuses.
             (Some(counterpart), SearchResult::Found(_), _)
@@ -91,6 +93,9 @@ impl Blame<'_> {
                     .is_none_or(|witness| self.accepts(READ, read, &*witness)) =>
             {
                 self.whole(written, read, location).into_iter().collect()
+            }
+            (Some(counterpart), SearchResult::Found(_), None) if is_split && counterpart != written => {
+                self.same(written, counterpart, &location.in_closest_variant())
             }
             (Some(counterpart), _, label) if has_variants => {
                 self.same(written, counterpart, &location.in_variant(label.as_deref()))

@@ -17,6 +17,8 @@ pub struct Location {
     variant: Option<(usize, String)>,
     /// Whether the path leads through a member that now has another type.
     is_retyped: bool,
+    /// Whether the writer has one shape here, and it is compared with only one of the reader's variants.
+    pub is_in_closest_variant: bool,
 }
 
 impl Location {
@@ -63,6 +65,10 @@ impl Location {
 
     pub fn member(&self, name: &str) -> Self {
         Self { path: format!("{}/{}", self.path, pointer_step(name)), ..self.clone() }
+    }
+
+    pub fn in_closest_variant(&self) -> Self {
+        Self { is_in_closest_variant: true, ..self.clone() }
     }
 
     /// This location inside a variant. Where unions are nested at one path, the outer variant's name is kept.
