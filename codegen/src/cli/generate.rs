@@ -63,6 +63,9 @@ pub fn run(args: Args, mode: Mode, global: &Global, report: &mut Report) -> Resu
     }
     let (plan, coverage) = plan(&protocols, generations)?;
     let locks = plan.lock(mode == Mode::Write)?;
+    if mode == Mode::Write {
+        plan.remove_abandoned_stages();
+    }
     let changes = plan.changes(args.source.is_none())?;
     if mode == Mode::Write && !changes.is_empty() {
         output::apply(&changes)?;

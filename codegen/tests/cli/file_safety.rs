@@ -197,6 +197,22 @@ fn an_interrupted_run_leaves_only_whole_files() {
 }
 
 #[test]
+fn staging_folders_of_a_killed_run_are_removed_when_nothing_changed() {
+    let project = Project::new();
+    project.write("shop.json", &shop()).run("generate").exits(0);
+    let stages = [".wiredrift-staging-a", "schema/.wiredrift-staging-b"].map(|path| project.path(path));
+    let in_use = project.path(".wiredrift-staging-c");
+    stages.iter().chain([&in_use]).for_each(|stage| std::fs::create_dir(stage).unwrap());
+    let other_run = File::open(&in_use).unwrap();
+    other_run.lock().unwrap();
+
+    project.run("check").exits(0);
+    assert!(stages.iter().all(|stage| stage.exists()), "`check` writes nothing");
+    project.run("generate").exits(0);
+    assert!(!stages.iter().any(|stage| stage.exists()) && in_use.exists());
+}
+
+#[test]
 fn runs_at_the_same_time_leave_the_whole_output_of_one() {
     let source = |prefix: &str| {
         let method = |n| serde_json::json!({"name": format!("{prefix}{n}"), "sender": "client", "kind": "notification", "params": {"type": "object"}});

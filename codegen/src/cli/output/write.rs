@@ -4,7 +4,7 @@
 //! each file or new folder by one rename. So a full disk or a folder that cannot be written changes nothing.
 
 use std::collections::btree_map::Entry;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -14,7 +14,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use signal_hook::consts::TERM_SIGNALS;
 use tempfile::TempDir;
 
-use super::{Change, State, bytecode, failed};
+use super::{Change, Plan, State, bytecode, failed};
 use crate::cli::paths::resolved;
 use crate::cli::report::count;
 use crate::{Error, Result};
@@ -54,6 +54,7 @@ pub fn apply(changes: &[Change<'_>]) -> Result<()> {
 /// Replaces one file that people also edit, in the same atomic way.
 pub fn replace(shown: &Path, text: &str) -> Result<()> {
     let (path, found) = (resolved(shown), String::new());
+    path.parent().into_iter().for_each(remove_abandoned_stages);
     apply(&[Change { path, shown: shown.into(), state: State::Changed, found, wanted: text }])
 }
 
@@ -109,7 +110,6 @@ impl<'a> Staging<'a> {
         let (stage, _) = match self.stages.entry(beside) {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => {
-                remove_abandoned_stages(beside)?;
                 let stage = tempfile::Builder::new().prefix(STAGE_PREFIX).tempdir_in(beside)?;
                 let lock = lock(stage.path());
                 entry.insert((stage, lock))
@@ -131,18 +131,26 @@ impl<'a> Staging<'a> {
     }
 }
 
-/// Removes what a run that was killed outright left in `folder`.
-fn remove_abandoned_stages(folder: &Path) -> io::Result<()> {
-    for entry in fs::read_dir(folder)? {
-        let entry = entry?;
-        let is_stage =
-            entry.file_name().to_string_lossy().starts_with(STAGE_PREFIX) && entry.file_type()?.is_dir();
-        // In a shared folder it may be another user's, which is no reason to stop.
+impl Plan {
+    /// Removes what a killed run left. It may have moved every file already, so this cannot wait for a change.
+    pub fn remove_abandoned_stages(&self) {
+        let mut seen = HashSet::new();
+        for file in self.files.keys() {
+            let folders = file.ancestors().skip(1).take_while(|folder| seen.insert(*folder));
+            folders.for_each(remove_abandoned_stages);
+        }
+    }
+}
+
+/// Errors are ignored: in a shared folder, a staging folder may be another user's.
+fn remove_abandoned_stages(folder: &Path) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let is_stage = entry.file_name().to_string_lossy().starts_with(STAGE_PREFIX)
+            && entry.file_type().is_ok_and(|kind| kind.is_dir());
         if is_stage && lock(&entry.path()).is_some() {
             let _ = fs::remove_dir_all(entry.path());
         }
     }
-    Ok(())
 }
 
 fn lock(folder: &Path) -> Option<File> {
