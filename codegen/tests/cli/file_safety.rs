@@ -198,8 +198,7 @@ fn an_interrupted_run_leaves_only_whole_files() {
 
 #[test]
 fn staging_folders_of_a_killed_run_are_removed_when_nothing_changed() {
-    let project = Project::new();
-    project.write("shop.json", &shop()).run("generate").exits(0);
+    let project = generated();
     let stages = [".wiredrift-staging-a", "schema/.wiredrift-staging-b"].map(|path| project.path(path));
     let in_use = project.path(".wiredrift-staging-c");
     stages.iter().chain([&in_use]).for_each(|stage| std::fs::create_dir(stage).unwrap());
