@@ -70,12 +70,6 @@ pub fn bank() -> wiredrift::internals::contract::Contract {
     wiredrift::internals::read::from_value(&bank_source()).expect("it is a contract file")
 }
 
-/// Unions as pydantic writes them: one whose tag may be absent, and one with listed strings beside any string.
-pub fn pets() -> wiredrift::internals::contract::Contract {
-    let source = serde_json::from_str(include_str!("../cases/pets.json")).expect("it is JSON");
-    wiredrift::internals::read::from_value(&source).expect("it is a schema")
-}
-
 /// A small meta model of LSP that has every construct.
 pub fn lsp_source() -> serde_json::Value {
     serde_json::from_str(include_str!("../cases/lsp.json")).expect("it is JSON")

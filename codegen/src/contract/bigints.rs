@@ -174,11 +174,12 @@ impl Contract {
 
     /// This contract with each listed integer beyond 2^53 as a `bigint` with that one value. A `number` cannot hold it.
     pub fn with_long_values_as_bigints(&self) -> Cow<'_, Self> {
+        let is_long = |choice: &Choice| choice.value.as_number().is_some_and(is_long_integer);
         let mut has_long = false;
         for definition in self.types.values() {
             definition
                 .shape
-                .walk(&mut |shape| has_long |= matches!(shape, Shape::Enum(all) if all.iter().filter_map(|c| c.value.as_number()).any(is_long_integer)));
+                .walk(&mut |shape| has_long |= matches!(shape, Shape::Enum(all) if all.iter().any(is_long)));
         }
         if !has_long {
             return Cow::Borrowed(self);

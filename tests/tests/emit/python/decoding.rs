@@ -14,9 +14,8 @@ use crate::project::Project;
 pub const PROGRAM: &str = include_str!("program.py");
 
 pub fn fixtures() -> Project {
-    let (shapes, tasks) = (fixture("shapes"), fixture("tasks"));
+    let (shapes, tasks, pets) = (fixture("shapes"), fixture("tasks"), fixture("pets"));
     let (bank, lsp) = (wiredrift_tests::bank(), wiredrift_tests::lsp());
-    let pets = wiredrift_tests::pets();
     Project::new([("shapes", &shapes), ("tasks", &tasks), ("bank", &bank), ("lsp", &lsp), ("pets", &pets)])
 }
 

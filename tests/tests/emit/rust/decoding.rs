@@ -23,7 +23,7 @@ pub static FIXTURES: LazyLock<Project> = LazyLock::new(|| {
             ("shapes", &fixture("shapes")),
             ("tasks", &fixture("tasks")),
             ("lists", &lists()),
-            ("pets", &wiredrift_tests::pets()),
+            ("pets", &fixture("pets")),
             ("bank", &wiredrift_tests::bank()),
             ("lsp", &wiredrift_tests::lsp()),
         ],

@@ -121,6 +121,11 @@ export class MismatchError extends Error {
 
 const LONGEST_QUOTE = 60; // prettier-ignore
 
+/** Whether the value is a `bigint` that a `number` may not hold exactly. */
+export function isLong(value: unknown): boolean {
+  return typeof value === "bigint" && !Number.isSafeInteger(Number(value));
+} // prettier-ignore
+
 /** A value in a few words. */
 export function describe(value: unknown): string {
   if (value === undefined) return "nothing";
@@ -129,7 +134,7 @@ export function describe(value: unknown): string {
   if (typeof value === "string") {
     return JSON.stringify(value.length > LONGEST_QUOTE ? `${value.slice(0, LONGEST_QUOTE)}…` : value);
   }
-  if (typeof value === "bigint" && !Number.isSafeInteger(Number(value))) return String(value);
+  if (isLong(value)) return String(value);
   return value === null || typeof value === "number" || typeof value === "boolean"
     ? String(value)
     : `a ${typeof value}`;

@@ -86,14 +86,17 @@ export function plainHttp(connect: Connect): HttpService {
   return {
     async post(request, text) {
       const receiver = await connect(request, { isReplyOnly: true, send() {}, close() {} });
-      const reply = await new Promise<string | undefined>((resolve) => {
-        whenAborted(request, () => receiver.closed("the client left"));
-        receiver.frame(text, undefined, resolve);
-      });
+      whenAborted(request, () => receiver.closed("the client left"));
+      const reply = await ask(receiver, text);
       receiver.closed("the request was answered");
       return reply === undefined ? new Response(null, { status: 204 }) : jsonResponse(reply);
     },
   };
+} // prettier-ignore
+
+/** Gives a server one frame, and waits for its reply, if it has one. */
+export function ask(server: Receiver, text: string, parsed?: unknown): Promise<string | undefined> {
+  return new Promise((resolve) => server.frame(text, parsed, resolve));
 } // prettier-ignore
 
 /** Calls `then` when the client has left, which may be now. */

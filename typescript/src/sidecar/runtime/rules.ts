@@ -6,7 +6,7 @@
 import type { JsonObject, Test } from "./json.js"; // prettier-ignore
 import { isAmong, isNumber, isObject, isPresent, isString, namesOf, own, passesExactly } from "./json.js"; // prettier-ignore
 import type { Fault, ParseOptions, Parser as AnyParser, Rule } from "./parse.js"; // prettier-ignore
-import { MismatchError, UNCHECKED, describe, standard, withFloats } from "./parse.js"; // prettier-ignore
+import { MismatchError, UNCHECKED, describe, isLong, standard, withFloats } from "./parse.js"; // prettier-ignore
 
 /** A parser whose input has the type that it returns, unless another is given. */
 export type Parser<T, Input = T> = AnyParser<T, Input>; // prettier-ignore
@@ -60,10 +60,6 @@ function inside(step: string | number, found: Fault | undefined): Fault | undefi
   found?.steps.push(step);
   found?.floats?.forEach((steps) => steps.push(step));
   return found;
-} // prettier-ignore
-
-function isLong(value: unknown): boolean {
-  return typeof value === "bigint" && !Number.isSafeInteger(Number(value));
 } // prettier-ignore
 
 /** Values that pass `test`; in lenient mode, also those that pass `tolerated`. */

@@ -3,7 +3,7 @@
 import type { JsonObject, Test } from "./json.js";
 import { isAmong, isNumber, isObject, isPresent, isString, namesOf, own, passesExactly } from "./json.js";
 import type { Fault, ParseOptions, Parser as AnyParser, Rule } from "./parse.js";
-import { MismatchError, UNCHECKED, describe, standard, withFloats } from "./parse.js";
+import { MismatchError, UNCHECKED, describe, isLong, standard, withFloats } from "./parse.js";
 
 /** A parser whose input has the type that it returns, unless another is given. */
 export type Parser<T, Input = T> = AnyParser<T, Input>;
@@ -57,10 +57,6 @@ function inside(step: string | number, found: Fault | undefined): Fault | undefi
   found?.steps.push(step);
   found?.floats?.forEach((steps) => steps.push(step));
   return found;
-}
-
-function isLong(value: unknown): boolean {
-  return typeof value === "bigint" && !Number.isSafeInteger(Number(value));
 }
 
 /** Values that pass `test`; in lenient mode, also those that pass `tolerated`. */

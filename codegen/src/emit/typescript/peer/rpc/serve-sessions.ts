@@ -4,7 +4,7 @@ import { messagesOf, parse, type Message } from "./http.js";
 import { isRequest } from "./messages.js";
 import { valueAt } from "./protocol.js";
 import { accepted, Outlet } from "./serve-events.js";
-import { jsonResponse, refusal, whenAborted, type Connect, type HttpService } from "./serve.js";
+import { ask, jsonResponse, refusal, whenAborted, type Connect, type HttpService } from "./serve.js";
 import type { Link, Receiver } from "./transport.js";
 
 /** Past this many, a new session ends the idle one that was used longest ago. */
@@ -103,7 +103,7 @@ class HttpSession implements Link {
 
   async post(request: Request, text: string, frame: unknown): Promise<Response> {
     if (messagesOf(frame).some(isRequest)) return this.#call(request, text, frame);
-    const fault = await new Promise<string | undefined>((resolve) => this.#receiver?.frame(text, frame, resolve));
+    const fault = this.#receiver && (await ask(this.#receiver, text, frame));
     return fault === undefined ? accepted() : jsonResponse(fault, 400);
   }
 

@@ -1,11 +1,11 @@
 import { reread, writeJson } from "../runtime/bigint.js";
 import { ErrorCode, RpcError } from "./errors.js";
-import { parse, type Message } from "./http.js";
+import { parse } from "./http.js";
 import { errorReply, isId, isRequest } from "./messages.js";
 import { headerValue, inBase64, mirroredValues, mirrorsOf, type Names } from "./mirrored-headers.js";
 import { isRecord, valueAt } from "./protocol.js";
 import { accepted, Outlet } from "./serve-events.js";
-import { jsonResponse, refusal, whenAborted, type Connect, type HttpService } from "./serve.js";
+import { ask, jsonResponse, refusal, whenAborted, type Connect, type HttpService } from "./serve.js";
 import type { Receiver } from "./transport.js";
 
 const HEADER_MISMATCH = -32020;
@@ -45,10 +45,6 @@ export function statelessService(names: Names): (connect: Connect) => HttpServic
       return isRequest(message) || (await replied) !== undefined ? outlet.response : accepted();
     },
   });
-}
-
-function ask(server: Receiver, text: string, message: Message): Promise<string | undefined> {
-  return new Promise((resolve) => server.frame(text, message, resolve));
 }
 
 /** A proxy may act on the headers, so they must say what the body says. A notification need not have them. */
